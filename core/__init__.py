@@ -1,0 +1,1 @@
+"""Precedent. Programs call `core.api`; everything else may change."""

@@ -1,0 +1,1 @@
+"""Records, claims, reports and the verifier. Nothing here does I/O."""

@@ -1,0 +1,132 @@
+"""Where claims and their evidence are gathered. Generated text enters only through the verifier."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from core.evidence.records import Record, RecordRef
+from core.evidence.redaction import redact
+from core.evidence.report import Basis, Claim, Evidence, Report, Tone
+from core.evidence.verifier import unsupported
+
+# A sentence can invent history without one figure in it, so these words need a record behind them.
+_SPEAKS_OF_HISTORY = re.compile(
+    r"\b(?:precedents?|on record|(?:our|your|the fund['’]s) (?:own )?(?:portfolio|history|past|previous)"
+    r"|(?:we|you|the fund) (?:(?:have|has|had|previously|already|once) )*"
+    r"(?:invested|lost|backed|passed|wrote off|written off|seen|saw)"
+    r"|(?:past|previous|prior|earlier|comparable|similar) (?:investments?|deals?|cases?))\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Evidence that has no id yet."""
+
+    basis: Basis
+    quote: str
+    where: str
+    record: RecordRef | None = None
+
+    @classmethod
+    def of(cls, evidence: Evidence) -> "Source":
+        return cls(evidence.basis, evidence.quote, evidence.where, evidence.record)
+
+
+def quoted(quote: str, where: str) -> Source:
+    return Source(Basis.INPUT, quote, where)
+
+
+def working(steps: str, where: str = "working") -> Source:
+    return Source(Basis.COMPUTED, steps, where)
+
+
+def recorded(record: Record[Any], quote: str | None = None) -> Source:
+    where = f"{record.body.kind} {record.key} ({record.body.standing}), from {record.source}"
+    return Source(Basis.RECORDED, quote or record.body.account(), where, record.ref)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A claim whose evidence has no ids yet. Desks' rules return these."""
+
+    code: str
+    text: str
+    basis: Basis
+    sources: Sequence[Source]
+    section: str
+    tone: Tone = "note"
+
+
+class Findings:
+    def __init__(self, findings: Iterable[Finding] = ()) -> None:
+        self.claims: list[Claim] = []
+        self.withheld = 0
+        self._evidence: dict[Source, Evidence] = {}
+        for finding in findings:
+            self.add(finding)
+
+    @classmethod
+    def of(cls, report: Report) -> "Findings":
+        findings = cls()
+        findings.claims, findings.withheld = list(report.claims), report.withheld
+        findings._evidence = {Source.of(item): item for item in report.evidence}
+        return findings
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        return list(self._evidence.values())
+
+    def add(self, finding: Finding) -> None:
+        if finding.basis is Basis.GENERATED:
+            raise ValueError("generated text goes through add_generated")
+        self._append(finding)
+
+    def add_generated(
+        self,
+        code: str,
+        text: str,
+        cited: Sequence[str],
+        offered: Mapping[str, Source],
+        section: str,
+        tone: Tone = "note",
+    ) -> bool:
+        """Add a model's sentence if the sources that it cites bear it out. Otherwise only count it."""
+        names = "|".join(map(re.escape, offered))
+        text = " ".join(re.sub(rf"\s*[\[(](?:(?:{names})[,; ]*)+[\])]", "", text).split())
+        if not text:
+            return False
+        sources = [offered[id] for id in cited if id in offered]
+        keys = {source.record.key for source in offered.values() if source.record}
+        texts = [source.quote for source in sources]
+        texts += [source.record.key for source in sources if source.record]
+        places = "|".join(re.escape(source.where) for source in sources)
+        stands = (
+            0 < len(sources) == len(cited)
+            and not unsupported(re.sub(rf"(?i)\b(?:{places})\b", "there", text), texts, keys)
+            and (any(source.record for source in sources) or not _SPEAKS_OF_HISTORY.search(text))
+        )
+        if stands:
+            self._append(Finding(code, redact(text), Basis.GENERATED, sources, section, tone))
+        else:
+            self.withheld += 1
+        return stands
+
+    def _append(self, finding: Finding) -> None:
+        ids = list(dict.fromkeys(self._id(source) for source in finding.sources))
+        self.claims.append(
+            Claim(
+                code=finding.code,
+                text=finding.text,
+                basis=finding.basis,
+                evidence=ids,
+                section=finding.section,
+                tone=finding.tone,
+            )
+        )
+
+    def _id(self, source: Source) -> str:
+        if source not in self._evidence:
+            self._evidence[source] = Evidence(id=f"e{len(self._evidence) + 1}", **vars(source))
+        return self._evidence[source].id

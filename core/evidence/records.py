@@ -1,0 +1,121 @@
+"""A record is one thing that happened, that a person said, or that the product assessed."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from enum import StrEnum
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Standing(StrEnum):
+    OUTCOME = "outcome"
+    STATEMENT = "statement"
+    ASSESSMENT = "assessment"
+
+    @property
+    def may_be_precedent(self) -> bool:
+        """Rule 4: only what happened, or what a person said, is evidence."""
+        return self is not Standing.ASSESSMENT
+
+
+class Body(BaseModel):
+    """The typed content of one kind of record."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    kind: ClassVar[str]
+    standing: ClassVar[Standing]
+
+    def natural_key(self) -> str:
+        """The record's key where the user gives none."""
+        raise NotImplementedError
+
+    def account(self) -> str:
+        """The whole record in plain sentences: what is quoted, searched and reflected on."""
+        raise NotImplementedError
+
+    def subject(self) -> str | None:
+        """What the record is about, alone, for matching against the subject of a case."""
+        return None
+
+    def labels(self) -> set[str]:
+        """What the ledger can find this record by, exactly."""
+        return set()
+
+    def happened_at(self) -> date | None:
+        return None
+
+    def outcome_at(self) -> date | None:
+        """When the outcome became known, where that was later than the event."""
+        return None
+
+    def before_outcome(self) -> Self:
+        """This record as it stood until its outcome was known."""
+        return self
+
+
+B = TypeVar("B", bound=Body)
+
+
+class RecordRef(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    kind: str
+    key: str
+    revision: int
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A record that is not stored yet."""
+
+    key: str
+    body: Body
+    source: str
+
+
+@dataclass(frozen=True)
+class Record(Generic[B]):
+    key: str
+    body: B
+    revision: int
+    recorded_at: datetime
+    author: str
+    source: str
+    retracted: bool = False
+
+    @property
+    def ref(self) -> RecordRef:
+        return RecordRef(kind=self.body.kind, key=self.key, revision=self.revision)
+
+    def known_on(self, day: date) -> "Record[B] | None":
+        """What was known of this record on that day. What has no date was not known."""
+        happened, outcome = self.body.happened_at(), self.body.outcome_at()
+        if happened is None or happened > day:
+            return None
+        return self if outcome and outcome <= day else replace(self, body=self.body.before_outcome())
+
+    def to_json(self) -> dict[str, Any]:
+        happened = self.body.happened_at()
+        return {
+            "kind": self.body.kind,
+            "key": self.key,
+            "standing": self.body.standing.value,
+            "happened_at": happened.isoformat() if happened else None,
+            "body": self.body.model_dump(mode="json"),
+            "revision": self.revision,
+            "recorded_at": self.recorded_at.isoformat(),
+            "author": self.author,
+            "source": self.source,
+            "retracted": self.retracted,
+        }
+
+
+def slug(text: str) -> str:
+    """Lower case with dashes, in any script."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    kept = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in folded)
+    return re.sub(" +", "-", kept.strip()) or folded.strip()

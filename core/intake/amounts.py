@@ -1,0 +1,91 @@
+"""One cell as an amount: `(120.00)`, `1.234,50 €`, `$1.2M`, `12 lakh`."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+
+from core.errors import Ambiguous
+from core.evidence.figures import CURRENCY, SCALES, DecimalMark, currency_of, decimal_mark_of, read_digits
+
+_MONEY = rf"(?:[A-Za-z]{{3}} ?\$|{CURRENCY}|(?-i:[A-Z]{{3}}))"
+_AMOUNT = re.compile(
+    rf"""(?P<sign>[-+−–])?\s*(?P<before>{_MONEY})?\s*(?P<inner_sign>[-+−–])?\s*
+    (?P<digits>\d(?:[\d.,'’]|\ (?=\d))*|[.,]\d+)(?:e(?P<power>[-+]?\d\d?))?(?:(?<=[.,])[-–])?\s*
+    (?:(?P<scale>{"|".join(SCALES)})\b\.?)?\s*(?P<after>{_MONEY}|euros?|dollars?)?\s*(?P<last_sign>[-−])?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SHARED_SIGNS = {"$": "USD CAD AUD NZD SGD HKD MXN TWD ARS CLP COP", "¥": "JPY CNY", "Rs": "INR PKR LKR NPR"}
+
+
+@dataclass(frozen=True)
+class Amount:
+    value: Decimal
+    sign: str | None = None  # the currency as it was written
+    scaled: bool = False
+
+
+def read_amount(text: str, mark: DecimalMark) -> Amount:
+    text = text.lstrip("'")
+    bracketed = re.fullmatch(r"([^()\d]*)\((.+)\)([^()\d]*)", text)
+    match = _AMOUNT.fullmatch("".join(bracketed.groups()).strip() if bracketed else text)
+    number = match and read_digits(match["digits"], mark)
+    if match is None or number is None:
+        other = match and read_digits(match["digits"], "comma" if mark == "point" else "point") is not None
+        raise ValueError(f"does not have a decimal {mark}, as other amounts do" if other else "is not a number")
+    number = number.scaleb(int(match["power"] or 0)) * SCALES.get((match["scale"] or "").lower(), 1)
+    if abs(number) >= 10**18:
+        raise ValueError("is too large to be an amount")
+    negative = bracketed or any(match[part] not in (None, "+") for part in ("sign", "inner_sign", "last_sign"))
+    sign = match["after"] or match["before"]
+    if sign and read_currency(sign) is None:
+        raise ValueError("is not a number")
+    return Amount(-number if negative else number, sign, scaled=bool(match["scale"]))
+
+
+def read_currency(text: str) -> str | None:
+    code = text.strip().upper()
+    return currency_of(text) or (code if re.fullmatch("[A-Z]{3}", code) and code in _all_codes() else None)
+
+
+def sign_fits(sign: str, currency: str) -> bool:
+    """`$` fits a row in Canadian dollars; `€` does not."""
+    return read_currency(sign) == currency or currency in _SHARED_SIGNS.get(sign.rstrip("."), "")
+
+
+def decimal_mark(cells: Iterable[tuple[str, str]], delimiter: str) -> DecimalMark:
+    """The convention of a file, from its amounts, each given with its place."""
+    proven: list[DecimalMark] = []
+    open_cases = []
+    for text, place in cells:
+        match = _AMOUNT.search(text)
+        if match and (mark := decimal_mark_of(match["digits"]) or _mark_by_custom(match)):
+            proven.append(mark)
+        elif match and re.search("[.,]", match["digits"]):
+            open_cases.append((match["digits"], place))
+    if proven:
+        return max(("point", "comma"), key=proven.count)
+    usual: DecimalMark = "comma" if delimiter == ";" else "point"
+    for digits, place in open_cases:
+        if ("." if usual == "point" else ",") in digits:
+            readings = {mark: f"{read_digits(digits, mark)}" for mark in ("point", "comma")}
+            raise Ambiguous(f"{place}: {digits} reads with a decimal point or a decimal comma.", "decimal", readings)
+    return usual
+
+
+def _mark_by_custom(match: re.Match[str]) -> DecimalMark | None:
+    """Nobody writes 250 as `250,000`, `$250,125` or `250.000 €`."""
+    digits, sign = match["digits"], match["before"] or match["after"]
+    if match["scale"]:
+        return None
+    if digits.endswith(",000") or ("," in digits and sign in ("$", "£", "₹")):
+        return "point"
+    return "comma" if digits.endswith(".000") and sign in ("€", "EUR") else None
+
+
+@cache
+def _all_codes() -> set[str]:
+    from babel.numbers import list_currencies
+
+    return list_currencies()

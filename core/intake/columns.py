@@ -1,0 +1,94 @@
+"""The columns that an import expects, and how a file's header is matched to them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Literal
+
+from core.errors import BadInput
+from core.evidence.figures import CURRENCY, SCALES
+
+_UNIT = re.compile(
+    rf"(?:\bin )?(?:(?<![a-z])|(?=[$€£₹¥]))(?:(?P<currency>{CURRENCY})(?![a-z]{{3}}) ?)?"
+    rf"(?:(?:in )?(?P<scale>{'|'.join(word for word in SCALES if word not in 'lt')}|'?000s?)(?![a-z]))?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: Literal["text", "count", "money", "currency", "date", "choice"] = "text"
+    required: bool = False
+    synonyms: str = ""  # other headers, the likeliest first, separated by commas
+    choices: Mapping[str, str] = field(default_factory=dict)  # each value, with other words for it
+    joins: bool = False  # several matching columns are read as one text
+    help: str = ""
+
+
+@dataclass(frozen=True)
+class Unit:
+    """What a header such as `Invested (€ thousands)` says about the cells below it."""
+
+    sign: str | None = None
+    scale: Decimal = Decimal(1)
+
+
+def fold(header: str) -> str:
+    return re.sub(r"[\W_]+", "", header.casefold())
+
+
+def unit_of(header: str) -> Unit:
+    sign, scale = None, Decimal(1)
+    for match in _UNIT.finditer(header.replace("_", " ")):
+        sign = match["currency"] or sign
+        if match["scale"]:
+            scale = SCALES.get(match["scale"].lower(), Decimal(1000))
+    return Unit(sign, scale)
+
+
+def match_header(header: Sequence[str], columns: Sequence[Column]) -> dict[str, list[int]]:
+    """For each column, the places in the header that hold it. The canonical name wins over a synonym."""
+    spellings = [{fold(name), _bare(name)} - {""} for name in header]
+    mapping: dict[str, list[int]] = {}
+    for canonical in (True, False):
+        for column in columns:
+            names = [column.name] if canonical else column.synonyms.split(",")
+            for name in names if column.name not in mapping else ():
+                taken = {place for places in mapping.values() for place in places}
+                found = [n for n, forms in enumerate(spellings) if fold(name) in forms and n not in taken]
+                exact = [n for n in found if fold(header[n]) == fold(name)]
+                if found:
+                    mapping.setdefault(column.name, []).extend(exact or found)
+                if found and not column.joins:
+                    break
+    return mapping
+
+
+def apply_choices(
+    mapping: Mapping[str, list[int]], chosen: Mapping[str, str], header: Sequence[str], file: str
+) -> dict[str, list[int]]:
+    """The user's `OURS=THEIRS` choices win. `a+b` joins two columns, `#3` is the third, and blank is none."""
+    folded = [fold(name) for name in header]
+
+    def places(theirs: str) -> list[int]:
+        if theirs in header:
+            return [header.index(theirs)]
+        if re.fullmatch(r"#\d{1,4}", theirs) and 0 < int(theirs[1:]) <= len(header):
+            return [int(theirs[1:]) - 1]
+        if fold(theirs) in folded:
+            return [folded.index(fold(theirs))]
+        if "+" in theirs:
+            return [place for part in theirs.split("+") for place in places(part.strip())]
+        raise BadInput(f"{file} has no column {theirs}. Its columns are: {', '.join(filter(None, header))}.")
+
+    picked = {ours: places(theirs) if theirs else [] for ours, theirs in chosen.items()}
+    taken = {place for found in picked.values() for place in found}
+    kept = {ours: [place for place in found if place not in taken] for ours, found in mapping.items()}
+    return {ours: found for ours, found in (kept | picked).items() if found}
+
+
+def _bare(header: str) -> str:
+    """A header without its unit or its note in brackets."""
+    return fold(_UNIT.sub("", re.sub(r"\(.*?\)|\[.*?\]", "", header).replace("_", " ")))

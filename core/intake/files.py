@@ -1,0 +1,122 @@
+"""A user's file: its bytes, its text, and the limits on both."""
+
+import codecs
+import io
+import re
+import unicodedata
+import zipfile
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+
+from core.errors import BadInput
+
+MAX_BYTES = 100 * 2**20
+MAX_UNPACKED_BYTES = 500 * 2**20
+MAX_PARTS = 20_000
+
+OLE = b"\xd0\xcf\x11\xe0"  # the container of old Office files, and of new ones with a password
+_PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\x00", b"MM\x00*")
+_BOMS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff\ufffe\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    data: bytes = field(repr=False)
+
+    def __post_init__(self) -> None:
+        if len(self.data) > MAX_BYTES:
+            raise _too_large(self.name)
+
+    @classmethod
+    def of(cls, path: Path | str) -> "Upload":
+        path = Path(path)
+        try:
+            with path.open("rb") as file:
+                return cls(tidy(path.name), file.read(MAX_BYTES + 1))
+        except IsADirectoryError:
+            raise BadInput(f"{path} is a folder. Name a file.") from None
+        except OSError as error:
+            raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.name).suffix.lower()
+
+    def refuse_unreadable(self) -> None:
+        """The faults that any kind of file can have."""
+        if not self.data.strip():
+            raise BadInput(f"{self.name} is empty.")
+        if self.data.startswith(OLE) and "EncryptedPackage".encode("utf-16-le") in self.data:
+            raise BadInput(f"{self.name} is encrypted with a password. Save a copy without one.")
+        if self.data.startswith(_PICTURES):
+            raise BadInput(f"{self.name} is an image, with no text to read. Run OCR on it, or paste the text.")
+
+    def parts(self) -> list[str]:
+        """The names inside a ZIP-based file, once it is known to be safe to unpack."""
+        try:
+            with zipfile.ZipFile(io.BytesIO(self.data)) as archive:
+                parts = archive.infolist()
+        except (zipfile.BadZipFile, ValueError, NotImplementedError):
+            raise self.corrupt() from None
+        if any(part.flag_bits & 1 for part in parts):
+            raise BadInput(f"{self.name} is encrypted with a password. Save a copy without one.")
+        if len(parts) > MAX_PARTS or sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+            raise BadInput(
+                f"{self.name} unpacks to over the limit of {MAX_UNPACKED_BYTES >> 20} MB or {MAX_PARTS:,} parts."
+            )
+        return [part.filename for part in parts]
+
+    def corrupt(self) -> BadInput:
+        return BadInput(f"{self.name} is corrupt, or is not what its name says. Export it again.")
+
+    def text(self) -> str:
+        text = _decoded(self.data)
+        if text is None or len(re.findall("[\x00-\x08\x0e-\x19]", text.rstrip("\0"))) > len(text) / 100:
+            raise self.corrupt()
+        text = tidy(text)
+        if not text.strip():
+            raise BadInput(f"{self.name} is empty.")
+        return text
+
+
+def tidy(text: str) -> str:
+    """One kind of line end and of space, composed accents, and no invisible characters."""
+    text = re.sub("\r+\n|[\r\x0b\x85\u2028\u2029]", "\n", text)
+    return unicodedata.normalize("NFC", re.sub("[\u00a0\u202f\u2009]", " ", _INVISIBLE.sub("", text)))
+
+
+def _too_large(name: str) -> BadInput:
+    return BadInput(f"{name} is over the limit of {MAX_BYTES >> 20} MB.")
+
+
+def _decoded(data: bytes) -> str | None:
+    encodings = [encoding for mark, encoding in _BOMS if data.startswith(mark)][:1]
+    head = data[:2000]
+    if not encodings and head.count(0) > len(head) / 4:  # UTF-16 with no mark
+        encodings = ["utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"]
+    try:
+        return data.decode(encodings[0] if encodings else "utf-8")
+    except UnicodeDecodeError:
+        return None if encodings else _legacy(data)
+
+
+def _legacy(data: bytes) -> str | None:
+    """Windows-1252 is by far the commonest, and detectors mistake short files of it for its neighbours."""
+    high = re.findall(rb"[\x80-\xff]+", data)
+    western = sum(len(run) for run in high if len(run) > 2) <= sum(map(len, high)) / 3
+    if not western:
+        from charset_normalizer import from_bytes
+
+        guess = from_bytes(data).best()
+        return str(guess) if guess else None
+    # Mac Roman puts accented letters where Windows has quotes and dashes: inside words, those give it away.
+    if re.search(rb"[a-z][\x87-\x8f\x9a\x9d-\x9f][a-z ]", data) and not re.search(rb"[\xe0-\xfc]", data):
+        return data.decode("mac-roman")
+    return data.decode("cp1252", errors="replace")

@@ -1,0 +1,134 @@
+"""A file as draft records, with everything that a preview shows."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from pydantic import ValidationError
+
+from core.errors import Ambiguous, BadInput
+from core.evidence.records import Body, Draft
+from core.evidence.rules import Rule
+from core.intake.columns import Column
+from core.intake.files import Upload
+from core.intake.tables import ReadOptions, find_table
+from core.intake.values import mapping_faults, read_values
+
+MAX_RULES, MAX_RULE_LENGTH = 1000, 2000
+
+
+@dataclass
+class Batch:
+    drafts: list[Draft] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    header: list[str] = field(default_factory=list)
+    mapping: dict[str, list[int]] = field(default_factory=dict)
+
+
+class Importer(Protocol):
+    @property
+    def about(self) -> str: ...
+
+    @property
+    def columns(self) -> Sequence[Column]: ...
+
+    def template(self) -> Upload: ...
+
+    def read(self, upload: Upload, options: ReadOptions) -> Batch: ...
+
+
+@dataclass(frozen=True)
+class TableImporter:
+    """One record a row. The columns are the body's fields, and `id` is its key."""
+
+    body: type[Body]
+    about: str
+    columns: Sequence[Column]
+    example: Sequence[str]
+
+    def template(self) -> Upload:
+        text = io.StringIO()
+        csv.writer(text).writerows([[column.name for column in self.columns], self.example])
+        return Upload(f"{self.body.kind}.csv", text.getvalue().encode())
+
+    def read(self, upload: Upload, options: ReadOptions) -> Batch:
+        table = find_table(upload, self.columns, options)
+        batch = Batch(faults=mapping_faults(table, self.columns), header=table.header, mapping=table.mapping)
+        if batch.faults:
+            return batch
+        if not table.rows:
+            raise BadInput(f"{table.file} has a header and no rows.")
+        values = read_values(table, self.columns, options)
+        batch.faults, batch.notes = values.faults, values.notes
+        used = {place for places in table.mapping.values() for place in places}
+        if unused := [name for place, name in enumerate(table.header) if name and place not in used]:
+            batch.notes.append(f"Columns not read: {', '.join(unused)}.")
+
+        drafts: dict[str, Draft] = {}
+        for row, fields in values.rows:
+            key = fields.pop("id", None)
+            try:
+                body = self.body.model_validate(fields)
+            except ValidationError as error:
+                for column, fault in validation_faults(error):
+                    batch.faults.append(f"{table.place(row, column)}: {fault}.")
+                continue
+            draft = Draft(key or body.natural_key(), body, table.place(row))
+            first = drafts.setdefault(draft.key, draft)
+            if first.body != body:
+                batch.faults.append(
+                    f"{draft.source} has the same key, {draft.key}, as {first.source}, and other values. "
+                    "Give each row its own id."
+                )
+            elif first is not draft:
+                batch.notes.append(f"Row {row.number} repeats an earlier row, and counts once.")
+        batch.drafts = list(drafts.values())
+        return batch
+
+
+@dataclass(frozen=True)
+class RuleImporter:
+    desks: dict[str, str]  # each desk's name, and its title
+    about = "Standing rules in your own words, one a line. Each is shown with every answer of its desk."
+    columns: Sequence[Column] = ()
+
+    def template(self) -> Upload:
+        return Upload("rules.txt", b"# One rule a line. A line that starts with # and a space is a comment.\n")
+
+    def read(self, upload: Upload, options: ReadOptions) -> Batch:
+        if options.desk is None:
+            raise Ambiguous("Rules belong to one desk.", "desk", self.desks)
+        if options.desk not in self.desks:
+            raise BadInput(f"There is no desk {options.desk}. The desks are: {', '.join(self.desks)}.")
+        upload.refuse_unreadable()
+        drafts: dict[str, Draft] = {}
+        for number, line in enumerate(upload.text().splitlines(), 1):
+            text = re.sub(r"^(?:[-*•]|\d+[.)])\s+", "", line.strip())
+            if len(text) > MAX_RULE_LENGTH or len(drafts) > MAX_RULES:
+                raise BadInput(
+                    f"{upload.name}, line {number}: over the limit of {MAX_RULES:,} rules of "
+                    f"{MAX_RULE_LENGTH:,} characters."
+                )
+            if text and not re.match(r"#+(?:\s|$)", text):
+                rule = Rule(desk=options.desk, text=text)
+                drafts.setdefault(rule.natural_key(), Draft(rule.natural_key(), rule, f"{upload.name}, line {number}"))
+        if not drafts:
+            raise BadInput(f"{upload.name} holds no rules.")
+        return Batch(list(drafts.values()))
+
+
+def validation_faults(error: ValidationError) -> list[tuple[str | None, str]]:
+    """Each fault's field, where it has one, and its cause."""
+    return [
+        (str(fault["loc"][0]) if fault["loc"] else None, fault["msg"].removeprefix("Value error, "))
+        for fault in error.errors()
+    ]
+
+
+def as_bad_input(error: ValidationError) -> BadInput:
+    faults = [f"{name}: {fault}" if name else fault for name, fault in validation_faults(error)]
+    return BadInput("; ".join(faults) + ".")

@@ -1,0 +1,180 @@
+"""CSV, Excel, JSON and JSON Lines as grids of cells, before anything is known about their columns."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+
+from core.errors import BadInput
+from core.evidence.figures import plain
+from core.intake.files import OLE, Upload, tidy
+
+MAX_ROWS = 500_000
+MAX_COLUMNS = 1000
+MAX_CELL = 100_000
+_DELIMITERS = ",;\t|"
+
+Cell = str | Decimal | date  # a spreadsheet's numbers and dates need no parsing
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    cells: list[Cell]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    rows: list[Row]
+    delimiter: str = ""
+
+
+def cell_text(cell: Cell) -> str:
+    return plain(cell) if isinstance(cell, Decimal) else str(cell)
+
+
+def read_sheets(upload: Upload) -> list[Sheet]:
+    upload.refuse_unreadable()
+    if upload.data.startswith((b"PK\x03\x04", OLE)):
+        return _workbook(upload)
+    if upload.data.startswith(b"%PDF"):
+        raise BadInput(f"{upload.name} is a PDF. A table must be CSV, TSV, Excel, JSON or JSON Lines.")
+    text = upload.text()
+    if upload.suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(?:\[\s*)?\{\s*"', text):
+        return [Sheet("", _limited(upload, _json_rows(upload, text)))]
+    return [_delimited(upload, text)]
+
+
+def _limited(upload: Upload, rows: Iterable[tuple[int, Iterable[Any]]]) -> list[Row]:
+    kept: list[Row] = []
+    for number, values in rows:
+        cells = [_cell(value) for value in values]
+        while cells and cells[-1] == "":
+            cells.pop()
+        if len(kept) > MAX_ROWS or len(cells) > MAX_COLUMNS:
+            raise BadInput(f"{upload.name} is over the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns.")
+        if any(isinstance(cell, str) and len(cell) > MAX_CELL for cell in cells):
+            raise BadInput(f"{upload.name}, row {number}: a cell is over the limit of {MAX_CELL:,} characters.")
+        if cells:
+            kept.append(Row(number, cells))
+    return kept
+
+
+def _cell(value: Any) -> Cell:
+    match value:
+        case None:
+            return ""
+        case str():
+            return tidy(value).strip()
+        case bool():
+            return str(value).lower()
+        case float():
+            return _cell(Decimal(f"{value:.15g}"))  # as many digits as Excel itself shows
+        case int() | Decimal():
+            number = Decimal(value)
+            return number if number.is_finite() and abs(number.adjusted()) < 28 else str(value)
+        case datetime():
+            return value.date() if value.time() == datetime.min.time() else value.isoformat()
+        case date():
+            return value
+        case list():
+            return "; ".join(cell_text(_cell(item)) for item in value)
+    return json.dumps(value, default=str, ensure_ascii=False) if isinstance(value, dict) else str(value)
+
+
+def _workbook(upload: Upload) -> list[Sheet]:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    if not upload.data.startswith(OLE):
+        upload.parts()
+    sheets = []
+    try:
+        with CalamineWorkbook.from_filelike(io.BytesIO(upload.data)) as workbook:
+            for about in workbook.sheets_metadata:
+                if about.visible == SheetVisibleEnum.Visible:
+                    grid = workbook.get_sheet_by_name(about.name).to_python(skip_empty_area=False)
+                    sheets.append(Sheet(about.name, _limited(upload, enumerate(grid, 1))))
+    except BadInput:
+        raise
+    except Exception as error:
+        if "password" in str(error).lower():
+            raise BadInput(f"{upload.name} is encrypted with a password. Save a copy without one.") from None
+        raise upload.corrupt() from None
+    return sheets
+
+
+def _delimited(upload: Upload, text: str) -> Sheet:
+    if hint := re.match(r'"?sep=(.)"?\n', text):
+        delimiter, text = hint[1], text[hint.end() - 1 :]
+    else:
+        delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(text[:200_000], candidate))
+    return Sheet("", _limited(upload, _split(upload, text, delimiter)), delimiter)
+
+
+def _split(upload: Upload, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    number = 0
+    try:
+        for number, cells in enumerate(_reader(text, delimiter, strict=True), 1):
+            yield number, cells
+    except csv.Error as error:
+        if "end of data" in str(error) or "field limit" in str(error):
+            raise BadInput(
+                f"{upload.name}, row {number + 1}: a quotation mark opens a cell and never closes it, the "
+                f"file is cut short, or the cell is over the limit of {MAX_CELL:,} characters."
+            ) from None
+        # A space after a closing quote is harmless, but only a lenient reader goes on past it.
+        rest = list(enumerate(_reader(text, delimiter, strict=False), 1))[number:]
+        if any(cell.count(delimiter) > 2 and "\n" in cell for cell in rest[0][1]):
+            raise BadInput(f"{upload.name}, row {number + 1}: a quotation mark is not closed.") from None
+        yield from rest
+
+
+def _reader(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _regularity(sample: str, delimiter: str) -> tuple[int, int]:
+    """How many rows this delimiter splits into one same width, and that width. Titles do not spoil it."""
+    try:
+        widths = [len(row) for row in _reader(sample, delimiter, strict=False)][:200]
+    except csv.Error:
+        return 0, 0
+    return max(((widths.count(width), width) for width in set(widths) if width > 1), default=(0, 0))
+
+
+def _json_rows(upload: Upload, text: str) -> Iterator[tuple[int, list[Any]]]:
+    items = _json_values(upload, text)
+    if len(items) == 1:
+        only = items[0]
+        lists = [v for v in only.values() if _is_objects(v)] if isinstance(only, dict) else []
+        items = only if isinstance(only, list) else lists[0] if len(lists) == 1 else items
+    if not _is_objects(items):
+        raise BadInput(f"{upload.name} must hold a list of objects, or one object a line.")
+    header = list(dict.fromkeys(name for item in items for name in item))
+    yield 0, header
+    for number, item in enumerate(items, 1):
+        yield number, [item.get(name) for name in header]
+
+
+def _json_values(upload: Upload, text: str) -> list[Any]:
+    decoder = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
+    values, place, space = [], 0, re.compile(r"\S")
+    try:
+        while start := space.search(text, place):
+            value, place = decoder.raw_decode(text, start.start())
+            values.append(value)
+    except json.JSONDecodeError as error:
+        raise BadInput(f"{upload.name}, line {error.lineno}: this is not valid JSON ({error.msg}).") from None
+    except (RecursionError, ValueError):
+        raise BadInput(f"{upload.name} is nested too deeply, or holds an endless number.") from None
+    return values
+
+
+def _is_objects(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(item, dict) for item in value)

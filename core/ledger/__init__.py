@@ -1,0 +1,1 @@
+"""The system of record: SQLite by default, PostgreSQL for a team."""

@@ -1,0 +1,97 @@
+"""Exact questions about a workspace's records: "all of these"."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from core.evidence.records import B, Record
+from core.ledger.database import chunks
+from core.ledger.schema import labels, records, revisions
+from core.ledger.workspaces import Workspace
+
+_COLUMNS = [
+    records.c[name]
+    for name in ("id", "key", "body", "revision", "recorded_at", "author", "source", "retracted")
+]
+
+
+@dataclass(frozen=True)
+class Revision:
+    revision: int
+    action: str
+    body: dict[str, Any]
+    recorded_at: datetime
+    author: str
+    source: str
+    why: str
+
+
+def record_id(workspace: Workspace, kind: str, key: str) -> str:
+    """Stable, and reveals nothing: it also names the record in Hindsight and on its tombstone."""
+    return hashlib.sha256(f"{workspace.id}\n{kind}\n{key}".encode()).hexdigest()[:32]
+
+
+class Records:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._mine = records.c.workspace_id == workspace.id
+
+    def get(self, kind: type[B], key: str) -> Record[B] | None:
+        """The record, also when it is retracted."""
+        found = self._read(kind, sa.select(*_COLUMNS).where(records.c.id == self._id(kind.kind, key)))
+        return next(iter(found.values()), None)
+
+    def find(
+        self, kind: type[B], label: str | None = None, limit: int | None = None, retracted: bool = False
+    ) -> list[Record[B]]:
+        """The records that count (or the retracted ones), latest first."""
+        query = sa.select(*_COLUMNS).where(records.c.retracted == retracted)
+        if label:
+            query = query.select_from(labels.join(records)).where(self._labels(kind), labels.c.label == label)
+        else:
+            query = query.where(self._mine, records.c.kind == kind.kind)
+        order = records.c.happened_at.desc().nulls_last(), records.c.recorded_at.desc(), records.c.key
+        return list(self._read(kind, query.order_by(*order).limit(limit)).values())
+
+    def resolve(self, kind: type[B], ids: Sequence[str]) -> dict[str, Record[B]]:
+        """The current record behind each recalled id. One that was retracted or erased has none."""
+        found: dict[str, Record[B]] = {}
+        for some in chunks(ids):
+            wanted = [records.c.id.in_(some), ~records.c.retracted]
+            # As expressions, so that SQLite looks the ids up instead of walking the workspace's index.
+            wanted += [records.c.workspace_id + "" == self._workspace.id, records.c.kind + "" == kind.kind]
+            found |= self._read(kind, sa.select(*_COLUMNS).where(*wanted))
+        return found
+
+    def count_labels(self, kind: type[B], prefix: str) -> dict[str, int]:
+        """How many records carry each label that starts so, keyed by the rest of the label."""
+        query = sa.select(labels.c.label, sa.func.count()).group_by(labels.c.label)
+        query = query.where(self._labels(kind), labels.c.label.startswith(prefix, autoescape=True))
+        with self._workspace.database.read() as connection:
+            return {label.removeprefix(prefix): count for label, count in connection.execute(query)}
+
+    def count_kinds(self) -> dict[str, int]:
+        query = sa.select(records.c.kind, sa.func.count()).where(self._mine, ~records.c.retracted)
+        with self._workspace.database.read() as connection:
+            return dict(connection.execute(query.group_by(records.c.kind)).tuples().all())
+
+    def revisions(self, kind: str, key: str) -> list[Revision]:
+        query = sa.select(*(revisions.c[name] for name in Revision.__dataclass_fields__))
+        query = query.where(revisions.c.record_id == self._id(kind, key)).order_by(revisions.c.revision)
+        with self._workspace.database.read() as connection:
+            return [Revision(*row) for row in connection.execute(query)]
+
+    def _id(self, kind: str, key: str) -> str:
+        return record_id(self._workspace, kind, key)
+
+    def _labels(self, kind: type[B]) -> sa.ColumnElement[bool]:
+        return (labels.c.workspace_id == self._workspace.id) & (labels.c.kind == kind.kind)
+
+    def _read(self, kind: type[B], query: sa.Select[Any]) -> dict[str, Record[B]]:
+        with self._workspace.database.read() as connection:
+            rows = connection.execute(query).all()
+        return {id: Record(key, kind.model_validate(body), *rest) for id, key, body, *rest in rows}

@@ -1,0 +1,80 @@
+"""Saved reports, the cases that they answered, and their links to the records that they cite."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from core.errors import BadInput
+from core.evidence.records import RecordRef
+from core.evidence.report import Report
+from core.ledger.changes import Changes
+from core.ledger.database import now
+from core.ledger.records import record_id
+from core.ledger.schema import citations, records, reports
+from core.ledger.workspaces import Workspace
+
+
+@dataclass(frozen=True)
+class ReportLine:
+    id: str
+    desk: str
+    title: str
+    verdict: str
+    created_at: datetime
+    author: str
+
+
+def save_report(changes: Changes, report: Report, case: dict[str, Any]) -> None:
+    """Store a report, or replace it once the model has added its part."""
+    connection, workspace = changes.connection, changes.workspace
+    row = {"report": report.model_dump(mode="json"), "input": case}
+    this = (reports.c.id == report.id) & (reports.c.workspace_id == workspace.id)
+    if not connection.execute(reports.update().where(this).values(row)).rowcount:
+        row |= report.model_dump(include={"id", "desk", "title", "verdict", "author"})
+        connection.execute(reports.insert().values(workspace_id=workspace.id, created_at=now(), **row))
+    connection.execute(citations.delete().where(citations.c.report_id == report.id))
+    cited = {record_id(workspace, ref.kind, ref.key): ref.revision for ref in _cited(report)}
+    if cited:
+        links = [{"report_id": report.id, "record_id": id, "revision": n} for id, n in cited.items()]
+        connection.execute(citations.insert(), links)
+
+
+def load_report(workspace: Workspace, id: str) -> tuple[Report, dict[str, Any]]:
+    query = sa.select(reports.c.report, reports.c.input)
+    with workspace.database.read() as connection:
+        row = connection.execute(query.where(reports.c.id == id, reports.c.workspace_id == workspace.id)).first()
+    if row is None:
+        raise BadInput(
+            f"The workspace {workspace.name} has no report {id}. Answers given with memory off, and "
+            "comparisons, are not saved."
+        )
+    return Report.model_validate(row.report), row.input
+
+
+def list_reports(
+    workspace: Workspace, desk: str | None = None, citing: tuple[str, str] | None = None, limit: int | None = None
+) -> list[ReportLine]:
+    query = sa.select(*(reports.c[name] for name in ReportLine.__dataclass_fields__))
+    query = query.where(reports.c.workspace_id == workspace.id)
+    if desk:
+        query = query.where(reports.c.desk == desk)
+    if citing:
+        query = query.join(citations).where(citations.c.record_id == record_id(workspace, *citing))
+    with workspace.database.read() as connection:
+        rows = connection.execute(query.order_by(reports.c.created_at.desc()).limit(limit))
+        return [ReportLine(*row) for row in rows]
+
+
+def withdrawn_since(workspace: Workspace, report: Report) -> list[RecordRef]:
+    """The records that a report cites and that no longer count."""
+    cited = {record_id(workspace, ref.kind, ref.key): ref for ref in _cited(report)}
+    query = sa.select(records.c.id).where(records.c.id.in_(cited), ~records.c.retracted)
+    with workspace.database.read() as connection:
+        counting = set(connection.scalars(query))
+    return [ref for id, ref in cited.items() if id not in counting]
+
+
+def _cited(report: Report) -> list[RecordRef]:
+    return [item.record for item in report.evidence if item.record]

@@ -1,0 +1,145 @@
+"""The tables as they are today. Every change here needs a migration, and a test compares the two."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Date,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+)
+
+HEAD = "0001"
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time in UTC. SQLite forgets the zone."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+metadata = MetaData()
+
+workspaces = Table(
+    "workspaces",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("created_at", Moment, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("indexed_in", Text),  # the Hindsight that the outbox has been filling
+)
+
+# The current state of each record. Its id is a hash of its workspace, kind and key.
+records = Table(
+    "records",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("workspace_id", ForeignKey("workspaces.id"), nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("standing", Text, nullable=False),
+    Column("body", JSON, nullable=False),
+    Column("imported", JSON(none_as_null=True)),  # the body as the last import gave it
+    Column("subject", Text),
+    Column("account", Text, nullable=False),
+    Column("happened_at", Date),
+    Column("outcome_at", Date),
+    Column("revision", Integer, nullable=False),
+    Column("recorded_at", Moment, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("retracted", Boolean, nullable=False),
+    UniqueConstraint("workspace_id", "kind", "key"),
+)
+
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("record_id", ForeignKey("records.id", ondelete="CASCADE"), primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("action", Text, nullable=False),
+    Column("body", JSON, nullable=False),
+    Column("recorded_at", Moment, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("why", Text, nullable=False),
+)
+
+# Only records that count have labels, so that counting a label needs no join.
+labels = Table(
+    "labels",
+    metadata,
+    Column("record_id", ForeignKey("records.id", ondelete="CASCADE"), primary_key=True),
+    Column("label", Text, primary_key=True),
+    Column("workspace_id", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Index("labels_by_name", "workspace_id", "kind", "label"),
+)
+
+tombstones = Table(
+    "tombstones",
+    metadata,
+    Column("record_id", Text, primary_key=True),
+    Column("workspace_id", ForeignKey("workspaces.id"), nullable=False),
+    Column("erased_at", Moment, nullable=False),
+    Column("author", Text, nullable=False),
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("workspace_id", ForeignKey("workspaces.id"), nullable=False, index=True),
+    Column("record_id", Text, nullable=False, index=True),
+    Column("refusal", Text),  # why Hindsight will not take this record
+    sqlite_autoincrement=True,
+)
+
+reports = Table(
+    "reports",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("workspace_id", ForeignKey("workspaces.id"), nullable=False),
+    Column("desk", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("verdict", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("report", JSON, nullable=False),
+    Column("input", JSON, nullable=False),
+    Index("reports_by_date", "workspace_id", "created_at"),
+)
+
+citations = Table(
+    "citations",
+    metadata,
+    Column("report_id", ForeignKey("reports.id", ondelete="CASCADE"), primary_key=True),
+    Column("record_id", Text, primary_key=True, index=True),
+    Column("revision", Integer, nullable=False),
+)
+
+thresholds = Table(
+    "thresholds",
+    metadata,
+    Column("workspace_id", ForeignKey("workspaces.id"), primary_key=True),
+    Column("desk", Text, primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("body", JSON, nullable=False),
+    Column("recorded_at", Moment, nullable=False),
+    Column("author", Text, nullable=False),
+)

@@ -1,0 +1,74 @@
+"""A workspace is the unit of isolation: a fund, a company, a brand."""
+
+import re
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from core.errors import BadInput
+from core.ledger.database import Database, now
+from core.ledger.schema import thresholds, workspaces
+
+
+@dataclass(frozen=True)
+class Workspace:
+    database: Database
+    id: str
+    name: str
+
+    def thresholds(self, desk: str) -> dict[str, Any]:
+        latest = self._thresholds(thresholds.c.body, desk)
+        with self.database.read() as connection:
+            return dict(connection.scalar(latest) or {})
+
+    def set_thresholds(self, desk: str, body: dict[str, Any], author: str) -> None:
+        with self.database.write() as connection:
+            revision = (connection.scalar(self._thresholds(thresholds.c.revision, desk)) or 0) + 1
+            row = {"desk": desk, "revision": revision, "body": body, "recorded_at": now(), "author": author}
+            connection.execute(thresholds.insert().values(workspace_id=self.id, **row))
+
+    def _thresholds(self, column: sa.Column[Any], desk: str) -> sa.Select[Any]:
+        mine = sa.select(column).where(thresholds.c.workspace_id == self.id, thresholds.c.desk == desk)
+        return mine.order_by(thresholds.c.revision.desc()).limit(1)
+
+
+def checked_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not re.fullmatch(r"\w[\w &'.,()-]{0,59}", name):
+        raise BadInput("A workspace's name is up to 60 letters, digits, spaces, dots and dashes.")
+    return name
+
+
+def all_workspaces(database: Database) -> list[Workspace]:
+    if not database.exists:
+        return []
+    with database.read() as connection:
+        return _all(database, connection)
+
+
+def find_workspace(database: Database, name: str) -> Workspace | None:
+    return _named(all_workspaces(database), name)
+
+
+def ensure_workspace(database: Database, name: str, author: str) -> Workspace:
+    if found := find_workspace(database, name):
+        return found
+    with database.write() as connection:
+        if found := _named(_all(database, connection), name):
+            return found
+        made = Workspace(database, str(uuid.uuid4()), checked_name(name))
+        connection.execute(
+            workspaces.insert().values(id=made.id, name=made.name, created_at=now(), author=author)
+        )
+        return made
+
+
+def _all(database: Database, connection: sa.Connection) -> list[Workspace]:
+    rows = connection.execute(sa.select(workspaces).order_by(workspaces.c.created_at))
+    return [Workspace(database, row.id, row.name) for row in rows]
+
+
+def _named(candidates: list[Workspace], name: str) -> Workspace | None:
+    return next((found for found in candidates if found.name.casefold() == name.casefold()), None)

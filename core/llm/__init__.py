@@ -1,0 +1,1 @@
+"""The language model, through the groq SDK. It widens and words an answer, and decides nothing."""

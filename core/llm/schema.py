@@ -1,0 +1,31 @@
+"""A pydantic type as the strict JSON schema that Groq accepts."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+_CITATION = "citation"
+# An enum of the ids on offer stops invented citations at the source. The verifier checks them anyway.
+Citation = Annotated[str, Field(json_schema_extra={_CITATION: True})]
+
+_KEPT = ("type", "enum", "description", "$ref")  # bounds are checked here, on the answer
+
+
+def strict_schema(answer: type[BaseModel], ids: Sequence[str]) -> dict[str, Any]:
+    def strict(node: dict[str, Any]) -> dict[str, Any]:
+        result = {name: node[name] for name in _KEPT if name in node}
+        if node.get(_CITATION) and ids:
+            result["enum"] = list(ids)
+        if "items" in node:
+            result["items"] = strict(node["items"])
+        if "anyOf" in node:
+            result["anyOf"] = [strict(choice) for choice in node["anyOf"]]
+        for group in ("properties", "$defs"):
+            if group in node:
+                result[group] = {name: strict(child) for name, child in node[group].items()}
+        if "properties" in node:
+            result |= {"required": list(node["properties"]), "additionalProperties": False}
+        return result
+
+    return strict(answer.model_json_schema())

@@ -1,0 +1,53 @@
+"""For a long-running process: keeps memory up, and indexes what waits in any workspace."""
+
+import contextlib
+import threading
+
+from core.errors import PrecedentError
+from core.ledger.database import Database
+from core.ledger.outbox import Outbox
+from core.ledger.workspaces import all_workspaces
+from core.memory.service import Memory
+from core.memory.worker import load_client
+
+_ROUND_SECONDS = 2
+
+
+class _Stopping(Exception):
+    pass
+
+
+class Indexer:
+    def __init__(self, database: Database, memory: Memory) -> None:
+        self._database = database
+        self._memory = memory
+        self._stopping = threading.Event()
+        self._checked: set[tuple[str, str]] = set()
+        self._thread = threading.Thread(target=self._run, name="indexer", daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        """What is left stays in the outbox."""
+        self._stopping.set()
+
+    def _run(self) -> None:
+        with contextlib.suppress(OSError):  # the first call that needs memory reports it
+            self._memory.server.start()
+        while not self._stopping.wait(_ROUND_SECONDS):
+            # The status line shows what is wrong, and the next round tries again.
+            with contextlib.suppress(PrecedentError, OSError, _Stopping):
+                self._round()
+
+    def _round(self) -> None:
+        if self._memory.server.status().phase == "stopped":  # someone asked for that
+            return
+        load_client()
+        identity = self._memory.server.endpoint(wait=False).identity
+        for workspace in all_workspaces(self._database):
+            if (identity, workspace.id) not in self._checked or Outbox(workspace).backlog().waiting:
+                self._memory.sync(workspace, wait=False, progress=self._go_on)
+                self._checked.add((identity, workspace.id))
+
+    def _go_on(self, _waiting: int) -> None:
+        if self._stopping.is_set():
+            raise _Stopping

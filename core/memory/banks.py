@@ -1,0 +1,123 @@
+"""The calls that Precedent makes on Hindsight's banks. Each function is one trip."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from typing import Any
+
+from core.evidence.redaction import redact
+from core.memory.status import Endpoint
+from core.memory.worker import trip
+
+MISSION = (
+    "You are one team's record of what really happened: its cases, decisions, outcomes and standing rules. "
+    "Answer only from those records, name the ones that you rely on, and say so when there are none."
+)
+_QUERY_BYTES = 1200  # Hindsight refuses a query of over 500 tokens
+_RECALLS_AT_ONCE = 4
+
+
+@dataclass(frozen=True)
+class Document:
+    id: str
+    text: str
+    tags: list[str]
+    happened_at: date | None = None
+
+
+@dataclass(frozen=True)
+class Bank:
+    endpoint: Endpoint
+    id: str
+    timeout: float
+
+    def exists(self) -> bool:
+        async def operation(client: Any) -> bool:
+            return await _unless_missing(client.documents.list_documents(self.id, limit=1))
+
+        return trip(self.endpoint, operation, self.timeout)
+
+    def create(self) -> None:
+        async def operation(client: Any) -> None:
+            # Chunks are stored verbatim with no model call, also where the server has a model.
+            await client.acreate_bank(self.id, reflect_mission=MISSION, retain_extraction_mode="chunks")
+
+        trip(self.endpoint, operation, self.timeout)
+
+    def delete(self) -> None:
+        trip(self.endpoint, lambda client: _unless_missing(client.adelete_bank(self.id)), self.timeout)
+
+    def write(self, documents: Sequence[Document], remove: Sequence[str] = ()) -> None:
+        items = [
+            {
+                "document_id": document.id,
+                "content": redact(document.text),
+                "tags": document.tags,
+                "timestamp": _timestamp(document.happened_at),
+            }
+            for document in documents
+        ]
+
+        async def operation(client: Any) -> None:
+            for id in remove:
+                await _unless_missing(client.documents.delete_document(self.id, id))
+            if items:
+                await client.aretain_batch(self.id, items)
+
+        trip(self.endpoint, operation, self.timeout + len(items))
+
+    def recall(self, queries: Sequence[str], tags: list[str]) -> list[dict[str, float]]:
+        """For each query, the cosine of each document found. A non-empty answer is not yet a match."""
+
+        async def one(client: Any, turns: asyncio.Semaphore, query: str) -> dict[str, float]:
+            text = redact(query).encode()[: _QUERY_BYTES if query.isascii() else 480].decode(errors="ignore")
+            if not any(character.isalnum() for character in text):
+                return {}
+            async with turns:
+                answer = await client.arecall(
+                    self.id,
+                    text,
+                    types=["world", "experience"],  # observations are a model's words
+                    tags=tags,
+                    tags_match="all_strict",  # the default also returns what has no tags
+                    budget="low",
+                    max_tokens=16_000,
+                    min_scores={"semantic": 0.0},
+                )
+            scores: dict[str, float] = {}
+            for hit in answer.results:
+                if hit.document_id and hit.scores and hit.scores.semantic is not None:
+                    scores[hit.document_id] = max(hit.scores.semantic, scores.get(hit.document_id, 0))
+            return scores
+
+        async def operation(client: Any) -> list[dict[str, float]]:
+            turns = asyncio.Semaphore(_RECALLS_AT_ONCE)
+            return await asyncio.gather(*(one(client, turns, query) for query in queries))
+
+        return trip(self.endpoint, operation, self.timeout)
+
+
+def probe(endpoint: Endpoint, timeout: float) -> str:
+    """One line about a server that answers and takes our key."""
+
+    async def operation(client: Any) -> str:
+        await client.banks.list_banks()
+        version = await client.aget_version()
+        return f"Hindsight {version.api_version}{', with its own model' * version.features.observations}."
+
+    return trip(endpoint, operation, timeout)
+
+
+def _timestamp(day: date | None) -> datetime | str:
+    return datetime.combine(day, time(12), UTC) if day else "unset"
+
+
+async def _unless_missing(call: Any) -> bool:
+    try:
+        await call
+    except Exception as error:
+        if getattr(error, "status", None) == 404:
+            return False
+        raise
+    return True

@@ -1,0 +1,93 @@
+"""A desk's only handle on the past. It reads and never writes, and with memory off there is none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic
+
+from core.errors import MemoryUnavailable
+from core.evidence.records import B, Record
+from core.evidence.report import MemoryUse
+from core.evidence.rules import Rule
+from core.ledger.records import Records
+from core.ledger.workspaces import Workspace
+from core.memory.service import Memory
+
+
+@dataclass(frozen=True)
+class Hit(Generic[B]):
+    """A record that is like the case in meaning. The desk's gate says whether it is a match."""
+
+    record: Record[B]
+    similarity: float
+
+
+class History:
+    def __init__(self, workspace: Workspace | None, memory: Memory, wait: bool) -> None:
+        """A workspace that does not exist yet has an empty history."""
+        self._workspace = workspace
+        self._records = Records(workspace) if workspace else None
+        self._memory = memory
+        self._wait = wait
+        self._gap = ""
+        self.recalls = 0
+        self.records_read = 0
+
+    @property
+    def complete(self) -> bool:
+        """Rule 5: only a complete search may be reported as "no precedent"."""
+        return not self._gap
+
+    def use(self, precedents: Sequence[str]) -> MemoryUse:
+        state = "on" if self.complete else "unavailable"
+        return MemoryUse.model_validate({"state": state, "precedents": precedents, "note": self._gap})
+
+    def like(self, kind: type[B], subjects: Sequence[str]) -> list[list[Hit[B]]]:
+        """For each subject, the nearest records, as the ledger has them now. All go in one trip."""
+        _require(kind, precedent=True)
+        try:
+            if not self._workspace or not self._records:
+                self._memory.server.endpoint(self._wait)
+                return [[] for _ in subjects]
+            recall = self._memory.recall(self._workspace, kind.kind, subjects, self._wait)
+        except MemoryUnavailable as error:
+            self._gap = f"Memory is unavailable, so past cases were not searched. {error}"
+            return [[] for _ in subjects]
+        if recall.unindexed:
+            self._gap = f"Memory has yet to index {recall.unindexed:,} records, so this search is incomplete."
+        current = self._records.resolve(kind, list({id for scores in recall.scores for id in scores}))
+        self.recalls += len(subjects)
+        self.records_read += len(current)
+        return [
+            sorted(
+                (Hit(current[id], score) for id, score in scores.items() if id in current),
+                key=lambda hit: (-hit.similarity, hit.record.key),
+            )
+            for scores in recall.scores
+        ]
+
+    def labelled(self, kind: type[B], label: str, limit: int | None = None) -> list[Record[B]]:
+        _require(kind, precedent=True)
+        return self._find(kind, label, limit)
+
+    def counts(self, kind: type[B], prefix: str) -> dict[str, int]:
+        _require(kind, precedent=True)
+        return self._records.count_labels(kind, prefix) if self._records else {}
+
+    def rules(self, desk: str) -> list[Record[Rule]]:
+        """All of them, exactly. A rule is never fetched by similarity."""
+        return sorted(self.labelled(Rule, f"desk:{desk}"), key=lambda rule: (rule.recorded_at, rule.source))
+
+    def assessments(self, kind: type[B], label: str) -> list[Record[B]]:
+        """The product's own earlier answers, to be shown apart."""
+        _require(kind, precedent=False)
+        return self._find(kind, label, None)
+
+    def _find(self, kind: type[B], label: str, limit: int | None) -> list[Record[B]]:
+        found = self._records.find(kind, label, limit) if self._records else []
+        self.records_read += len(found)
+        return found
+
+
+def _require(kind: type[B], precedent: bool) -> None:
+    if kind.standing.may_be_precedent != precedent:
+        raise TypeError(f"{kind.kind} have the standing {kind.standing}, and cannot be asked for this way")

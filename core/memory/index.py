@@ -1,0 +1,96 @@
+"""Keeps a workspace's bank equal to its ledger, by working through the outbox."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from core.errors import MemoryUnavailable
+from core.ledger.outbox import Entry, Outbox
+from core.ledger.workspaces import Workspace
+from core.memory.banks import Bank, Document
+from core.memory.worker import Missing, Refused
+
+BATCH = 40  # records; a question waits for one batch at most, about two seconds
+
+Progress = Callable[[int], None]  # is told how many records still wait
+
+
+def subject_tags(kind: str) -> list[str]:
+    return [f"kind:{kind}", "part:subject"]
+
+
+class Index:
+    def __init__(self, workspace: Workspace, bank: Bank, folder: Path) -> None:
+        self.outbox = Outbox(workspace)
+        self._bank = bank
+        self._lock = folder / f"index-{workspace.id}.lock"
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether this is the Hindsight that the outbox has been filling."""
+        return self.outbox.indexed_in() == self._bank.endpoint.identity
+
+    def ensure(self) -> None:
+        """A bank that is new, lost or on another server is filled again from the ledger."""
+        if not (self.is_ours and self._bank.exists()):
+            with self._turn():
+                if not (self.is_ours and self._bank.exists()):
+                    self._start_over()
+
+    def rebuild(self) -> None:
+        with self._turn():
+            self._start_over()
+
+    def advance(self) -> int:
+        """Send one batch. Returns how many records still wait."""
+        with self._turn():
+            # Retaining would make a lost bank again, empty, and hide that it was lost.
+            if not self._bank.exists():
+                self._start_over()
+            self._send(self.outbox.newest(BATCH))
+        return self.outbox.backlog().waiting
+
+    def _start_over(self) -> None:
+        # In this order, a crash at any point leaves a state that starts over again.
+        self.outbox.start_over(None)
+        self._bank.delete()
+        self._bank.create()
+        self.outbox.start_over(self._bank.endpoint.identity)
+
+    def _send(self, entries: Sequence[Entry]) -> None:
+        documents = [document for entry in entries for document in _documents(entry)]
+        withdrawn = [entry.record_id for entry in entries if not entry.counts]
+        try:
+            self._bank.write(documents, [f"{id}-{part}" for id in withdrawn for part in ("subject", "account")])
+        except Refused as refusal:  # one record that Hindsight will not take must not hold up the rest
+            if len(entries) == 1:
+                self.outbox.refused(entries[0], str(refusal))
+            else:
+                for entry in entries:
+                    self._send([entry])
+        except Missing:
+            self._start_over()
+        else:
+            self.outbox.done(entries)
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """One sender at a time, or an older revision could arrive after a newer one."""
+        self._lock.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            with FileLock(self._lock, timeout=self._bank.timeout, poll_interval=0.01):
+                yield
+        except Timeout:
+            raise MemoryUnavailable("Memory is busy indexing. Ask again in a moment.") from None
+
+
+def _documents(entry: Entry) -> Iterator[Document]:
+    if not entry.counts:
+        return
+    tags = [f"kind:{entry.kind}", "part:account"]
+    yield Document(f"{entry.record_id}-account", entry.account, tags, entry.happened_at)
+    if entry.subject:
+        # Undated, because Hindsight embeds "(happened in March 2021)" along with a dated text.
+        yield Document(f"{entry.record_id}-subject", entry.subject, subject_tags(entry.kind))

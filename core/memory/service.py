@@ -1,0 +1,74 @@
+"""Memory as the rest of the product uses it: index what waits, and find what is like this."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.ledger.workspaces import Workspace
+from core.memory.banks import Bank
+from core.memory.index import Index, Progress, subject_tags
+from core.memory.scale import scale_of
+from core.memory.status import Server
+from core.memory.worker import Missing
+
+_BETWEEN_BATCHES = 0.03  # lets a question that waits for the index take its turn
+
+
+@dataclass(frozen=True)
+class Recall:
+    scores: list[dict[str, float]]  # for each query, by record id, on the standard scale
+    unindexed: int  # records that this recall could not see
+
+
+@dataclass(frozen=True)
+class Memory:
+    server: Server
+    folder: Path
+    timeout: float
+
+    def sync(self, workspace: Workspace, wait: bool, progress: Progress | None = None) -> None:
+        """Return when every record is recallable. `wait` also waits for the server to start."""
+        bank = self._bank(workspace, wait)
+        index = Index(workspace, bank, self.folder)
+        index.ensure()
+        scale_of(bank.endpoint, self.folder, self.timeout)
+        waiting = index.outbox.backlog().waiting
+        while waiting:
+            if progress:
+                progress(waiting)
+            waiting = index.advance()
+            time.sleep(_BETWEEN_BATCHES)
+
+    def forget(self, workspace: Workspace, wait: bool) -> None:
+        """Empty the bank and queue every record again."""
+        bank = self._bank(workspace, wait)
+        Index(workspace, bank, self.folder).rebuild()
+        scale_of(bank.endpoint, self.folder, self.timeout, afresh=True)
+
+    def recall(self, workspace: Workspace, kind: str, subjects: Sequence[str], wait: bool) -> Recall:
+        """Without `wait`, a bulk import holds the question up for one batch only."""
+        bank = self._bank(workspace, wait)
+        index = Index(workspace, bank, self.folder)
+        try:
+            return self._recall(index, bank, kind, subjects, wait)
+        except Missing:
+            index.ensure()
+            return self._recall(index, bank, kind, subjects, wait)
+
+    def _recall(self, index: Index, bank: Bank, kind: str, subjects: Sequence[str], wait: bool) -> Recall:
+        if not index.is_ours:
+            index.ensure()
+        if index.outbox.backlog().waiting:
+            while index.advance() and wait:
+                time.sleep(_BETWEEN_BATCHES)
+        backlog = index.outbox.backlog()
+        scale = scale_of(bank.endpoint, self.folder, self.timeout)
+        scores = [
+            {id.removesuffix("-subject"): scale.standard(cosine) for id, cosine in answer.items()}
+            for answer in bank.recall(subjects, subject_tags(kind))
+        ]
+        return Recall(scores, backlog.waiting + backlog.refused)
+
+    def _bank(self, workspace: Workspace, wait: bool) -> Bank:
+        return Bank(self.server.endpoint(wait), workspace.id, self.timeout)

@@ -1,0 +1,143 @@
+"""The installation's settings. Nothing else reads the environment.
+
+The environment wins, then .streamlit/secrets.toml beside the app, then what the Settings page saved.
+The current folder is never read: it may be someone's audited project.
+"""
+
+import getpass
+import json
+import os
+import tempfile
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError
+
+from core.errors import BadInput
+
+APP_FOLDER = Path(__file__).resolve().parent.parent
+SECRETS_FILE = APP_FOLDER / ".streamlit" / "secrets.toml"
+GROQ_URL = "https://api.groq.com/openai/v1"
+
+
+def _web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("it must be an address that starts with http:// or https://")
+    return url.rstrip("/")
+
+
+def _header_safe(key: SecretStr) -> SecretStr:
+    if not all("!" <= character <= "~" for character in key.get_secret_value()):
+        raise ValueError("a key holds no spaces and only ASCII characters; copy it again")
+    return key
+
+
+Url = Annotated[str, AfterValidator(_web_address)]
+Key = Annotated[SecretStr, AfterValidator(_header_safe)]
+
+
+class Settings(BaseModel):
+    """Each field's variable is its name in capitals, after `PRECEDENT_` unless it has an alias."""
+
+    model_config = ConfigDict(frozen=True, alias_generator=lambda name: f"PRECEDENT_{name.upper()}")
+
+    home: Path
+    user: str
+    database_url: SecretStr | None = None
+
+    hindsight_url: Url | None = Field(None, alias="HINDSIGHT_API_URL")
+    hindsight_key: Key | None = Field(None, alias="HINDSIGHT_API_KEY")
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    memory_timeout: float = Field(20, gt=0)
+    memory_idle_minutes: float = Field(120, gt=0)
+    # Hindsight's own model. A free Groq key cannot drive it, so GROQ_API_KEY does not switch it on.
+    memory_llm_model: str | None = None
+    memory_llm_url: Url = GROQ_URL
+    memory_llm_key: Key | None = None
+
+    groq_key: Key | None = Field(None, alias="GROQ_API_KEY")
+    llm_url: Url | None = None
+    llm_key: Key | None = None
+    llm_models: str = "openai/gpt-oss-120b,openai/gpt-oss-20b"
+    # Groq's free tier allows 8,000 tokens a minute, and counts the prompt and the output cap together.
+    llm_token_budget: int = Field(7000, ge=2000)
+    llm_deadline: float = Field(45, gt=0)
+
+
+VARIABLES = tuple(str(field.alias) for field in Settings.model_fields.values())
+
+
+def load(home: Path | None = None) -> Settings:
+    fixed = fixed_values()
+    home = home or Path(fixed.get("PRECEDENT_HOME") or platformdirs.user_data_dir("precedent", False))
+    home = home.expanduser().resolve()
+    return _validated(_saved(home) | fixed, home)
+
+
+def save(home: Path, changes: Mapping[str, str | None]) -> None:
+    """Store settings for the home's owner alone. A blank value removes one."""
+    if unknown := changes.keys() - (set(VARIABLES) - {"PRECEDENT_HOME"}):
+        raise BadInput(f"There is no setting {', '.join(sorted(unknown))} to save.")
+    values = _given(_saved(home) | dict(changes))
+    _validated(values, home)
+    write_private(home / "settings.json", json.dumps(values, indent=2))
+
+
+def fixed_values() -> dict[str, str]:
+    """What the environment and secrets.toml set, which the Settings page cannot change."""
+    try:
+        secrets = tomllib.loads(SECRETS_FILE.read_text("utf-8-sig")) if SECRETS_FILE.exists() else {}
+    except (OSError, ValueError) as error:
+        raise BadInput(f"{SECRETS_FILE} cannot be read: {error}") from None
+    return _given(secrets) | _given(os.environ)
+
+
+def child_environment() -> dict[str, str]:
+    """The environment for the memory server: paths, proxies and certificates, without our settings."""
+    ours = ("PRECEDENT_", "HINDSIGHT_", "GROQ_", "OPENAI_", "PG")
+    return {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+
+
+def write_private(path: Path, text: str) -> None:
+    """Replace a file in one step, readable by its owner alone."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    Path(file.name).replace(path)
+
+
+def _given(values: Mapping[str, Any]) -> dict[str, str]:
+    def text(value: Any) -> str:
+        return ",".join(map(str, value)) if isinstance(value, list) else str(value or "").strip()
+
+    return {name: text(values[name]) for name in VARIABLES if text(values.get(name))}
+
+
+def _saved(home: Path) -> dict[str, str]:
+    path = home / "settings.json"
+    try:
+        return _given(dict(json.loads(path.read_text("utf-8")))) if path.exists() else {}
+    except (OSError, ValueError, TypeError) as error:
+        raise BadInput(f"{path} cannot be read ({error}). Mend it or delete it.") from None
+
+
+def _validated(values: Mapping[str, str], home: Path) -> Settings:
+    try:
+        return Settings.model_validate({"PRECEDENT_USER": _login(), **values, "PRECEDENT_HOME": home})
+    except ValidationError as error:
+        faults = [f"{e['loc'][0]}: {e['msg'].removeprefix('Value error, ')}" for e in error.errors()]
+        raise BadInput(f"A setting is wrong. {'; '.join(faults)}.") from None
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "analyst"
