@@ -1,1 +1,35 @@
-def main(): pass
+"""The `precedent` command."""
+
+import os
+import sys
+
+import typer
+
+from core.errors import BadInput, PrecedentError
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments or arguments[0].startswith("--port"):
+        arguments = ["serve", *arguments]
+    try:
+        _app(serving=arguments[0] == "serve")(arguments, prog_name="precedent")
+    except BrokenPipeError:
+        os._exit(1)
+    except (PrecedentError, OSError) as error:
+        print(f"precedent: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, BadInput) else 1)
+
+
+def _app(serving: bool) -> typer.Typer:
+    from core.cli import dashboard
+
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(help="Sets each case beside what really happened to your team before.")(lambda: None)
+    app.add_typer(dashboard.commands)
+    if not serving:  # the first page need not wait for what the other commands import
+        from core.cli import care, pitch, records, reports
+
+        for group in (records, pitch, reports, care):
+            app.add_typer(group.commands)
+    return app

@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+from collections.abc import Callable
 
 from core.errors import PrecedentError
 from core.ledger.database import Database
@@ -18,9 +19,9 @@ class _Stopping(Exception):
 
 
 class Indexer:
-    def __init__(self, database: Database, memory: Memory) -> None:
-        self._database = database
-        self._memory = memory
+    def __init__(self, current: Callable[[], tuple[Database, Memory]]) -> None:
+        """`current` is asked each round, since the settings can change."""
+        self._current = current
         self._stopping = threading.Event()
         self._checked: set[tuple[str, str]] = set()
         self._thread = threading.Thread(target=self._run, name="indexer", daemon=True)
@@ -31,21 +32,21 @@ class Indexer:
         self._stopping.set()
 
     def _run(self) -> None:
-        with contextlib.suppress(OSError):  # the first call that needs memory reports it
-            self._memory.server.start()
+        with contextlib.suppress(PrecedentError, OSError):  # the first call that needs memory reports it
+            self._current()[1].server.start()
         while not self._stopping.wait(_ROUND_SECONDS):
             # The status line shows what is wrong, and the next round tries again.
             with contextlib.suppress(PrecedentError, OSError, _Stopping):
-                self._round()
+                self._round(*self._current())
 
-    def _round(self) -> None:
-        if self._memory.server.status().phase == "stopped":  # someone asked for that
+    def _round(self, database: Database, memory: Memory) -> None:
+        if memory.server.status().phase == "stopped":  # someone asked for that
             return
         load_client()
-        identity = self._memory.server.endpoint(wait=False).identity
-        for workspace in all_workspaces(self._database):
+        identity = memory.server.endpoint(wait=False).identity
+        for workspace in all_workspaces(database):
             if (identity, workspace.id) not in self._checked or Outbox(workspace).backlog().waiting:
-                self._memory.sync(workspace, wait=False, progress=self._go_on)
+                memory.sync(workspace, wait=False, progress=self._go_on)
                 self._checked.add((identity, workspace.id))
 
     def _go_on(self, _waiting: int) -> None:

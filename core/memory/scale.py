@@ -41,7 +41,7 @@ class Scale(BaseModel):
         return max(0, STANDARD.unrelated + place * (STANDARD.related - STANDARD.unrelated))
 
 
-STANDARD = Scale(unrelated=0.1, related=0.5)  # Xenova/all-MiniLM-L6-v2; a test measures it again
+STANDARD = Scale(unrelated=0.082, related=0.522)  # Xenova/all-MiniLM-L6-v2; a test measures it again
 
 
 def scale_of(endpoint: Endpoint, folder: Path, timeout: float, afresh: bool = False) -> Scale:

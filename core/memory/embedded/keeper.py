@@ -47,7 +47,9 @@ class Keeper:
         except _Leave as reason:
             phase, detail = "stopped", str(reason)
         except Exception as error:
-            cause = str(error) if isinstance(error, MemoryUnavailable) else f"Memory could not start: {error}."
+            cause = (
+                str(error) if isinstance(error, MemoryUnavailable) else f"Memory could not start: {error}."
+            )
             detail = f"{cause} The log is {self._files.log}."
         self._end_servers()
         self._announce(detail, phase)

@@ -78,7 +78,9 @@ class Postgres:
                 return cluster
         note.unlink(missing_ok=True)
         cluster = Cluster(
-            identity=str(uuid.uuid4()), password=secrets.token_hex(24), embedding_model=self._plan.embedding_model
+            identity=str(uuid.uuid4()),
+            password=secrets.token_hex(24),
+            embedding_model=self._plan.embedding_model,
         )
         self._initialise(cluster.password)
         write_private(note, cluster.model_dump_json())
@@ -149,7 +151,9 @@ class Postgres:
         return next(self.folder.glob(f".pg0/installation/*/bin/postgres{_EXE}"), None)
 
     def _environment(self) -> dict[str, str]:
-        kept = {name: value for name, value in self._plan.environment.items() if name in ("PATH", "SYSTEMROOT")}
+        kept = {
+            name: value for name, value in self._plan.environment.items() if name in ("PATH", "SYSTEMROOT")
+        }
         return kept | {"HOME": str(self.folder), "USERPROFILE": str(self.folder)}
 
 

@@ -1,0 +1,54 @@
+"""What the benchmarks share: a throwaway home, and the public company data as a portfolio."""
+
+import csv
+import io
+import os
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from core import api
+
+ROOT = Path(__file__).resolve().parent.parent
+PUBLIC = Path(os.environ.get("PRECEDENT_PUBLIC_DATA", ROOT.parent / "shared" / "data"))
+COMPANIES = PUBLIC / "companies" / "yc_2021_text_2026_status.csv"
+AS_PORTFOLIO = api.ReadOptions(map={"outcome": "status_2026_03"})
+
+
+@contextmanager
+def fresh_home():
+    with tempfile.TemporaryDirectory(prefix="precedent-benchmark-") as folder:
+        try:
+            yield Path(folder)
+        finally:
+            api.stop_memory(api.connect(home=folder))
+            api.disconnect()
+
+
+def companies():
+    """By id, those whose description has at least four words."""
+    if not COMPANIES.exists():
+        sys.exit(f"{COMPANIES} is missing. Set PRECEDENT_PUBLIC_DATA to the folder of public data.")
+    with COMPANIES.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    return {
+        row["id"]: row for row in rows if len(f"{row['one_liner']} {row['long_description']}".split()) >= 4
+    }
+
+
+def import_companies(caller, rows):
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]))
+    writer.writeheader()
+    writer.writerows(rows)
+    api.import_file(
+        caller, "investments", api.Upload("companies.csv", text.getvalue().encode()), AS_PORTFOLIO
+    )
+    status = api.index(caller)
+    if status.phase != "ready":
+        sys.exit(status.detail)
+
+
+def as_pitch(row):
+    return api.pitch.read(f"# {row['name']}\n\n{row['one_liner']}\n\n{row['long_description']}")

@@ -1,0 +1,81 @@
+"""What every desk's command does with its case, and how a report reads in a terminal."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from core import api
+from core.cli.common import announce_memory, emit
+from core.evidence.export import MEDIA_TYPES, notices
+from core.evidence.report import TONE_WORDS
+
+Out = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also write the report as .md, .html or .json.")
+]
+
+
+def run_desk(
+    caller: api.Caller, case: api.Case, no_memory: bool, compare: bool, out: Path | None, as_json: bool
+) -> None:
+    if no_memory and compare:
+        raise api.BadInput("--compare answers both with memory and without, so it cannot take --no-memory.")
+    form = _form(out)
+    if not no_memory:
+        announce_memory(caller)
+    if compare:
+        both = api.compare(caller, case)
+        _write(both.on, out, form)
+        emit(as_json, both, _comparison_text(both))
+    else:
+        report = api.answer(caller, case, memory=not no_memory)
+        _write(report, out, form)
+        emit(as_json, report, _report_text(report))
+
+
+def show_report(report: api.Report, out: Path | None, as_json: bool) -> None:
+    _write(report, out, _form(out))
+    emit(as_json, report, _report_text(report))
+
+
+def _form(out: Path | None) -> Any:
+    form = out and out.suffix.lower().lstrip(".")
+    if out and form not in MEDIA_TYPES:
+        raise api.BadInput(f"--out takes a name that ends in .md, .html or .json, and got {out}.")
+    if out and not out.parent.is_dir():
+        raise api.BadInput(f"--out names the folder {out.parent}, which does not exist.")
+    return form
+
+
+def _write(report: api.Report, out: Path | None, form: Any) -> None:
+    if out:
+        out.write_text(api.export_report(report, form), encoding="utf-8")
+
+
+def _report_text(report: api.Report) -> str:
+    lines = [f"{report.title}: {report.verdict_words.upper()}", report.summary, *notices(report)]
+    for section, claims in report.by_section().items():
+        lines += ["", section]
+        for claim in claims:
+            tone = f"{TONE_WORDS[claim.tone]}: " if TONE_WORDS[claim.tone] else ""
+            places = [item.record.key if item.record else item.where for item in report.cited_by(claim)]
+            lines.append(
+                f"  - {tone}{claim.text} [{claim.basis}: {', '.join(list(dict.fromkeys(places))[:4])}]"
+            )
+    kept = f"Saved as {report.id}" if report.saved else "Not saved"
+    return "\n".join(
+        [*lines, "", f"{kept}. Memory {report.memory.state}. --json or --out gives the full evidence."]
+    )
+
+
+def _comparison_text(both: api.Comparison) -> str:
+    lines = [both.on.title]
+    for name, report, only in (("on", both.on, both.diff.only_on), ("off", both.off, both.diff.only_off)):
+        work = report.work
+        lines += ["", f"Memory {name}: {report.verdict_words.upper()}. {report.summary}", *notices(report)]
+        lines.append(
+            f"  Recalls {work.recalls}, records read {work.records_read}, model calls {work.model_calls}, "
+            f"tokens {work.tokens}, {work.seconds:.2f} s."
+        )
+        lines += [f"  + {claim.text} [{claim.basis}]" for claim in only]
+    return "\n".join([*lines, "", f"Claims in both: {both.diff.shared_claims}. Nothing was saved."])

@@ -1,0 +1,61 @@
+"""thresholds, reindex, doctor, stop"""
+
+from typing import Annotated
+
+import typer
+
+from core import api
+from core.cli.common import Json, Workspace, announce_memory, emit, indexing_progress, pairs
+
+commands = typer.Typer()
+
+
+@commands.command()
+def thresholds(
+    desk: Annotated[str, typer.Argument(metavar="DESK")],
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Separate a list's items by commas."),
+    ] = None,
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
+    as_json: Json = False,
+) -> None:
+    """Show or change a desk's thresholds, the fund's mandate among them."""
+    current = api.set_thresholds(api.connect(workspace), desk, pairs(changes, "--set", "NAME=VALUE"))
+    shown = {name: ", ".join(value) if isinstance(value, list) else value for name, value in current}
+    emit(
+        as_json,
+        current,
+        "\n".join(f"{name} = {'' if value is None else value}" for name, value in shown.items()),
+    )
+
+
+@commands.command()
+def reindex(workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False) -> None:
+    """Empty the workspace's memory, and fill it again from the ledger."""
+    caller = api.connect(workspace)
+    announce_memory(caller)
+    with indexing_progress() as progress:
+        api.reindex(caller, progress)
+    refused = api.memory_status(caller).refused
+    count = sum(n for kind, n in api.record_counts(caller).items() if kind in api.IMPORT_KINDS) - refused
+    emit(as_json, {"indexed": count, "refused": refused}, f"Indexed {count:,} records; {refused:,} refused.")
+
+
+@commands.command()
+def doctor(workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False) -> None:
+    """Try each part, and name the mend. Exits with 1 if one fails."""
+    parts = api.doctor(api.connect(workspace))
+    emit(
+        as_json,
+        parts,
+        "\n".join(f"{'ok    ' if part.ok else 'FAILED'}  {part.part}: {part.detail}" for part in parts),
+    )
+    raise typer.Exit(0 if all(part.ok for part in parts) else 1)
+
+
+@commands.command()
+def stop(workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False) -> None:
+    """End the embedded memory server, which all workspaces share."""
+    stopped = api.stop_memory(api.connect(workspace))
+    emit(as_json, {"stopped": stopped}, "Memory stopped." if stopped else "Memory was not running.")

@@ -1,0 +1,74 @@
+"""The options and the output that commands share."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+from pydantic_core import to_jsonable_python
+
+from core import api
+
+Workspace = Annotated[str, typer.Option("--workspace", metavar="NAME", help="Made on first use.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+NoMemory = Annotated[bool, typer.Option("--no-memory", help="Read no history, and save nothing.")]
+Compare = Annotated[bool, typer.Option("--compare", help="Answer with memory and without. Saves nothing.")]
+
+
+def emit(as_json: bool, value: Any, text: str) -> None:
+    if as_json:
+        print(json.dumps(to_jsonable_python(value), indent=2))
+    else:
+        print(_printable(text, sys.stdout.encoding))
+
+
+def warn(message: str) -> None:
+    print(_printable(message, sys.stderr.encoding), file=sys.stderr, flush=True)
+
+
+def pairs(given: Sequence[str] | None, flag: str, form: str) -> dict[str, str]:
+    if wrong := [item for item in given or () if "=" not in item]:
+        raise api.BadInput(f"{flag} takes {form}, and got {wrong[0]}.")
+    return {name.strip(): value.strip() for name, _, value in (item.partition("=") for item in given or ())}
+
+
+def announce_memory(caller: api.Caller) -> None:
+    if not caller.services.settings.hindsight_url and api.memory_status(caller).phase != "ready":
+        warn("Waiting for the embedded memory to start. It stays up for later commands.")
+
+
+def catch_up(caller: api.Caller) -> api.MemoryStatus:
+    """Wait until what was written is recallable. If it cannot be, say so: the write itself is safe."""
+    announce_memory(caller)
+    with indexing_progress() as progress:
+        status = api.index(caller, progress)
+    if status.phase == "failed":
+        warn(
+            f"Stored. Memory is unavailable, so {status.waiting:,} records wait in the outbox. {status.detail}"
+        )
+    if status.refused:
+        warn(f"Hindsight refused {status.refused:,} records. Run: precedent doctor")
+    return status
+
+
+@contextmanager
+def indexing_progress() -> Iterator[Any]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task("Indexing", total=None)
+
+        def update(waiting: int) -> None:
+            total = max(bar.tasks[0].total or 0, waiting)
+            bar.update(task, total=total, completed=total - waiting)
+
+        yield update
+
+
+def _printable(text: str, encoding: str) -> str:
+    """Users' text must not steer the terminal, nor fail on one that lacks a character."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text).encode(encoding, "replace").decode(encoding)

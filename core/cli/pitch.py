@@ -1,0 +1,117 @@
+"""pitch, record, outcome, flag"""
+
+import sys
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from core import api
+from core.cli.answers import Out, run_desk
+from core.cli.common import Compare, Json, NoMemory, Workspace, catch_up, emit, pairs
+
+commands = typer.Typer()
+
+Company = Annotated[
+    str | None, typer.Option(help="The company's name, where the deck's is missed or misread.")
+]
+Description = Annotated[str | None, typer.Option(help="What the company sells, and to whom.")]
+Outcome = Annotated[
+    Literal["passed", "invested", "active", "exited", "written_off"],
+    typer.Option(help="invested is the same as active."),
+]
+On = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="When it happened. Default: today.")]
+Amount = Annotated[str | None, typer.Option(help="What the fund invested, such as 250K.")]
+Returned = Annotated[str | None, typer.Option(help="All the money that came back.")]
+Currency = Annotated[
+    str | None, typer.Option(help="Default: the amount's sign, else the deal's or the deck's.")
+]
+Lesson = Annotated[str | None, typer.Option()]
+
+
+@commands.command()
+def pitch(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="PDF, PPTX, DOCX, Markdown or text; - reads the input.")
+    ],
+    figures: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Correct a figure; none drops it.")
+    ] = None,
+    company: Company = None,
+    description: Description = None,
+    stage: Annotated[
+        str | None, typer.Option(help="pre-seed, seed, 'series A', 'series B' or later.")
+    ] = None,
+    out: Out = None,
+    no_memory: NoMemory = False,
+    compare: Compare = False,
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
+    as_json: Json = False,
+) -> None:
+    """Audit a pitch."""
+    upload = api.Upload("The input", sys.stdin.buffer.read()) if str(file) == "-" else api.Upload.of(file)
+    corrections = pairs(figures, "--set", "NAME=VALUE")
+    case = api.pitch.corrected(api.pitch.read(upload), corrections, company, description, stage)
+    run_desk(api.connect(workspace), case, no_memory, compare, out, as_json)
+
+
+@commands.command()
+def record(
+    report_id: Annotated[str, typer.Argument(metavar="REPORT-ID")],
+    outcome: Outcome,
+    on: On = None,
+    amount: Amount = None,
+    returned: Returned = None,
+    currency: Currency = None,
+    lesson: Lesson = None,
+    company: Company = None,
+    description: Description = None,
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
+    as_json: Json = False,
+) -> None:
+    """Say what happened after a report: a pass or an investment, and later its outcome."""
+    caller = api.connect(workspace)
+    happened = _happened(outcome, on, amount=amount, returned=returned, currency=currency, lesson=lesson)
+    _done(caller, api.pitch.record(caller, report_id, happened, company, description), as_json)
+
+
+@commands.command()
+def outcome(
+    key: Annotated[str, typer.Argument(metavar="KEY")],
+    outcome: Outcome,
+    on: On = None,
+    amount: Amount = None,
+    returned: Returned = None,
+    currency: Currency = None,
+    lesson: Lesson = None,
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
+    as_json: Json = False,
+) -> None:
+    """Record the outcome of any deal in the portfolio."""
+    caller = api.connect(workspace)
+    happened = _happened(outcome, on, amount=amount, returned=returned, currency=currency, lesson=lesson)
+    _done(caller, api.pitch.update(caller, key, happened), as_json)
+
+
+@commands.command()
+def flag(
+    key: Annotated[str, typer.Argument(metavar="KEY")],
+    code: Annotated[str, typer.Argument(metavar="FLAG", help="Such as solo_founder.")],
+    dismiss: Annotated[bool, typer.Option("--dismiss", help="Say that it did not.")] = False,
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
+    as_json: Json = False,
+) -> None:
+    """Confirm that a past investment had a red flag."""
+    caller = api.connect(workspace)
+    _done(caller, api.pitch.confirm_flag(caller, key, code, confirmed=not dismiss), as_json)
+
+
+def _happened(outcome: str, on: datetime | None, **rest: str | None) -> "api.pitch.Happened":
+    given = {"outcome": "active" if outcome == "invested" else outcome, "on": on and on.date()}
+    return api.pitch.Happened.model_validate(given | rest)
+
+
+def _done(caller: api.Caller, record: api.Record[Any], as_json: bool) -> None:
+    catch_up(caller)
+    emit(as_json, record.to_json(), f"Recorded as {record.key}. {record.body.account()}")

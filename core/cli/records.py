@@ -1,0 +1,157 @@
+"""demo, import, template, records, retract, unretract"""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from core import api
+from core.cli.common import Json, Workspace, catch_up, emit, pairs, warn
+
+commands = typer.Typer()
+
+Kind = Annotated[str, typer.Argument(metavar="KIND", help=f"One of: {', '.join(api.IMPORT_KINDS)}.")]
+Key = Annotated[str, typer.Argument(metavar="KEY", help="As `records` lists it.")]
+
+
+@commands.command()
+def demo(workspace: Workspace = api.DEMO_WORKSPACE, as_json: Json = False) -> None:
+    """Load an invented history into the workspace demo."""
+    caller = api.connect(workspace)
+    results = api.load_demo(caller)
+    catch_up(caller)
+    lines = [f"{result.file}: {result.sentence()}." for result in results]
+    lines.append(f"The workspace {workspace} holds invented data. Try:")
+    lines += [
+        f"  precedent {desk.name} {api.examples(desk.name)[0]} --workspace {workspace}" for desk in api.DESKS
+    ]
+    emit(as_json, results, "\n".join(lines))
+
+
+@commands.command("import")
+def import_(
+    kind: Kind,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    mapping: Annotated[
+        list[str] | None, typer.Option("--map", metavar="OURS=THEIRS", help="A+B joins two; #3 is the third.")
+    ] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None, typer.Option(help="For dates like 03/04/2024.")
+    ] = None,
+    decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="For amounts like 1.234.")] = None,
+    currency: Annotated[str | None, typer.Option(help="For amounts that name none.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="Where several sheets hold such a table.")] = None,
+    desk: Annotated[str | None, typer.Option(help="The desk that rules are for.")] = None,
+    skip_bad_rows: Annotated[
+        bool, typer.Option("--skip-bad-rows", help="Import the rows with no fault.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would be read, and store nothing.")
+    ] = False,
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
+    as_json: Json = False,
+) -> None:
+    """Store records, and wait until they are recallable. Each file is all or nothing."""
+    caller = api.connect(workspace)
+    api.importer(kind)
+    options = api.ReadOptions(
+        map=pairs(mapping, "--map", "OURS=THEIRS"), date_order=date_order, decimal=decimal, currency=currency,
+        sheet=sheet, desk=desk, skip_bad_rows=skip_bad_rows,
+    )  # fmt: skip
+    results: list[dict[str, Any]] = []
+    lines: list[str] = []
+    for path in files:
+        try:
+            result, told = (_preview if dry_run else _store)(caller, kind, api.Upload.of(path), options)
+        except api.BadInput as error:
+            result, told = {"error": str(error)}, []
+        if "error" in result:
+            warn(f"precedent: {result['error']}")
+        results.append(result | {"file": str(path)})
+        lines += told
+    stored = [result for result in results if "error" not in result]
+    if stored and not dry_run:
+        status = catch_up(caller)
+        for result in stored:
+            result["recallable"] = status.phase == "ready" and not status.refused
+    if as_json or lines:
+        emit(as_json, results, "\n".join(lines))
+    raise typer.Exit(0 if len(stored) == len(results) else 2)
+
+
+def _store(
+    caller: api.Caller, kind: str, upload: api.Upload, options: api.ReadOptions
+) -> tuple[dict[str, Any], list[str]]:
+    result = api.import_file(caller, kind, upload, options)
+    remarks = [*result.notes, *(f"Left out: {fault}" for fault in result.skipped)]
+    return result.model_dump(), [f"{result.file}: {result.sentence()}.", *(f"  {line}" for line in remarks)]
+
+
+def _preview(
+    caller: api.Caller, kind: str, upload: api.Upload, options: api.ReadOptions
+) -> tuple[dict[str, Any], list[str]]:
+    batch, result = api.preview_import(caller, kind, upload, options)
+    if batch.faults and not (options.skip_bad_rows and batch.drafts):
+        raise api.BadInput("\n".join(batch.faults))
+    mapping = {ours: "+".join(batch.header[n] for n in places) for ours, places in batch.mapping.items()}
+    rows = [{"key": draft.key, "body": draft.body} for draft in batch.drafts]
+    lines = [f"{result.file} would give: {result.sentence()}.", *(f"  {note}" for note in result.notes)]
+    lines += [f"  {ours} = {theirs}" for ours, theirs in mapping.items()]
+    lines += [f"  {draft.key}  {draft.body.account()}" for draft in batch.drafts]
+    return result.model_dump() | {"mapping": mapping, "records": rows}, lines
+
+
+@commands.command()
+def template(kind: Kind) -> None:
+    """Print a file to fill in and import."""
+    print(api.importer(kind).template().text(), end="")
+
+
+@commands.command()
+def records(
+    kind: Annotated[str | None, typer.Option(help=f"One of: {', '.join(api.KINDS)}.")] = None,
+    retracted: Annotated[bool, typer.Option("--retracted", help="List the retracted ones instead.")] = False,
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
+    as_json: Json = False,
+) -> None:
+    """List the current records."""
+    found = api.records(api.connect(workspace), kind, retracted)
+    lines = [f"{r.body.kind}  {r.key}  [{r.body.standing}]  {r.body.account()}" for r in found]
+    emit(
+        as_json,
+        [record.to_json() for record in found],
+        "\n".join(lines) or f"No such records in {workspace}.",
+    )
+
+
+@commands.command()
+def retract(
+    kind: Kind,
+    key: Key,
+    why: Annotated[str, typer.Option(metavar="TEXT", help="Kept with the record's revisions.")],
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
+    as_json: Json = False,
+) -> None:
+    """Withdraw a record. It stops counting at once."""
+    caller = api.connect(workspace)
+    record = api.retract(caller, kind, key, why)
+    citing = [line.id for line in api.reports(caller, citing=(kind, key))]
+    if api.memory_status(caller).phase != "stopped":
+        catch_up(caller)
+    cited = f" Saved reports that cite it: {', '.join(citing)}." if citing else ""
+    emit(as_json, record.to_json() | {"cited_by": citing}, f"Retracted {key}.{cited}")
+
+
+@commands.command()
+def unretract(
+    kind: Kind,
+    key: Key,
+    why: Annotated[str, typer.Option(metavar="TEXT")] = "",
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
+    as_json: Json = False,
+) -> None:
+    """Bring a retracted record back."""
+    caller = api.connect(workspace)
+    record = api.unretract(caller, kind, key, why)
+    catch_up(caller)
+    emit(as_json, record.to_json(), f"Restored {key}.")

@@ -1,0 +1,48 @@
+"""The parts that every desk has. core.workflows.answering calls them in the one order there is."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+from core.evidence.findings import Findings
+from core.evidence.records import Body, Draft
+from core.evidence.report import Report
+from core.intake.importers import Importer
+from core.llm.model import Answer, Question
+from core.memory.history import History
+
+
+class Case(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    desk: ClassVar[str]
+
+
+class Thresholds(BaseModel):
+    """The Settings page builds its form from each field's type, title and description."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+C = TypeVar("C", bound=Case)
+T = TypeVar("T", bound=Thresholds)
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class Desk(Generic[C, T, R]):
+    case: type[C]
+    thresholds: type[T]
+    kinds: Sequence[type[Body]]
+    importers: Mapping[str, Importer]
+    export_heading: str
+    # Rule 1: the first read is not given the history.
+    first_read: Callable[[C, T], R]
+    conclude: Callable[[R, History | None], Report]
+    # What the ledger keeps of having answered.
+    assessments: Callable[[C, Report], Sequence[Draft]]
+    # Rule 2: the model's answer can add findings and details to a finished report, and nothing else.
+    question: Callable[[C, Report], Question[Any] | None]
+    take_answer: Callable[[Answer[Any], Report, Findings], Mapping[str, Any]]

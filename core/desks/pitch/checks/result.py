@@ -1,0 +1,37 @@
+"""What the checks have in common."""
+
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+
+from core.desks.pitch.figures.reading import Reading, Span
+from core.desks.pitch.figures.sheet import Sheet
+from core.desks.pitch.thresholds import PitchThresholds
+from core.evidence.figures import show_money, show_number
+from core.evidence.findings import Finding, working
+from core.evidence.report import Basis, Tone
+
+SECTION = "Arithmetic"
+
+Check = Callable[[Sheet, PitchThresholds], Iterator[Finding]]
+
+
+def result(code: str, tone: Tone, text: str, steps: str, *used: Reading | None) -> Finding:
+    """Figures in two currencies are never set against each other: the result then says only that."""
+    readings = [reading for reading in used if reading]
+    if len(currencies := {reading.currency for reading in readings if reading.currency}) > 1:
+        titles = ", ".join(reading.title for reading in readings if reading.currency)
+        text = f"Not checked against each other, being in {' and '.join(sorted(currencies))}: {titles}."
+        return Finding("mixed_currencies", text, Basis.COMPUTED, [r.source for r in readings], SECTION)
+    return Finding(code, text, Basis.COMPUTED, [*(r.source for r in readings), working(steps)], SECTION, tone)
+
+
+def limit(threshold: float) -> Span:
+    return Span.around(Decimal(str(threshold)))
+
+
+def number(span: Span) -> str:
+    return show_number(span.value)
+
+
+def money(span: Span, like: Reading) -> str:
+    return show_money(span.value.to_integral_value() if span.value >= 1000 else span.value, like.currency)

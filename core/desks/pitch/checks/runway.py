@@ -1,0 +1,114 @@
+"""How long the money lasts."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+
+from core.desks.pitch.checks.result import limit, money, number, result
+from core.desks.pitch.figures.reading import Reading, Span
+from core.desks.pitch.figures.sheet import Sheet
+from core.desks.pitch.thresholds import PitchThresholds
+from core.evidence.findings import Finding
+
+_MEANS_TODAY = re.compile(r"\b(?:current\w*|today|now|cash|bank|we have|left|remaining)\b", re.IGNORECASE)
+
+
+def claimed_runway(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
+    claimed, cash, burn = figures.get("runway"), figures.get("cash"), _burn(figures)
+    if not (claimed and cash and burn):
+        return
+    months = cash.span / burn.monthly
+    steps = f"{cash.shown} ÷ {money(burn.monthly, burn)} a month = {number(months)} months"
+    funded = _after_raise(figures)
+    if _whole_months(claimed).agrees(months, limits.tolerance):
+        text = (
+            f"The claimed runway of {claimed.shown} agrees with cash and burn, which give {number(months)}."
+        )
+        yield result("runway_ok", "ok", text, steps, claimed, cash, burn)
+    elif (
+        funded
+        and _whole_months(claimed).agrees(funded[0], limits.tolerance)
+        and not _MEANS_TODAY.search(claimed.source.quote)
+    ):
+        text = f"The claimed runway of {claimed.shown} holds only with the raise. Today's cash lasts {number(months)}."
+        yield result("runway_counts_raise", "note", text, f"{steps}; {funded[1]}", claimed, *funded[2])
+    else:
+        text = f"The deck claims {claimed.shown} of runway, but cash and burn give {number(months)}."
+        yield result("runway_mismatch", "flag", text, steps, claimed, cash, burn)
+
+
+def claimed_runway_after_raise(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
+    """Burn rises after a raise, so only a claim above what today's burn allows is a contradiction."""
+    claimed, funded = figures.get("runway_after"), _after_raise(figures)
+    if not (claimed and funded and figures.get("cash")):
+        return
+    months, steps, used = funded
+    if _whole_months(claimed).exceeds(months, limits.tolerance):
+        text = f"The deck claims {claimed.shown} of runway after the raise, but today's burn gives {number(months)}."
+        yield result("runway_mismatch", "flag", text, steps, claimed, *used)
+
+
+def runway_after_raise(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
+    """The shorter of what today's burn gives and what the founders themselves plan for."""
+    options = [funded] if (funded := _after_raise(figures)) else []
+    if claimed := figures.get("runway_after"):
+        planned = (Span.around(claimed.value), f"the deck itself plans for {claimed.shown}", [claimed])
+        options = [*options, planned] if figures.get("cash") else [planned]
+    if not options:
+        return
+    months, steps, used = min(options, key=lambda option: option[0].value)
+    wanted = limit(limits.min_runway_months)
+    steps += f"; the fund wants {number(wanted)}"
+    counted = figures.get("cash") or figures.get("runway") or claimed
+    lasts = f"{'After the raise, the money' if counted else 'No cash is stated. The raise alone'} lasts {number(months)} months"
+    if wanted.exceeds(months, 0):
+        yield result("short_runway", "flag", f"{lasts}, under the fund's {number(wanted)}.", steps, *used)
+    else:
+        yield result("funded_runway_ok", "ok", f"{lasts}; the fund wants {number(wanted)}.", steps, *used)
+
+
+def _after_raise(figures: Sheet) -> tuple[Span, str, list[Reading]] | None:
+    asked, cash, burn, left = figures.get("raise"), figures.get("cash"), _burn(figures), figures.get("runway")
+    if not (asked and burn):
+        return None
+    agreed = replace(asked, span=Span.around(asked.value))  # a round's size is not rounded
+    monthly = f"{money(burn.monthly, burn)} a month"
+    if cash:
+        months = (cash.span + agreed.span) / burn.monthly
+        return (
+            months,
+            f"({cash.shown} + {asked.shown}) ÷ {monthly} = {number(months)} months",
+            [cash, asked, burn],
+        )
+    months = agreed.span / burn.monthly
+    if left:
+        months += left.span
+        return (
+            months,
+            f"{left.shown} + {asked.shown} ÷ {monthly} = {number(months)} months",
+            [left, asked, burn],
+        )
+    return months, f"{asked.shown} ÷ {monthly} = {number(months)} months", [asked, burn]
+
+
+def _burn(figures: Sheet) -> Reading | None:
+    """Where only the outgoings are stated, revenue is taken off them. None when nothing is being burnt."""
+    burn, income = figures.get("burn"), figures.get("mrr") or figures.get("revenue")
+    gross = burn and burn.weak and re.search(r"(?i)gross|expenses|costs|opex|spend", burn.source.quote)
+    if (
+        burn
+        and gross
+        and income
+        and income.currency == burn.currency
+        and (income.period or income.name == "mrr")
+    ):
+        out, back = burn.monthly, income.monthly
+        net = Span(out.value - back.value, max(out.low - back.high, Decimal(0)), out.high - back.low)
+        burn = replace(burn, span=net, period="month")
+    return burn if burn and burn.value > 0 else None
+
+
+def _whole_months(claimed: Reading) -> Span:
+    """7.8 months is honestly called 7."""
+    return replace(claimed.span, high=max(claimed.span.high, claimed.value + 1))

@@ -1,0 +1,183 @@
+"""The fund's own deals that are like this one, and what became of them."""
+
+import textwrap
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from core.desks.pitch import gate
+from core.desks.pitch.profile import Profile
+from core.desks.pitch.records import OUTCOME_WORDS, Investment, company_label
+from core.desks.pitch.terms import overlap, shared_terms
+from core.evidence.figures import plain, show_money, show_number
+from core.evidence.findings import Finding, recorded, working
+from core.evidence.records import Record
+from core.evidence.report import Basis, Tone
+from core.memory.history import History, Hit
+
+SECTION = "Comparable cases"
+SHOWN = 8
+_CANDIDATES = 40
+
+
+@dataclass(frozen=True)
+class Comparable:
+    record: Record[Investment]
+    why: str
+    steps: str
+    same_company: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        deal = self.record.body
+        fields = {
+            "company",
+            "outcome",
+            "invested_on",
+            "outcome_on",
+            "amount",
+            "returned",
+            "currency",
+            "lesson",
+        }
+        result = None if deal.result is None else plain(deal.result)
+        about = {"key": self.record.key, "why": self.why, "result": result, "same_company": self.same_company}
+        return about | deal.model_dump(mode="json", include=fields)
+
+
+def passing(terms: str, hits: Sequence[Hit[Investment]], portfolio: int) -> list[Comparable]:
+    """The hits that are matches, best first."""
+    floor = gate.floor([hit.similarity for hit in hits], portfolio)
+    scored = []
+    for hit in hits[:_CANDIDATES]:
+        theirs = hit.record.body.subject()
+        wording = overlap(terms, theirs)
+        if (score := gate.score(hit.similarity, wording)) >= floor:
+            shared = ", ".join(shared_terms(terms, theirs)[:5])
+            why = (
+                f"both speak of {shared}" if shared else "it describes much the same business in other words"
+            )
+            steps = (
+                f"Likeness in meaning {hit.similarity:.2f} + {gate.WORDING_WEIGHT} × shared wording {wording:.2f} "
+                f"= {score:.2f}; a match in this portfolio needs {floor:.2f}."
+            )
+            scored.append((score, Comparable(hit.record, why, steps)))
+    return [comparable for _, comparable in sorted(scored, key=lambda item: -item[0])]
+
+
+def find_comparables(profile: Profile, history: History, portfolio: int) -> list[Comparable]:
+    own = history.labelled(Investment, company_label(profile.company)) if profile.company else []
+    found = [
+        Comparable(record, "it has this company's name", "Found by name.", same_company=True)
+        for record in own
+    ]
+    [hits] = history.like(Investment, [profile.terms])
+    keys = {record.key for record in own}
+    return found + [
+        match for match in passing(profile.terms, hits, portfolio) if match.record.key not in keys
+    ]
+
+
+def describe(
+    comparables: Sequence[Comparable], profile: Profile, outcomes: Mapping[str, int]
+) -> Iterator[Finding]:
+    for comparable in comparables[:SHOWN]:
+        yield _one(comparable, profile)
+    deals = [comparable.record for comparable in comparables]
+    sources = [recorded(record) for record in deals]
+    if rest := deals[SHOWN:]:
+        names = "; ".join(f"{record.body.company} ({OUTCOME_WORDS[record.body.state]})" for record in rest)
+        yield Finding(
+            "more_comparables", f"Also comparable: {names}.", Basis.RECORDED, sources[SHOWN:], SECTION
+        )
+
+    ours = Counter(record.body.state for record in deals)
+    if invested(ours):
+        text = f"Of {invested(ours)} comparable: {tally(ours)}. Of the portfolio's {invested(outcomes):,}: {tally(outcomes)}."
+        counted = working("Counted from the records, without deals that were passed on. Counts are not odds.")
+        yield Finding("comparable_outcomes", text, Basis.COMPUTED, [*sources, counted], SECTION)
+    for currency, total in totals(deals).items():
+        paid, back = (show_money(amount, currency) for amount in (total.invested, total.returned))
+        text = f"The {len(total.deals)} comparable that ended cost {paid} and returned {back}: {_net(total.returned - total.invested, currency)}."
+        steps = " + ".join(
+            f"({show_money(deal.body.result or Decimal(0), currency)})" for deal in total.deals
+        )
+        if len(total.deals) > 1:
+            yield Finding(
+                "comparable_totals",
+                text,
+                Basis.COMPUTED,
+                [*map(recorded, total.deals), working(steps)],
+                SECTION,
+            )
+
+
+@dataclass(frozen=True)
+class Total:
+    deals: list[Record[Investment]]
+
+    @property
+    def invested(self) -> Decimal:
+        return sum((deal.body.amount or Decimal(0) for deal in self.deals), Decimal(0))
+
+    @property
+    def returned(self) -> Decimal:
+        return sum((deal.body.returned or Decimal(0) for deal in self.deals), Decimal(0))
+
+
+def totals(deals: Sequence[Record[Investment]]) -> dict[str | None, Total]:
+    """Of the deals whose result is known, one total for each currency."""
+    by_currency: dict[str | None, Total] = defaultdict(lambda: Total([]))
+    for deal in deals:
+        if deal.body.result is not None:
+            by_currency[deal.body.currency].deals.append(deal)
+    return dict(by_currency)
+
+
+def invested(outcomes: Mapping[str, int]) -> int:
+    return sum(count for state, count in outcomes.items() if state != "passed")
+
+
+def tally(outcomes: Mapping[str, int]) -> str:
+    states = [state for state in OUTCOME_WORDS if state != "passed" and outcomes.get(state)]
+    return ", ".join(f"{outcomes[state]:,} {OUTCOME_WORDS[state]}" for state in states)
+
+
+def _one(comparable: Comparable, profile: Profile) -> Finding:
+    deal = comparable.record.body
+    does = textwrap.shorten(deal.description.rstrip("."), 110, placeholder="…")
+    parts = [
+        f"{deal.company} is already on record."
+        if comparable.same_company
+        else f"{deal.company} ({does}) is comparable: {comparable.why}.",
+        deal.deal(),
+    ]
+    code = "same_company" if comparable.same_company else "comparable"
+    tone: Tone = "note"
+    if deal.result is not None:
+        multiple = f" ({show_number(deal.returned / deal.amount)}x)" if deal.returned and deal.amount else ""
+        parts.append(f"That is {_net(deal.result, deal.currency)}{multiple}.")
+    if deal.outcome == "written_off" or (deal.result or 0) < 0:
+        tone = "caution"
+    elif deal.outcome == "active" and not comparable.same_company:
+        code, tone = "possible_conflict", "caution"
+        parts.append("This is a possible conflict.")
+    elif deal.outcome == "passed" and not comparable.same_company:
+        code = "comparable_passed"
+    if deal.lesson:
+        parts.append(f"Lesson: {deal.lesson}")
+    sources = [
+        recorded(comparable.record),
+        *profile.subject[:2],
+        working(comparable.steps, "why it is comparable"),
+    ]
+    return Finding(code, " ".join(parts), Basis.RECORDED, sources, SECTION, tone)
+
+
+def _net(result: Decimal, currency: str | None) -> str:
+    return (
+        f"a {'loss' if result < 0 else 'gain'} of {show_money(abs(result), currency)}"
+        if result
+        else "the money back"
+    )

@@ -1,0 +1,22 @@
+"""The Pitch audit, as the registry loads it."""
+
+from core.desks.contract import Desk
+from core.desks.pitch import model_read, report
+from core.desks.pitch.case import Pitch
+from core.desks.pitch.first_read import first_read
+from core.desks.pitch.importer import INVESTMENTS
+from core.desks.pitch.records import Evaluation, Investment
+from core.desks.pitch.thresholds import PitchThresholds
+
+DESK = Desk(
+    case=Pitch,
+    thresholds=PitchThresholds,
+    kinds=[Investment, Evaluation],
+    importers={Investment.kind: INVESTMENTS},
+    export_heading="Investment committee memo",
+    first_read=first_read,
+    conclude=report.conclude,
+    assessments=report.evaluations,
+    question=model_read.question,
+    take_answer=model_read.take_answer,
+)

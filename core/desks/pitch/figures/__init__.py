@@ -1,0 +1,1 @@
+"""Reads a deck's figures, each with its quotation."""

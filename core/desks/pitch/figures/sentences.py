@@ -1,0 +1,280 @@
+"""What a sentence's figures mean: whose they are, for what period, and whether they have happened yet."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+
+from core.desks.pitch.deck import Passage
+from core.desks.pitch.figures.metrics import MARKETS, METRICS, OTHER, TERMS, Label, Mark, find_labels
+from core.desks.pitch.figures.pairing import Number, Pair, pair_up
+from core.desks.pitch.figures.reading import PERIOD, Period, Reading, Span, Status, period_in
+from core.evidence.dates import find_dates
+
+
+def _cue(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?:{words})(?!\w)", re.IGNORECASE)
+
+
+_FUTURE = _cue(
+    r"will|would|\w+['’]ll|expect\w*|project(?:s|ed|ing|ions?)?(?! management)|forecast\w*|target(?:s|ed|ing)?(?! market)"
+    r"|goal|aim(?:s|ing)?|plan(?:s|ning)? (?:to|for|is)|planned|(?:the|our) plan|on track|anticipat\w+|budgeted|could"
+    r"|to (?:reach|hit|get to|grow|scale|achieve|take us)|(?:gets?|takes?|brings?) us to|path to|next (?:year|\d+ months)"
+    r"|(?:by|in) (?:year|month) \d+|by (?:the )?(?:end|year.end)|within \w+ (?:months|years)|at scale|rising to"
+    r"|(?:after|post)[- ](?:the |this )?(?:raise|round|clos\w+|funding)|(?:FY ?)?(?:20)?\d\d ?(?-i:[EFP])"
+)
+_PRESENT = _cue(r"today|now|current(?:ly)?|as of|actuals?|at present|so far|to date|we have|existing")
+_PAST = _cue(r"ago|last year|at launch|started (?:at|with)|used to")
+_EARLIER_ROUND = _cue(
+    r"raised|closed|previous(?:ly)?|prior|last (?:round|year)|earlier|to date|so far|backed|secured|was"
+)
+_AFTER_RAISE = _cue(
+    r"(?:after|with|post|including|from)[- ](?:the |this |our )?(?:new )?(?:raise|round|clos\w+|funding|investment|money)"
+    r"|(?:this|the) (?:raise|round|funding|capital|investment)|extend\w*|to fund|funds|buys?|raising|seeking|proceeds"
+)
+_RIVALS = _cue(
+    r"competitors?|incumbents?|rivals?|market leader|industry (?:average|benchmark|standard)|peers|they|their"
+)
+_CAREER = _cue(
+    r"previously|formerly|ex-\w+|former|(?:last|previous|prior|first) (?:company|startup|venture|role)|before (?:this|founding)"
+)
+_DEEDS = _cue(r"led|scaled|grew|built|sold|exited|took|managed|ran|founded")
+_OURS = _cue(r"we|we['’]\w+|our|us")
+_ROUGHLY = re.compile(
+    r"(?:~|≈|>|\b(?:about|around|roughly|approx\w*\.?|nearly|almost|over|under|more than|c\.) )$", re.I
+)
+_CLAUSE_END = re.compile(r"[;|•·]|,(?!\d)(?! ?(?:19|20)\d\d)| (?:and|but|while|with|so) | [–—-] ")
+_YEAR = re.compile(r"(?<![\d$€£₹.,])(?:(?:Q([1-4]) ?)?(20\d\d)|FY ?['’]?(\d\d))(?!\d|[.,]\d|[KM%])")
+_THE_ASK = re.compile(r"(?:the |our )?(?:ask|raise|raising|round|fundraise|funding ask)", re.IGNORECASE)
+_NOT_YET = _cue(
+    r"potential|prospective|target|waitlist|pilots?|new|added|lost|churned|interview\w*|survey\w*|top"
+)
+_GROWS = ("mrr", "arr", "revenue", "gmv", "customers", "users")
+
+
+@dataclass(frozen=True)
+class Context:
+    today: date
+    company: str | None
+
+    @property
+    def month(self) -> int:
+        return self.today.year * 12 + self.today.month
+
+
+def read_sentence(text: str, passage: Passage, context: Context) -> Iterator[Reading]:
+    """`text` is the passage's own, or a label and a number that its layout puts together."""
+    pairs, numbers = pair_up(text)
+    opener = numbers[0] if numbers and numbers[0].start == 0 and numbers[0].kind == "money" else None
+    if opener and _THE_ASK.fullmatch(passage.heading) and all(pair.number is not opener for pair in pairs):
+        pairs = [Pair(Mark(Label("raise", "money", "", weak=True), 0, 0), opener), *pairs]
+    for pair in pairs:
+        sentence = _Sentence(text, passage, context, pair, pairs, numbers)
+        if reading := sentence.reading():
+            yield reading
+
+
+def months_named(text: str, today: date) -> list[int]:
+    """Each date in the text as a count of months. A month with no year is the latest one that has begun."""
+    dates = find_dates(text)
+    found = []
+    for place, mention in enumerate(dates):
+        later = next((d for d in dates[place:] if d.year), None)
+        year, month = (later.year or 0, later.month) if later else (today.year, today.month)
+        found.append((mention.start, (year - (mention.month > month)) * 12 + mention.month))
+    for match in _YEAR.finditer(text):
+        if not any(mention.start <= match.start() < mention.end for mention in dates):
+            year = int(match[2] or f"20{match[3]}")
+            found.append((match.start(), year * 12 + int(match[1] or 4) * 3))
+    return [month for _, month in sorted(found)]
+
+
+@dataclass(frozen=True)
+class _Sentence:
+    text: str
+    passage: Passage
+    context: Context
+    pair: Pair
+    pairs: list[Pair]
+    numbers: list[Number]
+
+    def reading(self) -> Reading | None:
+        name, number = self._name(), self.pair.number
+        if name == OTHER or self._is_someone_elses(name):
+            return None
+        roughly = (
+            bool(_ROUGHLY.search(self.text[: number.start])) or self.text[number.figure.end :][:1] == "+"
+        )
+        span = Span.of(name, number.figure, roughly)
+        if name == "growth" and number.kind == "ratio":  # 3x is 200% more
+            span = Span(*(max(value - 1, Decimal(0)) * 100 for value in (span.value, span.low, span.high)))
+        months = months_named(self._clause(), self.context.today)
+        reading = Reading(
+            name,
+            span,
+            self.passage.source,
+            number.figure.currency,
+            self._period(name) if METRICS[name].periodic else None,
+            self._status(name, months),
+            max(months, default=None),
+            self.pair.mark.label.weak or self.passage.block.role == "notes" or self._is_lesser(name),
+            of=self._what_grew() if name == "growth" else None,
+        )
+        if number.earlier and name in _GROWS:
+            return replace(
+                reading, earlier=Span.of(name, number.earlier), months_earlier=self._months_of_change()
+            )
+        return reading
+
+    @property
+    def _start(self) -> int:
+        return min(self.pair.mark.start, self.pair.number.start)
+
+    @property
+    def _end(self) -> int:
+        return max(self.pair.mark.end, self.pair.number.end)
+
+    def _clause(self) -> str:
+        """The pair with its own words on either side, up to a comma or the next pair of its kind."""
+        rivals = [p for p in self.pairs if p is not self.pair and p.number.kind == self.pair.number.kind]
+        start = max([0, *(p.number.end for p in rivals if p.number.end <= self._start)])
+        start = max([start, *(m.end() for m in _CLAUSE_END.finditer(self.text, 0, self._start))])
+        return self.text[start : self._end] + self._tail()
+
+    def _tail(self) -> str:
+        following = [min(p.mark.start, p.number.start) for p in self.pairs]
+        end = min([len(self.text), *(place for place in following if place >= self._end)])
+        tail = _CLAUSE_END.split(self.text[self._end : end])[0]
+        return re.split(r"\(?(?:up|down) from|\b(?:to|which|that|vs)\b", tail)[0]
+
+    def _name(self) -> str:
+        label, clause = self.pair.mark.label, self._clause()
+        lead = self.text[: self._start]
+        if label.name == "runway":
+            on_the_ask = self.passage.topic in ("ask", "plans") and not re.search(
+                r"(?i)\bcash|\bbank", self.text
+            )
+            after = _AFTER_RAISE.search(lead + clause) or _FUTURE.search(clause) or on_the_ask
+            return "runway_after" if after and not _PRESENT.search(clause) else "runway"
+        if label.name == "revenue" and re.search(r"(?i)recurring", clause):
+            return {"month": "mrr", "year": "arr"}.get(period_in(clause) or "", "revenue")
+        if label.name in TERMS and self._is_another_round(clause, lead):
+            return OTHER
+        if label.name == "equity" and not any(p.mark.label.name in TERMS[:-1] for p in self.pairs):
+            return OTHER if label.weak or self.passage.topic == "team" else "equity"
+        if label.name == "growth" and (
+            self.passage.topic == "market" or re.search(r"(?i)\b(?:market|industry|TAM)\b", lead)
+        ):
+            return OTHER
+        if label.name == "price" and label.weak and not self._period("price"):
+            return OTHER
+        if label.name in ("customers", "users") and (
+            self.passage.topic == "market" or _NOT_YET.search(clause)
+        ):
+            return OTHER
+        if label.name == "tam" and label.weak and self.pair.number.figure.value < 10**6:
+            return OTHER
+        return label.name
+
+    def _is_another_round(self, clause: str, lead: str) -> bool:
+        if re.search(r"(?i)raising|seeking|looking|\bask", clause):
+            return False
+        cues = list(_EARLIER_ROUND.finditer(lead + clause))
+        return bool(cues) and not re.search(
+            r"(?i)raising|seeking|\bnow\b|this round", (lead + clause)[cues[-1].end() :]
+        )
+
+    def _is_lesser(self, name: str) -> bool:
+        return name == "burn" and bool(re.search(r"(?i)gross", self._clause()))
+
+    def _is_someone_elses(self, name: str) -> bool:
+        if name in MARKETS:
+            return False
+        lead = self.text[: self.pair.number.start]
+        company = self.context.company
+        ours = [m.end() for m in _OURS.finditer(lead)] + (
+            [lead.rfind(company) + 1] if company and company in lead else []
+        )
+        theirs = [m.end() for cue in (_RIVALS, _CAREER) for m in cue.finditer(lead)]
+        if name in ("price", "top_customer"):  # "they pay us"
+            theirs = [end for end in theirs if not re.search(r"(?i)they$|their$", lead[:end])]
+        if theirs and max(theirs) > max(ours, default=0):
+            return True
+        if ours or self._start < 12:
+            return False
+        topic = self.passage.topic
+        return topic in ("competition", "problem", "market") or (
+            topic == "team" and bool(_DEEDS.search(lead))
+        )
+
+    def _period(self, name: str) -> Period | None:
+        number, mark = self.pair.number, self.pair.mark
+        after = self.text[number.end : self._end] + self._tail()
+        before = self.text[max(0, self._start - 22) : number.start]
+        before = (
+            _CLAUSE_END.split(before[: self._start - max(0, self._start - 22)])[-1]
+            + self.text[self._start : number.start]
+        )
+        if name == "growth":  # "MoM" is a label too, so the tail stops short of it
+            after = _CLAUSE_END.split(self.text[number.end :])[0]
+            after = re.split(r"\bfrom\b|\d", after)[0] if PERIOD.search(re.split(r"\d", after)[0]) else ""
+        if name == "price" and re.match(r"(?i)MRR|ARR", self.text[mark.start :]):
+            return "month" if self.text[mark.start] in "mM" else "year"
+        if stated := period_in(after) or period_in(before):
+            return stated
+        if name in ("revenue", "gmv") and (months := months_named(self._clause(), self.context.today)):
+            return (
+                "month"
+                if find_dates(self._clause())
+                else "quarter"
+                if "Q" in self._clause()
+                else "year"
+                if months
+                else None
+            )
+        return "month" if name == "burn" else None
+
+    def _status(self, name: str, months: list[int]) -> Status:
+        clause = self._clause()
+        far_off = any(month > self.context.month + 6 for month in months)
+        if name in (*MARKETS, "runway_after"):
+            return "actual"
+        if name in TERMS:
+            return (
+                "projected"
+                if far_off or re.search(r"(?i)next round|future|later|follow(?:ed|ing) by", clause)
+                else "actual"
+            )
+        upto = self.text[: self._end] + self._tail()
+        future, present = (
+            max((m.end() for m in cue.finditer(upto)), default=0) for cue in (_FUTURE, _PRESENT)
+        )
+        dated_ahead = any(month > self.context.month and (month % 12 or far_off) for month in months)
+        if dated_ahead or future > present or re.search(r"(?i)\bby (?:\w+ )?20\d\d", clause):
+            return "projected"
+        if self.passage.topic == "plans" and not present:
+            return "projected"
+        return (
+            "past" if _PAST.search(clause) and not self.pair.number.earlier and name != "growth" else "actual"
+        )
+
+    def _what_grew(self) -> str | None:
+        marks = [mark for mark in find_labels(self.text) if mark.label.name in _GROWS]
+        if re.search(r"(?i)\buser (?:base|growth)", self._clause()):
+            return "users"
+        before = [mark for mark in marks if mark.start < self._end + len(self._tail())]
+        return before[-1].label.name if before else marks[0].label.name if marks else None
+
+    def _months_of_change(self) -> Decimal | None:
+        paired = [pair.number for pair in self.pairs]
+        durations = [n.figure.value for n in self.numbers if n.kind == "months" and n not in paired]
+        if durations:
+            return durations[0]
+        if len(months := months_named(self.text, self.context.today)) >= 2:
+            return Decimal(abs(months[1] - months[0])) or None
+        if re.search(r"(?i)\b(?:a|last|past) year\b", self.text[self.pair.number.end :]) and not period_in(
+            self._tail()[:8]
+        ):
+            return Decimal(12)
+        return None

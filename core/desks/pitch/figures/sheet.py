@@ -1,0 +1,112 @@
+"""All of a deck's figures, and the one that stands for each name today."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import groupby
+
+from core.desks.pitch.deck import Deck
+from core.desks.pitch.figures.layouts import read_stack, read_table, stacks
+from core.desks.pitch.figures.metrics import METRICS
+from core.desks.pitch.figures.reading import Reading, Span, period_in
+from core.desks.pitch.figures.sentences import Context, read_sentence
+from core.errors import BadInput
+from core.evidence.figures import find_figures
+from core.evidence.findings import quoted
+from core.intake.documents.blocks import is_number
+
+DROPPED = "none"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    readings: list[Reading]
+    current: Mapping[str, Reading]
+
+    def get(self, name: str) -> Reading | None:
+        return self.current.get(name)
+
+    def all(self, name: str) -> list[Reading]:
+        """Every value of this figure that is not a projection. A correction replaces them all."""
+        chosen = self.get(name)
+        if chosen is None or chosen.corrected:
+            return [chosen] if chosen else []
+        return [r for r in self.readings if r.name == name and r.status != "projected"]
+
+    @property
+    def currency(self) -> str | None:
+        """The round's, else the commonest."""
+        used = Counter(reading.currency for reading in self.current.values() if reading.currency)
+        asked = self.get("raise")
+        return (asked and asked.currency) or next((code for code, _ in used.most_common(1)), None)
+
+
+def read_figures(deck: Deck, context: Context, corrections: Mapping[str, str]) -> Sheet:
+    readings = list(dict.fromkeys(_readings(deck, context)))
+    current = {}
+    for name in METRICS:
+        stated = [r for r in readings if r.name == name and r.status != "projected"]
+        if stated:
+            current[name] = min(stated, key=lambda reading: _rank(reading, context))
+    read = Sheet(readings, dict(current))
+    for name, typed in corrections.items():
+        if corrected := _corrected(name, typed, read):
+            current[name] = corrected
+        else:
+            current.pop(name, None)
+    return Sheet(readings, {name: current[name] for name in METRICS if name in current})
+
+
+def _readings(deck: Deck, context: Context) -> Iterator[Reading]:
+    for passage in deck.passages:
+        if passage.block.role != "row":
+            yield from read_sentence(passage.text, passage, context)
+    for stack in stacks(deck.passages):
+        yield from read_stack(stack, context)
+    for (is_table, _), rows in groupby(deck.passages, lambda p: (p.block.role == "row", p.block.page)):
+        if is_table:
+            yield from read_table(list(rows), context)
+
+
+def _rank(reading: Reading, context: Context) -> tuple[bool, bool, int]:
+    """Today's before an old one, a plain label before a vague one, the latest date, then the first said."""
+    return reading.status == "past", reading.weak, -min(reading.month or context.month, context.month)
+
+
+def _corrected(name: str, typed: str, read: Sheet) -> Reading | None:
+    if name not in METRICS:
+        raise BadInput(f"There is no figure {name}. The figures are: {', '.join(METRICS)}.")
+    metric, before, typed = METRICS[name], read.get(name), typed.strip()
+    if typed.lower() in (DROPPED, ""):
+        return None
+    figures = find_figures(typed)
+    units = {"percent": ("plain", "percent"), "ratio": ("plain", "times")}.get(metric.kind, ("plain",))
+    alone = len(figures) == 1 and is_number(
+        re.sub(r"(?i)\b(?:quarter|week|monthly|yearly|annually)\b", "", typed)
+    )
+    if (
+        not alone
+        or figures[0].value < 0
+        or figures[0].unit not in units
+        or (figures[0].currency and metric.kind != "money")
+    ):
+        example = {"money": "1.2M", "percent": "12%", "count": "120", "months": "18", "ratio": "3.5"}[
+            metric.kind
+        ]
+        raise BadInput(
+            f"{metric.title}: {typed!r} is not such a figure. Write it like {example}, or {DROPPED}."
+        )
+    currency = figures[0].currency or (before and before.currency) or read.currency
+    in_years = metric.kind == "months" and re.search(r"(?i)years?|yrs?", typed)
+    return Reading(
+        name,
+        Span.of(name, figures[0]) * (12 if in_years else 1),
+        quoted(f"{metric.title}: {typed}", "corrected by the analyst"),
+        currency if metric.kind == "money" else None,
+        (period_in(typed) or (before and before.period) or "month") if metric.periodic else None,
+        corrected=True,
+        of=before.of if before else None,
+        earlier=before.earlier if before else None,
+        months_earlier=before.months_earlier if before else None,
+    )

@@ -1,0 +1,102 @@
+"""The deck alone, with no history."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+
+from core.desks.pitch.assessment import TOPICS, assess
+from core.desks.pitch.case import Pitch
+from core.desks.pitch.checks import run_checks
+from core.desks.pitch.deck import Deck, read_deck
+from core.desks.pitch.figures.sentences import Context
+from core.desks.pitch.figures.sheet import Sheet, read_figures
+from core.desks.pitch.flags import FLAGS
+from core.desks.pitch.mandate import check_mandate
+from core.desks.pitch.profile import Profile, read_profile
+from core.desks.pitch.thresholds import PitchThresholds
+from core.evidence.findings import Finding, working
+from core.evidence.report import Basis
+
+FIGURES, QUESTIONS, READING = "Figures", "Questions for the founders", "About this file"
+_LEAST_FIGURES = 2
+_MOST_PROJECTIONS = 12
+
+
+@dataclass(frozen=True)
+class FirstRead:
+    case: Pitch
+    limits: PitchThresholds
+    profile: Profile
+    figures: Sheet
+    findings: list[Finding]
+    words: int
+    too_thin: bool
+
+    @property
+    def flags(self) -> list[str]:
+        return list(dict.fromkeys(f.code for f in self.findings if f.tone == "flag" and f.code in FLAGS))
+
+
+def first_read(case: Pitch, limits: PitchThresholds, today: date | None = None) -> FirstRead:
+    deck = read_deck(case.document)
+    profile = read_profile(deck, case)
+    context = Context(today or datetime.now(UTC).astimezone().date(), profile.company)
+    figures = read_figures(deck, context, case.corrections)
+    too_thin = deck.words < limits.min_words and len(figures.current) < _LEAST_FIGURES
+
+    findings = run_checks(figures, limits)
+    if not too_thin:
+        sector = [passage.source for passage in deck.saying(r"^(?:sector|industry|vertical|category) ?[:|]")]
+        findings += [*check_mandate(profile, sector, figures, limits), *assess(deck, figures, limits)]
+    findings += [*_questions(findings), *_figures(figures), *_about_the_file(case, deck)]
+    return FirstRead(case, limits, profile, figures, findings, deck.words, too_thin)
+
+
+def _questions(findings: list[Finding]) -> list[Finding]:
+    questions = {code: flag.question for code, flag in FLAGS.items()}
+    questions |= {f"omits_{topic.code}": topic.question for topic in TOPICS}
+    causes = {finding.code: finding for finding in findings if finding.code in questions}
+    return [
+        Finding("question", questions[code], Basis.COMPUTED, f.sources, QUESTIONS)
+        for code, f in causes.items()
+    ]
+
+
+def _figures(figures: Sheet) -> list[Finding]:
+    findings = [
+        Finding(
+            "figure",
+            f"{reading.title}: {reading.shown}{', as corrected' * reading.corrected}",
+            Basis.INPUT,
+            [reading.source],
+            FIGURES,
+        )
+        for reading in figures.current.values()
+    ]
+    projections = [reading for reading in figures.readings if reading.status == "projected"]
+    return findings + [
+        Finding(
+            "projection", f"Projected, so not checked. {r.title}: {r.shown}", Basis.INPUT, [r.source], FIGURES
+        )
+        for r in projections[:_MOST_PROJECTIONS]
+    ]
+
+
+def _about_the_file(case: Pitch, deck: Deck) -> list[Finding]:
+    findings = []
+    if deck.instructions:
+        text = "The deck holds text that gives orders to an automated reader. It was left out of the audit."
+        sources = [passage.source for passage in deck.instructions[:5]]
+        findings.append(Finding("embedded_instruction", text, Basis.INPUT, sources, READING, "caution"))
+    if unread := ", ".join(case.document.unread):
+        text = f"Only a picture, and so not read: {unread}. Add any figure from there as a correction."
+        findings.append(
+            Finding(
+                "unread_pages",
+                text,
+                Basis.COMPUTED,
+                [working(f"No text on {unread}.", "search")],
+                READING,
+                "caution",
+            )
+        )
+    return findings

@@ -1,0 +1,179 @@
+"""Who is pitching, what they do and at what stage."""
+
+import re
+from dataclasses import dataclass
+from itertools import takewhile
+
+from core.desks.pitch.case import Pitch
+from core.desks.pitch.deck import Deck, Passage
+from core.desks.pitch.figures.metrics import METRICS, find_labels
+from core.desks.pitch.terms import MAX_TERMS, key_terms
+from core.evidence.figures import find_figures
+from core.evidence.findings import Source, quoted
+
+_NAME = r"(?P<name>(?:[A-Z0-9À-Þ][\w&'’.-]*|[a-z]+[A-Z]\w*)(?: (?:& )?[A-Z][\w&'’.-]*){0,3})"
+_LABELLED = re.compile(
+    r"(?i:company(?: name)?|startup|name) ?[:|–—-] ?(?P<name>[^,|(]{2,50}?)(?:$| ?[,|(]| [-–—] |\. )"
+)
+_INTRODUCED = re.compile(
+    rf"\b(?i:(?:founders?|CEO) (?:of|at)|building|introduc\w+|intro to|meet|this is|we are|we['’]re|called|I run"
+    rf"|(?:we|I) (?:co-)?(?:founded|started)) {_NAME}"
+)
+_ACTING = re.compile(rf"(?:At )?{_NAME}(?:, (?:we|an?|the)| is| [a-z]+s)\b")
+_BOILERPLATE = re.compile(
+    r"\b(?:pitch|deck|investors?|presentation|confidential|overview|memo|one-pager|executive summary|teaser|update"
+    r"|(?:pre-?)?seed(?: round)?|series [a-d]|(?:19|20)\d\d|all rights reserved|transcript|draft)\b|[©\u2600-\u27bf\U0001f300-\U0001faff]",
+    re.IGNORECASE,
+)
+_NOT_A_NAME = re.compile(
+    r"(?:we|our|the|this|it|i|hi|hello|dear|a|an|my|there|every|most|today|subject|from|to|re|title|cover|intro\w*"
+    r"|startup|company|untitled|slide|welcome|raising|agenda)(?: .*)?",
+    re.IGNORECASE,
+)
+_DOES = re.compile(
+    r"\b(?:is an?|are an?|is the|helps?|builds?|building|makes?|sells?|provides?|offers?|lets?|gives?|enables?|connects?"
+    r"|automates?|delivers?|runs?|operates?|develops?|turns?|platform|marketplace|software|app)\b",
+    re.IGNORECASE,
+)
+_ASIDE = re.compile(
+    r"^(?:hi|hello|dear|best,|thanks|thank you|(?:kind |best )?regards|happy to|I am writing|you asked)|@|https?:"
+    r"|founder\b|\b(?:the|our|two|three) founders|\brivals?\b|\bcompetitors?\b|co-?found|\bfounded\b|\bCEO\b|\bsolo builder\b|\bour team\b|\bI (?:started|run)\b",
+    re.IGNORECASE,
+)
+_FORM_FIELDS = (
+    r"subject|from|to|cc|date|HQ|headquarters|location|instrument|stage|website|contact|e-?mail|phone|company"
+)
+_CLAUSE = re.compile(r"(?=, (?:and|which|so|with)\b|; )")
+_STAGES = {
+    "pre-seed": r"pre-? ?seed|angel round",
+    "seed": r"(?<!pre-)(?<!pre )seed(?= (?:round|stage|raise|funding|extension|SAFE|deck|pitch|at|to|on|of)\b|\W*$|[,.:(]| \W)"
+    r"|pre-series A",
+    "series A": r"(?<!pre-)series A\b",
+    "series B": r"series B\b",
+    "later": r"series [C-H]\b|growth round",
+}
+
+
+@dataclass(frozen=True)
+class Profile:
+    company: str | None
+    subject: list[Source]
+    stage: str | None
+    stage_source: Source | None
+
+    @property
+    def description(self) -> str:
+        return " ".join(s.quote if s.quote[-1] in ".!?…" else f"{s.quote}." for s in self.subject)
+
+    @property
+    def terms(self) -> str:
+        return " ".join(key_terms(self.description, self.company))
+
+
+def read_profile(deck: Deck, case: Pitch) -> Profile:
+    company = case.company or _company(deck)
+    subject = [quoted(case.subject, "corrected by the analyst")] if case.subject else _subject(deck, company)
+    if case.stage:
+        return Profile(
+            company, subject, case.stage, quoted(f"Stage: {case.stage}", "corrected by the analyst")
+        )
+    return Profile(company, subject, *_stage(deck))
+
+
+def _company(deck: Deck) -> str | None:
+    """None where the deck does not clearly say: two pitches must never be taken for one company."""
+    opening = deck.passages[:12]
+    names = [match["name"] for passage in opening if (match := _LABELLED.match(passage.text))]
+    titles = [p for p in opening[:2] if not p.topic and (p is opening[0] or p.is_heading)]
+    for passage in [*titles, *(p for p in deck.passages if p.block.role == "footer")]:
+        parts = re.split(r" [-–—|·/] |[:,(]", re.sub(r"(?i)^(?:subject|title|re): ?", "", passage.text))
+        bare = (" ".join(_BOILERPLATE.sub("", part).split()).strip(" .-–—!") for part in parts)
+        name = next(filter(None, bare), "")
+        is_sentence = len(name.split()) > 1 and (re.search(r" [a-z]", name) or len(name.split()) > 4)
+        if not is_sentence and not re.search(r"[$€£₹%]", name):
+            names.append(name)
+    names += [match["name"] for passage in opening if (match := _INTRODUCED.search(passage.text))]
+    # Any word has a capital at the start of a sentence. A name is never written without one.
+    acting = [match["name"] for p in opening if not p.is_heading and (match := _ACTING.match(p.text))]
+    lower = {word for passage in deck.passages for word in re.findall(r"\b[a-z]+\b", passage.text)}
+    names += [
+        name for name in acting if name.lower() not in lower and not re.search(r"(?:ing|[^s]s)$|^\d", name)
+    ]
+    names = [
+        name.rstrip(".") for name in names if re.search(r"[^\W\d]", name) and not _NOT_A_NAME.fullmatch(name)
+    ]
+    return next(
+        (name for name in names if not any(m.end - m.start == len(name) for m in find_labels(name))), None
+    )
+
+
+def _subject(deck: Deck, company: str | None) -> list[Source]:
+    """The opening words and the product's description, without the figures, the team or the problem."""
+    usable = [(p, text) for p in deck.passages[:400] if (text := _describing_part(p, company))]
+    cover = deck.passages[0] if deck.passages else None
+    opening, product, ours, rest = [], [], [], []
+    for passage, text in usable:
+        source = quoted(text, passage.block.where)
+        is_ours = re.match(r"(?i)we\b|our\b", text) or (company and company.lower() in text.lower())
+        at_the_start = cover and passage.block.page == cover.block.page and passage.heading == cover.heading
+        if passage.topic == "product" and not passage.is_heading:
+            product.append(source)
+        elif not passage.topic and at_the_start:
+            opening.append(source)
+        elif passage.topic in ("", "problem", "other"):
+            (ours if is_ours and _DOES.search(text) else rest).append(source)
+    chosen: list[Source] = []
+    for source in [*opening[:5], *product[:3], *ours[:2]] or rest[:3]:
+        if len(key_terms(" ".join(s.quote for s in chosen), company)) < MAX_TERMS:
+            chosen.append(source)
+    return chosen
+
+
+def _describing_part(passage: Passage, company: str | None) -> str:
+    """What is left of a sentence without its greeting, its people and its figures."""
+    text = passage.text
+    label = re.match(r"([^:]{2,25}?)(?::| [-–—]) ", text)
+    if label and re.fullmatch(_FORM_FIELDS, label[1], re.IGNORECASE):
+        return ""
+    if label and passage.topic == "product":
+        text = text[label.end() :] if len(label[1].split()) <= 3 and label[1] != company else text
+    if company and company in text and _ASIDE.search(text.partition(company)[0]):
+        text = text[text.index(company) :]
+    clauses = _CLAUSE.split(text)
+    kept = list(
+        takewhile(lambda clause: not _ASIDE.search(clause) and not _is_about_figures(clause), clauses)
+    )
+    text = "".join(kept).strip(" ,;")
+    prose = passage.block.role not in ("row", "footer") and not text.endswith("?")
+    return text if prose and len(key_terms(_BOILERPLATE.sub("", text), company)) >= 2 else ""
+
+
+def _is_about_figures(clause: str) -> bool:
+    """A metric, or money that is not part of saying what is sold."""
+    figures, marks = (
+        find_figures(clause),
+        [mark for mark in find_labels(clause) if mark.label.name != "users"],
+    )
+    plainly = [mark for mark in marks if mark.label.name in METRICS and not mark.label.weak]
+    if any(figure.currency or figure.unit == "percent" for figure in figures):
+        return bool(marks) or not _DOES.search(clause)
+    return bool(plainly) and (bool(figures) or plainly[0].start == 0) and not _DOES.search(clause)
+
+
+def _stage(deck: Deck) -> tuple[str | None, Source | None]:
+    """The round on offer, not one that is past or hoped for."""
+    elsewhere = r"(?i)\b(?:raised|closed|previous\w*|prior|after|before|to (?:reach|get)|until|ready|milestones?|next|ex-)\b"
+    for passage in deck.passages:
+        asks = re.search(r"(?i)\b(?:rais(?:e|ing)|seeking|ask|stage|round|looking for)\b", passage.text)
+        if passage.topic not in ("team", "competition") and (
+            asks or passage.topic == "ask" or passage in deck.passages[:3]
+        ):
+            for clause in re.split(r"[;,] |\. | and | to (?=reach|get)", passage.text):
+                found = [
+                    (m.start(), stage)
+                    for stage, words in _STAGES.items()
+                    if (m := re.search(rf"(?i)\b(?:{words})", clause))
+                ]
+                if found and not re.search(elsewhere, clause[: min(found)[0]]):
+                    return min(found)[1], passage.source
+    return None, None

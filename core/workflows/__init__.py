@@ -1,0 +1,1 @@
+"""What core.api offers, one module for each kind of work."""

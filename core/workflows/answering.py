@@ -1,0 +1,120 @@
+"""The one path through a desk: first read, history, model, verifier, ledger."""
+
+import time
+from dataclasses import dataclass
+
+from core.desks import listing
+from core.desks.contract import Case
+from core.errors import BadInput, ModelUnavailable
+from core.evidence.comparison import Comparison
+from core.evidence.export import Format, export
+from core.evidence.findings import Findings
+from core.evidence.records import RecordRef
+from core.evidence.report import ModelUse, Report, Work
+from core.ledger import reports as stored
+from core.ledger.changes import changing
+from core.llm.budget import Dossier
+from core.llm.model import Spent
+from core.memory.history import History
+from core.workflows.configuring import thresholds
+from core.workflows.wiring import Caller
+
+
+@dataclass(frozen=True)
+class SavedReport:
+    report: Report
+    case: Case
+    withdrawn: list[RecordRef]  # cited then, and retracted since
+
+
+def answer(caller: Caller, case: Case, memory: bool = True, model: bool = True, save: bool = True) -> Report:
+    """Answer a case at its desk. With `model` off, `widen` can add the model's part afterwards."""
+    started = time.perf_counter()
+    desk = listing(case.desk).load()
+    read = desk.first_read(case, thresholds(caller, case.desk))
+    # Rule 6: with memory off there is no handle on history, and nothing is written.
+    save = save and memory
+    history = None
+    if memory:
+        workspace = caller.open_workspace() if save else caller.existing_workspace()
+        history = History(workspace, caller.services.memory, caller.waits)
+    report = desk.conclude(read, history)
+    report.author, report.saved = caller.actor, save
+    report.work = Work(recalls=history.recalls, records_read=history.records_read) if history else Work()
+    report.work.seconds = round(time.perf_counter() - started, 3)
+    _store(caller, case, report)
+    return widen(caller, case, report) if model else report
+
+
+def widen(caller: Caller, case: Case, report: Report) -> Report:
+    """The report with the model's verified part added. Rule 2: nothing that code decided is touched."""
+    started, spent = time.perf_counter(), Spent()
+    desk, model = listing(case.desk).load(), caller.services.model
+    if model is None or report.model.state == "on" or not (question := desk.question(case, report)):
+        return report
+    findings, details = Findings.of(report), {}
+    try:
+        reply = model.ask(question, spent)
+    except ModelUnavailable as error:
+        use = ModelUse(state="unavailable", note=f"There is no generated text: {error}")
+    else:
+        details = dict(desk.take_answer(reply, report, findings))
+        use = ModelUse(state="on", name=reply.model, note=_left_out(reply.dossier))
+    seconds = round(report.work.seconds + time.perf_counter() - started, 3)
+    widened = report.model_copy(
+        update={
+            "model": use,
+            "claims": findings.claims,
+            "evidence": findings.evidence,
+            "withheld": findings.withheld,
+            "details": details | report.details,
+            "work": report.work.model_copy(
+                update={"model_calls": spent.calls, "tokens": spent.tokens, "seconds": seconds}
+            ),
+        }
+    )
+    _store(caller, case, widened)
+    return widened
+
+
+def compare(caller: Caller, case: Case, model: bool = True) -> Comparison:
+    """Both answers and what differed. It is a dry run: nothing is saved."""
+    off = answer(caller, case, memory=False, model=model)
+    return Comparison.of(answer(caller, case, model=model, save=False), off)
+
+
+def report(caller: Caller, id: str) -> SavedReport:
+    workspace = caller.required_workspace()
+    found, case = stored.load_report(workspace, id)
+    kind = listing(found.desk).load().case
+    return SavedReport(found, kind.model_validate(case), stored.withdrawn_since(workspace, found))
+
+
+def reports(
+    caller: Caller, desk: str | None = None, citing: tuple[str, str] | None = None, limit: int | None = None
+) -> list[stored.ReportLine]:
+    """Saved reports, latest first. `citing` is a record's kind and key."""
+    workspace = caller.existing_workspace()
+    return stored.list_reports(workspace, desk, citing, limit) if workspace else []
+
+
+def export_report(report: Report, form: Format) -> str:
+    if form not in ("md", "html", "json"):
+        raise BadInput(f"A report is exported as .md, .html or .json, and not as .{form}.")
+    return export(report, form, listing(report.desk).load().export_heading)
+
+
+def _store(caller: Caller, case: Case, report: Report) -> None:
+    if report.saved:
+        assessments = listing(case.desk).load().assessments(case, report)
+        with changing(caller.open_workspace(), caller.actor) as changes:
+            changes.save(assessments, why="answered")
+            stored.save_report(changes, report, case.model_dump(mode="json"))
+
+
+def _left_out(dossier: Dossier) -> str:
+    places = list(dict.fromkeys(source.where.partition(" (")[0] for source in dossier.left_out))
+    if not places:
+        return ""
+    more = f" and {len(places) - 6} more" if len(places) > 6 else ""
+    return f"To fit its token budget, the model was not shown all of: {'; '.join(places[:6])}{more}."

@@ -1,0 +1,59 @@
+"""Changing the installation's settings, and a workspace's thresholds."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from core import settings
+from core.desks import listing
+from core.desks.contract import Thresholds
+from core.errors import BadInput
+from core.intake.importers import as_bad_input
+from core.workflows.wiring import Caller, wire
+
+_MEMORY_SETTINGS = (
+    "hindsight_url",
+    "embedding_model",
+    "memory_llm_model",
+    "memory_llm_url",
+    "memory_llm_key",
+)
+
+
+def thresholds(caller: Caller, desk: str) -> Thresholds:
+    workspace = caller.existing_workspace()
+    kind: type[Thresholds] = listing(desk).load().thresholds
+    return kind.model_validate(workspace.thresholds(desk) if workspace else {})
+
+
+def set_thresholds(caller: Caller, desk: str, changes: Mapping[str, Any]) -> Thresholds:
+    current = thresholds(caller, desk)
+    if unknown := changes.keys() - type(current).model_fields.keys():
+        raise BadInput(
+            f"There is no threshold {min(unknown)}. They are: {', '.join(type(current).model_fields)}."
+        )
+    try:
+        new = current.model_validate(current.model_dump() | dict(changes))
+    except ValidationError as error:
+        raise as_bad_input(error) from None
+    if new != current:
+        caller.open_workspace().set_thresholds(desk, new.model_dump(mode="json"), caller.actor)
+    return new
+
+
+def fixed_settings(caller: Caller) -> set[str]:
+    """The variables that the environment or secrets.toml sets, and that saving therefore cannot change."""
+    return set(settings.fixed_values())
+
+
+def save_settings(caller: Caller, changes: Mapping[str, str | None]) -> None:
+    """Save by variable name; a blank removes. A running embedded memory restarts if the change is its own."""
+    before = caller.services
+    settings.save(before.settings.home, changes)
+    after = wire(before.settings.home)
+    if any(getattr(before.settings, name) != getattr(after.settings, name) for name in _MEMORY_SETTINGS):
+        was_wanted = before.memory.server.status().phase != "stopped"
+        before.memory.server.stop()
+        if was_wanted:
+            after.memory.server.start()

@@ -1,0 +1,29 @@
+"""Finds a kind of record, or its importer, by name. Only the desk that owns it is imported."""
+
+from core.desks import DESKS
+from core.errors import BadInput
+from core.evidence.records import Body
+from core.evidence.rules import Rule
+from core.intake.importers import Importer, RuleImporter
+
+IMPORT_KINDS = (*(kind for desk in DESKS for kind in desk.imports), Rule.kind)
+KINDS = (*IMPORT_KINDS, *(kind for desk in DESKS for kind in desk.assessments))
+
+
+def body_of(kind: str) -> type[Body]:
+    if kind == Rule.kind:
+        return Rule
+    for desk in DESKS:
+        if kind in (*desk.imports, *desk.assessments):
+            return next(body for body in desk.load().kinds if body.kind == kind)
+    raise BadInput(f"There is no kind of record called {kind}. The kinds are: {', '.join(KINDS)}.")
+
+
+def importer(kind: str) -> Importer:
+    """Its description, its columns and its template."""
+    if kind == Rule.kind:
+        return RuleImporter({desk.name: desk.title for desk in DESKS})
+    for desk in DESKS:
+        if kind in desk.imports:
+            return desk.load().importers[kind]
+    raise BadInput(f"There is no import called {kind}. The kinds are: {', '.join(IMPORT_KINDS)}.")

@@ -1,0 +1,132 @@
+"""The Pitch audit's own calls, offered as `api.pitch`."""
+
+from collections.abc import Callable, Mapping
+from datetime import date, datetime
+from typing import get_args
+
+from pydantic import ValidationError
+
+from core.desks.pitch import outcomes
+from core.desks.pitch.case import Pitch
+from core.desks.pitch.figures.metrics import METRICS
+from core.desks.pitch.flags import FLAGS
+from core.desks.pitch.outcomes import Happened
+from core.desks.pitch.records import OUTCOME_WORDS, Investment, company_label
+from core.desks.pitch.thresholds import Stage
+from core.errors import BadInput
+from core.evidence.records import Draft, Record
+from core.evidence.redaction import redact
+from core.intake.documents import SUFFIXES, read_document
+from core.intake.files import Upload
+from core.intake.importers import as_bad_input
+from core.ledger.changes import changing
+from core.ledger.records import Records
+from core.workflows import answering
+from core.workflows.wiring import Caller
+
+__all__ = [
+    "FLAGS", "METRICS", "OUTCOME_WORDS", "STAGES", "SUFFIXES", "Happened", "Investment", "Pitch", "confirm_flag",
+    "corrected", "read", "record", "recorded_from", "update",
+]  # fmt: skip
+
+STAGES: tuple[str, ...] = get_args(Stage)
+
+
+def read(deck: Upload | str) -> Pitch:
+    """A file, or pasted text, as a case for `api.answer`."""
+    upload = Upload("The pasted text", deck.encode(errors="replace")) if isinstance(deck, str) else deck
+    return Pitch(document=read_document(upload))
+
+
+def corrected(
+    case: Pitch,
+    figures: Mapping[str, str] | None = None,
+    company: str | None = None,
+    description: str | None = None,
+    stage: str | None = None,
+    corrects: str | None = None,
+) -> Pitch:
+    """The case with an analyst's corrections. `corrects` is the id of the report that they were made on."""
+    known = {name.casefold(): name for name in STAGES}
+    if stage and stage.casefold() not in known:
+        raise BadInput(f"There is no stage {stage}. The stages are: {', '.join(STAGES)}.")
+    changes = {
+        "corrections": case.corrections | dict(figures or {}),
+        "company": (company or "").strip() or case.company,
+        "subject": redact(" ".join((description or "").split())) or case.subject,
+        "stage": known[stage.casefold()] if stage else case.stage,
+        "corrects": case.corrects or corrects,
+    }
+    return case.model_copy(update=changes)
+
+
+def record(
+    caller: Caller,
+    report_id: str,
+    happened: Happened,
+    company: str | None = None,
+    description: str | None = None,
+) -> Record[Investment]:
+    """Say what happened after an audit. Said again for the same report, it revises the same record."""
+    report = answering.report(caller, report_id).report
+    workspace = caller.required_workspace()
+    store = Records(workspace)
+    company = (company or "").strip() or report.details["company"]
+    with changing(workspace, caller.actor) as changes:
+        on_record = store.find(Investment, f"report:{report_id}")
+        on_record += [r for r in store.find(Investment, company_label(company or "")) if r not in on_record]
+        before = outcomes.deal_of(report, happened, company, on_record)
+        deal = before.body if before else outcomes.new_deal(report, company, description)
+        deal = _checked(lambda: outcomes.updated(deal, happened, _today(), report.details["currency"]))
+        deal = deal.model_copy(update={"report": deal.report or report_id})
+        key = before.key if before else deal.natural_key()
+        if not before and store.get(Investment, key):  # another deal of that day, perhaps a retracted one
+            key = f"{key}-{report_id}"
+        if changes.save([Draft(key, deal, f"what happened after {report_id}")], "what happened").erased:
+            raise BadInput(f"The record {key} was erased, and cannot be made again.")
+    return _stored(caller, key)
+
+
+def recorded_from(caller: Caller, report_id: str) -> Record[Investment] | None:
+    return next(iter(Records(caller.required_workspace()).find(Investment, f"report:{report_id}")), None)
+
+
+def update(caller: Caller, key: str, happened: Happened) -> Record[Investment]:
+    """Record the outcome of any deal in the portfolio."""
+    return _revise(
+        caller,
+        key,
+        lambda deal: _checked(lambda: outcomes.updated(deal, happened, _today())),
+        "what happened",
+    )
+
+
+def confirm_flag(caller: Caller, key: str, flag: str, confirmed: bool = True) -> Record[Investment]:
+    """Say that a past investment had a red flag, or that it did not."""
+    why = f"{'confirmed' if confirmed else 'dismissed'} the red flag {flag}"
+    return _revise(caller, key, lambda deal: outcomes.with_flag(deal, flag, confirmed), why)
+
+
+def _revise(
+    caller: Caller, key: str, edit: Callable[[Investment], Investment], why: str
+) -> Record[Investment]:
+    with changing(caller.required_workspace(), caller.actor) as changes:
+        changes.revise(Investment, key, edit, why, source=f"an entry by {caller.actor}")
+    return _stored(caller, key)
+
+
+def _stored(caller: Caller, key: str) -> Record[Investment]:
+    found = Records(caller.required_workspace()).get(Investment, key)
+    assert found
+    return found
+
+
+def _checked(make: Callable[[], Investment]) -> Investment:
+    try:
+        return make()
+    except ValidationError as error:
+        raise as_bad_input(error) from None
+
+
+def _today() -> date:
+    return datetime.now().astimezone().date()

@@ -1,0 +1,99 @@
+"""The one place where settings become services."""
+
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from core import settings as settings_module
+from core.errors import BadInput
+from core.ledger.database import Database
+from core.ledger.workspaces import Workspace, checked_name, ensure_workspace, find_workspace
+from core.llm.model import Model
+from core.llm.provider import Provider
+from core.memory.embedded.server import EmbeddedServer
+from core.memory.remote import RemoteServer
+from core.memory.service import Memory
+from core.settings import GROQ_URL, Settings
+
+DEFAULT_WORKSPACE = "default"
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    database: Database
+    memory: Memory
+    model: Model | None
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Who acts, and in which workspace. Every call in core.api takes one."""
+
+    services: Services
+    workspace: str
+    actor: str
+    waits: bool
+
+    def existing_workspace(self) -> Workspace | None:
+        return find_workspace(self.services.database, self.workspace)
+
+    def open_workspace(self) -> Workspace:
+        return ensure_workspace(self.services.database, self.workspace, self.actor)
+
+    def required_workspace(self) -> Workspace:
+        if found := self.existing_workspace():
+            return found
+        raise BadInput(f"The workspace {self.workspace} holds nothing yet. Check its name.")
+
+
+_wired: dict[Path, Services] = {}
+_wiring = threading.Lock()
+
+
+def connect(
+    workspace: str = DEFAULT_WORKSPACE,
+    actor: str | None = None,
+    home: Path | str | None = None,
+    wait: bool = True,
+) -> Caller:
+    """With `wait`, a call waits for memory to start and to catch up. Without, it answers at once and says so."""
+    services = wire(Path(home) if home else None)
+    return Caller(services, checked_name(workspace), (actor or "").strip() or services.settings.user, wait)
+
+
+def wire(home: Path | None = None) -> Services:
+    """The services for the settings as they are now. They are kept until the settings change."""
+    settings = settings_module.load(home)
+    with _wiring:
+        before = _wired.get(settings.home)
+        if before is None or before.settings != settings:
+            same_ledger = before and before.settings.database_url == settings.database_url
+            url = settings.database_url and settings.database_url.get_secret_value()
+            database = before.database if before and same_ledger else Database(settings.home, url or None)
+            _wired[settings.home] = Services(settings, database, _memory(settings), model_for(settings))
+        return _wired[settings.home]
+
+
+def disconnect() -> None:
+    """Close every connection to a ledger. The next call opens its own again."""
+    with _wiring:
+        while _wired:
+            _wired.popitem()[1].database.close()
+
+
+def model_for(settings: Settings) -> Model | None:
+    """Groq's key goes to Groq and to no other server."""
+    url = settings.llm_url or GROQ_URL
+    key = (settings.groq_key or settings.llm_key) if url == GROQ_URL else settings.llm_key
+    if not settings.llm_url and not settings.groq_key:
+        return None
+    chain = [name.strip() for name in settings.llm_models.split(",") if name.strip()]
+    provider = Provider(url, key.get_secret_value() if key else None)
+    return Model(provider, chain, settings.llm_token_budget, settings.llm_deadline)
+
+
+def _memory(settings: Settings) -> Memory:
+    key = settings.hindsight_key.get_secret_value() if settings.hindsight_key else None
+    server = RemoteServer(settings.hindsight_url, key) if settings.hindsight_url else EmbeddedServer(settings)
+    return Memory(server, settings.home / "memory", settings.memory_timeout)
