@@ -1,0 +1,37 @@
+"""Navigation and the app object. Start it with `precedent serve`."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+
+from core import api
+from core.ui import shell
+
+
+def main() -> None:
+    st.set_page_config(page_title="Precedent", page_icon="⚖️", layout="wide")
+    desks = [st.Page(shell.page(desk.name), title=desk.title, icon=desk.icon) for desk in api.DESKS]
+    page = st.navigation(
+        {
+            "": [st.Page(shell.page("home"), title="Home", icon=":material/home:", default=True)],
+            "Desks": desks,
+            "Workspace": [
+                st.Page(shell.page("import"), title="Import", icon=":material/upload_file:"),
+                st.Page(shell.page("settings"), title="Settings", icon=":material/settings:"),
+            ],
+        }
+    )
+    with shell.frame():
+        page.run()
+
+
+@asynccontextmanager
+async def lifespan(_app: st.App) -> AsyncIterator[None]:
+    indexer = api.index_in_background()
+    yield
+    indexer.stop()
+
+
+# Given a function, Streamlit runs it for every address. Otherwise a deep link would run its page alone.
+app = st.App(main, lifespan=lifespan)

@@ -32,9 +32,7 @@ def companies():
         sys.exit(f"{COMPANIES} is missing. Set PRECEDENT_PUBLIC_DATA to the folder of public data.")
     with COMPANIES.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
-    return {
-        row["id"]: row for row in rows if len(f"{row['one_liner']} {row['long_description']}".split()) >= 4
-    }
+    return {row["id"]: row for row in rows if len(f"{row['one_liner']} {row['long_description']}".split()) >= 4}
 
 
 def import_companies(caller, rows):
@@ -42,9 +40,7 @@ def import_companies(caller, rows):
     writer = csv.DictWriter(text, list(rows[0]))
     writer.writeheader()
     writer.writerows(rows)
-    api.import_file(
-        caller, "investments", api.Upload("companies.csv", text.getvalue().encode()), AS_PORTFOLIO
-    )
+    api.import_file(caller, "investments", api.Upload("companies.csv", text.getvalue().encode()), AS_PORTFOLIO)
     status = api.index(caller)
     if status.phase != "ready":
         sys.exit(status.detail)

@@ -78,9 +78,7 @@ def main(calibrate):
     with fresh_home() as home:
         hits = score_all(home, [rows[id] for id in [*ids, *strangers]], subjects)
 
-    print(
-        f"{'Calibration' if calibrate else 'Held-out'} half: {len(ids) // 2} pairs, portfolios of {PORTFOLIO}"
-    )
+    print(f"{'Calibration' if calibrate else 'Held-out'} half: {len(ids) // 2} pairs, portfolios of {PORTFOLIO}")
     shipped = gate.FLOOR
     for step in range(-4, 5) if calibrate else [0]:
         gate.FLOOR = shipped + step / 100

@@ -23,23 +23,8 @@ from core.intake.tables import ReadOptions
 from core.workflows.answering import SavedReport, answer, compare, export_report, report, reports, widen
 from core.workflows.configuring import fixed_settings, save_settings, set_thresholds, thresholds
 from core.workflows.diagnosing import Diagnosis, doctor, test_model
-from core.workflows.importing import (
-    DEMO_WORKSPACE,
-    Imported,
-    examples,
-    import_file,
-    load_demo,
-    preview_import,
-)
-from core.workflows.keeping import (
-    create_workspace,
-    record_counts,
-    records,
-    retract,
-    revisions,
-    unretract,
-    workspaces,
-)
+from core.workflows.importing import DEMO_WORKSPACE, Imported, examples, import_file, load_demo, preview_import
+from core.workflows.keeping import create_workspace, record_counts, records, retract, revisions, unretract, workspaces
 from core.workflows.kinds import IMPORT_KINDS, KINDS, importer
 from core.workflows.remembering import (
     MemoryStatus,

@@ -10,9 +10,7 @@ from core.cli.common import announce_memory, emit
 from core.evidence.export import MEDIA_TYPES, notices
 from core.evidence.report import TONE_WORDS
 
-Out = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Also write the report as .md, .html or .json.")
-]
+Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the report as .md, .html or .json.")]
 
 
 def run_desk(
@@ -59,13 +57,9 @@ def _report_text(report: api.Report) -> str:
         for claim in claims:
             tone = f"{TONE_WORDS[claim.tone]}: " if TONE_WORDS[claim.tone] else ""
             places = [item.record.key if item.record else item.where for item in report.cited_by(claim)]
-            lines.append(
-                f"  - {tone}{claim.text} [{claim.basis}: {', '.join(list(dict.fromkeys(places))[:4])}]"
-            )
+            lines.append(f"  - {tone}{claim.text} [{claim.basis}: {', '.join(list(dict.fromkeys(places))[:4])}]")
     kept = f"Saved as {report.id}" if report.saved else "Not saved"
-    return "\n".join(
-        [*lines, "", f"{kept}. Memory {report.memory.state}. --json or --out gives the full evidence."]
-    )
+    return "\n".join([*lines, "", f"{kept}. Memory {report.memory.state}. --json or --out gives the full evidence."])
 
 
 def _comparison_text(both: api.Comparison) -> str:

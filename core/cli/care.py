@@ -14,8 +14,7 @@ commands = typer.Typer()
 def thresholds(
     desk: Annotated[str, typer.Argument(metavar="DESK")],
     changes: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="Separate a list's items by commas."),
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Separate a list's items by commas.")
     ] = None,
     workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
@@ -23,11 +22,7 @@ def thresholds(
     """Show or change a desk's thresholds, the fund's mandate among them."""
     current = api.set_thresholds(api.connect(workspace), desk, pairs(changes, "--set", "NAME=VALUE"))
     shown = {name: ", ".join(value) if isinstance(value, list) else value for name, value in current}
-    emit(
-        as_json,
-        current,
-        "\n".join(f"{name} = {'' if value is None else value}" for name, value in shown.items()),
-    )
+    emit(as_json, current, "\n".join(f"{name} = {'' if value is None else value}" for name, value in shown.items()))
 
 
 @commands.command()
@@ -47,9 +42,7 @@ def doctor(workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False) 
     """Try each part, and name the mend. Exits with 1 if one fails."""
     parts = api.doctor(api.connect(workspace))
     emit(
-        as_json,
-        parts,
-        "\n".join(f"{'ok    ' if part.ok else 'FAILED'}  {part.part}: {part.detail}" for part in parts),
+        as_json, parts, "\n".join(f"{'ok    ' if part.ok else 'FAILED'}  {part.part}: {part.detail}" for part in parts)
     )
     raise typer.Exit(0 if all(part.ok for part in parts) else 1)
 

@@ -46,9 +46,7 @@ def catch_up(caller: api.Caller) -> api.MemoryStatus:
     with indexing_progress() as progress:
         status = api.index(caller, progress)
     if status.phase == "failed":
-        warn(
-            f"Stored. Memory is unavailable, so {status.waiting:,} records wait in the outbox. {status.detail}"
-        )
+        warn(f"Stored. Memory is unavailable, so {status.waiting:,} records wait in the outbox. {status.detail}")
     if status.refused:
         warn(f"Hindsight refused {status.refused:,} records. Run: precedent doctor")
     return status

@@ -17,26 +17,15 @@ commands = typer.Typer()
 
 @commands.command()
 def serve(
-    port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="Default: 8501, or the next free one.")
-    ] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501, or the next free one.")] = None,
 ) -> None:
     """Start the dashboard."""
     home = load().home
     chosen = next((number for number in ([port] if port else range(8501, 8601)) if _is_free(number)), None)
     if chosen is None:
         raise PrecedentError(f"Port {port or 8501} is in use. Choose another with --port.")
-    print(
-        f"Precedent is at http://127.0.0.1:{chosen} and keeps its data in {home}", file=sys.stderr, flush=True
-    )
-    command = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        str(APP_FOLDER / "dashboard.py"),
-        f"--server.port={chosen}",
-    ]
+    print(f"Precedent is at http://127.0.0.1:{chosen} and keeps its data in {home}", file=sys.stderr, flush=True)
+    command = [sys.executable, "-m", "streamlit", "run", str(APP_FOLDER / "dashboard.py"), f"--server.port={chosen}"]
     # Streamlit reads .streamlit/ in the current folder, which may be someone's audited project.
     os.environ["PRECEDENT_HOME"] = str(home)
     os.chdir(APP_FOLDER)

@@ -13,9 +13,7 @@ from core.cli.common import Compare, Json, NoMemory, Workspace, catch_up, emit, 
 
 commands = typer.Typer()
 
-Company = Annotated[
-    str | None, typer.Option(help="The company's name, where the deck's is missed or misread.")
-]
+Company = Annotated[str | None, typer.Option(help="The company's name, where the deck's is missed or misread.")]
 Description = Annotated[str | None, typer.Option(help="What the company sells, and to whom.")]
 Outcome = Annotated[
     Literal["passed", "invested", "active", "exited", "written_off"],
@@ -24,25 +22,19 @@ Outcome = Annotated[
 On = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="When it happened. Default: today.")]
 Amount = Annotated[str | None, typer.Option(help="What the fund invested, such as 250K.")]
 Returned = Annotated[str | None, typer.Option(help="All the money that came back.")]
-Currency = Annotated[
-    str | None, typer.Option(help="Default: the amount's sign, else the deal's or the deck's.")
-]
+Currency = Annotated[str | None, typer.Option(help="Default: the amount's sign, else the deal's or the deck's.")]
 Lesson = Annotated[str | None, typer.Option()]
 
 
 @commands.command()
 def pitch(
-    file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="PDF, PPTX, DOCX, Markdown or text; - reads the input.")
-    ],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="PDF, PPTX, DOCX, Markdown or text; - reads the input.")],
     figures: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Correct a figure; none drops it.")
     ] = None,
     company: Company = None,
     description: Description = None,
-    stage: Annotated[
-        str | None, typer.Option(help="pre-seed, seed, 'series A', 'series B' or later.")
-    ] = None,
+    stage: Annotated[str | None, typer.Option(help="pre-seed, seed, 'series A', 'series B' or later.")] = None,
     out: Out = None,
     no_memory: NoMemory = False,
     compare: Compare = False,

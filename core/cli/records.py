@@ -22,9 +22,7 @@ def demo(workspace: Workspace = api.DEMO_WORKSPACE, as_json: Json = False) -> No
     catch_up(caller)
     lines = [f"{result.file}: {result.sentence()}." for result in results]
     lines.append(f"The workspace {workspace} holds invented data. Try:")
-    lines += [
-        f"  precedent {desk.name} {api.examples(desk.name)[0]} --workspace {workspace}" for desk in api.DESKS
-    ]
+    lines += [f"  precedent {desk.name} {api.examples(desk.name)[0]} --workspace {workspace}" for desk in api.DESKS]
     emit(as_json, results, "\n".join(lines))
 
 
@@ -35,19 +33,13 @@ def import_(
     mapping: Annotated[
         list[str] | None, typer.Option("--map", metavar="OURS=THEIRS", help="A+B joins two; #3 is the third.")
     ] = None,
-    date_order: Annotated[
-        Literal["dmy", "mdy"] | None, typer.Option(help="For dates like 03/04/2024.")
-    ] = None,
+    date_order: Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="For dates like 03/04/2024.")] = None,
     decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="For amounts like 1.234.")] = None,
     currency: Annotated[str | None, typer.Option(help="For amounts that name none.")] = None,
     sheet: Annotated[str | None, typer.Option(help="Where several sheets hold such a table.")] = None,
     desk: Annotated[str | None, typer.Option(help="The desk that rules are for.")] = None,
-    skip_bad_rows: Annotated[
-        bool, typer.Option("--skip-bad-rows", help="Import the rows with no fault.")
-    ] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show what would be read, and store nothing.")
-    ] = False,
+    skip_bad_rows: Annotated[bool, typer.Option("--skip-bad-rows", help="Import the rows with no fault.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be read, and store nothing.")] = False,
     workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
@@ -117,11 +109,7 @@ def records(
     """List the current records."""
     found = api.records(api.connect(workspace), kind, retracted)
     lines = [f"{r.body.kind}  {r.key}  [{r.body.standing}]  {r.body.account()}" for r in found]
-    emit(
-        as_json,
-        [record.to_json() for record in found],
-        "\n".join(lines) or f"No such records in {workspace}.",
-    )
+    emit(as_json, [record.to_json() for record in found], "\n".join(lines) or f"No such records in {workspace}.")
 
 
 @commands.command()

@@ -15,9 +15,7 @@ commands = typer.Typer()
 def reports(workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False) -> None:
     """List the saved reports, latest first."""
     found = api.reports(api.connect(workspace))
-    lines = [
-        f"{line.id}  {line.created_at:%Y-%m-%d}  {line.desk}  {line.verdict}  {line.title}" for line in found
-    ]
+    lines = [f"{line.id}  {line.created_at:%Y-%m-%d}  {line.desk}  {line.verdict}  {line.title}" for line in found]
     emit(as_json, found, "\n".join(lines) or f"No reports in {workspace}.")
 
 
@@ -31,7 +29,5 @@ def report(
     """Show or export a saved report."""
     saved = api.report(api.connect(workspace), report_id)
     if saved.withdrawn:
-        warn(
-            f"This report cites records that were retracted since: {', '.join(r.key for r in saved.withdrawn)}."
-        )
+        warn(f"This report cites records that were retracted since: {', '.join(r.key for r in saved.withdrawn)}.")
     show_report(saved.report, out, as_json)

@@ -34,9 +34,7 @@ SCALES = {word: Decimal(10) ** power for power, words in _POWERS.items() for wor
 _SIGN = "|".join(re.escape(sign) for sign in SIGNS)
 CURRENCY = rf"(?-i:{_SIGN})|{CODES}"
 _SCALE = "|".join(sorted(SCALES, key=len, reverse=True))
-_DIGITS = (
-    r"\d{1,3}(?:[ \u00a0\u202f\u2009]\d{3}(?![\d%]|[.,]\d{3}))+(?:[.,]\d+)?|\d+(?:[.,'’]\d+)*|(?<![\w.])\.\d+"
-)
+_DIGITS = r"\d{1,3}(?:[ \u00a0\u202f\u2009]\d{3}(?![\d%]|[.,]\d{3}))+(?:[.,]\d+)?|\d+(?:[.,'’]\d+)*|(?<![\w.])\.\d+"
 _FIGURE = re.compile(
     rf"""(?P<minus>(?<![\w%)])[-−](?=\S))?
     (?:(?:(?<![a-z])|(?=[$€£₹¥]))(?P<before>(?:{CODES})\s?\$|{CURRENCY})\s?(?P<inner_minus>[-−])?

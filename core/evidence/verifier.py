@@ -50,9 +50,7 @@ def unsupported(text: str, sources: Sequence[str], record_keys: Iterable[str] = 
     verbatim += [*stated.identifiers, *stated.unreadable, *_LINK.findall(text), *_VAGUE_AMOUNT.findall(text)]
     verbatim += [key for key in record_keys if contains(text, key)]
     missing = [words for words in verbatim if not any(contains(source, words) for source in sources)]
-    missing += [
-        text[date.start : date.end] for date in stated.dates if not any(map(date.follows_from, dates))
-    ]
+    missing += [text[date.start : date.end] for date in stated.dates if not any(map(date.follows_from, dates))]
     missing += [
         text[figure.start : figure.end]
         for figure in stated.figures

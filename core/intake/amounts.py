@@ -33,15 +33,11 @@ def read_amount(text: str, mark: DecimalMark) -> Amount:
     number = match and read_digits(match["digits"], mark)
     if match is None or number is None:
         other = match and read_digits(match["digits"], "comma" if mark == "point" else "point") is not None
-        raise ValueError(
-            f"does not have a decimal {mark}, as other amounts do" if other else "is not a number"
-        )
+        raise ValueError(f"does not have a decimal {mark}, as other amounts do" if other else "is not a number")
     number = number.scaleb(int(match["power"] or 0)) * SCALES.get((match["scale"] or "").lower(), 1)
     if abs(number) >= 10**18:
         raise ValueError("is too large to be an amount")
-    negative = bracketed or any(
-        match[part] not in (None, "+") for part in ("sign", "inner_sign", "last_sign")
-    )
+    negative = bracketed or any(match[part] not in (None, "+") for part in ("sign", "inner_sign", "last_sign"))
     sign = match["after"] or match["before"]
     if sign and read_currency(sign) is None:
         raise ValueError("is not a number")
@@ -74,9 +70,7 @@ def decimal_mark(cells: Iterable[tuple[str, str]], delimiter: str) -> DecimalMar
     for digits, place in open_cases:
         if ("." if usual == "point" else ",") in digits:
             readings = {mark: f"{read_digits(digits, mark)}" for mark in ("point", "comma")}
-            raise Ambiguous(
-                f"{place}: {digits} reads with a decimal point or a decimal comma.", "decimal", readings
-            )
+            raise Ambiguous(f"{place}: {digits} reads with a decimal point or a decimal comma.", "decimal", readings)
     return usual
 
 

@@ -98,5 +98,5 @@ def _months() -> dict[str, int]:
         name.casefold().strip("."): number
         for language in _LANGUAGES
         for width in ("wide", "abbreviated")
-        for number, name in get_month_names(width, locale=language).items()  # type: ignore[arg-type]
+        for number, name in get_month_names(width, locale=language).items()
     }

@@ -56,9 +56,7 @@ class Upload:
         if self.data.startswith(OLE) and "EncryptedPackage".encode("utf-16-le") in self.data:
             raise BadInput(f"{self.name} is encrypted with a password. Save a copy without one.")
         if self.data.startswith(_PICTURES):
-            raise BadInput(
-                f"{self.name} is an image, with no text to read. Run OCR on it, or paste the text."
-            )
+            raise BadInput(f"{self.name} is an image, with no text to read. Run OCR on it, or paste the text.")
 
     def parts(self) -> list[str]:
         """The names inside a ZIP-based file, once it is known to be safe to unpack."""

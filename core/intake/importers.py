@@ -97,9 +97,7 @@ class RuleImporter:
     columns: Sequence[Column] = ()
 
     def template(self) -> Upload:
-        return Upload(
-            "rules.txt", b"# One rule a line. A line that starts with # and a space is a comment.\n"
-        )
+        return Upload("rules.txt", b"# One rule a line. A line that starts with # and a space is a comment.\n")
 
     def read(self, upload: Upload, options: ReadOptions) -> Batch:
         if options.desk is None:
@@ -117,9 +115,7 @@ class RuleImporter:
                 )
             if text and not re.match(r"#+(?:\s|$)", text):
                 rule = Rule(desk=options.desk, text=text)
-                drafts.setdefault(
-                    rule.natural_key(), Draft(rule.natural_key(), rule, f"{upload.name}, line {number}")
-                )
+                drafts.setdefault(rule.natural_key(), Draft(rule.natural_key(), rule, f"{upload.name}, line {number}"))
         if not drafts:
             raise BadInput(f"{upload.name} holds no rules.")
         return Batch(list(drafts.values()))

@@ -58,13 +58,9 @@ def _limited(upload: Upload, rows: Iterable[tuple[int, Iterable[Any]]]) -> list[
         while cells and cells[-1] == "":
             cells.pop()
         if len(kept) > MAX_ROWS or len(cells) > MAX_COLUMNS:
-            raise BadInput(
-                f"{upload.name} is over the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns."
-            )
+            raise BadInput(f"{upload.name} is over the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns.")
         if any(isinstance(cell, str) and len(cell) > MAX_CELL for cell in cells):
-            raise BadInput(
-                f"{upload.name}, row {number}: a cell is over the limit of {MAX_CELL:,} characters."
-            )
+            raise BadInput(f"{upload.name}, row {number}: a cell is over the limit of {MAX_CELL:,} characters.")
         if cells:
             kept.append(Row(number, cells))
     return kept

@@ -46,9 +46,7 @@ class Table:
     delimiter: str
 
     def cell(self, row: Row, column: str) -> Cell:
-        cells = [
-            row.cells[n] for n in self.mapping.get(column, ()) if n < len(row.cells) and row.cells[n] != ""
-        ]
+        cells = [row.cells[n] for n in self.mapping.get(column, ()) if n < len(row.cells) and row.cells[n] != ""]
         if len(cells) <= 1:
             return cells[0] if cells else ""
         *texts, last = dict.fromkeys(map(cell_text, cells))
@@ -91,9 +89,7 @@ def _sheet(upload: Upload, sheets: list[Sheet], columns: Sequence[Column], optio
         for sheet in sheets:
             if sheet.name.casefold() == options.sheet.casefold():
                 return sheet
-        raise BadInput(
-            f"{upload.name} has no sheet {options.sheet}. It has: {', '.join(s.name for s in sheets)}."
-        )
+        raise BadInput(f"{upload.name} has no sheet {options.sheet}. It has: {', '.join(s.name for s in sheets)}.")
     fits = [_fit(sheet.rows[_header_row(sheet, columns, options)], columns, options) for sheet in sheets]
     required = sum(column.required for column in columns)
     usable = [sheet for sheet, fit in zip(sheets, fits, strict=True) if fit[0] == required]
@@ -130,11 +126,7 @@ def _is_data(table: Table, row: Row, columns: Sequence[Column], apart: bool, las
     given = [text for name in required if (text := cell_text(table.cell(row, name)))]
     if len(given) == len(required) and not all(_TOTAL.fullmatch(text) or text == "-" for text in given):
         return True  # a company may be called Total
-    if (
-        _TOTAL.match(filled[0])
-        or _FOOTNOTE.match(filled[0])
-        or (apart and len(filled) == 1 and " " in filled[0])
-    ):
+    if _TOTAL.match(filled[0]) or _FOOTNOTE.match(filled[0]) or (apart and len(filled) == 1 and " " in filled[0]):
         return False
     unlabelled_total = last and not given and not table.cell(row, "id")
     return not (unlabelled_total and not any(re.search(r"[^\W\d]{4}", text) for text in filled))

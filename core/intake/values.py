@@ -14,24 +14,7 @@ from core.intake.dates import DateOrder, date_order, read_date
 from core.intake.sheets import Cell, Row, cell_text
 from core.intake.tables import ReadOptions, Table
 
-_NOTHING = {
-    "",
-    "-",
-    "–",
-    "—",
-    "--",
-    "n/a",
-    "n.a.",
-    "na",
-    "null",
-    "none",
-    "nan",
-    "nat",
-    "tbd",
-    "?",
-    "\\n",
-    "#n/a",
-}
+_NOTHING = {"", "-", "–", "—", "--", "n/a", "n.a.", "na", "null", "none", "nan", "nat", "tbd", "?", "\\n", "#n/a"}
 _NOTHING_IN_TEXT = {"-", "–", "—", "n/a", "null", "\\n", "#n/a"}
 
 
@@ -138,9 +121,7 @@ class _Reader:
     def _date(self, text: str, column: Column) -> date:
         found, exact = read_date(text, self._order)
         if not exact:
-            remark = (
-                f"Some dates in {self._table.heading(column.name)} name no day, and stand for the first one."
-            )
+            remark = f"Some dates in {self._table.heading(column.name)} name no day, and stand for the first one."
             self.remarks[remark] = None
         return found
 
@@ -156,14 +137,10 @@ class _Reader:
         currency = values.get(self._currency_column) or next(fitting, candidates[-1])
         values[self._currency_column] = currency
         if currency is None:
-            self.remarks[
-                "Some amounts name no currency, and are totalled apart. Give one with --currency."
-            ] = None
+            self.remarks["Some amounts name no currency, and are totalled apart. Give one with --currency."] = None
         for name, sign in signs.items():
             if not sign_fits(sign, str(currency)):
-                self.values.faults.append(
-                    f"{self._table.place(row, name)}: this is in {sign}, the row in {currency}."
-                )
+                self.values.faults.append(f"{self._table.place(row, name)}: this is in {sign}, the row in {currency}.")
 
     def _texts(self, type: str) -> Iterator[tuple[str, str]]:
         for column in self._columns:

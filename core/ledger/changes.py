@@ -74,9 +74,7 @@ class Changes:
         id, _ = self._existing(kind, key)
         self.connection.execute(records.delete().where(records.c.id == id))
         marker = {"record_id": id, "workspace_id": self.workspace.id}
-        self.connection.execute(
-            tombstones.insert().values(**marker, erased_at=self._now, author=self._author)
-        )
+        self.connection.execute(tombstones.insert().values(**marker, erased_at=self._now, author=self._author))
         self.connection.execute(outbox.insert().values(**marker))
         self._stored[id] = None
 

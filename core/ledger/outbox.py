@@ -51,9 +51,7 @@ class Outbox:
             .where(self._mine, outbox.c.refusal.is_(None))
         )
         with self._database.read() as connection:
-            return [
-                Entry(*row) for row in connection.execute(query.order_by(outbox.c.id.desc()).limit(limit))
-            ]
+            return [Entry(*row) for row in connection.execute(query.order_by(outbox.c.id.desc()).limit(limit))]
 
     def done(self, entries: Sequence[Entry]) -> None:
         with self._database.write() as connection:
@@ -71,13 +69,9 @@ class Outbox:
 
     def start_over(self, server: str | None) -> None:
         """Queue every record again, for a Hindsight that has none of them."""
-        mine = sa.select(records.c.id).where(
-            records.c.workspace_id == self._id, records.c.standing.in_(_INDEXED)
-        )
+        mine = sa.select(records.c.id).where(records.c.workspace_id == self._id, records.c.standing.in_(_INDEXED))
         with self._database.write() as connection:
             connection.execute(outbox.delete().where(outbox.c.record_id.in_(mine)))
             again = mine.add_columns(records.c.workspace_id).order_by(records.c.recorded_at)
             connection.execute(outbox.insert().from_select(["record_id", "workspace_id"], again))
-            connection.execute(
-                workspaces.update().where(workspaces.c.id == self._id).values(indexed_in=server)
-            )
+            connection.execute(workspaces.update().where(workspaces.c.id == self._id).values(indexed_in=server))

@@ -14,8 +14,7 @@ from core.ledger.schema import labels, records, revisions
 from core.ledger.workspaces import Workspace
 
 _COLUMNS = [
-    records.c[name]
-    for name in ("id", "key", "body", "revision", "recorded_at", "author", "source", "retracted")
+    records.c[name] for name in ("id", "key", "body", "revision", "recorded_at", "author", "source", "retracted")
 ]
 
 

@@ -44,9 +44,7 @@ def save_report(changes: Changes, report: Report, case: dict[str, Any]) -> None:
 def load_report(workspace: Workspace, id: str) -> tuple[Report, dict[str, Any]]:
     query = sa.select(reports.c.report, reports.c.input)
     with workspace.database.read() as connection:
-        row = connection.execute(
-            query.where(reports.c.id == id, reports.c.workspace_id == workspace.id)
-        ).first()
+        row = connection.execute(query.where(reports.c.id == id, reports.c.workspace_id == workspace.id)).first()
     if row is None:
         raise BadInput(
             f"The workspace {workspace.name} has no report {id}. Answers given with memory off, and "
@@ -56,10 +54,7 @@ def load_report(workspace: Workspace, id: str) -> tuple[Report, dict[str, Any]]:
 
 
 def list_reports(
-    workspace: Workspace,
-    desk: str | None = None,
-    citing: tuple[str, str] | None = None,
-    limit: int | None = None,
+    workspace: Workspace, desk: str | None = None, citing: tuple[str, str] | None = None, limit: int | None = None
 ) -> list[ReportLine]:
     query = sa.select(*(reports.c[name] for name in ReportLine.__dataclass_fields__))
     query = query.where(reports.c.workspace_id == workspace.id)

@@ -59,9 +59,7 @@ def ensure_workspace(database: Database, name: str, author: str) -> Workspace:
         if found := _named(_all(database, connection), name):
             return found
         made = Workspace(database, str(uuid.uuid4()), checked_name(name))
-        connection.execute(
-            workspaces.insert().values(id=made.id, name=made.name, created_at=now(), author=author)
-        )
+        connection.execute(workspaces.insert().values(id=made.id, name=made.name, created_at=now(), author=author))
         return made
 
 

@@ -63,9 +63,7 @@ class Index:
         documents = [document for entry in entries for document in _documents(entry)]
         withdrawn = [entry.record_id for entry in entries if not entry.counts]
         try:
-            self._bank.write(
-                documents, [f"{id}-{part}" for id in withdrawn for part in ("subject", "account")]
-            )
+            self._bank.write(documents, [f"{id}-{part}" for id in withdrawn for part in ("subject", "account")])
         except Refused as refusal:  # one record that Hindsight will not take must not hold up the rest
             if len(entries) == 1:
                 self.outbox.refused(entries[0], str(refusal))

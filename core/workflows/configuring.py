@@ -12,13 +12,7 @@ from core.errors import BadInput
 from core.intake.importers import as_bad_input
 from core.workflows.wiring import Caller, wire
 
-_MEMORY_SETTINGS = (
-    "hindsight_url",
-    "embedding_model",
-    "memory_llm_model",
-    "memory_llm_url",
-    "memory_llm_key",
-)
+_MEMORY_SETTINGS = ("hindsight_url", "embedding_model", "memory_llm_model", "memory_llm_url", "memory_llm_key")
 
 
 def thresholds(caller: Caller, desk: str) -> Thresholds:
@@ -30,9 +24,7 @@ def thresholds(caller: Caller, desk: str) -> Thresholds:
 def set_thresholds(caller: Caller, desk: str, changes: Mapping[str, Any]) -> Thresholds:
     current = thresholds(caller, desk)
     if unknown := changes.keys() - type(current).model_fields.keys():
-        raise BadInput(
-            f"There is no threshold {min(unknown)}. They are: {', '.join(type(current).model_fields)}."
-        )
+        raise BadInput(f"There is no threshold {min(unknown)}. They are: {', '.join(type(current).model_fields)}.")
     try:
         new = current.model_validate(current.model_dump() | dict(changes))
     except ValidationError as error:

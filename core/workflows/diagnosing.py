@@ -28,11 +28,7 @@ class _Ready(BaseModel):
 
 
 def doctor(caller: Caller) -> list[Diagnosis]:
-    found = [
-        _tried(caller, "home", _home),
-        _tried(caller, "ledger", _ledger),
-        _tried(caller, "memory", _memory),
-    ]
+    found = [_tried(caller, "home", _home), _tried(caller, "ledger", _ledger), _tried(caller, "memory", _memory)]
     if all(part.ok for part in found):
         found.append(_tried(caller, "index", _index))
     return [*found, test_model(caller)]
@@ -49,9 +45,7 @@ def _tried(caller: Caller, part: str, check: Callable[[Caller], str]) -> Diagnos
     except PrecedentError as error:
         return Diagnosis(part=part, ok=False, detail=str(error))
     except OSError as error:
-        return Diagnosis(
-            part=part, ok=False, detail=f"{error}. Set PRECEDENT_HOME to a folder that you can write to."
-        )
+        return Diagnosis(part=part, ok=False, detail=f"{error}. Set PRECEDENT_HOME to a folder that you can write to.")
 
 
 def _home(caller: Caller) -> str:
@@ -79,13 +73,9 @@ def _index(caller: Caller) -> str:
     if status.phase == "failed":
         raise PrecedentError(f"{status.waiting:,} records wait in the outbox. {status.detail}")
     if status.refused:
-        raise PrecedentError(
-            f"Hindsight refused {status.refused:,} records. Try again with: precedent reindex"
-        )
+        raise PrecedentError(f"Hindsight refused {status.refused:,} records. Try again with: precedent reindex")
     return (
-        f"{status.waiting:,} records are being indexed."
-        if status.waiting
-        else f"All of {caller.workspace} is indexed."
+        f"{status.waiting:,} records are being indexed." if status.waiting else f"All of {caller.workspace} is indexed."
     )
 
 

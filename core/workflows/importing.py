@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from core.desks import DESKS
 from core.errors import BadInput
 from core.intake.files import Upload
@@ -79,6 +77,4 @@ def examples(desk: str) -> list[Path]:
 
 
 def _result(kind: str, upload: Upload, batch: Batch, tally: Tally) -> Imported:
-    return Imported(
-        file=upload.name, kind=kind, skipped=batch.faults, notes=batch.notes, **tally.model_dump()
-    )
+    return Imported(file=upload.name, kind=kind, skipped=batch.faults, notes=batch.notes, **tally.model_dump())

@@ -29,11 +29,7 @@ def records(caller: Caller, kind: str | None = None, retracted: bool = False) ->
     """The records that count, or with `retracted` those that no longer do. Latest first within a kind."""
     bodies = [body_of(name) for name in ([kind] if kind else KINDS)]
     workspace = caller.existing_workspace()
-    return (
-        [r for body in bodies for r in Records(workspace).find(body, retracted=retracted)]
-        if workspace
-        else []
-    )
+    return [r for body in bodies for r in Records(workspace).find(body, retracted=retracted)] if workspace else []
 
 
 def revisions(caller: Caller, kind: str, key: str) -> list[Revision]:

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from core.desks.pitch import outcomes
 from core.desks.pitch.case import Pitch
 from core.desks.pitch.figures.metrics import METRICS
+from core.desks.pitch.figures.sheet import typed_figure
 from core.desks.pitch.flags import FLAGS
 from core.desks.pitch.outcomes import Happened
 from core.desks.pitch.records import OUTCOME_WORDS, Investment, company_label
@@ -57,15 +58,13 @@ def corrected(
         "stage": known[stage.casefold()] if stage else case.stage,
         "corrects": case.corrects or corrects,
     }
+    for name, typed in (figures or {}).items():
+        typed_figure(name, typed)
     return case.model_copy(update=changes)
 
 
 def record(
-    caller: Caller,
-    report_id: str,
-    happened: Happened,
-    company: str | None = None,
-    description: str | None = None,
+    caller: Caller, report_id: str, happened: Happened, company: str | None = None, description: str | None = None
 ) -> Record[Investment]:
     """Say what happened after an audit. Said again for the same report, it revises the same record."""
     report = answering.report(caller, report_id).report
@@ -94,10 +93,7 @@ def recorded_from(caller: Caller, report_id: str) -> Record[Investment] | None:
 def update(caller: Caller, key: str, happened: Happened) -> Record[Investment]:
     """Record the outcome of any deal in the portfolio."""
     return _revise(
-        caller,
-        key,
-        lambda deal: _checked(lambda: outcomes.updated(deal, happened, _today())),
-        "what happened",
+        caller, key, lambda deal: _checked(lambda: outcomes.updated(deal, happened, _today())), "what happened"
     )
 
 
@@ -107,9 +103,7 @@ def confirm_flag(caller: Caller, key: str, flag: str, confirmed: bool = True) ->
     return _revise(caller, key, lambda deal: outcomes.with_flag(deal, flag, confirmed), why)
 
 
-def _revise(
-    caller: Caller, key: str, edit: Callable[[Investment], Investment], why: str
-) -> Record[Investment]:
+def _revise(caller: Caller, key: str, edit: Callable[[Investment], Investment], why: str) -> Record[Investment]:
     with changing(caller.required_workspace(), caller.actor) as changes:
         changes.revise(Investment, key, edit, why, source=f"an entry by {caller.actor}")
     return _stored(caller, key)

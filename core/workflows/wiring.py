@@ -52,10 +52,7 @@ _wiring = threading.Lock()
 
 
 def connect(
-    workspace: str = DEFAULT_WORKSPACE,
-    actor: str | None = None,
-    home: Path | str | None = None,
-    wait: bool = True,
+    workspace: str = DEFAULT_WORKSPACE, actor: str | None = None, home: Path | str | None = None, wait: bool = True
 ) -> Caller:
     """With `wait`, a call waits for memory to start and to catch up. Without, it answers at once and says so."""
     services = wire(Path(home) if home else None)

@@ -30,19 +30,24 @@ class Topic:
 
 REVENUE_MODEL = Topic(
     "revenue_model", PRODUCT, "how it makes money", "Who pays, how much, and how often?",
-    r"\b(?:subscriptions?|commissions?|take[- ]rate|freemium|SaaS|we (?:charge|earn|sell|take|bill)|customers pay|per[- ]seat"
-    r"|licen[cs](?:e|ing) fees?|(?:transaction|monthly|annual|service|success|platform) fees?|fee (?:per|on)|advertising revenue"
-    r"|interchange|mark-?up|(?:revenue|business) model(?::| is)|moneti[sz]e\w* (?:through|via|by|with)|revenue (?:comes|from))",
+    r"\b(?:subscriptions?|commissions?|take[- ]rate|freemium|SaaS|we (?:charge|earn|sell|take|bill)"
+    r"|customers pay|per[- ]seat"
+    r"|licen[cs](?:e|ing) fees?|(?:transaction|monthly|annual|service|success|platform) fees?|fee (?:per|on)"
+    r"|advertising revenue"
+    r"|interchange|mark-?up|(?:revenue|business) model(?::| is)|moneti[sz]e\w* (?:through|via|by|with)"
+    r"|revenue (?:comes|from))",
     heading="model", figures=("price", "mrr", "arr", "revenue"),
 )  # fmt: skip
 TOPICS = [
     Topic(
         "team", TEAM, "who the team is", "Who are the founders, and are they full time?",
-        r"\b(?:co-?founders?|founders?|founded by|CEO|CTO|COO|builder|our team|team of)\b", heading="team", essential=True,
+        r"\b(?:co-?founders?|founders?|founded by|CEO|CTO|COO|builder|our team"
+        r"|team of)\b", heading="team", essential=True,
     ),
     Topic(
         "experience", TEAM, "the team's experience", "What has this team done that fits it for this market?",
-        r"\b(?:ex-\w+|formerly|former|previously (?!raised)|PhD|years (?:at|in|of|as)|second-time|serial|worked at|alumni|led)\b",
+        r"\b(?:ex-\w+|formerly|former|previously (?!raised)|PhD|years (?:at|in|of|as)|second-time|serial"
+        r"|worked at|alumni|led)\b",
     ),
     Topic(
         "market_size", MARKET, "the size of the market", "How many buyers are there, and what would each pay?",
@@ -54,7 +59,8 @@ TOPICS = [
     ),
     Topic(
         "go_to_market", MARKET, "how it reaches customers", "Which channel brings customers, and at what cost?",
-        r"\b(?:go.to.market|GTM|sales (?:team|motion|channel)|outbound|inbound|referrals?|resellers?|distribution|partnerships?)\b",
+        r"\b(?:go.to.market|GTM|sales (?:team|motion|channel)|outbound|inbound|referrals?|resellers?"
+        r"|distribution|partnerships?)\b",
     ),
     Topic(
         "problem", PRODUCT, "the problem", "Whose problem is this, and what does it cost them?",
@@ -83,7 +89,8 @@ _ALONE = re.compile(
     r"\b(?:(?:solo|sole|single|lone|only)[- ](?:technical )?(?:founder|builder|entrepreneur)|solo-founded|founding solo"
     r"|(?:one[- ](?:person|man|woman)) (?:team|company|show|startup)|team of one|just me|no co-?founders?"
     r"|(?:looking|searching) for an? (?:\w+ )?co-?founder|founders?: ?(?:1|one)(?![\w,])|one founder(?=[.,;]|$)"
-    r"|(?:founded|started|built|building|run|running) (?:\w+ ){1,3}(?:alone|solo|on (?:my|her|his) own|by (?:my|her|him)self)"
+    r"|(?:founded|started|built|building|run|running) (?:\w+ ){1,3}(?:alone|solo|on (?:my|her|his) own|by (?:my"
+    r"|her|him)self)"
     r"|founder[^.]{0,25}\bsolo)\b",
     re.IGNORECASE,
 )
@@ -93,16 +100,15 @@ _NOT_OF_US = re.compile(
 _SEVERAL = re.compile(r"(?i)co-?found|founders|founding team|\bC[TOPSM]O\b|\bfounded by [^.]*(?:\band\b|&)")
 _MODEL = r"(?:(?:revenue|business|pricing) model|moneti[sz]\w+|way to make money|make money|plans? to charge|pricing)"
 _NO_MODEL = re.compile(
-    rf"\b(?:no|without an?|(?:n['’]t|not)(?: yet)? (?:have|decided|settled|found|chosen|figured out|worked out|thought about"
+    r"\b(?:no|without an?|(?:n['’]t|not)(?: yet)? (?:have|decided|settled|found|chosen|figured out|worked out"
+    r"|thought about"
     rf"|focused|focusing)(?: an?| on| on an?| how to| how we will)?) (?:\w+ ){{0,2}}{_MODEL}"
     rf"|{_MODEL}(?: model| strategy| plan)?(?::| \|| is| remains| will be| comes?| can)? (?:still |yet )?"
     rf"(?:none|TBD|later|wait|undecided|unclear|to be (?:determined|decided)|not (?:yet )?(?:decided|defined|set))"
     rf"|(?:figure|work|sort) out (?:\w+ ){{0,3}}{_MODEL}|{_MODEL} (?:\w+ ){{0,2}}later",
     re.IGNORECASE,
 )
-_OTHERS = re.compile(
-    r"\b(?:competit\w+|rivals?|incumbents?|others?|alternatives?|players|they|them)\b", re.IGNORECASE
-)
+_OTHERS = re.compile(r"\b(?:competit\w+|rivals?|incumbents?|others?|alternatives?|players|they|them)\b", re.IGNORECASE)
 _US = re.compile(r"\b(?:we|our|us)\b", re.IGNORECASE)
 
 
@@ -130,9 +136,7 @@ def _coverage(topic: Topic, deck: Deck, figures: Sheet) -> Finding:
     if not sources:
         text = f"The deck does not state {topic.name}."
         tone: Tone = "caution" if topic.essential else "note"
-        return Finding(
-            f"omits_{topic.code}", text, Basis.COMPUTED, [_searched(deck, topic.name)], topic.section, tone
-        )
+        return Finding(f"omits_{topic.code}", text, Basis.COMPUTED, [_searched(deck, topic.name)], topic.section, tone)
     stated = [f"{reading.title} {reading.shown}" for name in topic.figures if (reading := figures.get(name))]
     shown = "; ".join(stated) + "." if stated else f"“{' '.join(sources[0].quote.split())}”"
     return Finding(f"shows_{topic.code}", f"On {topic.name}: {shown}", Basis.INPUT, sources, topic.section)
@@ -142,18 +146,12 @@ def _solo_founder(deck: Deck) -> Iterator[Finding]:
     ours = [p for p in deck.passages if p.topic not in ("competition", "problem", "market")]
     for passage in ours:
         match = _ALONE.search(passage.text)
-        if match and not _NOT_OF_US.search(
-            passage.text[: match.start()].removesuffix("As a ").removesuffix("As the ")
-        ):
-            yield Finding(
-                "solo_founder", "The company has one founder.", Basis.INPUT, [passage.source], TEAM, "flag"
-            )
+        if match and not _NOT_OF_US.search(passage.text[: match.start()].removesuffix("As a ").removesuffix("As the ")):
+            yield Finding("solo_founder", "The company has one founder.", Basis.INPUT, [passage.source], TEAM, "flag")
             return
     named = [p for p in ours if re.search(r"(?i)\bfounder\b|\bfounded by\b", p.text)]
     team = deck.about("team")
-    listed_alone = (
-        len(named) == 1 and team == named and not re.search(r"\band [A-Z]|[;&] [A-Z][a-z]", named[0].text)
-    )
+    listed_alone = len(named) == 1 and team == named and not re.search(r"\band [A-Z]|[;&] [A-Z][a-z]", named[0].text)
     if listed_alone and not any(_SEVERAL.search(passage.text) for passage in ours):
         text = "The deck names one founder, and nobody beside them."
         yield Finding("solo_founder", text, Basis.INPUT, [named[0].source], TEAM, "flag")
@@ -177,9 +175,7 @@ def _no_revenue_model(deck: Deck, figures: Sheet) -> Iterator[Finding]:
 
 
 def _is_about_others(passage: Passage, end: int) -> bool:
-    others, us = (
-        max((m.end() for m in cue.finditer(passage.text[:end])), default=0) for cue in (_OTHERS, _US)
-    )
+    others, us = (max((m.end() for m in cue.finditer(passage.text[:end])), default=0) for cue in (_OTHERS, _US))
     return others > us or (not us and passage.topic in ("competition", "problem"))
 
 

@@ -31,16 +31,7 @@ class Comparable:
 
     def to_json(self) -> dict[str, Any]:
         deal = self.record.body
-        fields = {
-            "company",
-            "outcome",
-            "invested_on",
-            "outcome_on",
-            "amount",
-            "returned",
-            "currency",
-            "lesson",
-        }
+        fields = {"company", "outcome", "invested_on", "outcome_on", "amount", "returned", "currency", "lesson"}
         result = None if deal.result is None else plain(deal.result)
         about = {"key": self.record.key, "why": self.why, "result": result, "same_company": self.same_company}
         return about | deal.model_dump(mode="json", include=fields)
@@ -55,9 +46,7 @@ def passing(terms: str, hits: Sequence[Hit[Investment]], portfolio: int) -> list
         wording = overlap(terms, theirs)
         if (score := gate.score(hit.similarity, wording)) >= floor:
             shared = ", ".join(shared_terms(terms, theirs)[:5])
-            why = (
-                f"both speak of {shared}" if shared else "it describes much the same business in other words"
-            )
+            why = f"both speak of {shared}" if shared else "it describes much the same business in other words"
             steps = (
                 f"Likeness in meaning {hit.similarity:.2f} + {gate.WORDING_WEIGHT} × shared wording {wording:.2f} "
                 f"= {score:.2f}; a match in this portfolio needs {floor:.2f}."
@@ -68,48 +57,39 @@ def passing(terms: str, hits: Sequence[Hit[Investment]], portfolio: int) -> list
 
 def find_comparables(profile: Profile, history: History, portfolio: int) -> list[Comparable]:
     own = history.labelled(Investment, company_label(profile.company)) if profile.company else []
-    found = [
-        Comparable(record, "it has this company's name", "Found by name.", same_company=True)
-        for record in own
-    ]
+    found = [Comparable(record, "it has this company's name", "Found by name.", same_company=True) for record in own]
     [hits] = history.like(Investment, [profile.terms])
     keys = {record.key for record in own}
-    return found + [
-        match for match in passing(profile.terms, hits, portfolio) if match.record.key not in keys
-    ]
+    return found + [match for match in passing(profile.terms, hits, portfolio) if match.record.key not in keys]
 
 
-def describe(
-    comparables: Sequence[Comparable], profile: Profile, outcomes: Mapping[str, int]
-) -> Iterator[Finding]:
+def describe(comparables: Sequence[Comparable], profile: Profile, outcomes: Mapping[str, int]) -> Iterator[Finding]:
     for comparable in comparables[:SHOWN]:
         yield _one(comparable, profile)
     deals = [comparable.record for comparable in comparables]
     sources = [recorded(record) for record in deals]
     if rest := deals[SHOWN:]:
         names = "; ".join(f"{record.body.company} ({OUTCOME_WORDS[record.body.state]})" for record in rest)
-        yield Finding(
-            "more_comparables", f"Also comparable: {names}.", Basis.RECORDED, sources[SHOWN:], SECTION
-        )
+        yield Finding("more_comparables", f"Also comparable: {names}.", Basis.RECORDED, sources[SHOWN:], SECTION)
 
     ours = Counter(record.body.state for record in deals)
     if invested(ours):
-        text = f"Of {invested(ours)} comparable: {tally(ours)}. Of the portfolio's {invested(outcomes):,}: {tally(outcomes)}."
+        text = (
+            f"Of {invested(ours)} comparable: {tally(ours)}. Of the portfolio's {invested(outcomes):,}: "
+            f"{tally(outcomes)}."
+        )
         counted = working("Counted from the records, without deals that were passed on. Counts are not odds.")
         yield Finding("comparable_outcomes", text, Basis.COMPUTED, [*sources, counted], SECTION)
     for currency, total in totals(deals).items():
         paid, back = (show_money(amount, currency) for amount in (total.invested, total.returned))
-        text = f"The {len(total.deals)} comparable that ended cost {paid} and returned {back}: {_net(total.returned - total.invested, currency)}."
-        steps = " + ".join(
-            f"({show_money(deal.body.result or Decimal(0), currency)})" for deal in total.deals
+        text = (
+            f"The {len(total.deals)} comparable that ended cost {paid} and returned {back}: "
+            f"{_net(total.returned - total.invested, currency)}."
         )
+        steps = " + ".join(f"({show_money(deal.body.result or Decimal(0), currency)})" for deal in total.deals)
         if len(total.deals) > 1:
             yield Finding(
-                "comparable_totals",
-                text,
-                Basis.COMPUTED,
-                [*map(recorded, total.deals), working(steps)],
-                SECTION,
+                "comparable_totals", text, Basis.COMPUTED, [*map(recorded, total.deals), working(steps)], SECTION
             )
 
 
@@ -167,17 +147,11 @@ def _one(comparable: Comparable, profile: Profile) -> Finding:
         code = "comparable_passed"
     if deal.lesson:
         parts.append(f"Lesson: {deal.lesson}")
-    sources = [
-        recorded(comparable.record),
-        *profile.subject[:2],
-        working(comparable.steps, "why it is comparable"),
-    ]
+    sources = [recorded(comparable.record), *profile.subject[:2], working(comparable.steps, "why it is comparable")]
     return Finding(code, " ".join(parts), Basis.RECORDED, sources, SECTION, tone)
 
 
 def _net(result: Decimal, currency: str | None) -> str:
     return (
-        f"a {'loss' if result < 0 else 'gain'} of {show_money(abs(result), currency)}"
-        if result
-        else "the money back"
+        f"a {'loss' if result < 0 else 'gain'} of {show_money(abs(result), currency)}" if result else "the money back"
     )

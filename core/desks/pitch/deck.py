@@ -7,10 +7,12 @@ from core.evidence.findings import Source, quoted
 from core.intake.documents import Block, Document
 
 _TOPICS = {
-    "plans": r"(?:financial |revenue |\d.year )?(?:projections?|forecasts?|outlook)|roadmap|financial plan|targets|goals"
+    "plans": r"(?:financial |revenue |\d.year )?(?:projections?|forecasts?|outlook)|roadmap|financial plan"
+    r"|targets|goals"
     r"|use of (?:funds|proceeds)|(?:next|upcoming|future) \w+(?: months)?|where we(?:'re| are) going|(?:the )?plan",
     "competition": r"competit\w+(?: \w+)?|alternatives|landscape|comparables|comps",
-    "team": r"(?:founding |leadership |management )?team|(?:co-?)?founders?|leadership|management|who we are|advis[eo]rs",
+    "team": r"(?:founding |leadership |management )?team|(?:co-?)?founders?|leadership|management|who we are"
+    r"|advis[eo]rs",
     "market": r"market(?: size| sizing| opportunity)?|opportunity|why now",
     "problem": r"problems?|pain(?: points?)?|challenge",
     "product": r"solution|product|what we do|what it (?:is|does)|how it works|about(?: us)?|overview|description"
@@ -20,9 +22,7 @@ _TOPICS = {
     "ask": r"ask|(?:fund)?rais(?:e|ing)|funding(?: ask| request)?|round|investment|(?:deal )?terms|deal|financing",
     "other": r"go[- ]to[- ]market|gtm|contact|thank you|thanks|appendix|risks|vision|mission",
 }
-_TOPIC = {
-    name: re.compile(rf"(?:\d+[.)] ?)?(?:the |our )?(?:{words})\b", re.I) for name, words in _TOPICS.items()
-}
+_TOPIC = {name: re.compile(rf"(?:\d+[.)] ?)?(?:the |our )?(?:{words})\b", re.I) for name, words in _TOPICS.items()}
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\bRs\.)(?<!\b[DM]r\.)(?<!\b[A-Z]\.)(?<!\bvs\.)(?<!approx\.)(?<!\bca\.)(?<!e\.g\.)(?<!\best\.)"
     r"(?<!\bavg\.)(?<!\bAvg\.)(?<!\bProf\.)(?<!\bincl\.)(?!(?<=Mio\.) (?:EUR|€))\s+(?![a-z]{2,}\b(?!:))"
@@ -94,9 +94,7 @@ def _topic(title: str, whole: bool) -> str:
         return ""
     # Of "Financials and projections", only the columns or the sentences can say which is which.
     starts = (name for name, words in _TOPIC.items() if words.match(title))
-    return next(
-        (name for name in starts if name != "product" or not re.match("(?i)what|business", title)), ""
-    )
+    return next((name for name in starts if name != "product" or not re.match("(?i)what|business", title)), "")
 
 
 def _sentences(text: str) -> list[str]:

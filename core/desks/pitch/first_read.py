@@ -55,10 +55,7 @@ def _questions(findings: list[Finding]) -> list[Finding]:
     questions = {code: flag.question for code, flag in FLAGS.items()}
     questions |= {f"omits_{topic.code}": topic.question for topic in TOPICS}
     causes = {finding.code: finding for finding in findings if finding.code in questions}
-    return [
-        Finding("question", questions[code], Basis.COMPUTED, f.sources, QUESTIONS)
-        for code, f in causes.items()
-    ]
+    return [Finding("question", questions[code], Basis.COMPUTED, f.sources, QUESTIONS) for code, f in causes.items()]
 
 
 def _figures(figures: Sheet) -> list[Finding]:
@@ -74,9 +71,7 @@ def _figures(figures: Sheet) -> list[Finding]:
     ]
     projections = [reading for reading in figures.readings if reading.status == "projected"]
     return findings + [
-        Finding(
-            "projection", f"Projected, so not checked. {r.title}: {r.shown}", Basis.INPUT, [r.source], FIGURES
-        )
+        Finding("projection", f"Projected, so not checked. {r.title}: {r.shown}", Basis.INPUT, [r.source], FIGURES)
         for r in projections[:_MOST_PROJECTIONS]
     ]
 
@@ -91,12 +86,7 @@ def _about_the_file(case: Pitch, deck: Deck) -> list[Finding]:
         text = f"Only a picture, and so not read: {unread}. Add any figure from there as a correction."
         findings.append(
             Finding(
-                "unread_pages",
-                text,
-                Basis.COMPUTED,
-                [working(f"No text on {unread}.", "search")],
-                READING,
-                "caution",
+                "unread_pages", text, Basis.COMPUTED, [working(f"No text on {unread}.", "search")], READING, "caution"
             )
         )
     return findings

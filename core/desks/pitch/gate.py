@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
-FLOOR = 0.645  # for a portfolio of 25 of ordinary breadth
+FLOOR = 0.615  # for a portfolio of 25 of ordinary breadth
 WORDING_WEIGHT = 0.4  # meaning alone takes "loans for farmers" for "insurance for farmers"
 
 _USUAL_SIZE, _LEAST_SIZE = 25, 5

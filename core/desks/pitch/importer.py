@@ -5,7 +5,8 @@ from core.intake.columns import Column
 from core.intake.importers import TableImporter
 
 OUTCOMES = {
-    "active": "live,operating,current,held,holding,in portfolio,unrealised,unrealized,invested,ongoing,open,still active",
+    "active": "live,operating,current,held,holding,in portfolio,unrealised,unrealized,invested,ongoing,open,"
+    "still active",
     "exited": "exit,acquired,acquisition,sold,ipo,public,merged,realised,realized,m&a,trade sale,secondary sale",
     "written_off": "write off,wrote off,w/o,failed,dead,inactive,shut down,bankrupt,liquidated,wound up,wound down,"
     "defunct,total loss,out of business,dissolved",

@@ -16,14 +16,8 @@ OUTSIDE = "outside_mandate"
 _AGAINST = re.compile(r"\b(?:no|not|non|anti|without|against|quit|prevents?)\W+(?:\w+ )?$", re.IGNORECASE)
 
 
-def check_mandate(
-    profile: Profile, sector: list[Source], figures: Sheet, limits: PitchThresholds
-) -> list[Finding]:
-    return [
-        *_stage(profile, limits),
-        *_sectors([*profile.subject, *sector], limits),
-        *_cheque(figures, limits),
-    ]
+def check_mandate(profile: Profile, sector: list[Source], figures: Sheet, limits: PitchThresholds) -> list[Finding]:
+    return [*_stage(profile, limits), *_sectors([*profile.subject, *sector], limits), *_cheque(figures, limits)]
 
 
 def _finding(tone: Tone, text: str, rule: str, *sources: Source) -> Finding:
@@ -52,9 +46,7 @@ def _sectors(sources: list[Source], limits: PitchThresholds) -> Iterator[Finding
         if (found := [s for s in sources if _names(s.quote, sector)])
     }
     for sector, found in hits.items():
-        yield _finding(
-            "flag", f"The company describes itself with “{sector}”, which the fund excludes.", rule, *found
-        )
+        yield _finding("flag", f"The company describes itself with “{sector}”, which the fund excludes.", rule, *found)
     if not hits:
         yield _finding("ok", "What the company does names no excluded sector.", rule, *sources[:1])
 
@@ -71,24 +63,24 @@ def _cheque(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
     if not (least or most) or not (asked and asked.value):
         return
     bounds = [
-        f"{word} {show_money(size, limits.currency)}"
-        for word, size in (("from", least), ("up to", most))
-        if size
+        f"{word} {show_money(size, limits.currency)}" for word, size in (("from", least), ("up to", most)) if size
     ]
     rule = f"The fund writes cheques {' '.join(bounds)}."
     share = most / asked.value * 100 if most else Decimal(100)
     if asked.currency not in (None, limits.currency):
-        text = f"The round is in {asked.currency} and the fund's cheques in {limits.currency}, so they were not compared."
+        text = (
+            f"The round is in {asked.currency} and the fund's cheques in {limits.currency}, so they were not compared."
+        )
         yield _finding("note", text, rule, asked.source)
     elif least and asked.value < least:
         yield _finding(
-            "flag",
-            f"The whole round of {asked.shown} is below the fund's smallest cheque.",
-            rule,
-            asked.source,
+            "flag", f"The whole round of {asked.shown} is below the fund's smallest cheque.", rule, asked.source
         )
     elif share < Decimal(str(limits.min_round_share)):
-        text = f"The fund's largest cheque is {show_number(share)}% of this {asked.shown} round; it wants {limits.min_round_share:g}%."
+        text = (
+            f"The fund's largest cheque is {show_number(share)}% of this {asked.shown} round; it wants "
+            f"{limits.min_round_share:g}%."
+        )
         yield _finding("flag", text, rule, asked.source)
     else:
         yield _finding("ok", f"A round of {asked.shown} suits the fund's cheques.", rule, asked.source)

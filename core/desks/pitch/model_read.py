@@ -11,7 +11,9 @@ from core.desks.pitch import assessment, comparables, verdict
 from core.desks.pitch.case import Pitch
 from core.desks.pitch.deck import read_deck
 from core.desks.pitch.figures.metrics import METRICS
+from core.desks.pitch.figures.sheet import typed_figure
 from core.desks.pitch.first_read import FIGURES, QUESTIONS
+from core.errors import BadInput
 from core.evidence.figures import find_figures
 from core.evidence.findings import Findings, Source, quoted
 from core.evidence.report import Basis, Report
@@ -68,15 +70,11 @@ def question(case: Pitch, report: Report) -> Question[PitchReading] | None:
     cited = [(claim, Source.of(item)) for claim in report.claims for item in report.cited_by(claim)]
     rules = [source for claim, source in cited if claim.code == "standing_rule"]
     deals = [source for claim, source in cited if claim.section == comparables.SECTION and source.record]
-    flags = [
-        Source(Basis.COMPUTED, claim.text, "the audit") for claim in report.claims if claim.tone == "flag"
-    ]
+    flags = [Source(Basis.COMPUTED, claim.text, "the audit") for claim in report.claims if claim.tone == "flag"]
     passages = list(_passages(case))
     instructions = _INSTRUCTIONS.format(verdict=report.verdict_words, missing=", ".join(_missing(report)))
     # The cover and the best matches come before the rest of either, so that neither crowds the other out.
-    return Question(
-        instructions, PitchReading, rules, [*passages[:1], *flags, *deals[:3], *passages[1:], *deals[3:]]
-    )
+    return Question(instructions, PitchReading, rules, [*passages[:1], *flags, *deals[:3], *passages[1:], *deals[3:]])
 
 
 def take_answer(answer: Answer[PitchReading], report: Report, findings: Findings) -> dict[str, Any]:
@@ -101,7 +99,10 @@ def take_answer(answer: Answer[PitchReading], report: Report, findings: Findings
         if not (source and source.basis is Basis.INPUT and _is_really_there(figure, source)):
             findings.withheld += 1
             continue
-        text = f"{METRICS[figure.name].title} may be {figure.value}. It is not checked until you accept it as a correction."
+        text = (
+            f"{METRICS[figure.name].title} may be {figure.value}. It is not checked until you accept it as a "
+            "correction."
+        )
         quotation = {figure.source: replace(source, quote=figure.quote)}
         if findings.add_generated("proposed_figure", text, [figure.source], quotation, FIGURES):
             proposed[figure.name] = {"value": figure.value, "quote": figure.quote, "where": source.where}
@@ -110,11 +111,11 @@ def take_answer(answer: Answer[PitchReading], report: Report, findings: Findings
 
 def _is_really_there(figure: ProposedFigure, source: Source) -> bool:
     quoted_truly = bool(find_figures(figure.quote)) and contains(source.quote, figure.quote)
-    return (
-        quoted_truly
-        and len(find_figures(figure.value)) == 1
-        and not unsupported(figure.value, [figure.quote])
-    )
+    try:
+        is_a_figure = typed_figure(figure.name, figure.value) is not None
+    except BadInput:
+        is_a_figure = False
+    return quoted_truly and is_a_figure and not unsupported(figure.value, [figure.quote])
 
 
 def _missing(report: Report) -> list[str]:

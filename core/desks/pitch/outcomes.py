@@ -42,9 +42,7 @@ def deal_of(
         return None
     if len(candidates := held or ended) > 1:
         keys = ", ".join(record.key for record in candidates)
-        raise BadInput(
-            f"{company} has several rounds on record: {keys}. Record each with: precedent outcome KEY"
-        )
+        raise BadInput(f"{company} has several rounds on record: {keys}. Record each with: precedent outcome KEY")
     return next(iter(candidates), None)
 
 
@@ -52,9 +50,7 @@ def new_deal(report: Report, company: str | None, description: str | None) -> In
     description = description or report.details["subject"]
     if not company or not description:
         lacking = "name (--company)" if not company else "description (--description)"
-        raise BadInput(
-            f"The audit found no {lacking} for this company. Give one, so that it can be found again."
-        )
+        raise BadInput(f"The audit found no {lacking} for this company. Give one, so that it can be found again.")
     return Investment(
         company=company,
         description=description,
@@ -64,17 +60,13 @@ def new_deal(report: Report, company: str | None, description: str | None) -> In
     )
 
 
-def updated(
-    deal: Investment, happened: Happened, today: date, usual_currency: str | None = None
-) -> Investment:
+def updated(deal: Investment, happened: Happened, today: date, usual_currency: str | None = None) -> Investment:
     ending = happened.outcome in _ENDINGS
     if happened.on and happened.on > today:
         raise BadInput(f"{happened.on} is in the future. Record only what has happened.")
     if happened.outcome == "passed" and happened.amount:
         raise BadInput("A deal that was passed on has no amount.")
-    amounts = {
-        name: _amount(name, text) for name in ("amount", "returned") if (text := getattr(happened, name))
-    }
+    amounts = {name: _amount(name, text) for name in ("amount", "returned") if (text := getattr(happened, name))}
     changes: dict[str, Any] = {name: amount.value for name, amount in amounts.items()}
     if amounts or happened.currency:
         changes["currency"] = _currency(deal, happened, amounts, usual_currency)
@@ -82,23 +74,14 @@ def updated(
     if ending:
         changes["outcome_on"] = happened.on or (deal.outcome_on if same else today)
     else:
-        is_news = (
-            deal.outcome in ("passed", None)
-            and not same
-            and not (deal.outcome is None and deal.report is None)
-        )
-        changes |= {
-            "invested_on": happened.on or (today if is_news else deal.invested_on),
-            "outcome_on": None,
-        }
+        is_news = deal.outcome in ("passed", None) and not same and not (deal.outcome is None and deal.report is None)
+        changes |= {"invested_on": happened.on or (today if is_news else deal.invested_on), "outcome_on": None}
     if not same and "returned" not in changes and (deal.outcome in _ENDINGS or happened.outcome == "passed"):
         changes["returned"] = None  # it belonged to the outcome that this one replaces
     if happened.outcome == "passed":
         changes |= {"amount": None, "currency": None}
     lesson = " ".join((happened.lesson or "").split()) or deal.lesson
-    return Investment.model_validate(
-        deal.model_dump() | changes | {"outcome": happened.outcome, "lesson": lesson}
-    )
+    return Investment.model_validate(deal.model_dump() | changes | {"outcome": happened.outcome, "lesson": lesson})
 
 
 def with_flag(deal: Investment, code: str, confirmed: bool) -> Investment:
@@ -115,14 +98,10 @@ def _amount(name: str, text: str) -> Amount:
     try:
         return read_amount(text.strip(), decimal_mark([(text, name)], ","))
     except (ValueError, BadInput):
-        raise BadInput(
-            f"{name}: {text!r} is not a clear amount. Write it like 250000, 250K or $1.2M."
-        ) from None
+        raise BadInput(f"{name}: {text!r} is not a clear amount. Write it like 250000, 250K or $1.2M.") from None
 
 
-def _currency(
-    deal: Investment, happened: Happened, amounts: dict[str, Amount], usual: str | None
-) -> str | None:
+def _currency(deal: Investment, happened: Happened, amounts: dict[str, Amount], usual: str | None) -> str | None:
     given = read_currency(happened.currency) if happened.currency else None
     if happened.currency and not given:
         raise BadInput(f"{happened.currency} is not a currency. Use a code such as USD.")
@@ -135,7 +114,5 @@ def _currency(
         if given in (None, currency) and all(sign_fits(sign, currency) for sign in signs):
             return currency
     if given or signs:
-        raise BadInput(
-            f"A deal's amounts are all in one currency{f', and this one is in {fixed}' if fixed else ''}."
-        )
+        raise BadInput(f"A deal's amounts are all in one currency{f', and this one is in {fixed}' if fixed else ''}.")
     return None

@@ -35,29 +35,19 @@ def consult(read: FirstRead, history: History) -> Precedent:
     past = Precedent(keys=[match.record.key for match in matches])
     if matches:
         past.findings += comparables.describe(matches, read.profile, outcomes)
-        past.summary = (
-            f"Comparable on record: {', '.join(match.record.body.company for match in matches[:3])}"
-        )
+        past.summary = f"Comparable on record: {', '.join(match.record.body.company for match in matches[:3])}"
         past.summary += f" and {len(matches) - 3} more." if len(matches) > 3 else "."
     else:
         past.findings += _no_match(read, history, portfolio)
         past.summary = NO_MATCH if any(f.code == "no_comparable" for f in past.findings) else ""
 
-    suggestions = [
-        (code, r) for code in read.flags for r in history.labelled(Investment, f"suggested:{code}", _NAMED)
-    ]
+    suggestions = [(code, r) for code in read.flags for r in history.labelled(Investment, f"suggested:{code}", _NAMED)]
     past.findings += [finding for code in read.flags for finding in _same_flag(code, history, outcomes)]
     past.findings += [_suggestion(code, record) for code, record in suggestions]
     invested = any(match.same_company and match.record.body.outcome != "passed" for match in matches)
     past.findings += _evaluated_before(read, history, invested)
     past.findings += [
-        Finding(
-            "standing_rule",
-            f"{rule.body.text} (Not checked by code.)",
-            Basis.RECORDED,
-            [recorded(rule)],
-            RULES,
-        )
+        Finding("standing_rule", f"{rule.body.text} (Not checked by code.)", Basis.RECORDED, [recorded(rule)], RULES)
         for rule in history.rules("pitch")
     ]
     past.details = {
@@ -72,9 +62,7 @@ def consult(read: FirstRead, history: History) -> Precedent:
             for currency, total in comparables.totals([match.record for match in matches]).items()
         ],
         "portfolio": outcomes,
-        "suggested_flags": [
-            {"key": r.key, "company": r.body.company, "flag": code} for code, r in suggestions
-        ],
+        "suggested_flags": [{"key": r.key, "company": r.body.company, "flag": code} for code, r in suggestions],
     }
     return past
 
@@ -85,18 +73,11 @@ def _no_match(read: FirstRead, history: History, portfolio: int) -> Iterator[Fin
     if portfolio and not read.profile.terms:
         text = "The deck does not say what the company does, so the portfolio was not searched. Add it as a correction."
         yield Finding(
-            "no_subject",
-            text,
-            Basis.COMPUTED,
-            [working("No description was found.", "search")],
-            comparables.SECTION,
+            "no_subject", text, Basis.COMPUTED, [working("No description was found.", "search")], comparables.SECTION
         )
         return
     searched = f"Compared with the {portfolio:,} deals on record, and none is close enough."
-    sources = [
-        *read.profile.subject[:2],
-        working(searched if portfolio else "No deals are on record yet.", "search"),
-    ]
+    sources = [*read.profile.subject[:2], working(searched if portfolio else "No deals are on record yet.", "search")]
     yield Finding("no_comparable", NO_MATCH, Basis.COMPUTED, sources, comparables.SECTION)
 
 
@@ -115,9 +96,7 @@ def _same_flag(code: str, history: History, outcomes: Mapping[str, int]) -> Iter
         f"Of these {total:,}: {comparables.tally(counts)}. "
         f"Of the portfolio's {comparables.invested(outcomes):,}: {comparables.tally(outcomes)}."
     )
-    yield Finding(
-        "same_red_flag", text, Basis.RECORDED, [_without_amounts(r, code) for r in named[:_NAMED]], SAME_FLAG
-    )
+    yield Finding("same_red_flag", text, Basis.RECORDED, [_without_amounts(r, code) for r in named[:_NAMED]], SAME_FLAG)
 
 
 def _suggestion(code: str, record: Record[Investment]) -> Finding:
@@ -136,8 +115,7 @@ def _without_amounts(record: Record[Investment], flag: str | None) -> Source:
             lesson = f"{lesson[: figure.start]}[…]{lesson[figure.end :]}"
     flagged = f" Red flag: {FLAGS[flag].title}." if flag else ""
     return recorded(
-        record,
-        f"{deal.company}: {OUTCOME_WORDS[deal.state]}.{flagged}{f' Lesson: {lesson}' if lesson else ''}",
+        record, f"{deal.company}: {OUTCOME_WORDS[deal.state]}.{flagged}{f' Lesson: {lesson}' if lesson else ''}"
     )
 
 
@@ -151,13 +129,14 @@ def _evaluated_before(read: FirstRead, history: History, invested: bool) -> Iter
     status = "Evaluated before" if invested else "Evaluated before, not an investment"
     times = f" It was evaluated {len(earlier)} times in all." if len(earlier) > 1 else ""
     now = {reading.title: reading for reading in read.figures.current.values()}
-    changed = [
-        t for t in {**last.figures, **now} if last.figures.get(t) != (now[t].shown if t in now else None)
-    ]
+    changed = [t for t in {**last.figures, **now} if last.figures.get(t) != (now[t].shown if t in now else None)]
     text = f"{status}: on {last.evaluated_on}, with the verdict {last.verdict.replace('_', ' ')}.{times}"
     text += "" if changed else " No figure has changed since."
     yield Finding("evaluated_before", text, Basis.RECORDED, [recorded(earlier[0])], EVALUATED)
     for title in changed:
-        text = f"{title}: {last.figures.get(title, 'not stated')} then, {now[title].shown if title in now else 'not stated'} now."
+        text = (
+            f"{title}: {last.figures.get(title, 'not stated')} then, "
+            f"{now[title].shown if title in now else 'not stated'} now."
+        )
         sources = [recorded(earlier[0]), *([now[title].source] if title in now else [])]
         yield Finding("figure_changed", text, Basis.COMPUTED, sources, EVALUATED)

@@ -22,7 +22,8 @@ _INTRODUCED = re.compile(
 _ACTING = re.compile(rf"(?:At )?{_NAME}(?:, (?:we|an?|the)| is| [a-z]+s)\b")
 _BOILERPLATE = re.compile(
     r"\b(?:pitch|deck|investors?|presentation|confidential|overview|memo|one-pager|executive summary|teaser|update"
-    r"|(?:pre-?)?seed(?: round)?|series [a-d]|(?:19|20)\d\d|all rights reserved|transcript|draft)\b|[©\u2600-\u27bf\U0001f300-\U0001faff]",
+    r"|(?:pre-?)?seed(?: round)?|series [a-d]|(?:19|20)\d\d|all rights reserved|transcript|draft)\b"
+    r"|[©\u2600-\u27bf\U0001f300-\U0001faff]",
     re.IGNORECASE,
 )
 _NOT_A_NAME = re.compile(
@@ -31,13 +32,15 @@ _NOT_A_NAME = re.compile(
     re.IGNORECASE,
 )
 _DOES = re.compile(
-    r"\b(?:is an?|are an?|is the|helps?|builds?|building|makes?|sells?|provides?|offers?|lets?|gives?|enables?|connects?"
+    r"\b(?:is an?|are an?|is the|helps?|builds?|building|makes?|sells?|provides?|offers?|lets?|gives?"
+    r"|enables?|connects?"
     r"|automates?|delivers?|runs?|operates?|develops?|turns?|platform|marketplace|software|app)\b",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(
     r"^(?:hi|hello|dear|best,|thanks|thank you|(?:kind |best )?regards|happy to|I am writing|you asked)|@|https?:"
-    r"|founder\b|\b(?:the|our|two|three) founders|\brivals?\b|\bcompetitors?\b|co-?found|\bfounded\b|\bCEO\b|\bsolo builder\b|\bour team\b|\bI (?:started|run)\b",
+    r"|founder\b|\b(?:the|our|two|three) founders|\brivals?\b|\bcompetitors?\b|co-?found|\bfounded\b|\bCEO\b"
+    r"|\bsolo builder\b|\bour team\b|\bI (?:started|run)\b",
     re.IGNORECASE,
 )
 _FORM_FIELDS = (
@@ -46,7 +49,8 @@ _FORM_FIELDS = (
 _CLAUSE = re.compile(r"(?=, (?:and|which|so|with)\b|; )")
 _STAGES = {
     "pre-seed": r"pre-? ?seed|angel round",
-    "seed": r"(?<!pre-)(?<!pre )seed(?= (?:round|stage|raise|funding|extension|SAFE|deck|pitch|at|to|on|of)\b|\W*$|[,.:(]| \W)"
+    "seed": r"(?<!pre-)(?<!pre )seed(?= (?:round|stage|raise|funding|extension|SAFE|deck|pitch|at|to|on|of)\b|\W*$"
+    r"|[,.:(]| \W)"
     r"|pre-series A",
     "series A": r"(?<!pre-)series A\b",
     "series B": r"series B\b",
@@ -74,9 +78,7 @@ def read_profile(deck: Deck, case: Pitch) -> Profile:
     company = case.company or _company(deck)
     subject = [quoted(case.subject, "corrected by the analyst")] if case.subject else _subject(deck, company)
     if case.stage:
-        return Profile(
-            company, subject, case.stage, quoted(f"Stage: {case.stage}", "corrected by the analyst")
-        )
+        return Profile(company, subject, case.stage, quoted(f"Stage: {case.stage}", "corrected by the analyst"))
     return Profile(company, subject, *_stage(deck))
 
 
@@ -96,22 +98,19 @@ def _company(deck: Deck) -> str | None:
     # Any word has a capital at the start of a sentence. A name is never written without one.
     acting = [match["name"] for p in opening if not p.is_heading and (match := _ACTING.match(p.text))]
     lower = {word for passage in deck.passages for word in re.findall(r"\b[a-z]+\b", passage.text)}
-    names += [
-        name for name in acting if name.lower() not in lower and not re.search(r"(?:ing|[^s]s)$|^\d", name)
-    ]
-    names = [
-        name.rstrip(".") for name in names if re.search(r"[^\W\d]", name) and not _NOT_A_NAME.fullmatch(name)
-    ]
-    return next(
-        (name for name in names if not any(m.end - m.start == len(name) for m in find_labels(name))), None
-    )
+    names += [name for name in acting if name.lower() not in lower and not re.search(r"(?:ing|[^s]s)$|^\d", name)]
+    names = [name.rstrip(".") for name in names if re.search(r"[^\W\d]", name) and not _NOT_A_NAME.fullmatch(name)]
+    return next((name for name in names if not any(m.end - m.start == len(name) for m in find_labels(name))), None)
 
 
 def _subject(deck: Deck, company: str | None) -> list[Source]:
     """The opening words and the product's description, without the figures, the team or the problem."""
     usable = [(p, text) for p in deck.passages[:400] if (text := _describing_part(p, company))]
     cover = deck.passages[0] if deck.passages else None
-    opening, product, ours, rest = [], [], [], []
+    opening: list[Source] = []
+    product: list[Source] = []
+    ours: list[Source] = []
+    rest: list[Source] = []
     for passage, text in usable:
         source = quoted(text, passage.block.where)
         is_ours = re.match(r"(?i)we\b|our\b", text) or (company and company.lower() in text.lower())
@@ -140,9 +139,7 @@ def _describing_part(passage: Passage, company: str | None) -> str:
     if company and company in text and _ASIDE.search(text.partition(company)[0]):
         text = text[text.index(company) :]
     clauses = _CLAUSE.split(text)
-    kept = list(
-        takewhile(lambda clause: not _ASIDE.search(clause) and not _is_about_figures(clause), clauses)
-    )
+    kept = list(takewhile(lambda clause: not _ASIDE.search(clause) and not _is_about_figures(clause), clauses))
     text = "".join(kept).strip(" ,;")
     prose = passage.block.role not in ("row", "footer") and not text.endswith("?")
     return text if prose and len(key_terms(_BOILERPLATE.sub("", text), company)) >= 2 else ""
@@ -150,10 +147,7 @@ def _describing_part(passage: Passage, company: str | None) -> str:
 
 def _is_about_figures(clause: str) -> bool:
     """A metric, or money that is not part of saying what is sold."""
-    figures, marks = (
-        find_figures(clause),
-        [mark for mark in find_labels(clause) if mark.label.name != "users"],
-    )
+    figures, marks = (find_figures(clause), [mark for mark in find_labels(clause) if mark.label.name != "users"])
     plainly = [mark for mark in marks if mark.label.name in METRICS and not mark.label.weak]
     if any(figure.currency or figure.unit == "percent" for figure in figures):
         return bool(marks) or not _DOES.search(clause)
@@ -162,7 +156,9 @@ def _is_about_figures(clause: str) -> bool:
 
 def _stage(deck: Deck) -> tuple[str | None, Source | None]:
     """The round on offer, not one that is past or hoped for."""
-    elsewhere = r"(?i)\b(?:raised|closed|previous\w*|prior|after|before|to (?:reach|get)|until|ready|milestones?|next|ex-)\b"
+    elsewhere = (
+        r"(?i)\b(?:raised|closed|previous\w*|prior|after|before|to (?:reach|get)|until|ready|milestones?|next|ex-)\b"
+    )
     for passage in deck.passages:
         asks = re.search(r"(?i)\b(?:rais(?:e|ing)|seeking|ask|stage|round|looking for)\b", passage.text)
         if passage.topic not in ("team", "competition") and (

@@ -61,9 +61,7 @@ class Investment(Body):
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if self.invested_on and self.outcome_on and self.outcome_on < self.invested_on:
-            raise ValueError(
-                f"the outcome's date, {self.outcome_on}, is before the deal's, {self.invested_on}"
-            )
+            raise ValueError(f"the outcome's date, {self.outcome_on}, is before the deal's, {self.invested_on}")
         if self.outcome == "passed" and self.returned:
             raise ValueError("a deal that was passed on cannot have returned money")
         return self
@@ -97,7 +95,7 @@ class Investment(Body):
         return flags_in(self.lesson) - self.flags - set(self.dismissed_flags) if self.lesson else set()
 
     def natural_key(self) -> str:
-        return "-".join(filter(None, [slug(self.company), self.invested_on and str(self.invested_on)]))
+        return slug(self.company) + (f"-{self.invested_on}" if self.invested_on else "")
 
     def subject(self) -> str:
         return " ".join(key_terms(self.description, self.company)) or self.description[:300]
@@ -140,9 +138,7 @@ class Investment(Body):
 
     def before_outcome(self) -> Self:
         outcome = self.outcome if self.outcome in ("passed", None) else "active"
-        return self.model_copy(
-            update={"outcome": outcome, "outcome_on": None, "returned": None, "lesson": None}
-        )
+        return self.model_copy(update={"outcome": outcome, "outcome_on": None, "returned": None, "lesson": None})
 
 
 class Evaluation(Body):

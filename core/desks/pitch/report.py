@@ -64,8 +64,6 @@ def _details(read: FirstRead) -> dict[str, Any]:
         "currency": read.figures.currency,
         "currencies": {name: reading.currency for name, reading in headline.items()},
         "readings": [reading.to_json() for reading in read.figures.current.values()],
-        "projections": [
-            reading.to_json() for reading in read.figures.readings if reading.status == "projected"
-        ],
+        "projections": [reading.to_json() for reading in read.figures.readings if reading.status == "projected"],
         "flags": read.flags,
     }

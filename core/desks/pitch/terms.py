@@ -5,7 +5,7 @@ Names, places and the words that every pitch uses are dropped: they make unrelat
 
 import math
 import re
-from collections import Counter
+from collections import defaultdict
 from functools import cache, lru_cache
 
 MAX_TERMS = 40
@@ -42,9 +42,7 @@ def key_terms(description: str, company: str | None = None) -> tuple[str, ...]:
     text = " ".join(s for place, s in enumerate(sentences) if place < 2 or not _BIOGRAPHY.search(s))
     # A company that is called Payroll still sells payroll: only the name as written is dropped.
     nameless = (
-        re.sub(rf"(?<!\w){re.escape(company)}(?!\w)|{re.escape(company.title())}\b", " ", text)
-        if company
-        else text
+        re.sub(rf"(?<!\w){re.escape(company)}(?!\w)|{re.escape(company.title())}\b", " ", text) if company else text
     )
     words = re.findall(r"[^\W\d_][\w-]*", _places().sub(" ", nameless).lower())
     return tuple(word for word in words if word not in _COMMON and len(word) > 1)[:MAX_TERMS]
@@ -72,9 +70,9 @@ def _words(terms: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _weights(terms: str) -> dict[str, float]:
-    counts: Counter[str] = Counter()
+    counts: dict[str, float] = defaultdict(float)
     for place, word in enumerate(_words(terms)):
-        counts[stem(word)] += 1 / (1 + place / 3)  # type: ignore[assignment]
+        counts[stem(word)] += 1 / (1 + place / 3)
     total = sum(counts.values())
     return {word: math.sqrt(count / total) for word, count in counts.items()}
 
@@ -83,7 +81,5 @@ def _weights(terms: str) -> dict[str, float]:
 def _places() -> re.Pattern[str]:
     from babel import Locale
 
-    names = sorted(
-        (name for name in Locale("en").territories.values() if len(name) > 3), key=len, reverse=True
-    )
+    names = sorted((name for name in Locale("en").territories.values() if len(name) > 3), key=len, reverse=True)
     return re.compile(rf"\b(?=[A-Z])(?:{_REGIONS}|{'|'.join(map(re.escape, names))})\b")

@@ -35,17 +35,13 @@ class PitchThresholds(Thresholds):
         default=[], title="Stages we invest at", description="None chosen means any stage."
     )
     excluded_sectors: Annotated[list[str], BeforeValidator(_listed)] = Field(
-        default=[],
-        title="Excluded sectors",
-        description="Words such as gambling, looked for in what the company does.",
+        default=[], title="Excluded sectors", description="Words such as gambling, looked for in what the company does."
     )
     min_cheque: Cheque = Field(
         default=None, title="Smallest cheque", description="A round smaller than this is outside the mandate."
     )
     max_cheque: Cheque = Field(default=None, title="Largest cheque", description="Such as 750K or 1.5M.")
-    currency: Annotated[str, AfterValidator(_currency)] = Field(
-        default="USD", title="Currency of the cheques"
-    )
+    currency: Annotated[str, AfterValidator(_currency)] = Field(default="USD", title="Currency of the cheques")
     min_round_share: float = Field(
         default=10, ge=0, le=100, title="Least share of a round, %",
         description="A round is outside the mandate if the largest cheque is less of it than this.",
@@ -54,9 +50,7 @@ class PitchThresholds(Thresholds):
     min_ltv_cac: float = Field(default=3, ge=0, le=100, title="Least LTV/CAC")
     max_payback_months: float = Field(default=18, gt=0, le=120, title="Longest CAC payback, months")
     max_burn_multiple: float = Field(default=3, gt=0, le=100, title="Highest burn multiple")
-    max_customer_share: float = Field(
-        default=30, gt=0, le=100, title="Largest customer's share of revenue, %"
-    )
+    max_customer_share: float = Field(default=30, gt=0, le=100, title="Largest customer's share of revenue, %")
     tolerance: float = Field(
         default=2, ge=0, le=50, title="Tolerance, %",
         description="How far two figures may differ, on top of their own rounding.",

@@ -36,16 +36,10 @@ class Decision:
 
     def finding(self, read: FirstRead) -> Finding:
         rules = [rule.format(**read.limits.model_dump()) for rule in RULES]
-        listed = working(
-            "\n".join(f"{number}. {rule}" for number, rule in enumerate(rules, 1)), "the rules, in order"
-        )
+        listed = working("\n".join(f"{number}. {rule}" for number, rule in enumerate(rules, 1)), "the rules, in order")
         sources = [listed, *(cause.sources[0] for cause in self.causes)]
         return Finding(
-            "verdict_rule",
-            f"Rule {self.rule} decides. {rules[self.rule - 1]}",
-            Basis.COMPUTED,
-            sources,
-            SECTION,
+            "verdict_rule", f"Rule {self.rule} decides. {rules[self.rule - 1]}", Basis.COMPUTED, sources, SECTION
         )
 
 
@@ -53,18 +47,13 @@ def decide(read: FirstRead, from_history: list[Finding]) -> Decision:
     outside = [finding for finding in read.findings if finding.code == OUTSIDE]
     flagged = [finding for finding in read.findings if finding.code in read.flags]
     gaps = [finding for finding in read.findings if finding.code in _GAPS and finding.tone == "caution"]
-    warnings = [
-        finding for finding in from_history if finding.code in _FROM_HISTORY and finding.tone == "caution"
-    ]
+    warnings = [finding for finding in from_history if finding.code in _FROM_HISTORY and finding.tone == "caution"]
     count = len(read.flags)
     flags = f"{count} flag{'s' * (count > 1)}: {'; '.join(FLAGS[code].title for code in read.flags)}."
 
     if read.too_thin:
         return Decision(
-            "too_thin",
-            "There is too little here to judge. Add what the company does, its team and its figures.",
-            1,
-            [],
+            "too_thin", "There is too little here to judge. Add what the company does, its team and its figures.", 1, []
         )
     if outside:
         return Decision("decline", f"Outside the mandate. {outside[0].text}", 2, outside)
@@ -74,13 +63,8 @@ def decide(read: FirstRead, from_history: list[Finding]) -> Decision:
         return Decision("dig_deeper", flags, 4, flagged)
     if gaps:
         return Decision(
-            "dig_deeper",
-            f"No flags, but it leaves out {', '.join(_GAPS[gap.code] for gap in gaps)}.",
-            5,
-            gaps,
+            "dig_deeper", f"No flags, but it leaves out {', '.join(_GAPS[gap.code] for gap in gaps)}.", 5, gaps
         )
     if warnings:
-        return Decision(
-            "dig_deeper", "The deck raises no flag, but the fund's own history does.", 6, warnings
-        )
+        return Decision("dig_deeper", "The deck raises no flag, but the fund's own history does.", 6, warnings)
     return Decision("advance", "No flags: the figures that it states agree with one another.", 7, [])

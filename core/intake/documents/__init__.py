@@ -29,9 +29,7 @@ def read_document(upload: Upload) -> Document:
     except Exception:  # each library has its own errors for a damaged file, and lets others through
         raise upload.corrupt() from None
     if blank and not blocks:
-        raise BadInput(
-            f"{upload.name} holds only images, with no text to read. Run OCR on it, or paste the text."
-        )
+        raise BadInput(f"{upload.name} holds only images, with no text to read. Run OCR on it, or paste the text.")
     if not blocks:
         raise BadInput(f"{upload.name} is empty: it holds no text.")
     return Document(name=upload.name, blocks=blocks, unread=blank)
@@ -54,9 +52,7 @@ def _reader(upload: Upload) -> Callable[[Upload], Iterable[Block]]:
 
             return read_docx
     if upload.data.startswith((b"PK\x03\x04", OLE, b"{\\rtf")):
-        raise BadInput(
-            f"{upload.name} is not in a format that can be read. Save it as PDF, PPTX, DOCX or text."
-        )
+        raise BadInput(f"{upload.name} is not in a format that can be read. Save it as PDF, PPTX, DOCX or text.")
     if upload.suffix in (".pdf", ".pptx", ".docx"):
         raise upload.corrupt()
     from core.intake.documents.text import read_text
@@ -68,6 +64,4 @@ def _cleaned(block: Block) -> Block:
     def clean(text: str) -> str:
         return redact(" ".join(tidy(text).split()))
 
-    return block.model_copy(
-        update={"text": clean(block.text), "cells": [clean(cell) for cell in block.cells]}
-    )
+    return block.model_copy(update={"text": clean(block.text), "cells": [clean(cell) for cell in block.cells]})

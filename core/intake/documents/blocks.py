@@ -61,6 +61,4 @@ def runs_on(line: str, following: str) -> bool:
         return True
     if is_number(following) or re.match(r"[^:]{1,30}: ", following) or line.endswith((".", "!", "?", ":")):
         return False
-    return (following[0].islower() and len(line) > 25) or (
-        len(line) > 50 and bool(re.search(r" [a-z]+$", line))
-    )
+    return (following[0].islower() and len(line) > 25) or (len(line) > 50 and bool(re.search(r" [a-z]+$", line)))

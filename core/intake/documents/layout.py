@@ -128,9 +128,7 @@ def _nearest(piece: Piece, pieces: list[Piece], direction: int) -> Piece | None:
         and piece.overlap(other) > 0.3 * min(piece.right - piece.left, other.right - other.left)
         and gap(other) < 2.5 * max(piece.height, other.height)
     ]
-    return min(
-        near, key=lambda other: (round(gap(other) / piece.height, 1), -piece.overlap(other)), default=None
-    )
+    return min(near, key=lambda other: (round(gap(other) / piece.height, 1), -piece.overlap(other)), default=None)
 
 
 def _is_label(piece: Piece, numbers: set[Piece]) -> bool:

@@ -51,9 +51,7 @@ def _pages(upload: Upload) -> list[tuple[list[Piece], bool]]:
             with closing(page), closing(page.get_textpage()) as text:
                 size += text.count_chars()
                 if size > MAX_CHARACTERS:
-                    raise BadInput(
-                        f"{upload.name} is over the limit of {MAX_CHARACTERS:,} characters of text."
-                    )
+                    raise BadInput(f"{upload.name} is over the limit of {MAX_CHARACTERS:,} characters of text.")
                 pages.append((_lines(text), pdfium.raw.FPDFPage_CountObjects(page) > 0))
     return pages
 
@@ -93,9 +91,7 @@ def _with_heading(lines: list[Piece], first: bool) -> list[Piece]:
     top = min(worded, key=lambda line: line.top)
     largest = max(worded, key=lambda line: line.height)
     heading = largest if first or largest.top < top.bottom + 2 * largest.height else top
-    stands_out = len(worded) == 1 or heading.height > 1.1 * median(
-        w.height for w in worded if w is not heading
-    )
+    stands_out = len(worded) == 1 or heading.height > 1.1 * median(w.height for w in worded if w is not heading)
     if not stands_out or any(is_number(line.text) and line.bottom <= heading.bottom for line in lines):
         return lines
     return [replace(line, heading=True) if line is heading else line for line in lines]

@@ -31,12 +31,7 @@ class _Frame:
 
     def box(self, shape: Any) -> tuple[float, float, float, float]:
         left, top = self.x + (shape.left or 0) * self.x_scale, self.y + (shape.top or 0) * self.y_scale
-        return (
-            left,
-            top,
-            max(1, (shape.width or 0) * self.x_scale),
-            max(1, (shape.height or 0) * self.y_scale),
-        )
+        return (left, top, max(1, (shape.width or 0) * self.x_scale), max(1, (shape.height or 0) * self.y_scale))
 
     def within(self, group: Any) -> "_Frame":
         form = group.element.grpSpPr.xfrm
@@ -94,10 +89,7 @@ def _grid(shape: Any) -> Iterator[list[str]]:
         for plot in shape.chart.plots:
             yield ["", *map(str, plot.categories)]
             for series in plot.series:
-                yield [
-                    series.name,
-                    *("" if v is None else plain(Decimal(f"{v:.12g}")) for v in series.values),
-                ]
+                yield [series.name, *("" if v is None else plain(Decimal(f"{v:.12g}")) for v in series.values)]
 
 
 def _diagrams(slide: Any) -> Iterator[str]:

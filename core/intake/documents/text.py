@@ -11,9 +11,7 @@ from core.evidence.redaction import redact
 from core.intake.documents.blocks import BULLET, MAX_CHARACTERS, Block, is_number, runs_on
 from core.intake.files import Upload
 
-_SLIDE = re.compile(
-    r"[\[(=\- ]*(?:slide|page) ?#?(\d{1,3})(?:[\])=\- ]*$|[\])]? ?[:.\-–—|] ?)", re.IGNORECASE
-)
+_SLIDE = re.compile(r"[\[(=\- ]*(?:slide|page) ?#?(\d{1,3})(?:[\])=\- ]*$|[\])]? ?[:.\-–—|] ?)", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)+---\n")
 # Pasted text is indented and underlined for other reasons than Markdown's.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "lheading", "reference"])
@@ -56,9 +54,7 @@ def _blocks(tokens: list[Token]) -> Iterator[Block | None]:
         elif token.type == "fence":
             yield from _lines(token.content, line + 1)
         elif token.type == "inline":
-            text = "".join(
-                "\n" if "break" in c.type else c.content for c in token.children or () if c.type != "image"
-            )
+            text = "".join("\n" if "break" in c.type else c.content for c in token.children or () if c.type != "image")
             if cells is not None:
                 cells.append(text)
             elif before and before.type == "heading_open":

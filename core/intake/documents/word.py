@@ -17,9 +17,7 @@ _BREAKS = {qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:tab"): " ", qn("w:noBreakHy
 def read_docx(upload: Upload) -> Iterator[Block]:
     document = docx.Document(io.BytesIO(upload.data))
     body = document.element.body
-    headings = {
-        s.style_id for s in document.styles if (s.name or "").lower().startswith(("heading", "title"))
-    }
+    headings = {s.style_id for s in document.styles if (s.name or "").lower().startswith(("heading", "title"))}
     paragraphs = tables = 0
     for element in body.iter(qn("w:p"), qn("w:tbl")):
         if any(True for _ in element.iterancestors(qn("w:tbl"), _FALLBACK)):

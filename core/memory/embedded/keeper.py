@@ -16,7 +16,7 @@ from pathlib import Path
 from core.errors import MemoryUnavailable
 from core.memory.embedded import embedding_model
 from core.memory.embedded.postgres import Cluster, Postgres, free_port
-from core.memory.embedded.state import Files, Plan, Process, State
+from core.memory.embedded.state import Files, Plan, Process
 from core.memory.status import Phase
 
 START_SECONDS = 240  # about 15 s on two idle cores; the rest is for a slow disk and a first run
@@ -47,9 +47,7 @@ class Keeper:
         except _Leave as reason:
             phase, detail = "stopped", str(reason)
         except Exception as error:
-            cause = (
-                str(error) if isinstance(error, MemoryUnavailable) else f"Memory could not start: {error}."
-            )
+            cause = str(error) if isinstance(error, MemoryUnavailable) else f"Memory could not start: {error}."
             detail = f"{cause} The log is {self._files.log}."
         self._end_servers()
         self._announce(detail, phase)

@@ -78,9 +78,7 @@ class Postgres:
                 return cluster
         note.unlink(missing_ok=True)
         cluster = Cluster(
-            identity=str(uuid.uuid4()),
-            password=secrets.token_hex(24),
-            embedding_model=self._plan.embedding_model,
+            identity=str(uuid.uuid4()), password=secrets.token_hex(24), embedding_model=self._plan.embedding_model
         )
         self._initialise(cluster.password)
         write_private(note, cluster.model_dump_json())
@@ -121,7 +119,7 @@ class Postgres:
             shutil.chown(self.folder, self._user["user"], self._user["group"])
         # pg0 shows its password on the command line and in a file, so it gets one that is replaced at once.
         first = secrets.token_hex(12)
-        command = [pg0, "start", "-d", self._data, "-p", str(self._port), "-P", first, "-c", "fsync=on"]
+        command = [str(pg0), "start", "-d", str(self._data), "-p", str(self._port), "-P", first, "-c", "fsync=on"]
         try:
             if subprocess.call(
                 [*command, "-c", "unix_socket_directories="],
@@ -151,9 +149,7 @@ class Postgres:
         return next(self.folder.glob(f".pg0/installation/*/bin/postgres{_EXE}"), None)
 
     def _environment(self) -> dict[str, str]:
-        kept = {
-            name: value for name, value in self._plan.environment.items() if name in ("PATH", "SYSTEMROOT")
-        }
+        kept = {name: value for name, value in self._plan.environment.items() if name in ("PATH", "SYSTEMROOT")}
         return kept | {"HOME": str(self.folder), "USERPROFILE": str(self.folder)}
 
 

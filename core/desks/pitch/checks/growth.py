@@ -45,9 +45,7 @@ def growth_against_endpoints(figures: Sheet, limits: PitchThresholds) -> Iterato
         factor = change.rate(period and MONTHS_IN[period], change.months)
         rate = f"{show_number((factor.value - 1) * 100)}%{f' a {period}' if period else ''}"
         is_money = METRICS[change.end.name].kind == "money"
-        start, end = (
-            money(s, change.end) if is_money else number(s) for s in (change.start, change.end.span)
-        )
+        start, end = (money(s, change.end) if is_money else number(s) for s in (change.start, change.end.span))
         path = f"{start} to {end}" + (f" in {show_number(change.months)} months" if change.months else "")
         power = (
             f" ^ ({show_number(MONTHS_IN[period], 2)} ÷ {show_number(change.months)})"
@@ -71,9 +69,7 @@ def _fits(claimed: Reading, change: _Change, tolerance: float) -> bool:
         else [change.months]
     )
     periods = [MONTHS_IN[claimed.period]] if claimed.period else [None, MONTHS_IN["month"], MONTHS_IN["year"]]
-    return any(
-        _agrees(claimed, change.rate(period, months), tolerance) for period in periods for months in lengths
-    )
+    return any(_agrees(claimed, change.rate(period, months), tolerance) for period in periods for months in lengths)
 
 
 def _agrees(claimed: Reading, factor: Span, tolerance: float) -> bool:
@@ -90,15 +86,10 @@ def _changes(figures: Sheet, claimed: Reading) -> Iterator[_Change]:
         changes = [_Change(r.earlier, r, r.months_earlier) for r in readings if r.earlier]
         dated = sorted((r for r in readings if r.month), key=lambda reading: reading.month or 0)
         for began in dated[:-1]:
-            if (began.period, began.currency) == (
-                dated[-1].period,
-                dated[-1].currency,
-            ) and began.month != dated[-1].month:
+            if (began.period, began.currency) == (dated[-1].period, dated[-1].currency) and began.month != dated[
+                -1
+            ].month:
                 changes.append(
-                    _Change(
-                        began.span, dated[-1], Decimal((dated[-1].month or 0) - (began.month or 0)), began
-                    )
+                    _Change(began.span, dated[-1], Decimal((dated[-1].month or 0) - (began.month or 0)), began)
                 )
-        yield from (
-            c for c in changes if c.start.low > 0 and (c.months is None or 1 <= c.months <= _MOST_MONTHS)
-        )
+        yield from (c for c in changes if c.start.low > 0 and (c.months is None or 1 <= c.months <= _MOST_MONTHS))

@@ -65,7 +65,10 @@ def customers_times_price(figures: Sheet, limits: PitchThresholds) -> Iterator[F
     too_high = stated.exceeds(most, slack) and not open_ended
     price = prices[-1] if too_high else prices[0]
     implied = f"{money(customers.span * price.monthly, price)} a month"
-    steps = f"{customers.shown} × {money(price.monthly, price)} a month = {implied}; stated: {money(stated, revenue)} a month"
+    steps = (
+        f"{customers.shown} × {money(price.monthly, price)} a month = {implied}; stated: "
+        f"{money(stated, revenue)} a month"
+    )
     if too_high or least.exceeds(stated, slack):
         text = f"{customers.shown} customers at {price.shown} make {implied}, but {revenue.title} is {revenue.shown}."
         yield result("revenue_mismatch", "flag", text, steps, customers, price, revenue)
@@ -86,15 +89,13 @@ def stated_twice(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
                 False,
             )
             if used and same_thing and not other.span.agrees(used.span, limits.tolerance):
-                text = f"{used.title} is given as {used.shown} and as {other.shown}. The first was used; correct it if need be."
-                yield Finding(
-                    "stated_twice", text, Basis.INPUT, [used.source, other.source], SECTION, "caution"
+                text = (
+                    f"{used.title} is given as {used.shown} and as {other.shown}. The first was used; correct it "
+                    "if need be."
                 )
+                yield Finding("stated_twice", text, Basis.INPUT, [used.source, other.source], SECTION, "caution")
                 break
 
 
 def _far_apart(one: Reading, other: Reading) -> bool:
-    return bool(one.month and other.month and abs(one.month - other.month) > 1) or "past" in (
-        one.status,
-        other.status,
-    )
+    return bool(one.month and other.month and abs(one.month - other.month) > 1) or "past" in (one.status, other.status)

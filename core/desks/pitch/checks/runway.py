@@ -22,9 +22,7 @@ def claimed_runway(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]
     steps = f"{cash.shown} ÷ {money(burn.monthly, burn)} a month = {number(months)} months"
     funded = _after_raise(figures)
     if _whole_months(claimed).agrees(months, limits.tolerance):
-        text = (
-            f"The claimed runway of {claimed.shown} agrees with cash and burn, which give {number(months)}."
-        )
+        text = f"The claimed runway of {claimed.shown} agrees with cash and burn, which give {number(months)}."
         yield result("runway_ok", "ok", text, steps, claimed, cash, burn)
     elif (
         funded
@@ -61,7 +59,10 @@ def runway_after_raise(figures: Sheet, limits: PitchThresholds) -> Iterator[Find
     wanted = limit(limits.min_runway_months)
     steps += f"; the fund wants {number(wanted)}"
     counted = figures.get("cash") or figures.get("runway") or claimed
-    lasts = f"{'After the raise, the money' if counted else 'No cash is stated. The raise alone'} lasts {number(months)} months"
+    lasts = (
+        f"{'After the raise, the money' if counted else 'No cash is stated. The raise alone'} lasts "
+        f"{number(months)} months"
+    )
     if wanted.exceeds(months, 0):
         yield result("short_runway", "flag", f"{lasts}, under the fund's {number(wanted)}.", steps, *used)
     else:
@@ -76,19 +77,11 @@ def _after_raise(figures: Sheet) -> tuple[Span, str, list[Reading]] | None:
     monthly = f"{money(burn.monthly, burn)} a month"
     if cash:
         months = (cash.span + agreed.span) / burn.monthly
-        return (
-            months,
-            f"({cash.shown} + {asked.shown}) ÷ {monthly} = {number(months)} months",
-            [cash, asked, burn],
-        )
+        return (months, f"({cash.shown} + {asked.shown}) ÷ {monthly} = {number(months)} months", [cash, asked, burn])
     months = agreed.span / burn.monthly
     if left:
         months += left.span
-        return (
-            months,
-            f"{left.shown} + {asked.shown} ÷ {monthly} = {number(months)} months",
-            [left, asked, burn],
-        )
+        return (months, f"{left.shown} + {asked.shown} ÷ {monthly} = {number(months)} months", [left, asked, burn])
     return months, f"{asked.shown} ÷ {monthly} = {number(months)} months", [asked, burn]
 
 
@@ -96,13 +89,7 @@ def _burn(figures: Sheet) -> Reading | None:
     """Where only the outgoings are stated, revenue is taken off them. None when nothing is being burnt."""
     burn, income = figures.get("burn"), figures.get("mrr") or figures.get("revenue")
     gross = burn and burn.weak and re.search(r"(?i)gross|expenses|costs|opex|spend", burn.source.quote)
-    if (
-        burn
-        and gross
-        and income
-        and income.currency == burn.currency
-        and (income.period or income.name == "mrr")
-    ):
+    if burn and gross and income and income.currency == burn.currency and (income.period or income.name == "mrr"):
         out, back = burn.monthly, income.monthly
         net = Span(out.value - back.value, max(out.low - back.high, Decimal(0)), out.high - back.low)
         burn = replace(burn, span=net, period="month")

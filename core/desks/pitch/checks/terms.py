@@ -29,9 +29,7 @@ def valuations(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
     steps = f"{pre.shown} + {asked.shown} = {money(total, pre)}"
     # Rounding may explain a small gap, but never the whole raise going missing.
     if post.span.agrees(total, limits.tolerance) and abs(post.value - total.value) <= asked.value / 4:
-        yield result(
-            "valuation_ok", "ok", "Pre-money and the raise add up to post-money.", steps, pre, asked, post
-        )
+        yield result("valuation_ok", "ok", "Pre-money and the raise add up to post-money.", steps, pre, asked, post)
     else:
         text = f"Pre-money and the raise make {money(total, pre)}, but post-money is given as {post.shown}."
         yield result("dilution_mismatch", "flag", text, steps, pre, asked, post)

@@ -21,9 +21,7 @@ def ltv_against_cac(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding
         ratio, steps, used = ltv.span / cac.span, f"{ltv.shown} ÷ {cac.shown}", [ltv, cac]
         if claimed and not claimed.span.agrees(ratio, limits.tolerance):
             text = f"The deck claims LTV/CAC of {claimed.shown}, but its LTV and CAC give {number(ratio)}x."
-            yield result(
-                "unit_economics_mismatch", "flag", text, f"{steps} = {number(ratio)}", claimed, *used
-            )
+            yield result("unit_economics_mismatch", "flag", text, f"{steps} = {number(ratio)}", claimed, *used)
     elif claimed:
         ratio, steps, used = claimed.span, "as stated", [claimed]
     elif implied and cac and cac.value:
@@ -37,11 +35,7 @@ def ltv_against_cac(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding
         yield result("weak_unit_economics", "flag", text, steps, *used)
     else:
         yield result(
-            "ltv_cac_ok",
-            "ok",
-            f"LTV/CAC is {number(ratio)}x; the fund wants {number(wanted)}x.",
-            steps,
-            *used,
+            "ltv_cac_ok", "ok", f"LTV/CAC is {number(ratio)}x; the fund wants {number(wanted)}x.", steps, *used
         )
 
 
@@ -49,7 +43,9 @@ def ltv_against_churn(figures: Sheet, limits: PitchThresholds) -> Iterator[Findi
     """Only an LTV above all that a customer ever pays, before any cost, is a contradiction."""
     ltv, churn, paid = figures.get("ltv"), _churn(figures), _paid_monthly(figures)
     if ltv and churn and paid and ltv.span.exceeds(most := paid[0] / (churn.monthly / 100), _MODELLING):
-        text = f"The deck claims LTV of {ltv.shown}, but at its price and churn a customer pays {money(most, ltv)} in all."
+        text = (
+            f"The deck claims LTV of {ltv.shown}, but at its price and churn a customer pays {money(most, ltv)} in all."
+        )
         steps = f"{money(paid[0], ltv)} a month ÷ {number(churn.monthly)}% a month = {money(most, ltv)}"
         yield result("unit_economics_mismatch", "flag", text, steps, ltv, churn, *paid[1])
 
@@ -74,9 +70,7 @@ def payback(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
         steps = f"{steps} = {number(months)} months; the fund allows {number(allowed)}"
         said = f"CAC pays back in {number(months)} months"
         if months.exceeds(allowed, 0):
-            yield result(
-                "weak_unit_economics", "flag", f"{said}, over the fund's {number(allowed)}.", steps, *used
-            )
+            yield result("weak_unit_economics", "flag", f"{said}, over the fund's {number(allowed)}.", steps, *used)
         else:
             yield result("payback_ok", "ok", f"{said}; the fund allows {number(allowed)}.", steps, *used)
 
@@ -91,23 +85,17 @@ def burn_multiple(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
     elif burn and income and income[0].low > 0 and growth and growth.period and rate:
         power = 1 / MONTHS_IN[growth.period]
         stated = growth.span / 100
-        monthly = Span(
-            *((1 + value) ** power - Decimal(1) for value in (stated.value, stated.low, stated.high))
-        )
+        monthly = Span(*((1 + value) ** power - Decimal(1) for value in (stated.value, stated.low, stated.high)))
         added = income[0] * monthly * 12
         multiple, used = burn.monthly / added, [burn, income[1], growth]
-        steps = (
-            f"{money(burn.monthly, burn)} ÷ ({money(income[0], income[1])} × {number(monthly * 100)}% × 12)"
-        )
+        steps = f"{money(burn.monthly, burn)} ÷ ({money(income[0], income[1])} × {number(monthly * 100)}% × 12)"
     else:
         return
     allowed = limit(limits.max_burn_multiple)
     steps = f"{steps} = {number(multiple)}; the fund allows {number(allowed)}"
     said = f"The burn multiple, money burnt for each unit of new ARR, is {number(multiple)}"
     if multiple.exceeds(allowed, 0):
-        yield result(
-            "high_burn_multiple", "flag", f"{said}, over the fund's {number(allowed)}.", steps, *used
-        )
+        yield result("high_burn_multiple", "flag", f"{said}, over the fund's {number(allowed)}.", steps, *used)
     else:
         yield result("burn_multiple_ok", "ok", f"{said}; the fund allows {number(allowed)}.", steps, *used)
 

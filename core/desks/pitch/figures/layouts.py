@@ -14,7 +14,8 @@ from core.intake.columns import unit_of
 from core.intake.documents.blocks import is_number
 
 _PLANNED = re.compile(
-    r"(?i)\d ?\(?[EFPB]\b|proj|forecast|plan|target|budget|\best|goal|(?:year|y) ?[1-9]\b|next|after|post[- ](?:raise|round)"
+    r"(?i)\d ?\(?[EFPB]\b|proj|forecast|plan|target|budget|\best|goal|(?:year|y) ?[1-9]\b|next|after"
+    r"|post[- ](?:raise|round)"
 )
 _ACTUAL = re.compile(r"(?i)\d ?\(?A\b|actual|today|\bnow\b|current|YTD|TTM|LTM")
 _LABEL_WORDS = 10
@@ -113,9 +114,7 @@ def _read(label: str, value: str, passage: Passage, context: Context, caption: s
         value += "%"
     elif re.fullmatch(r"[\d.,]+", value) and re.search(r"(?i)months", label):
         value += " months"
-    counted = [
-        r for r in read_sentence(f"{label}: {value}", passage, context) if METRICS[r.name].kind != "money"
-    ]
+    counted = [r for r in read_sentence(f"{label}: {value}", passage, context) if METRICS[r.name].kind != "money"]
     if counted or not (unit.sign or unit.scale > 1) or not re.fullmatch(r"[-−]?[\d.,]+", value):
         yield from read_sentence(f"{label}: {value}", passage, context)
         return
@@ -139,21 +138,14 @@ def _dated(reading: Reading, heading: str, context: Context) -> Reading:
     period: Period | None = reading.period
     if reading.name in ("revenue", "gmv") and month and not period:
         period = "month" if monthly else "quarter" if "Q" in heading else "year"
-    if (
-        reading.name == "burn"
-        and month
-        and not monthly
-        and not re.search(r"(?i)month|/ ?mo", reading.source.quote)
-    ):
+    if reading.name == "burn" and month and not monthly and not re.search(r"(?i)month|/ ?mo", reading.source.quote):
         period = "quarter" if "Q" in heading else "year"
     return replace(reading, status=status, month=month, period=period)
 
 
 def _is_period(cell: str, context: Context) -> bool:
     named = months_named(cell, context.today) or _PLANNED.search(cell) or _ACTUAL.search(cell)
-    return (
-        bool(named) and len(cell.split()) <= 4 and not any(figure.currency for figure in find_figures(cell))
-    )
+    return bool(named) and len(cell.split()) <= 4 and not any(figure.currency for figure in find_figures(cell))
 
 
 def _is_value(cell: str) -> bool:

@@ -64,7 +64,8 @@ _CLIENT = r"(?:customer|client|account|buyer|contract)"
 LABELS = [
     Label("ltv_cac", "ratio", r"C?LTV ?(?:[/:]|[- ]to[- ]) ?CAC(?: ratio)?"),
     Label("burn_multiple", "ratio", r"burn multiple"),
-    Label("payback", "months", r"(?:CAC )?pay-?back(?: period)?|pa(?:ys?|id) (?:\w+ )?back|recover(?:ed)? (?:our )?CAC"),
+    Label("payback", "months", r"(?:CAC )?pay-?back(?: period)?|pa(?:ys?|id) (?:\w+ )?back"
+        r"|recover(?:ed)? (?:our )?CAC"),
     Label("runway", "months", r"runway"),
     Label(
         OTHER, "money",
@@ -78,7 +79,8 @@ LABELS = [
     Label(
         "price", "money",
         r"ARP[AUC]|ACV|(?:average|avg\.?) (?:annual |monthly )?(?:contract(?: value| size)?|subscription|price)"
-        r"|annual contract value|(?:average )?(?:MRR|ARR|revenue) per (?!month|year|quarter|annum)\w+|price[sd]?|pricing",
+        r"|annual contract value|(?:average )?(?:MRR|ARR|revenue) per (?!month|year|quarter|annum)\w+"
+        r"|price[sd]?|pricing",
     ),
     Label("price", "money", r"charg(?:es?|ing)|pa(?:ys?|ying)(?= (?:\w+ ){0,3}\W?\w{0,3} ?\d)", side="before"),
     Label("price", "money", r"subscriptions?(?! revenue)|plans?(?! to)|licen[cs]es?|fees?", weak=True),
@@ -103,13 +105,15 @@ LABELS = [
     Label("valuation", "money", r"valuation(?: cap)?|valued|valuing|(?:SAFE )?cap(?:ped)?(?! table)", weak=True),
     Label(
         "raise", "money",
-        r"raising|seeking|seeks?|looking (?:for|to raise)|asking(?: for)?|(?<=\bwe )need|funding (?:sought|required|needed)",
+        r"raising|seeking|seeks?|looking (?:for|to raise)|asking(?: for)?|(?<=\bwe )need|funding (?:sought"
+        r"|required|needed)",
         side="before",
     ),
     Label("raise", "money", r"(?:fund)?raise|ask|round size|(?:investment|amount) sought"),
     Label(
         "raise", "money",
-        r"(?:(?:pre-?)?seed|(?:pre-)?series [A-D]|bridge)(?: round)?|round|(?-i:SAFE)|funding|convertible note", weak=True,
+        r"(?:(?:pre-?)?seed|(?:pre-)?series [A-D]|bridge)(?: round)?|round|(?-i:SAFE)|funding"
+        r"|convertible note", weak=True,
     ),
     Label("som", "money", r"(?-i:SOM)|som(?=:)|(?:serviceable )?(?:and )?obtainable(?: market)?"),
     Label("sam", "money", r"(?-i:SAM)|sam(?=: ?\W?\d)|serviceable(?: (?:addressable|available))?(?: market)?"),
@@ -126,18 +130,23 @@ LABELS = [
         "top_customer", "percent",
         rf"(?:largest|biggest|top|anchor|main|single|one|#1|lead) (?:\w+ )?{_CLIENT}|{_CLIENT} concentration"
         r"|the (?:largest|biggest)(?: of (?:which|them))?(?= (?:one|is|makes|accounts|brings)\b)"
-        r"|(?:one|a single) (?:\w+ ){0,2}?\w+(?= (?:alone )?\w+ (?:\w+ ){0,2}[\d.]+ ?% of (?:\w+ )?(?:revenue|sales|MRR|ARR))",
+        r"|(?:one|a single) (?:\w+ ){0,2}?\w+(?= (?:alone )?\w+ (?:\w+ ){0,2}[\d.]+ ?% of (?:\w+ )?(?:revenue"
+        r"|sales|MRR|ARR))",
     ),
     Label("margin", "percent", r"(?:gross |contribution )?margins?|(?-i:GM)"),
     Label("churn", "percent", r"churn(?: rate)?"),
     Label("equity", "percent", r"equity|stake|dilution|ownership|of the (?:company|business)"),
-    Label("equity", "percent", r"(?:(?<!accounts )(?<!accounting )(?<!accounted )for|offering|selling|giving up)(?= (?:a |about |roughly |~)?\d)", weak=True, side="before"),
+    Label("equity", "percent", r"(?:(?<!accounts )(?<!accounting )(?<!accounted )for|offering|selling"
+        r"|giving up)(?= (?:a |about "
+        r"|roughly |~)?\d)", weak=True, side="before"),
     Label("growth", "percent", r"growth(?: rate)?|gr[eo]w(?:s|n|ing)?|CMGR|compounding"),
     Label(
         "growth", "percent",
-        r"up|increas\w+|rose|MoM|YoY|QoQ|m/m|y/y|(?:month|year|quarter)[- ](?:over|on)[- ](?:month|year|quarter)", weak=True,
+        r"up|increas\w+|rose|MoM|YoY|QoQ|m/m|y/y|(?:month|year|quarter)[- ](?:over|on)[- ](?:month"
+        r"|year|quarter)", weak=True,
     ),
-    Label("customers", "count", r"paying \w+s|(?:customer|client|subscriber)(?:s| count| base)|paid (?:accounts|users)"),
+    Label("customers", "count", r"paying \w+s|(?:customer|client|subscriber)(?:s| count| base)"
+        r"|paid (?:accounts|users)"),
     Label("customers", "count", r"\w+s(?= (?:\w+ )?(?:pay|paying|subscribe)\b)", side="after"),
     Label("users", "count", r"users|MAUs?|DAUs?|downloads|members"),
 ]  # fmt: skip

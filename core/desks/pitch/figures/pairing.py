@@ -24,7 +24,8 @@ _FILLER = re.compile(
 )
 _JOINT = re.compile(r",|\b(?:and|with|but|while|against|plus|versus|vs|which|so)\b", re.IGNORECASE)
 _LEADS_TO_VALUE = re.compile(
-    r"(?:[:=]|\b(?:to|reach(?:ed|ing|es)?|hit|is|was|now|currently|at|(?:accounts?|accounting) for|makes? up|represents?"
+    r"(?:[:=]|\b(?:to|reach(?:ed|ing|es)?|hit|is|was|now|currently|at|(?:accounts?|accounting) for|makes? up"
+    r"|represents?"
     r"|brings? in|contributes?|generates?))(?: about| around| over| roughly| just)?\W*$"
 )
 _PURPOSE = re.compile(r"\b(?:for|to|on|at|from|into|will|by|per)\b", re.IGNORECASE)
@@ -53,9 +54,7 @@ def find_numbers(text: str, marks: list[Mark]) -> list[Number]:
         in_date = any(date.start <= figure.start < date.end for date in dates)
         in_label = any(mark.start <= figure.start < mark.end for mark in marks)
         is_year = _YEAR.fullmatch(written) and not _counts_something(text, figure, marks)
-        is_factor = re.match(r"[^=]{0,40}[x×*] [^=]*=|[^=]{0,25}=", text[figure.end :]) and re.search(
-            " [x×*] ", text
-        )
+        is_factor = re.match(r"[^=]{0,40}[x×*] [^=]*=|[^=]{0,25}=", text[figure.end :]) and re.search(" [x×*] ", text)
         if not (in_date or in_label or is_year or is_factor):
             numbers.append(_number(text, figure))
     return _with_earlier_values(text, numbers)
@@ -101,9 +100,7 @@ def _suits(text: str, number: Number, kind: Kind) -> bool:
         return True
     if number.kind != "count" or number.figure.spelled or kind == "percent":
         return False
-    before_label = any(
-        m.start == 0 and m.label.kind == kind for m in find_labels(text[number.end :].lstrip("+ "))
-    )
+    before_label = any(m.start == 0 and m.label.kind == kind for m in find_labels(text[number.end :].lstrip("+ ")))
     if _COUNTED_THING.match(text, number.end) and not before_label:
         return False
     if kind == "money":
@@ -135,9 +132,7 @@ def _is_change(lead: str, between: str) -> bool:
     if len(between) > 60 or ";" in between:
         return False
     says_from = re.search(r"\b(?:from|grew|went|rose|grown)(?: just| only| about)? ~?$", lead, re.IGNORECASE)
-    return bool(
-        re.search(r"(?:→|->) ?$", between) or (says_from and re.search(r"\bto(?: \w+)? ~?$", between))
-    )
+    return bool(re.search(r"(?:→|->) ?$", between) or (says_from and re.search(r"\bto(?: \w+)? ~?$", between)))
 
 
 def _alike(before: Number, number: Number) -> bool:
@@ -200,9 +195,7 @@ def _fit_before(label: Label, gap: str, number: Number) -> float:
 def _fit_after(label: Label, gap: str) -> float:
     """`$54K in MRR`"""
     gap = PERIOD.sub("", re.sub(r"\([^)]*\)", "", gap))
-    if label.name == "top_customer" and re.fullmatch(
-        r" of [\w ]{0,30}(?:from|is) (?:our |a |the |just )?", gap
-    ):
+    if label.name == "top_customer" and re.fullmatch(r" of [\w ]{0,30}(?:from|is) (?:our |a |the |just )?", gap):
         return 10
     if label.name == "raise":
         gap = re.sub(r"\b(?:for|on|via)\b", "", gap)
@@ -218,11 +211,7 @@ def _unlabelled_prices(text: str, pairs: list[Pair], numbers: list[Number]) -> I
         if number.kind != "money" or any(pair.number is number for pair in pairs):
             continue
         lead, tail = text[: number.start], text[number.end : number.end + 40]
-        each = re.match(
-            r" ?(?:per |/ ?|a )(?!month|year|mo\b|yr\b)[a-z]+ ?(?:per |/ ?|a )(?:month|mo|year|yr)\b", tail
-        )
+        each = re.match(r" ?(?:per |/ ?|a )(?!month|year|mo\b|yr\b)[a-z]+ ?(?:per |/ ?|a )(?:month|mo|year|yr)\b", tail)
         counted = re.search(r"\d[\w ,]{1,40} (?:at|@|[x×])(?: an average of| about)? ~?$", lead)
-        if each or (
-            counted and PERIOD.match(tail.lstrip()) and any(p.mark.label.name == "customers" for p in pairs)
-        ):
+        if each or (counted and PERIOD.match(tail.lstrip()) and any(p.mark.label.name == "customers" for p in pairs)):
             yield Pair(Mark(Label("price", "money", ""), number.start, number.start), number)

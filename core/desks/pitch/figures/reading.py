@@ -21,7 +21,8 @@ _PERIODS: dict[Period, str] = {
     "month": r"(?:/ ?|\b(?:per|an?|each|every|last|this) )(?:months?|mo|mth|m)\b|\b(?:monthly|MoM|CMGR|p\.?m|pcm)\b"
     r"|\bmonth[- ](?:over|on)[- ]month",
     "year": r"(?:/ ?|\b(?:per|an?|each|every|last|this) )(?:years?|yr|y|annum)\b|\byear[- ](?:over|on)[- ]year"
-    r"|\b(?:annual(?:ly|i[sz]ed)?|yearly|YoY|p\.a|ACV|TTM|LTM|run[- ]rate|(?:last|trailing|past) (?:12|twelve) months)\b",
+    r"|\b(?:annual(?:ly|i[sz]ed)?|yearly|YoY|p\.a|ACV|TTM|LTM|run[- ]rate|(?:last|trailing|past) (?:12"
+    r"|twelve) months)\b",
     "quarter": r"(?:/ ?|\b(?:per|a|each|every|last) )(?:quarter|qtr)\b|\b(?:quarterly|QoQ)\b|\bquarter[- ](?:over|on)",
     "week": r"(?:/ ?|\b(?:per|a|each|every) )(?:week|wk)\b|\b(?:weekly|WoW)\b|\bweek[- ](?:over|on)",
 }
@@ -52,9 +53,7 @@ class Span:
     def of(cls, name: str, figure: Figure, roughly: bool = False) -> "Span":
         value = abs(figure.value)
         most = value * (_MOST_ROUNDING_OF_TERMS if name in TERMS else _MOST_ROUNDING)
-        give = (
-            min(figure.rounding, most) if METRICS[name].kind == "money" else min(figure.rounding, value / 2)
-        )
+        give = min(figure.rounding, most) if METRICS[name].kind == "money" else min(figure.rounding, value / 2)
         return cls.around(value, max(give, most) if roughly else give)
 
     def __add__(self, other: "Span") -> "Span":

@@ -18,9 +18,11 @@ def _cue(words: str) -> re.Pattern[str]:
 
 
 _FUTURE = _cue(
-    r"will|would|\w+['’]ll|expect\w*|project(?:s|ed|ing|ions?)?(?! management)|forecast\w*|target(?:s|ed|ing)?(?! market)"
+    r"will|would|\w+['’]ll|expect\w*|project(?:s|ed|ing|ions?)?(?! management)|forecast\w*|target(?:s|ed"
+    r"|ing)?(?! market)"
     r"|goal|aim(?:s|ing)?|plan(?:s|ning)? (?:to|for|is)|planned|(?:the|our) plan|on track|anticipat\w+|budgeted|could"
-    r"|to (?:reach|hit|get to|grow|scale|achieve|take us)|(?:gets?|takes?|brings?) us to|path to|next (?:year|\d+ months)"
+    r"|to (?:reach|hit|get to|grow|scale|achieve|take us)|(?:gets?|takes?|brings?) us to|path to|next (?:year"
+    r"|\d+ months)"
     r"|(?:by|in) (?:year|month) \d+|by (?:the )?(?:end|year.end)|within \w+ (?:months|years)|at scale|rising to"
     r"|(?:after|post)[- ](?:the |this )?(?:raise|round|clos\w+|funding)|(?:FY ?)?(?:20)?\d\d ?(?-i:[EFP])"
 )
@@ -30,14 +32,16 @@ _EARLIER_ROUND = _cue(
     r"raised|closed|previous(?:ly)?|prior|last (?:round|year)|earlier|to date|so far|backed|secured|was"
 )
 _AFTER_RAISE = _cue(
-    r"(?:after|with|post|including|from)[- ](?:the |this |our )?(?:new )?(?:raise|round|clos\w+|funding|investment|money)"
+    r"(?:after|with|post|including|from)[- ](?:the |this |our )?(?:new )?(?:raise|round|clos\w+|funding"
+    r"|investment|money)"
     r"|(?:this|the) (?:raise|round|funding|capital|investment)|extend\w*|to fund|funds|buys?|raising|seeking|proceeds"
 )
 _RIVALS = _cue(
     r"competitors?|incumbents?|rivals?|market leader|industry (?:average|benchmark|standard)|peers|they|their"
 )
 _CAREER = _cue(
-    r"previously|formerly|ex-\w+|former|(?:last|previous|prior|first) (?:company|startup|venture|role)|before (?:this|founding)"
+    r"previously|formerly|ex-\w+|former|(?:last|previous|prior|first) (?:company|startup|venture|role)"
+    r"|before (?:this|founding)"
 )
 _DEEDS = _cue(r"led|scaled|grew|built|sold|exited|took|managed|ran|founded")
 _OURS = _cue(r"we|we['’]\w+|our|us")
@@ -47,9 +51,7 @@ _ROUGHLY = re.compile(
 _CLAUSE_END = re.compile(r"[;|•·]|,(?!\d)(?! ?(?:19|20)\d\d)| (?:and|but|while|with|so) | [–—-] ")
 _YEAR = re.compile(r"(?<![\d$€£₹.,])(?:(?:Q([1-4]) ?)?(20\d\d)|FY ?['’]?(\d\d))(?!\d|[.,]\d|[KM%])")
 _THE_ASK = re.compile(r"(?:the |our )?(?:ask|raise|raising|round|fundraise|funding ask)", re.IGNORECASE)
-_NOT_YET = _cue(
-    r"potential|prospective|target|waitlist|pilots?|new|added|lost|churned|interview\w*|survey\w*|top"
-)
+_NOT_YET = _cue(r"potential|prospective|target|waitlist|pilots?|new|added|lost|churned|interview\w*|survey\w*|top")
 _GROWS = ("mrr", "arr", "revenue", "gmv", "customers", "users")
 
 
@@ -103,9 +105,7 @@ class _Sentence:
         name, number = self._name(), self.pair.number
         if name == OTHER or self._is_someone_elses(name):
             return None
-        roughly = (
-            bool(_ROUGHLY.search(self.text[: number.start])) or self.text[number.figure.end :][:1] == "+"
-        )
+        roughly = bool(_ROUGHLY.search(self.text[: number.start])) or self.text[number.figure.end :][:1] == "+"
         span = Span.of(name, number.figure, roughly)
         if name == "growth" and number.kind == "ratio":  # 3x is 200% more
             span = Span(*(max(value - 1, Decimal(0)) * 100 for value in (span.value, span.low, span.high)))
@@ -122,9 +122,7 @@ class _Sentence:
             of=self._what_grew() if name == "growth" else None,
         )
         if number.earlier and name in _GROWS:
-            return replace(
-                reading, earlier=Span.of(name, number.earlier), months_earlier=self._months_of_change()
-            )
+            return replace(reading, earlier=Span.of(name, number.earlier), months_earlier=self._months_of_change())
         return reading
 
     @property
@@ -152,9 +150,7 @@ class _Sentence:
         label, clause = self.pair.mark.label, self._clause()
         lead = self.text[: self._start]
         if label.name == "runway":
-            on_the_ask = self.passage.topic in ("ask", "plans") and not re.search(
-                r"(?i)\bcash|\bbank", self.text
-            )
+            on_the_ask = self.passage.topic in ("ask", "plans") and not re.search(r"(?i)\bcash|\bbank", self.text)
             after = _AFTER_RAISE.search(lead + clause) or _FUTURE.search(clause) or on_the_ask
             return "runway_after" if after and not _PRESENT.search(clause) else "runway"
         if label.name == "revenue" and re.search(r"(?i)recurring", clause):
@@ -169,9 +165,7 @@ class _Sentence:
             return OTHER
         if label.name == "price" and label.weak and not self._period("price"):
             return OTHER
-        if label.name in ("customers", "users") and (
-            self.passage.topic == "market" or _NOT_YET.search(clause)
-        ):
+        if label.name in ("customers", "users") and (self.passage.topic == "market" or _NOT_YET.search(clause)):
             return OTHER
         if label.name == "tam" and label.weak and self.pair.number.figure.value < 10**6:
             return OTHER
@@ -204,9 +198,7 @@ class _Sentence:
         if ours or self._start < 12:
             return False
         topic = self.passage.topic
-        return topic in ("competition", "problem", "market") or (
-            topic == "team" and bool(_DEEDS.search(lead))
-        )
+        return topic in ("competition", "problem", "market") or (topic == "team" and bool(_DEEDS.search(lead)))
 
     def _period(self, name: str) -> Period | None:
         number, mark = self.pair.number, self.pair.mark
@@ -247,17 +239,13 @@ class _Sentence:
                 else "actual"
             )
         upto = self.text[: self._end] + self._tail()
-        future, present = (
-            max((m.end() for m in cue.finditer(upto)), default=0) for cue in (_FUTURE, _PRESENT)
-        )
+        future, present = (max((m.end() for m in cue.finditer(upto)), default=0) for cue in (_FUTURE, _PRESENT))
         dated_ahead = any(month > self.context.month and (month % 12 or far_off) for month in months)
         if dated_ahead or future > present or re.search(r"(?i)\bby (?:\w+ )?20\d\d", clause):
             return "projected"
         if self.passage.topic == "plans" and not present:
             return "projected"
-        return (
-            "past" if _PAST.search(clause) and not self.pair.number.earlier and name != "growth" else "actual"
-        )
+        return "past" if _PAST.search(clause) and not self.pair.number.earlier and name != "growth" else "actual"
 
     def _what_grew(self) -> str | None:
         marks = [mark for mark in find_labels(self.text) if mark.label.name in _GROWS]

@@ -9,10 +9,10 @@ from itertools import groupby
 from core.desks.pitch.deck import Deck
 from core.desks.pitch.figures.layouts import read_stack, read_table, stacks
 from core.desks.pitch.figures.metrics import METRICS
-from core.desks.pitch.figures.reading import Reading, Span, period_in
+from core.desks.pitch.figures.reading import PERIOD, Reading, Span, period_in
 from core.desks.pitch.figures.sentences import Context, read_sentence
 from core.errors import BadInput
-from core.evidence.figures import find_figures
+from core.evidence.figures import Figure, find_figures
 from core.evidence.findings import quoted
 from core.intake.documents.blocks import is_number
 
@@ -74,37 +74,35 @@ def _rank(reading: Reading, context: Context) -> tuple[bool, bool, int]:
     return reading.status == "past", reading.weak, -min(reading.month or context.month, context.month)
 
 
-def _corrected(name: str, typed: str, read: Sheet) -> Reading | None:
+def typed_figure(name: str, typed: str) -> Figure | None:
+    """A correction as the analyst typed it. None drops the figure."""
     if name not in METRICS:
         raise BadInput(f"There is no figure {name}. The figures are: {', '.join(METRICS)}.")
-    metric, before, typed = METRICS[name], read.get(name), typed.strip()
-    if typed.lower() in (DROPPED, ""):
+    metric = METRICS[name]
+    if typed.strip().lower() in (DROPPED, ""):
         return None
     figures = find_figures(typed)
     units = {"percent": ("plain", "percent"), "ratio": ("plain", "times")}.get(metric.kind, ("plain",))
-    alone = len(figures) == 1 and is_number(
-        re.sub(r"(?i)\b(?:quarter|week|monthly|yearly|annually)\b", "", typed)
-    )
-    if (
-        not alone
-        or figures[0].value < 0
-        or figures[0].unit not in units
-        or (figures[0].currency and metric.kind != "money")
-    ):
-        example = {"money": "1.2M", "percent": "12%", "count": "120", "months": "18", "ratio": "3.5"}[
-            metric.kind
-        ]
-        raise BadInput(
-            f"{metric.title}: {typed!r} is not such a figure. Write it like {example}, or {DROPPED}."
-        )
-    currency = figures[0].currency or (before and before.currency) or read.currency
+    if len(figures) == 1 and is_number(PERIOD.sub("", typed)):
+        [figure] = figures
+        if figure.value >= 0 and figure.unit in units and (metric.kind == "money" or not figure.currency):
+            return figure
+    example = {"money": "1.2M", "percent": "12%", "count": "120", "months": "18", "ratio": "3.5"}[metric.kind]
+    raise BadInput(f"{metric.title}: {typed!r} is not such a figure. Write it like {example}, or {DROPPED}.")
+
+
+def _corrected(name: str, typed: str, read: Sheet) -> Reading | None:
+    if not (figure := typed_figure(name, typed)):
+        return None
+    metric, before = METRICS[name], read.get(name)
+    currency = figure.currency or (before.currency if before else None) or read.currency
     in_years = metric.kind == "months" and re.search(r"(?i)years?|yrs?", typed)
     return Reading(
         name,
-        Span.of(name, figures[0]) * (12 if in_years else 1),
-        quoted(f"{metric.title}: {typed}", "corrected by the analyst"),
+        Span.of(name, figure) * (12 if in_years else 1),
+        quoted(f"{metric.title}: {typed.strip()}", "corrected by the analyst"),
         currency if metric.kind == "money" else None,
-        (period_in(typed) or (before and before.period) or "month") if metric.periodic else None,
+        (period_in(typed) or (before.period if before else "month")) if metric.periodic else None,
         corrected=True,
         of=before.of if before else None,
         earlier=before.earlier if before else None,

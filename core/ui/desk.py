@@ -1,0 +1,162 @@
+"""What every desk's page has: its buttons, its running answer, and its earlier reports."""
+
+import threading
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from core import api
+from core.desks import listing
+from core.ui import shell
+from core.ui.report import show_comparison
+from core.ui.text import Link, errors_shown, faint, notice, table
+
+_EARLIER = 200
+
+
+@dataclass
+class Asked:
+    """A case being answered in a thread of its own, so that a rerun neither repeats nor loses the work."""
+
+    case: api.Case
+    first: Future[api.Report | api.Comparison] = field(default_factory=Future)
+    final: Future[api.Report | api.Comparison] = field(default_factory=Future)
+    withdrawn: list[str] = field(default_factory=list)
+    announced: bool = False  # whether the page's address names it yet
+
+
+@dataclass(frozen=True)
+class Shown:
+    case: api.Case
+    report: api.Report
+
+
+def heading(name: str, needs: str) -> None:
+    desk = listing(name)
+    st.title(desk.title, anchor=False)
+    st.caption(desk.purpose)
+    if not any(kind in desk.imports for kind in api.record_counts(shell.caller())):
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(f"This workspace has no history yet. Import {needs} to get precedents.")
+            template = api.importer(desk.imports[0]).template()
+            st.page_link(shell.page("import"), label="Import", icon=":material/upload_file:")
+            st.download_button("Template", template.data, template.name, on_click="ignore", icon=":material/download:")
+
+
+def controls(name: str, label: str) -> tuple[bool, bool]:
+    """Whether the main button was pressed, and whether Compare was."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        answer = st.button(label, type="primary")
+        compare = st.button("Compare", help="Both answers side by side, with memory and without. Saves nothing.")
+        st.toggle(
+            "Memory", value=True, key=f"memory:{name}", persist_state="session",
+            help="Off, the desk reads no history and saves nothing.",
+        )  # fmt: skip
+    return answer, compare
+
+
+def ask(case: api.Case, compare: bool = False, save: bool = True, memory: bool | None = None) -> None:
+    me, asked = shell.caller(), Asked(case)
+    with_memory = st.session_state.get(f"memory:{case.desk}", True) if memory is None else memory
+
+    def work() -> None:
+        try:
+            if compare:
+                asked.first.set_result(api.compare(me, case))
+                asked.final.set_result(asked.first.result())
+            else:
+                report = api.answer(me, case, memory=with_memory, model=False, save=save)
+                asked.first.set_result(report)
+                asked.final.set_result(api.widen(me, case, report))
+        except Exception as error:
+            for stage in (asked.first, asked.final):
+                if not stage.done():
+                    stage.set_exception(error)
+
+    st.session_state[_slot(case.desk)] = asked
+    threading.Thread(target=work, name="desk", daemon=True).start()
+
+
+def forget(name: str) -> api.Case | None:
+    """Take the last answer off the page, so that it cannot pass for the next case's. Returns its case."""
+    st.query_params.pop("report", None)
+    asked: Asked | None = st.session_state.pop(_slot(name), None)
+    return asked.case if asked else None
+
+
+def current(name: str) -> Shown | None:
+    """The report to show now. A comparison, or a failure, is shown here and gives None."""
+    with errors_shown():
+        if not (asked := _asked(name)):
+            return None
+        with st.spinner("Reading the case"):
+            asked.first.exception()
+        asked.announced = True
+        result = asked.first.result()
+        saved = isinstance(result, api.Report) and result.saved and result.id
+        if not saved:
+            st.query_params.pop("report", None)
+        elif st.query_params.get("report") != saved:
+            st.query_params["report"] = saved
+        with st.container():
+            if asked.final.done() or not shell.caller().services.model:
+                with errors_shown():
+                    result = asked.final.result()
+            else:
+                _await_model(asked)
+            if asked.withdrawn:
+                notice("warning", f"This report cites records that were retracted since: {', '.join(asked.withdrawn)}.")
+        if isinstance(result, api.Report):
+            return Shown(asked.case, result)
+        show_comparison(result)
+    return None
+
+
+def earlier_reports(name: str | None, limit: int = _EARLIER) -> None:
+    me = shell.caller()
+    lines = api.reports(me, name, limit=limit)
+    if not lines:
+        faint("No reports are saved in this workspace yet.")
+        return
+    rows = [
+        (
+            Link(line.title, f"{line.desk}?{urlencode({'workspace': me.workspace, 'report': line.id})}"),
+            line.verdict.replace("_", " ").capitalize(),
+            f"{line.created_at.astimezone():%d %b %Y, %H:%M}",
+            line.author,
+        )
+        for line in lines
+    ]
+    table(["Case", "Verdict", "When", "By"], rows)
+    if name and len(lines) == limit:
+        faint(f"These are the latest {limit}. `precedent reports` lists them all.")
+
+
+def _slot(name: str) -> str:
+    return f"asked:{shell.caller().workspace}:{name}"
+
+
+def _asked(name: str) -> Asked | None:
+    """What was last asked here, unless the address names another report."""
+    asked: Asked | None = st.session_state.get(_slot(name))
+    wanted = st.query_params.get("report")
+    if not wanted or (asked and not asked.announced):
+        return asked
+    if asked and not asked.first.exception() and getattr(asked.first.result(), "id", None) == wanted:
+        return asked
+    saved = api.report(shell.caller(), wanted)
+    if saved.report.desk != name:
+        raise api.BadInput(f"{wanted} is a report of another desk.")
+    asked = st.session_state[_slot(name)] = Asked(saved.case, withdrawn=[ref.key for ref in saved.withdrawn])
+    asked.first.set_result(saved.report)
+    asked.final.set_result(saved.report)
+    return asked
+
+
+@st.fragment(run_every=1)
+def _await_model(asked: Asked) -> None:
+    if asked.final.done():
+        st.rerun()
+    notice("info", "This is the computed report. The model is adding its reading.")

@@ -1,0 +1,105 @@
+"""One file's way in: the questions that it raises, its column mapping, its preview and the import."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from core import api
+from core.evidence.figures import CODES
+from core.intake.columns import Column
+from core.ui import shell
+from core.ui.text import faint, notice
+
+_ROWS_SHOWN, _FAULTS_SHOWN = 200, 20
+
+
+def import_one(kind: str, upload: api.Upload, id: str) -> None:
+    me, columns = shell.caller(), api.importer(kind).columns
+    state: dict[str, Any] = st.session_state.setdefault(f"import:{kind}:{id}", {"map": {}, "questions": {}})
+    answers = {option: _answer(question, id) for option, question in state["questions"].items()}
+    if None in answers.values():
+        return
+    currency = st.session_state.get(f"{id}:currency") or None
+    options = api.ReadOptions.model_validate({"map": state["map"], "currency": currency, **answers})
+    try:
+        batch, change = api.preview_import(me, kind, upload, options)
+    except api.Ambiguous as question:
+        state["questions"][question.option] = question
+        st.rerun()
+
+    if columns:
+        with st.expander("Column mapping", expanded=not batch.drafts or bool(state["map"])):
+            _mapping(columns, batch, state["map"], id)
+    if batch.drafts:
+        rows = [{"key": draft.key, **draft.body.model_dump(mode="json")} for draft in batch.drafts[:_ROWS_SHOWN]]
+        used = [name for name in rows[0] if any(row[name] not in (None, []) for row in rows)]
+        st.dataframe(rows, column_order=used, hide_index=True, height=min(320, 38 + 35 * len(rows)), placeholder="")
+    for note in batch.notes[:_FAULTS_SHOWN]:
+        faint(_for_the_page(note))
+    skip = _faults(batch, id)
+    ready = bool(batch.drafts) and (skip or not batch.faults)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        pressed = st.button("Import", type="primary", key=f"{id}:import", disabled=not ready)
+        if ready:
+            faint(f"Importing would give: {change.sentence()}.")
+    if pressed:
+        result = api.import_file(me, kind, upload, options.model_copy(update={"skip_bad_rows": skip}))
+        shell.tell(f"{result.file}: {result.sentence()}.")
+        st.session_state["imports_done"] = [*st.session_state.get("imports_done", []), id]
+        st.rerun()
+
+
+def _answer(question: api.Ambiguous, id: str) -> str | None:
+    st.text(question.question)
+    return st.selectbox(
+        "Which is meant?",
+        question.choices,
+        index=None,
+        format_func=lambda value: f"{value} ({question.choices[value]})",
+        key=f"{id}:{question.option}",
+    )
+
+
+def _mapping(columns: Sequence[Column], batch: api.Batch, chosen: dict[str, str], id: str) -> None:
+    def remember(name: str) -> None:
+        picked = st.session_state[f"{id}:map:{name}"]
+        places = picked if isinstance(picked, list) else [] if picked is None else [picked]
+        chosen[name] = "+".join(f"#{place + 1}" for place in places)
+
+    cells = st.columns(4)
+    for number, column in enumerate(columns):
+        key, places = f"{id}:map:{column.name}", batch.mapping.get(column.name, [])
+        st.session_state[key] = places if column.joins else places[0] if len(places) == 1 else None
+        widget: Any = cells[number % 4].multiselect if column.joins else cells[number % 4].selectbox
+        widget(
+            column.name + (" (required)" if column.required else ""),
+            range(len(batch.header)),
+            format_func=lambda place: batch.header[place] or f"Column {place + 1}",
+            key=key,
+            on_change=remember,
+            args=(column.name,),
+            placeholder="Not read",
+            help=column.help or None,
+            **({} if column.joins else {"index": None}),
+        )
+    if any(column.type == "money" for column in columns):
+        label = "Currency of amounts that name none"
+        cells[len(columns) % 4].selectbox(label, CODES.split("|"), index=None, key=f"{id}:currency")
+
+
+def _faults(batch: api.Batch, id: str) -> bool:
+    """Shows them, and returns whether their rows are to be left out."""
+    if not batch.faults:
+        return False
+    lines = [_for_the_page(fault) for fault in batch.faults[:_FAULTS_SHOWN]]
+    if len(batch.faults) > _FAULTS_SHOWN:
+        lines.append(f"And {len(batch.faults) - _FAULTS_SHOWN:,} more.")
+    notice("error", "\n".join(lines))
+    return bool(batch.drafts) and st.checkbox("Leave these rows out, and import the rest", key=f"{id}:skip")
+
+
+def _for_the_page(message: str) -> str:
+    """The mend that a command gives as a flag is a widget here."""
+    return re.sub(r"(?:Name the right one|Choose|Give one) with --.*", "Choose it under Column mapping.", message)

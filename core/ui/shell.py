@@ -1,0 +1,119 @@
+"""What surrounds every page: the workspace picker and the status line."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import streamlit as st
+
+from core import api
+from core.settings import APP_FOLDER
+from core.ui.text import badge, errors_shown, faint, notice
+
+_STATUS_SECONDS = 2
+_PHASES = {
+    "ready": ("ok", "Memory ready"),
+    "starting": ("caution", "Memory starting"),
+    "stopped": ("input", "Memory stopped"),
+    "failed": ("flag", "Memory unavailable"),
+}
+
+
+def page(name: str) -> Path:
+    return APP_FOLDER / "pages" / f"{name}.py"
+
+
+def caller() -> api.Caller:
+    """A page never waits for memory: it answers with what there is, and says so."""
+    return api.connect(st.session_state.get("workspace", api.DEFAULT_WORKSPACE), wait=False)
+
+
+def switch_workspace(name: str) -> None:
+    st.session_state["workspace"] = name
+    st.query_params.from_dict({"workspace": name})
+
+
+def tell(message: str) -> None:
+    """Show this at the top of the page after the next rerun."""
+    st.session_state["told"] = message
+
+
+@contextmanager
+def frame() -> Iterator[None]:
+    st.html(Path(__file__).with_name("style.css"))
+    with st.sidebar, errors_shown():
+        _workspace_picker()
+        _status_line()
+    with st.container():  # always there, so that what follows keeps its place and its state
+        if message := st.session_state.pop("told", None):
+            notice("success", message)
+    with errors_shown():
+        yield
+
+
+def _workspace_picker() -> None:
+    names = api.workspaces(api.connect(wait=False))
+    if "workspace" not in st.session_state:
+        usual = names[0] if names and api.DEFAULT_WORKSPACE not in names else api.DEFAULT_WORKSPACE
+        st.session_state["workspace"] = usual
+        with errors_shown():
+            wanted = api.connect(st.query_params.get("workspace", usual), wait=False).workspace
+            st.session_state["workspace"] = next((n for n in names if n.casefold() == wanted.casefold()), wanted)
+    current = st.session_state["workspace"]
+    if st.query_params.get("workspace") != current:
+        st.query_params["workspace"] = current
+    st.session_state["picked"] = current
+    st.selectbox(
+        "Workspace",
+        list(dict.fromkeys([*(names or [api.DEFAULT_WORKSPACE]), current])),
+        key="picked",
+        on_change=lambda: switch_workspace(st.session_state["picked"]),
+        help="A fund, a company or a brand. Each has its own history.",
+    )
+    with st.popover("New workspace", icon=":material/add:", width="stretch"), st.form("new_workspace", border=False):
+        name = st.text_input("Name")
+        if st.form_submit_button("Create"):
+            with errors_shown():
+                switch_workspace(api.create_workspace(api.connect(name, wait=False)))
+                st.rerun()
+    if current == api.DEMO_WORKSPACE:
+        faint("The demo's data is invented.")
+
+
+@st.fragment(run_every=_STATUS_SECONDS)
+def _status_line() -> None:
+    with errors_shown():
+        me = caller()
+        status, model = api.memory_status(me), me.services.model
+        indexing = status.phase == "ready" and status.waiting
+        memory = badge("caution", "Memory indexing") if indexing else badge(*_PHASES[status.phase])
+        st.html(f"{memory} {badge('ok', 'Model on') if model else badge('input', 'No model')}")
+        lines = [status.detail]
+        if status.waiting:
+            lines.append(f"Records waiting to be indexed: {status.waiting:,}.")
+        if status.refused:
+            lines.append(f"Records that Hindsight refused: {status.refused:,}.")
+        lines.append(f"Model: {', then '.join(model.chain)}." if model else "Every desk works without a model.")
+        faint(" ".join(lines))
+        if status.phase in ("stopped", "failed"):
+            label = "Start memory" if status.phase == "stopped" else "Try again"
+            st.button(label, on_click=api.start_memory, args=(me,))
+
+
+@st.fragment(run_every=1)
+def indexing_progress() -> None:
+    """How far the background indexing has come since its backlog was last empty."""
+    with errors_shown():
+        me = caller()
+        status = api.memory_status(me)
+        peak = f"backlog:{me.workspace}"
+        total = st.session_state[peak] = max(st.session_state.get(peak, 0), status.waiting)
+        if status.waiting and status.phase in ("failed", "stopped"):
+            notice("warning", f"Stored safely. Records that wait for memory: {status.waiting:,}. {status.detail}")
+        elif status.waiting:
+            doing = "Indexing" if status.phase == "ready" else "Stored. Waiting for memory to start"
+            st.progress(1 - status.waiting / total, f"{doing}: {status.waiting:,} to go. You can leave this page.")
+        else:
+            st.session_state[peak] = 0
+            if status.phase == "ready" and not status.refused and api.record_counts(me):
+                faint("Every record in this workspace is recallable.")

@@ -1,0 +1,38 @@
+import streamlit as st
+
+from core import api
+from core.ui import shell
+from core.ui.importing import import_one
+from core.ui.text import errors_shown, table
+
+st.title("Import", anchor=False)
+st.caption("Each file is all or nothing, and importing it again changes nothing.")
+
+kind = st.segmented_control(
+    "What to import", api.IMPORT_KINDS, default=api.IMPORT_KINDS[0], required=True, format_func=str.capitalize
+)
+importer = api.importer(kind)
+template = importer.template()
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.markdown(importer.about)
+    st.download_button("Template", template.data, template.name, on_click="ignore", icon=":material/download:")
+if importer.columns:
+    with st.expander("The columns"):
+        rows = [
+            (c.name, "required" if c.required else "", ", ".join(c.choices) or c.type, c.help) for c in importer.columns
+        ]
+        table(["Column", "", "Holds", "Note"], rows)
+
+label = "CSV, TSV, Excel, JSON or JSON Lines" if importer.columns else "A text file"
+files = st.file_uploader(label, accept_multiple_files=True, key=f"files:{shell.caller().workspace}:{kind}")
+for file in files:
+    if file.file_id not in st.session_state.get("imports_done", []):
+        with st.container(border=True), errors_shown():
+            st.text(file.name)
+            import_one(kind, api.Upload(file.name, file.getvalue()), file.file_id)
+
+shell.indexing_progress()
+if st.session_state.get("imports_done"):
+    for desk in api.DESKS:
+        if kind in desk.imports:
+            st.page_link(shell.page(desk.name), label=f"Open the {desk.title}", icon=desk.icon)
