@@ -94,7 +94,7 @@ def fixed_values() -> dict[str, str]:
         secrets = tomllib.loads(SECRETS_FILE.read_text("utf-8-sig")) if SECRETS_FILE.exists() else {}
     except (OSError, ValueError) as error:
         raise BadInput(f"{SECRETS_FILE} cannot be read: {error}") from None
-    return _given(secrets) | _given(os.environ)
+    return _given(secrets | dict(os.environ))  # a variable set to nothing hides the file's value
 
 
 def child_environment() -> dict[str, str]:

@@ -85,7 +85,7 @@ def _mapping(columns: Sequence[Column], batch: api.Batch, chosen: dict[str, str]
             **({} if column.joins else {"index": None}),
         )
     if any(column.type == "money" for column in columns):
-        label = "Currency of amounts that name none"
+        label = "Currency, where none is named"
         cells[len(columns) % 4].selectbox(label, CODES.split("|"), index=None, key=f"{id}:currency")
 
 

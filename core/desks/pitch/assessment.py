@@ -116,7 +116,10 @@ def assess(deck: Deck, figures: Sheet, limits: PitchThresholds) -> list[Finding]
     flags = [*_solo_founder(deck), *_no_revenue_model(deck, figures), *_dominant_customer(figures, limits)]
     flagged = {finding.code for finding in flags}
     topics = [t for t in TOPICS if not (t is REVENUE_MODEL and "no_revenue_model" in flagged)]
-    return [*flags, *(_coverage(topic, deck, figures) for topic in topics)]
+    covered: dict[object, Finding] = {}
+    for finding in (_coverage(topic, deck, figures) for topic in topics):
+        covered.setdefault((finding.section, *finding.sources), finding)  # one sentence is quoted once
+    return [*flags, *covered.values()]
 
 
 def _evidence_of(topic: Topic, deck: Deck, figures: Sheet) -> list[Source]:
@@ -138,7 +141,7 @@ def _coverage(topic: Topic, deck: Deck, figures: Sheet) -> Finding:
         tone: Tone = "caution" if topic.essential else "note"
         return Finding(f"omits_{topic.code}", text, Basis.COMPUTED, [_searched(deck, topic.name)], topic.section, tone)
     stated = [f"{reading.title} {reading.shown}" for name in topic.figures if (reading := figures.get(name))]
-    shown = "; ".join(stated) + "." if stated else f"“{' '.join(sources[0].quote.split())}”"
+    shown = "; ".join(stated) + "." if stated else " ".join(f"“{' '.join(s.quote.split())}”" for s in sources)
     return Finding(f"shows_{topic.code}", f"On {topic.name}: {shown}", Basis.INPUT, sources, topic.section)
 
 
@@ -181,8 +184,9 @@ def _is_about_others(passage: Passage, end: int) -> bool:
 
 def _dominant_customer(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
     share = figures.get("top_customer")
-    if share and share.value > Decimal(str(limits.max_customer_share)):
-        if not re.search(r"(?i)\bno (?:single |one )?(?:customer|client|account)", share.source.quote):
-            text = f"One customer brings {share.shown} of revenue, over the fund's {limits.max_customer_share:g}%."
-            steps = working(f"{share.shown} > {limits.max_customer_share:g}%")
-            yield Finding("dominant_customer", text, Basis.COMPUTED, [share.source, steps], MARKET, "flag")
+    if not share or re.search(r"(?i)\bno (?:single |one )?(?:customer|client|account)", share.source.quote):
+        return
+    if share.value > Decimal(str(limits.max_customer_share)):
+        text = f"One customer brings {share.shown} of revenue, over the fund's {limits.max_customer_share:g}%."
+        steps = working(f"{share.shown} > {limits.max_customer_share:g}%")
+        yield Finding("dominant_customer", text, Basis.COMPUTED, [share.source, steps], MARKET, "flag")

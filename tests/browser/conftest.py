@@ -1,0 +1,56 @@
+"""The real dashboard, started as a user starts it, in the system's Chromium."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from core.memory.embedded.postgres import free_port
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def dashboard(browser, tmp_path):
+    """Call it once the environment is set. It returns a page that is open at the given path."""
+    port, log, outside = free_port(), tmp_path / "dashboard.log", []
+    address = f"http://127.0.0.1:{port}"
+    with contextlib.ExitStack() as stack:
+
+        def start(path=""):
+            command = [sys.executable, "-c", "from core.cli import main; main()", "serve", "--port", str(port)]
+            output = stack.enter_context(log.open("w"))
+            server = stack.enter_context(subprocess.Popen(command, stdout=output, stderr=output))
+            stack.callback(server.kill)
+            while server.poll() is None and not _listening(port):
+                time.sleep(0.1)
+            context = browser.new_context(base_url=address, viewport={"width": 1400, "height": 1000})
+            stack.callback(context.close)
+            context.on("request", lambda r: r.url.startswith((address, "data:", "blob:")) or outside.append(r.url))
+            page = context.new_page()
+            page.goto(f"/{path}")
+            return page
+
+        yield start
+    assert outside == []
+    assert "Traceback" not in log.read_text()
+
+
+def _listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -1,0 +1,161 @@
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from core import api
+from core.workflows.importing import SEEDS
+from tests.support.files import pdf, table
+from tests.support.pages import choose, fill, go, press, sees, settle, upload
+from tests.support.pitches import BROKEN, MATCH, NO_MATCH
+from tests.support.servers import completion
+
+
+def test_from_a_fresh_home_to_finding_a_recorded_outcome(embedded, dashboard):
+    page = dashboard()
+    sees(page, "Memory starting")
+    page.get_by_role("link", name="Import a file").click()
+    upload(page, api.Upload.of(SEEDS / "pitch" / "investments.csv"))
+    sees(page, "Importing would give: 25 added.")
+    press(page, "Import")
+    sees(page, "Every record in this workspace is recallable.", timeout=180_000)
+
+    go(page, "Pitch audit")
+    upload(page, MATCH)
+    press(page, "Audit")
+    sees(page, "Pantrypost: Dig deeper")
+    comparable = page.locator("details", has_text="PlateParade (")
+    expect(comparable.get_by_text("investments.csv, row 3")).to_be_hidden()
+    comparable.locator("summary").click()
+    expect(comparable.get_by_text("investments.csv, row 3")).to_be_visible()
+    with page.expect_download() as download:
+        press(page, "HTML")
+    assert "Investment committee memo: Pantrypost" in Path(download.value.path()).read_text("utf-8")
+
+    page.get_by_text("It was written off").click()
+    fill(page, "Amount invested", "310K")
+    fill(page, "Lesson, or why you passed", "Children would not eat it")
+    press(page, "Record")
+    sees(page, "On record as pantrypost")
+
+    page.reload()
+    sees(page, "Pantrypost: Dig deeper")
+    fill(page, "Or paste the pitch", MATCH.text().replace("Pantrypost", "Dinnerdash"))
+    press(page, "Audit")
+    sees(page, "That is a loss of $310,000. Lesson: Children would not eat it")
+    assert [line.title for line in api.reports(api.connect())] == ["Dinnerdash", "Pantrypost"]
+
+
+def test_compare_memory_off_corrections_and_flags(fund, dashboard):
+    api.index(fund)
+    page = dashboard("pitch?workspace=fund")
+    fill(page, "Or paste the pitch", MATCH.text())
+    press(page, "Compare")
+    sees(page, "Pantrypost: Dig deeper")
+    sees(page, "Pantrypost: Advance")
+    page.get_by_text("Memory", exact=True).click()
+    press(page, "Audit")
+    sees(page, "This answer was not saved")
+    assert api.reports(fund) == []
+
+    page.get_by_text("Memory", exact=True).click()
+    fill(page, "Or paste the pitch", BROKEN.text())
+    press(page, "Audit")
+    sees(page, "The deck claims ARR of $900,000")
+    page.get_by_text("Correct the reading").click()
+    fill(page, "ARR", "plenty")
+    press(page, "Recompute")
+    sees(page, "'plenty' is not such a figure")
+    fill(page, "ARR", "480K")
+    press(page, "Recompute")
+    sees(page, "ARR of $480,000 agrees")
+    press(page, "Confirm")
+    sees(page, "Short runway: Zipcrate (written off); Shiftloom")
+
+    page.get_by_role("tab", name="Portfolio").click()
+    choose(page, "Update a deal", "Carbontally")
+    fill(page, "If this record is wrong, say why", "another fund's")
+    press(page, "Retract")
+    sees(page, "Carbontally no longer counts")
+    page.get_by_role("tab", name="Earlier audits").click()
+    page.get_by_role("link", name="Quillstack").last.click()
+    sees(page, "The deck claims ARR of $900,000")
+
+
+def test_with_memory_down_the_first_read_appears_and_text_stays_text(dashboard):
+    page = dashboard("pitch")
+    sees(page, "Memory unavailable")
+    upload(page, pdf([]))
+    press(page, "Audit")
+    sees(page, "holds only images")
+    hostile = "![x](http://127.0.0.1:9/x.png) <img src=http://127.0.0.1:9/y.png> $a$ and $b$"
+    page.reload()
+    upload(
+        page, pdf([(20, 300, 9, f"Our co-founders {hostile}"), (20, 200, 9, "MRR: $40K"), (20, 100, 9, "ARR: $900K")])
+    )
+    press(page, "Audit")
+    sees(page, "The deck claims ARR of $900,000")
+    sees(page, "Memory is unavailable, so past cases were not searched")
+    sees(page, hostile)
+    expect(page.get_by_text("No comparable")).to_have_count(0)
+
+
+def test_import_asks_maps_and_names_faults(dashboard):
+    page = dashboard("import")
+    upload(page, table("Who,description,invested_on\nAcme,Anvils,03/04/2021\nBolt,,\n"))
+    sees(page, "has no column for company")
+    choose(page, "company (required)", "Who")
+    choose(page, "Which is meant?", "month first")
+    sees(page, "deals.csv, row 3, column description")
+    expect(page.get_by_role("button", name="Import", exact=True)).to_be_disabled()
+    page.get_by_text("Leave these rows out").click()
+    press(page, "Import")
+    sees(page, "Records that wait for memory: 1")
+    assert [record.key for record in api.records(api.connect())] == ["acme-2021-03-04"]
+
+
+def test_settings_switch_on_a_model_whose_part_follows_the_computed_report(model, dashboard, monkeypatch):
+    def reading(request):
+        remark = {"topic": "team", "text": "The founders know ships.", "sources": [request.id_of("Maren")]}
+        return completion({"remarks": [remark], "figures": []}, delay=3)
+
+    model.script = [completion({"ready": "yes"}), reading]
+    monkeypatch.setenv("PRECEDENT_LLM_URL", "")
+    page = dashboard("settings")
+    page.get_by_text("Another server, and limits").click()
+    fill(page, "Address of an OpenAI-compatible server", model.url)
+    fill(page, "Key for that server", "local-key")
+    press(page, "Save and test")
+    sees(page, "Model: large answers.")
+    page.get_by_role("tab", name="Thresholds").click()
+    fill(page, "Least runway after the raise, months", "60")
+    press(page, "Save thresholds")
+    sees(page, "Saved for the workspace default.")
+
+    go(page, "Pitch audit")
+    upload(page, NO_MATCH)
+    press(page, "Audit")
+    sees(page, "The model is adding its reading.")
+    sees(page, "under the fund's 60")
+    page.get_by_role("tab", name="Earlier audits").click()
+    page.get_by_role("tab", name="Audit", exact=True).click()
+    expect(page.locator("summary", has_text="The founders know ships.")).to_contain_text("generated")
+    settle(page)
+    assert [request.headers["authorization"] for request in model.requests] == ["Bearer local-key"] * 2
+
+
+def test_workspaces_are_made_and_switched(dashboard):
+    page = dashboard()
+    press(page, "Or load an invented fund")
+    sees(page, "The demo's data is invented.")
+    press(page, "New workspace")
+    fill(page, "Name", "Fund II")
+    press(page, "Create")
+    page.wait_for_url("**workspace=Fund*")
+    page.keyboard.press("Escape")
+    go(page, "Pitch audit")
+    sees(page, "This workspace has no history yet")
+    choose(page, "Workspace", "demo")
+    press(page, "Broken arithmetic")
+    sees(page, "Quillstack: Decline")
+    page.goto("/pitch?workspace=demo&report=r-none")
+    sees(page, "has no report r-none")

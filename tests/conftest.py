@@ -1,0 +1,97 @@
+"""Every test gets its own home and no key. Unless it asks for `memory`, its Hindsight is down."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from core import api, settings
+from core.memory.embedded.postgres import free_port
+from core.memory.embedded.server import EmbeddedServer
+from core.memory.scale import scale_of
+from core.memory.status import Endpoint
+from tests.support.servers import ScriptedModel
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=150, suppress_health_check=list(HealthCheck)
+)
+hypothesis_settings.load_profile("seeded")
+
+PUBLIC_DATA = Path(os.environ.get("PRECEDENT_PUBLIC_DATA", settings.APP_FOLDER.parent / "shared" / "data"))
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the long tests")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--slow"):
+        config.hook.pytest_deselected(items=[item for item in items if "slow" in item.keywords])
+        items[:] = [item for item in items if "slow" not in item.keywords]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    for variable in settings.VARIABLES:
+        monkeypatch.setenv(variable, "")
+    monkeypatch.setenv("PRECEDENT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("HINDSIGHT_API_URL", f"http://127.0.0.1:{free_port()}")
+    yield tmp_path / "home"
+    api.disconnect()
+
+
+@pytest.fixture(scope="session")
+def hindsight(tmp_path_factory):
+    """One real embedded server, which tests reach by its address."""
+    folder = tmp_path_factory.mktemp("hindsight")
+    server = EmbeddedServer(settings.Settings(PRECEDENT_HOME=folder, PRECEDENT_USER="tests"))
+    try:
+        found = server.endpoint(wait=True)
+        server.address = Endpoint(found.url, found.key, identity=found.url)
+        scale_of(server.address, folder / "scale", timeout=60)
+        server.scale = folder / "scale"
+        yield server
+    finally:
+        server.stop()
+
+
+@pytest.fixture
+def memory(hindsight, home, monkeypatch):
+    monkeypatch.setenv("HINDSIGHT_API_URL", hindsight.address.url)
+    monkeypatch.setenv("HINDSIGHT_API_KEY", hindsight.address.key)
+    shutil.copytree(hindsight.scale, home / "memory")
+    return hindsight
+
+
+@pytest.fixture
+def embedded(home, monkeypatch):
+    """No Hindsight is named, so the product starts its own."""
+    monkeypatch.setenv("HINDSIGHT_API_URL", "")
+    yield
+    api.stop_memory(api.connect(home=home))
+
+
+@pytest.fixture
+def fund(memory):
+    """A caller whose workspace holds the invented fund."""
+    caller = api.connect("fund", "Dana")
+    api.load_demo(caller)
+    return caller
+
+
+@pytest.fixture
+def model(monkeypatch):
+    with ScriptedModel() as server:
+        monkeypatch.setenv("PRECEDENT_LLM_URL", server.url)
+        monkeypatch.setenv("PRECEDENT_LLM_MODELS", "large,small")
+        yield server
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    if not PUBLIC_DATA.is_dir():
+        pytest.skip("the public data is absent; set PRECEDENT_PUBLIC_DATA to its folder")
+    return PUBLIC_DATA

@@ -1,0 +1,116 @@
+import json
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core import api
+from core.desks.pitch.figures.metrics import METRICS
+from tests.support.pitches import BROKEN, OPENING, audit, codes, read
+
+DECKS = Path(__file__).with_name("decks")
+EXPECTED = json.loads((DECKS / "expected.json").read_text("utf-8"))
+K, M, B = 10**3, 10**6, 10**9
+
+
+def values(text):
+    return {name: reading.value for name, reading in read(text).figures.current.items()}
+
+
+@pytest.mark.parametrize(
+    ("text", "figures"),
+    [
+        ("Raising USD34.6 million at a $120M post-money valuation", {"raise": 34_600_000, "post_money": 120 * M}),
+        ("We are raising €1,2 Mio for 15% at €6,8 Mio pre.", {"raise": 1_200_000, "equity": 15, "pre_money": 6_800_000}),
+        ("MRR of ₹5 lakh, and we seek 2 Cr.", {"mrr": 500 * K, "raise": 20 * M}),
+        ("TAM $10B SAM $2B SOM $100M", {"tam": 10 * B, "sam": 2 * B, "som": 100 * M}),
+        ("$10B TAM, $2B SAM", {"tam": 10 * B, "sam": 2 * B}),
+        ("TAM / SAM / SOM: $10B / $2B / $100M", {"tam": 10 * B, "sam": 2 * B, "som": 100 * M}),
+        ("TAM: 2M clinics × $5K = $10B", {"tam": 10 * B}),
+        ("Total addressable market (TAM): $4.5 billion", {"tam": 4_500_000_000}),
+        ("$54K\nMRR\n120\nCustomers", {"mrr": 54 * K, "customers": 120}),
+        ("MRR\n$54K\nBurn\n$80K\nThanks", {"mrr": 54 * K, "burn": 80 * K}),
+        ("$54K     $80K\nMRR      Monthly burn", {"mrr": 54 * K, "burn": 80 * K}),
+        ("MRR: 54000\nCash: 400,000\nRunway: 5", {"mrr": 54 * K, "cash": 400 * K, "runway": 5}),
+        ("MRR is $54K and we expect $200K MRR by 2028.", {"mrr": 54 * K}),
+        ("We will reach $5M ARR next year, up from $600K ARR today.", {"arr": 600 * K}),
+        ("## Projections\n\nARR: $5M\n\n## Traction\n\nARR: $600K", {"arr": 600 * K}),
+        ("$2M GMV last month, with $200K in revenue.", {"gmv": 2 * M, "revenue": 200 * K}),
+        ("We raised $500K last year and are now raising $2M.", {"raise": 2 * M}),
+        ("Our competitor has $90M ARR. We have $1M ARR.", {"arr": M}),
+        ("MRR grew from $10K to $54K in 12 months.", {"mrr": 54 * K}),
+        ("Use of funds: $800K for sales, $400K to grow revenue.", {}),
+        ("We have 120 clinics paying $450 per month.", {"customers": 120, "price": 450}),
+        ("80% gross margin, 2% monthly churn, CAC $900, LTV $4,500 (LTV:CAC 5:1)",
+         {"margin": 80, "churn": 2, "cac": 900, "ltv": 4500, "ltv_cac": 5}),
+        ("The market is growing 20% a year.", {}),
+        ("This round gives us two years of runway.", {"runway_after": 24}),
+        ("Sam Ortiz has 12 years in sales.", {}),
+    ],
+)  # fmt: skip
+def test_figures_are_read_as_an_analyst_would(text, figures):
+    assert values(text) == figures
+
+
+def test_a_years_burn_is_reported_by_the_month():
+    assert audit("Our annual burn is $1.2M.").details["figures"] == {"burn": "100000"}
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_varied_pitches_give_their_figures_and_flags(name):
+    report, expected = audit(api.Upload.of(DECKS / name)), EXPECTED[name]
+    found = {name: Decimal(value) for name, value in report.details["figures"].items()}
+    if "post_money" not in expected["figures"]:  # the labels leave out a SAFE's post-money cap, which we read
+        found.pop("post_money", None)
+    assert found == {name: Decimal(value) for name, value in expected["figures"].items()}
+    assert set(report.details["flags"]) == set(expected["codes"])
+    assert report.title.casefold().startswith(expected["company"].casefold())
+
+
+def test_every_quotation_is_in_the_deck():
+    deck = " ".join(BROKEN.text().split())
+    quotes = [" ".join(item.quote.split()) for item in audit(BROKEN).evidence if item.basis == "input"]
+    assert quotes and all(quote in deck for quote in quotes)
+
+
+def test_a_correction_recomputes_the_audit():
+    deck = OPENING + "MRR is $40K. ARR is $900K."
+    assert "arr_mismatch" in codes(audit(deck))
+    corrected = audit(deck, {"arr": "480K", "cash": "€1,2 Mio"})
+    assert "arr_ok" in codes(corrected)
+    assert corrected.details["figures"] == {"cash": "1200000", "mrr": "40000", "arr": "480000"}
+    assert audit(deck, {"arr": "none"}).details["figures"] == {"mrr": "40000"}
+
+
+def test_every_figure_as_shown_is_a_valid_correction():
+    shown = {name: reading.shown for name, reading in read(BROKEN).figures.current.items()}
+    assert {name: reading.shown for name, reading in read(BROKEN, shown).figures.current.items()} == shown
+
+
+@pytest.mark.parametrize(
+    "correction", [{"mrr": "lots"}, {"mrr": "5%"}, {"mrr": "-5"}, {"colour": "5"}, {"churn": "$5"}]
+)
+def test_a_correction_that_is_no_such_figure_is_refused(correction):
+    with pytest.raises(api.BadInput, match="figure"):
+        read(OPENING, correction)
+
+
+@given(
+    st.dictionaries(
+        st.sampled_from(list(METRICS)), st.sampled_from(["0", "0.001", "1", "7.5", "100", "999T"]), min_size=8
+    )
+)
+def test_no_combination_of_figures_breaks_a_check(corrections):
+    assert audit(BROKEN, corrections).verdict in ("advance", "dig_deeper", "decline")
+
+
+WORDS = (
+    "MRR|ARR|burn|cash|raising|runway|growth|from|to|in|months|customers|$0|$5K|0|12|20%|3x|2027|,|.|\n|\n\n|:|MoM|("
+)
+
+
+@given(st.lists(st.sampled_from([*WORDS.split("|"), "|", "\t"]), max_size=40).map(" ".join))
+def test_no_jumble_of_words_breaks_the_audit(text):
+    assert audit(f"Pitch {text}").claims

@@ -1,0 +1,30 @@
+from datetime import date
+
+from core import api
+from core.desks.pitch.first_read import first_read
+from core.desks.pitch.report import conclude
+from core.desks.pitch.thresholds import PitchThresholds
+
+MATCH, NO_MATCH, BROKEN = (api.Upload.of(path) for path in api.examples("pitch"))
+OPENING = (
+    "# Kilnworks\n\nKilnworks sells firing schedules to pottery studios by subscription, so that fewer pots crack.\n\n"
+    "Our co-founders Ana Ruiz and Ben Okoro ran a studio together for ten years before starting it.\n\n"
+)
+
+
+def read(deck, corrections=None, **limits):
+    case = api.pitch.corrected(api.pitch.read(deck), corrections)
+    return first_read(case, PitchThresholds(**limits), today=date(2026, 12, 25))
+
+
+def audit(deck, corrections=None, **limits):
+    """The report with no history."""
+    return conclude(read(deck, corrections, **limits), None)
+
+
+def codes(report):
+    return [claim.code for claim in report.claims]
+
+
+def claim(report, code):
+    return next(claim for claim in report.claims if claim.code == code)
