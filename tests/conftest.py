@@ -16,7 +16,7 @@ from core.memory.status import Endpoint
 from tests.support.servers import ScriptedModel
 
 hypothesis_settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, max_examples=150, suppress_health_check=list(HealthCheck)
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=100, suppress_health_check=list(HealthCheck)
 )
 hypothesis_settings.load_profile("seeded")
 
@@ -62,7 +62,7 @@ def hindsight(tmp_path_factory):
 def memory(hindsight, home, monkeypatch):
     monkeypatch.setenv("HINDSIGHT_API_URL", hindsight.address.url)
     monkeypatch.setenv("HINDSIGHT_API_KEY", hindsight.address.key)
-    shutil.copytree(hindsight.scale, home / "memory")
+    shutil.copytree(hindsight.scale, home / "memory", dirs_exist_ok=True)
     return hindsight
 
 

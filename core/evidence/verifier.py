@@ -19,7 +19,7 @@ _QUOTATION = re.compile(
     r"\"([^\"]+)(?:\"|$)|[“„]([^”“]+)(?:[”“]|$)|«([^»]+)»|`([^`]+)`|「([^」]+)」"
     r"|(?<!\w)['‘]((?:[^'’]|(?<=\w)['’](?=\w))+)['’](?!\w)"
 )
-_TOKEN = re.compile(r"#?\w+(?:(?:[-/:]|\.(?=\d))\w+)*")
+_TOKEN = re.compile(r"#?\w+(?:(?:[-/:]|[.,'’](?=\d)|(?<=\d) (?=0\d\d\b))\w+)*")
 _LINK = re.compile(r"(?:https?://|www\.)\S*[\w/]|[\w.+-]+@\w[\w.-]*\w")
 _TRADE_TERMS = re.compile(r"\b(?:[bcdp]2[bcgp](?:2c)?|[23]d)\b", re.IGNORECASE)
 # As a pronoun or an article, "one" counts nothing.
@@ -79,7 +79,8 @@ def same_figure(stated: Figure, source: Figure) -> bool:
 
 def _facts(text: str) -> _Facts:
     text = _TRADE_TERMS.sub(lambda match: "\0" * len(match[0]), text)
-    tokens = [match for match in _TOKEN.finditer(text) if _is_identifier(match[0])]
+    in_a_date = {place for date in find_dates(text) for place in range(date.start, date.end)}
+    tokens = [m for m in _TOKEN.finditer(text) if _is_identifier(m[0]) and not in_a_date >= set(range(*m.span()))]
     dates = find_dates(_blank(text, [token.span() for token in tokens]))
     rest = _blank(text, [*(token.span() for token in tokens), *((date.start, date.end) for date in dates)])
     figures = find_figures(rest)

@@ -16,7 +16,7 @@ from core.intake.sheets import Cell, Row, Sheet, cell_text, read_sheets
 _HEADER_WITHIN = 30
 _TOTAL = re.compile(r"(?:grand |sub[- ]?|portfolio |fund )?(?:totals?|sum|summe|gesamt\w*|average)\b", re.I)
 _FOOTNOTE = re.compile(
-    r"[#*(]|[-=_ ]+$|(?:notes?|source|confidential|page \d|(?:report )?(?:exported|generated|created|printed)"
+    r"[#*(`]|[-=_ ]+$|(?:notes?|source|confidential|page \d|(?:report )?(?:exported|generated|created|printed)"
     r"|prepared|last updated|as of|end of|\d+ (?:rows?|records?))\b",
     re.IGNORECASE,
 )
@@ -126,7 +126,8 @@ def _is_data(table: Table, row: Row, columns: Sequence[Column], apart: bool, las
     given = [text for name in required if (text := cell_text(table.cell(row, name)))]
     if len(given) == len(required) and not all(_TOTAL.fullmatch(text) or text == "-" for text in given):
         return True  # a company may be called Total
-    if _TOTAL.match(filled[0]) or _FOOTNOTE.match(filled[0]) or (apart and len(filled) == 1 and " " in filled[0]):
+    words = [text for text in filled if re.search(r"[^\W\d]{3}", text)] or filled
+    if _TOTAL.match(words[0]) or _FOOTNOTE.match(filled[0]) or (apart and len(filled) == 1 and " " in filled[0]):
         return False
     unlabelled_total = last and not given and not table.cell(row, "id")
     return not (unlabelled_total and not any(re.search(r"[^\W\d]{4}", text) for text in filled))

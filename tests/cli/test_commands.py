@@ -73,15 +73,22 @@ def test_thresholds_apply_with_memory_off():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["pitch", "missing.pdf"], "cannot be read"), (["pitch", "."], "is a folder"),
-        (["pitch", MATCH, "--set", "mrr"], "NAME=VALUE"), (["pitch", MATCH, "--out", "memo.pdf"], ".md, .html or .json"),
-        (["pitch", MATCH, "--compare", "--no-memory"], "cannot take"), (["pitch", MATCH, "--workspace", "../x"], "name"),
-        (["import", "cats", MATCH], "no import called cats"), (["import", "rules", MATCH], "--desk pitch"),
-        (["records", "--kind", "cats"], "no kind"), (["retract", "investments", "x", "--why", "y"], "holds nothing"),
-        (["record", "r-1", "--outcome", "passed"], "holds nothing"), (["record", "r-1"], "--outcome"),
-        (["thresholds", "pitch", "--set", "tolerance=-1"], "tolerance"), (["nonsense"], "No such command"),
+        (["pitch", "missing.pdf"], "cannot be read"),
+        (["pitch", "."], "is a folder"),
+        (["pitch", MATCH, "--set", "mrr"], "NAME=VALUE"),
+        (["pitch", MATCH, "--out", "memo.pdf"], ".md, .html or .json"),
+        (["pitch", MATCH, "--compare", "--no-memory"], "cannot take"),
+        (["pitch", MATCH, "--workspace", "../x"], "name"),
+        (["import", "cats", MATCH], "no import called cats"),
+        (["import", "rules", MATCH], "--desk pitch"),
+        (["records", "--kind", "cats"], "no kind"),
+        (["retract", "investments", "x", "--why", "y"], "holds nothing"),
+        (["record", "r-1", "--outcome", "passed"], "holds nothing"),
+        (["record", "r-1"], "--outcome"),
+        (["thresholds", "pitch", "--set", "tolerance=-1"], "tolerance"),
+        (["nonsense"], "No such command"),
     ],
-)  # fmt: skip
+)
 def test_bad_input_exits_with_2_and_names_the_cause(arguments, cause):
     ran = precedent(*arguments)
     assert (ran.status, ran.out) == (2, "") and cause in ran.err

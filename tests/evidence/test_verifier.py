@@ -78,11 +78,24 @@ def test_three_spellings_are_one_figure(stated, known):
 @pytest.mark.parametrize(
     "text",
     [
-        "It lost €1.4M.", "It lost $1M.", "Growth was 12%.", "It has 40 customers.", "It lost two million dollars.",
-        "It closed in March.", "It closed in 2022.", "It lost millions.", "See inv-12.", "See inv-1.", "It grew 12x.",
-        "Three founders left.", "It lost １４ staff.", "See https://example.com/proof", "It is -$1.4M.", "In Q3 it fell.",
+        "It lost €1.4M.",
+        "It lost $1M.",
+        "Growth was 12%.",
+        "It has 40 customers.",
+        "It lost two million dollars.",
+        "It closed in March.",
+        "It closed in 2022.",
+        "It lost millions.",
+        "See inv-12.",
+        "See inv-1.",
+        "It grew 12x.",
+        "Three founders left.",
+        "It lost １４ staff.",
+        "See https://example.com/proof",
+        "It is -$1.4M.",
+        "In Q3 it fell.",
     ],
-)  # fmt: skip
+)
 def test_near_misses_are_withheld(text):
     assert not shown(text, "inv-123 lost $1,400,000 on 2023-04-12, with 12 staff and 40% churn.")
 
@@ -90,10 +103,12 @@ def test_near_misses_are_withheld(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "One risk is the founder's B2B focus, and it isn't small.", "It ended in April 2023, with twelve staff.",
-        "Its 12-person team saw forty percent churn [s1].", "May be risky.",
+        "One risk is the founder's B2B focus, and it isn't small.",
+        "It ended in April 2023, with twelve staff.",
+        "Its 12-person team saw forty percent churn [s1].",
+        "May be risky.",
     ],
-)  # fmt: skip
+)
 def test_ordinary_prose_is_not_withheld(text):
     assert shown(text, "inv-123 lost $1,400,000 on 2023-04-12, with 12 staff and 40% churn.")
 

@@ -90,15 +90,21 @@ def test_text_knows_its_slides_or_lines(text, where):
 @pytest.mark.parametrize(
     ("upload", "cause"),
     [
-        (api.Upload("deck.pdf", b""), "is empty"), (api.Upload("deck.md", b" \n\n"), "is empty"),
-        (saved(slides(), "deck.pptx"), "is empty"), (pdf([(9, 9, 9, "x")], encrypt="secret"), "encrypted"),
+        (api.Upload("deck.pdf", b""), "is empty"),
+        (api.Upload("deck.md", b" \n\n"), "is empty"),
+        (saved(slides(), "deck.pptx"), "is empty"),
+        (pdf([(9, 9, 9, "x")], encrypt="secret"), "encrypted"),
         (api.Upload("deck.pptx", OLE + "EncryptedPackage".encode("utf-16-le")), "encrypted"),
-        (api.Upload("deck.pdf", b"%PDF-1.7 and then nothing"), "corrupt"), (api.Upload("deck.pptx", b"text"), "corrupt"),
-        (api.Upload("memo.docx", word("A").data[:900]), "corrupt"), (pdf([], []), "only images"),
-        (picture_deck(), "only images"), (api.Upload("deck.png", picture().read()), "is an image"),
-        (api.Upload("deck.ppt", OLE + b"old"), "Save it as PDF"), (api.Upload("deck.txt", b"a " * 300_000), "limit"),
+        (api.Upload("deck.pdf", b"%PDF-1.7 and then nothing"), "corrupt"),
+        (api.Upload("deck.pptx", b"text"), "corrupt"),
+        (api.Upload("memo.docx", word("A").data[:900]), "corrupt"),
+        (pdf([], []), "only images"),
+        (picture_deck(), "only images"),
+        (api.Upload("deck.png", picture().read()), "is an image"),
+        (api.Upload("deck.ppt", OLE + b"old"), "Save it as PDF"),
+        (api.Upload("deck.txt", b"a " * 300_000), "limit"),
     ],
-)  # fmt: skip
+)
 def test_an_unreadable_document_names_the_cause(upload, cause):
     with pytest.raises(api.BadInput, match=cause):
         read_document(upload)

@@ -92,12 +92,15 @@ def test_excel_and_json_read_like_csv():
 @pytest.mark.parametrize(
     ("header", "cell", "amount", "currency"),
     [
-        ("Amount ($K)", "250", 250_000, "USD"), ("Invested (€m)", "1.5", 1_500_000, "EUR"),
-        ("amount_usd", "$1.2M", 1_200_000, "USD"), ("Amount (INR lakh)", "12", 1_200_000, "INR"),
-        ("Cheque", '"250,000"', 250_000, None), ("Amount in thousands", "40", 40_000, None),
+        ("Amount ($K)", "250", 250_000, "USD"),
+        ("Invested (€m)", "1.5", 1_500_000, "EUR"),
+        ("amount_usd", "$1.2M", 1_200_000, "USD"),
+        ("Amount (INR lakh)", "12", 1_200_000, "INR"),
+        ("Cheque", '"250,000"', 250_000, None),
+        ("Amount in thousands", "40", 40_000, None),
         ("Cost", "2.5E+05", 250_000, None),
     ],
-)  # fmt: skip
+)
 def test_a_headers_unit_applies_to_its_cells(header, cell, amount, currency):
     body = only(header, cell)
     assert (body.amount, body.currency) == (amount, currency)
@@ -165,12 +168,15 @@ def test_columns_can_be_mapped_and_joined():
 @pytest.mark.parametrize(
     ("upload", "cause"),
     [
-        (table(""), "is empty"), (table("company,description\n"), "no rows"),
+        (table(""), "is empty"),
+        (table("company,description\n"), "no rows"),
         (table('company,description\nA,"open\nB,b\n'), "row 2: a quotation mark"),
-        (api.Upload("deals.xlsx", b"PK\x03\x04broken"), "corrupt"), (api.Upload("x.csv", bytes(range(256)) * 9), "corrupt"),
-        (table('[{"company": ', "deals.json"), "not valid JSON"), (table("[" * 10**5, "deals.json"), "nested too deeply"),
+        (api.Upload("deals.xlsx", b"PK\x03\x04broken"), "corrupt"),
+        (api.Upload("x.csv", bytes(range(256)) * 9), "corrupt"),
+        (table('[{"company": ', "deals.json"), "not valid JSON"),
+        (table("[" * 10**5, "deals.json"), "nested too deeply"),
     ],
-)  # fmt: skip
+)
 def test_an_unreadable_table_names_the_cause(upload, cause):
     with pytest.raises(api.BadInput, match=cause):
         read(upload)

@@ -30,7 +30,8 @@ class Topic:
 
 REVENUE_MODEL = Topic(
     "revenue_model", PRODUCT, "how it makes money", "Who pays, how much, and how often?",
-    r"\b(?:subscriptions?|commissions?|take[- ]rate|freemium|SaaS|we (?:charge|earn|sell|take|bill)"
+    r"\b(?:subscription\b|(?:sells?|buys?|pays?|through|via|monthly|annual|paid) (?:\S+ ){0,3}subscriptions"
+    r"|commissions?|take[- ]rate|freemium|SaaS|we (?:charge|earn|sell|take|bill)"
     r"|customers pay|per[- ]seat"
     r"|licen[cs](?:e|ing) fees?|(?:transaction|monthly|annual|service|success|platform) fees?|fee (?:per|on)"
     r"|advertising revenue"
@@ -89,14 +90,13 @@ _ALONE = re.compile(
     r"\b(?:(?:solo|sole|single|lone|only)[- ](?:technical )?(?:founder|builder|entrepreneur)|solo-founded|founding solo"
     r"|(?:one[- ](?:person|man|woman)) (?:team|company|show|startup)|team of one|just me|no co-?founders?"
     r"|(?:looking|searching) for an? (?:\w+ )?co-?founder|founders?: ?(?:1|one)(?![\w,])|one founder(?=[.,;]|$)"
-    r"|(?:founded|started|built|building|run|running) (?:\w+ ){1,3}(?:alone|solo|on (?:my|her|his) own|by (?:my"
+    r"|(?:founded|started|built|building|run|running) (?:\w+ ){1,3}(?:alone|solo(?! [a-z]+(?:er|eur)s?\b)"
+    r"|on (?:my|her|his) own|by (?:my"
     r"|her|him)self)"
     r"|founder[^.]{0,25}\bsolo)\b",
     re.IGNORECASE,
 )
-_NOT_OF_US = re.compile(
-    r"(?i)\b(?:not|never|unlike|for|helps?|serves?|every|each|any|no longer|was|as) (?:an? |the )?$"
-)
+_NOT_OF_US = re.compile(r"(?i)\b(?:not|never|unlike|for|helps?|serves?|every|each|any|no longer|was) (?:an? |the )?$")
 _SEVERAL = re.compile(r"(?i)co-?found|founders|founding team|\bC[TOPSM]O\b|\bfounded by [^.]*(?:\band\b|&)")
 _MODEL = r"(?:(?:revenue|business|pricing) model|moneti[sz]\w+|way to make money|make money|plans? to charge|pricing)"
 _NO_MODEL = re.compile(
@@ -137,7 +137,7 @@ def _searched(deck: Deck, name: str) -> Source:
 def _coverage(topic: Topic, deck: Deck, figures: Sheet) -> Finding:
     sources = _evidence_of(topic, deck, figures)
     if not sources:
-        text = f"The deck does not state {topic.name}."
+        text = f"Not found in the deck: {topic.name}."
         tone: Tone = "caution" if topic.essential else "note"
         return Finding(f"omits_{topic.code}", text, Basis.COMPUTED, [_searched(deck, topic.name)], topic.section, tone)
     stated = [f"{reading.title} {reading.shown}" for name in topic.figures if (reading := figures.get(name))]
@@ -149,7 +149,7 @@ def _solo_founder(deck: Deck) -> Iterator[Finding]:
     ours = [p for p in deck.passages if p.topic not in ("competition", "problem", "market")]
     for passage in ours:
         match = _ALONE.search(passage.text)
-        if match and not _NOT_OF_US.search(passage.text[: match.start()].removesuffix("As a ").removesuffix("As the ")):
+        if match and not _NOT_OF_US.search(passage.text[: match.start()]):
             yield Finding("solo_founder", "The company has one founder.", Basis.INPUT, [passage.source], TEAM, "flag")
             return
     named = [p for p in ours if re.search(r"(?i)\bfounder\b|\bfounded by\b", p.text)]

@@ -66,6 +66,8 @@ def updated(deal: Investment, happened: Happened, today: date, usual_currency: s
         raise BadInput(f"{happened.on} is in the future. Record only what has happened.")
     if happened.outcome == "passed" and happened.amount:
         raise BadInput("A deal that was passed on has no amount.")
+    if happened.outcome == "passed" and deal.amount and not deal.report:
+        raise BadInput(f"The fund invested in {deal.company}. If that is wrong, retract the record.")
     amounts = {name: _amount(name, text) for name in ("amount", "returned") if (text := getattr(happened, name))}
     changes: dict[str, Any] = {name: amount.value for name, amount in amounts.items()}
     if amounts or happened.currency:

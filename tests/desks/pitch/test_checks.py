@@ -12,32 +12,62 @@ def flags(text, **limits):
 @pytest.mark.parametrize(
     ("code", "broken", "sound"),
     [
-        ("runway_mismatch", "Cash $400K, burn $100K a month, runway 18 months.", "Cash $790K, burn $100K, runway 7 months."),
-        ("runway_mismatch", "Raising $2M for 40 months of runway. Cash $400K, burn $100K.",
-         "Raising $2M for 20 months of runway. Cash $400K, burn $100K."),
+        (
+            "runway_mismatch",
+            "Cash $400K, burn $100K a month, runway 18 months.",
+            "Cash $790K, burn $100K, runway 7 months.",
+        ),
+        (
+            "runway_mismatch",
+            "Raising $2M for 40 months of runway. Cash $400K, burn $100K.",
+            "Raising $2M for 20 months of runway. Cash $400K, burn $100K.",
+        ),
         ("short_runway", "Raising $1M. Cash $400K, burn $100K.", "Raising $1.4M. Cash $400K, burn $100K."),
         ("arr_mismatch", "$54K MRR, $900K ARR.", "$54K MRR, $0.6M ARR."),
         ("revenue_mismatch", "100 customers pay $150 a month. MRR $40K.", "100 customers pay $4,800 a year. MRR $40K."),
-        ("revenue_mismatch", "100 customers. Price: $15 a month. MRR $40K.", "100 customers. Price: $15 per seat per month. MRR $40K."),
-        ("growth_mismatch", "MRR grew from $10K to $20K in 12 months, 20% MoM.", "MRR grew from $10K to $89K in 12 months, 20% MoM."),
-        ("growth_mismatch", "MRR was $10K in January 2026. MRR was $20K in July 2026. Growth is 30% a month.",
-         "MRR was $10K in January 2026. MRR was $20K in July 2026. Growth is 12% a month."),
+        (
+            "revenue_mismatch",
+            "100 customers. Price: $15 a month. MRR $40K.",
+            "100 customers. Price: $15 per seat per month. MRR $40K.",
+        ),
+        (
+            "growth_mismatch",
+            "MRR grew from $10K to $20K in 12 months, 20% MoM.",
+            "MRR grew from $10K to $89K in 12 months, 20% MoM.",
+        ),
+        (
+            "growth_mismatch",
+            "MRR was $10K in January 2026. MRR was $20K in July 2026. Growth is 30% a month.",
+            "MRR was $10K in January 2026. MRR was $20K in July 2026. Growth is 12% a month.",
+        ),
         ("growth_mismatch", "ARR grew 5x, from $200K to $600K.", "ARR grew 3x, from $200K to $600K."),
         ("weak_unit_economics", "CAC $400, LTV $600.", "CAC $400, LTV $1,200."),
-        ("weak_unit_economics", "CAC $2,400. ARPU $100 a month. Gross margin 80%.", "CAC $1,200. ARPU $100 a month. Gross margin 80%."),
+        (
+            "weak_unit_economics",
+            "CAC $2,400. ARPU $100 a month. Gross margin 80%.",
+            "CAC $1,200. ARPU $100 a month. Gross margin 80%.",
+        ),
         ("unit_economics_mismatch", "CAC $400, LTV $1,600, LTV/CAC 8x.", "CAC $400, LTV $1,600, LTV/CAC 4x."),
-        ("unit_economics_mismatch", "ARPU $50 a month, 10% monthly churn, LTV $5,000.", "ARPU $50 a month, 1% monthly churn, LTV $4,000."),
+        (
+            "unit_economics_mismatch",
+            "ARPU $50 a month, 10% monthly churn, LTV $5,000.",
+            "ARPU $50 a month, 1% monthly churn, LTV $4,000.",
+        ),
         ("high_burn_multiple", "MRR $10K, growing 5% MoM. Burn $100K.", "MRR $100K, growing 10% MoM. Burn $100K."),
         ("market_order", "TAM $1B, SOM $2B.", "TAM $2B, SAM $2B, SOM $100M."),
         ("dilution_mismatch", "Raising $2M for 25% at $8M pre-money.", "Raising $2M for 25% at an $8M valuation."),
-        ("dilution_mismatch", "Raising $1M. Pre-money $20M, post-money $20M.", "Raising $1M. Pre-money $20M, post-money $21M."),
+        (
+            "dilution_mismatch",
+            "Raising $1M. Pre-money $20M, post-money $20M.",
+            "Raising $1M. Pre-money $20M, post-money $21M.",
+        ),
         ("dominant_customer", "Our largest customer is 60% of revenue.", "No single customer is over 35% of revenue."),
         ("dominant_customer", "70% of revenue comes from one client.", "Our top 10 customers are 60% of revenue."),
         ("solo_founder", "I am a solo founder.", "It is built for the solo founder."),
         ("no_revenue_model", "We have no revenue model yet.", "No competitors have a revenue model."),
         ("no_revenue_model", "We will figure out monetization later.", "Our rivals have no revenue model."),
     ],
-)  # fmt: skip
+)
 def test_a_fault_is_flagged_and_its_sound_twin_is_not(code, broken, sound):
     assert flags(broken) == {code}
     assert flags(sound) == set()
@@ -67,10 +97,16 @@ def rounded(value, digits):
 
 
 @given(
-    customers=st.integers(20, 5000), price=st.integers(100, 3000), rate=st.floats(0.08, 0.3), months=st.integers(3, 18),
-    burn_share=st.floats(0.3, 2), runway=st.floats(3, 24), share=st.floats(0.08, 0.3), digits=st.integers(2, 4),
+    customers=st.integers(20, 5000),
+    price=st.integers(100, 3000),
+    rate=st.floats(0.08, 0.3),
+    months=st.integers(3, 18),
+    burn_share=st.floats(0.3, 2),
+    runway=st.floats(3, 24),
+    share=st.floats(0.08, 0.3),
+    digits=st.integers(2, 4),
     stretch=st.floats(1.6, 5),
-)  # fmt: skip
+)
 def test_rounding_raises_no_flag_and_a_stretched_claim_does(
     customers, price, rate, months, burn_share, runway, share, digits, stretch
 ):
@@ -108,12 +144,15 @@ def test_the_examples_show_each_verdict():
     ("limits", "verdict"),
     [
         ({"stages": "seed", "min_cheque": "250K", "max_cheque": "1M", "excluded_sectors": "gambling"}, "advance"),
-        ({"stages": "series A,series B"}, "decline"), ({"excluded_sectors": "meal kit"}, "decline"),
-        ({"min_cheque": "3M"}, "decline"), ({"max_cheque": "100K"}, "decline"),
-        ({"min_cheque": "3M", "currency": "EUR"}, "advance"), ({"min_runway_months": 36}, "dig_deeper"),
+        ({"stages": "series A,series B"}, "decline"),
+        ({"excluded_sectors": "meal kit"}, "decline"),
+        ({"min_cheque": "3M"}, "decline"),
+        ({"max_cheque": "100K"}, "decline"),
+        ({"min_cheque": "3M", "currency": "EUR"}, "advance"),
+        ({"min_runway_months": 36}, "dig_deeper"),
         ({"min_runway_months": 36, "decline_at_flags": 1}, "decline"),
     ],
-)  # fmt: skip
+)
 def test_the_mandate_and_thresholds_are_the_funds(limits, verdict):
     assert audit(MATCH, **limits).verdict == verdict
 

@@ -23,7 +23,10 @@ def values(text):
     ("text", "figures"),
     [
         ("Raising USD34.6 million at a $120M post-money valuation", {"raise": 34_600_000, "post_money": 120 * M}),
-        ("We are raising €1,2 Mio for 15% at €6,8 Mio pre.", {"raise": 1_200_000, "equity": 15, "pre_money": 6_800_000}),
+        (
+            "We are raising €1,2 Mio for 15% at €6,8 Mio pre.",
+            {"raise": 1_200_000, "equity": 15, "pre_money": 6_800_000},
+        ),
         ("MRR of ₹5 lakh, and we seek 2 Cr.", {"mrr": 500 * K, "raise": 20 * M}),
         ("TAM $10B SAM $2B SOM $100M", {"tam": 10 * B, "sam": 2 * B, "som": 100 * M}),
         ("$10B TAM, $2B SAM", {"tam": 10 * B, "sam": 2 * B}),
@@ -43,13 +46,15 @@ def values(text):
         ("MRR grew from $10K to $54K in 12 months.", {"mrr": 54 * K}),
         ("Use of funds: $800K for sales, $400K to grow revenue.", {}),
         ("We have 120 clinics paying $450 per month.", {"customers": 120, "price": 450}),
-        ("80% gross margin, 2% monthly churn, CAC $900, LTV $4,500 (LTV:CAC 5:1)",
-         {"margin": 80, "churn": 2, "cac": 900, "ltv": 4500, "ltv_cac": 5}),
+        (
+            "80% gross margin, 2% monthly churn, CAC $900, LTV $4,500 (LTV:CAC 5:1)",
+            {"margin": 80, "churn": 2, "cac": 900, "ltv": 4500, "ltv_cac": 5},
+        ),
         ("The market is growing 20% a year.", {}),
         ("This round gives us two years of runway.", {"runway_after": 24}),
         ("Sam Ortiz has 12 years in sales.", {}),
     ],
-)  # fmt: skip
+)
 def test_figures_are_read_as_an_analyst_would(text, figures):
     assert values(text) == figures
 

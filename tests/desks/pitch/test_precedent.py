@@ -125,12 +125,15 @@ def test_a_saved_report_says_which_of_its_records_were_retracted(fund):
 @pytest.mark.parametrize(
     ("happened", "cause"),
     [
-        ({"outcome": "exited", "on": "2001-01-01"}, "before the deal's"), ({"outcome": "exited", "on": "2199-01-01"}, "future"),
-        ({"outcome": "exited", "returned": "€5M"}, "one currency"), ({"outcome": "exited", "returned": "a lot"}, "not a clear"),
-        ({"outcome": "exited", "returned": "-5"}, "returned"), ({"outcome": "passed", "amount": "5"}, "no amount"),
+        ({"outcome": "exited", "on": "2001-01-01"}, "before the deal's"),
+        ({"outcome": "exited", "on": "2199-01-01"}, "future"),
+        ({"outcome": "exited", "returned": "€5M"}, "one currency"),
+        ({"outcome": "exited", "returned": "a lot"}, "not a clear"),
+        ({"outcome": "exited", "returned": "-5"}, "returned"),
+        ({"outcome": "passed", "amount": "5"}, "no amount"),
         ({"outcome": "passed"}, "retract"),
     ],
-)  # fmt: skip
+)
 def test_an_impossible_outcome_is_refused_and_changes_nothing(happened, cause):
     me = api.connect()
     api.load_demo(me)

@@ -142,7 +142,7 @@ LABELS = [
     Label("growth", "percent", r"growth(?: rate)?|gr[eo]w(?:s|n|ing)?|CMGR|compounding"),
     Label(
         "growth", "percent",
-        r"up|increas\w+|rose|MoM|YoY|QoQ|m/m|y/y|(?:month|year|quarter)[- ](?:over|on)[- ](?:month"
+        r"(?<!makes )(?<!make )up|increas\w+|rose|MoM|YoY|QoQ|m/m|y/y|(?:month|year|quarter)[- ](?:over|on)[- ](?:month"
         r"|year|quarter)", weak=True,
     ),
     Label("customers", "count", r"paying \w+s|(?:customer|client|subscriber)(?:s| count| base)"

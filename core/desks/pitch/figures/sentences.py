@@ -75,6 +75,10 @@ def read_sentence(text: str, passage: Passage, context: Context) -> Iterator[Rea
         sentence = _Sentence(text, passage, context, pair, pairs, numbers)
         if reading := sentence.reading():
             yield reading
+            if reading.status == "projected" and reading.earlier:  # a plan starts from where things stand
+                yield Reading(
+                    reading.name, reading.earlier, reading.source, reading.currency, reading.period, weak=True
+                )
 
 
 def months_named(text: str, today: date) -> list[int]:
