@@ -12,6 +12,7 @@ from core.memory.service import Memory
 from core.memory.worker import load_client
 
 _ROUND_SECONDS = 2
+_HEAD_START = 3  # seconds; starting memory takes every core, and the first page should come first
 
 
 class _Stopping(Exception):
@@ -33,7 +34,7 @@ class Indexer:
 
     def _run(self) -> None:
         with contextlib.suppress(PrecedentError, OSError):  # the first call that needs memory reports it
-            self._current()[1].server.start()
+            self._current()[1].server.start(_HEAD_START)
         while not self._stopping.wait(_ROUND_SECONDS):
             # The status line shows what is wrong, and the next round tries again.
             with contextlib.suppress(PrecedentError, OSError, _Stopping):
@@ -42,8 +43,8 @@ class Indexer:
     def _round(self, database: Database, memory: Memory) -> None:
         if memory.server.status().phase == "stopped":  # someone asked for that
             return
-        load_client()
         identity = memory.server.endpoint(wait=False).identity
+        load_client()  # here, so that the first question does not pay for it
         for workspace in all_workspaces(database):
             if (identity, workspace.id) not in self._checked or Outbox(workspace).backlog().waiting:
                 memory.sync(workspace, wait=False, progress=self._go_on)

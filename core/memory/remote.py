@@ -21,7 +21,7 @@ class RemoteServer:
             self.start()
         return self._status
 
-    def start(self) -> None:
+    def start(self, delay: float = 0) -> None:
         self._checked_at = time.monotonic()
         threading.Thread(target=self._check, name="hindsight-status", daemon=True).start()
 

@@ -23,7 +23,7 @@ class Server(Protocol):
     def status(self) -> Status:
         """Answers at once."""
 
-    def start(self) -> None:
+    def start(self, delay: float = 0) -> None:
         """Begin starting, if that is ours to do, and do not wait."""
 
     def endpoint(self, wait: bool) -> Endpoint:

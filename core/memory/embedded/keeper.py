@@ -174,8 +174,3 @@ def _healthy(port: int) -> bool:
         connection.request("GET", "/health")
         return connection.getresponse().status == 200
     return False
-
-
-if __name__ == "__main__":
-    Keeper(Plan.model_validate_json(sys.stdin.buffer.read())).run()
-    os._exit(0)  # the hub's download threads would otherwise be waited for

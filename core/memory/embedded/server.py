@@ -31,7 +31,7 @@ class EmbeddedServer:
     def status(self) -> Status:
         return _status(self.files.read())
 
-    def start(self) -> None:
+    def start(self, delay: float = 0) -> None:
         if not _installed():
             return
         self._settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -44,7 +44,7 @@ class EmbeddedServer:
             self.files.last_used.touch()
             with self.files.log.open("wb") as log:
                 keeper = subprocess.Popen(
-                    [sys.executable, "-m", "core.memory.embedded.keeper"],
+                    [sys.executable, "-m", "core.memory.embedded", str(delay)],
                     stdin=subprocess.PIPE,
                     stdout=log,
                     stderr=log,
