@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from statistics import median
 from typing import Any
@@ -20,8 +20,7 @@ _LINE_END_HYPHENS = "\x02\ufffe"
 
 
 def read_pdf(upload: Upload) -> Iterator[Block]:
-    with _ONE_AT_A_TIME:
-        pages = _pages(upload)
+    pages = read_pages(upload)
     repeats = Counter((line.text, round(line.top)) for lines, _ in pages for line in lines)
     footers = [place for place, count in repeats.items() if count > max(3, len(pages) / 2)]
     for number, (lines, has_picture) in enumerate(pages, 1):
@@ -36,27 +35,36 @@ def read_pdf(upload: Upload) -> Iterator[Block]:
         yield Block(text=text, where="the footer", page=len(pages) + 1, role="footer")
 
 
-def _pages(upload: Upload) -> list[tuple[list[Piece], bool]]:
-    try:
-        document = pdfium.PdfDocument(upload.data)
-    except pdfium.PdfiumError as error:
-        if "password" in str(error).lower() or "security" in str(error).lower():
-            raise BadInput(f"{upload.name} is encrypted with a password. Save a copy without one.") from None
-        raise
+@contextmanager
+def opened(upload: Upload) -> Iterator[Any]:
+    """PDFium's document, with PDFium held for this thread until it is closed."""
+    with _ONE_AT_A_TIME:
+        try:
+            document = pdfium.PdfDocument(upload.data)
+        except pdfium.PdfiumError as error:
+            if "password" in str(error).lower() or "security" in str(error).lower():
+                raise BadInput(f"{upload.name} is encrypted with a password. Save a copy without one.") from None
+            raise
+        with closing(document):
+            if len(document) > MAX_PAGES:
+                raise BadInput(f"{upload.name} is over the limit of {MAX_PAGES} pages.")
+            yield document
+
+
+def read_pages(upload: Upload, by_word: bool = False) -> list[tuple[list[Piece], bool]]:
+    """Each page's lines or words in their boxes, and whether anything is drawn on it."""
     pages, size = [], 0
-    with closing(document):
-        if len(document) > MAX_PAGES:
-            raise BadInput(f"{upload.name} is over the limit of {MAX_PAGES} pages.")
+    with opened(upload) as document:
         for page in document:
             with closing(page), closing(page.get_textpage()) as text:
                 size += text.count_chars()
                 if size > MAX_CHARACTERS:
                     raise BadInput(f"{upload.name} is over the limit of {MAX_CHARACTERS:,} characters of text.")
-                pages.append((_lines(text), pdfium.raw.FPDFPage_CountObjects(page) > 0))
+                pages.append((_lines(text, by_word), pdfium.raw.FPDFPage_CountObjects(page) > 0))
     return pages
 
 
-def _lines(text: Any) -> list[Piece]:
+def _lines(text: Any, by_word: bool) -> list[Piece]:
     """Runs of characters, broken at each line's end and wherever a column's gap opens."""
     lines: list[Piece] = []
     space = ""
@@ -68,7 +76,7 @@ def _lines(text: Any) -> list[Piece]:
             continue
         new = Piece("-" if character in _LINE_END_HYPHENS else character, left, -top, right, -bottom)
         line = lines[-1] if lines else None
-        if line and _follows(line, new):
+        if line and not (by_word and space) and _follows(line, new):
             box = min(line.top, new.top), max(line.right, new.right), max(line.bottom, new.bottom)
             lines[-1] = Piece(line.text + space + new.text, line.left, *box)
         else:

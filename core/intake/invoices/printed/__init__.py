@@ -1,0 +1,1 @@
+"""What is printed on a PDF, read by rules for English, German, French and Dutch invoices."""

@@ -1,0 +1,128 @@
+"""The words that invoices use. Patterns match folded text: lower case, without accents."""
+
+import re
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    """A space in a pattern also stands for a hyphen, a full stop, or nothing."""
+    return re.compile(rf"(?<![a-z])(?:{pattern.replace(' ', '[-. ]{0,3}')})(?:(?<![a-z])|(?![a-z]))")
+
+
+_NO = r"(?:number|nummer|numero|num|nbr|no|nr|n\s?°|id|#)"
+_CREDIT = r"credit (?:note|memo|nota|factuur|invoice)|gutschrifts?|rechnungskorrektur|stornorechnung|avoir"
+_DOCUMENT = rf"(?:{_CREDIT}|invoice|rechnungs?|facture|factuur)"
+_ORDER = r"(?:purchase order|p o|order|bestell(?:ung)?|auftrags?|(?:bon de )?commande|inkoop order|bestel(?:ling)?)"
+
+DOCUMENT = _words(_DOCUMENT)
+CREDIT_TITLE = re.compile(rf"(?:facture d'|note de credit|{_words(_CREDIT).pattern})(?:avoir)?(?:\W*$|\W*{_NO}|.*\d)")
+
+# Each list runs from the surest label to the weakest.
+NUMBER = [
+    _words(rf"^(?:tax )?(?:{_DOCUMENT}|inv|bill|beleg|document|rech|re) {_NO}|^{_NO} (?:de (?:la )?|d')?{_DOCUMENT}"),
+    _words(rf"^(?:tax |vat |sales |commercial )?{_DOCUMENT}(?: ref(?:erence)?)?"),
+    _words(rf"(?:{_DOCUMENT}|beleg) {_NO}|{_NO} (?:de (?:la )?|d')?{_DOCUMENT}"),
+    _words(rf"^{_NO}|^receipt {_NO}"),
+]
+DATE = [
+    _words(
+        rf"(?:{_DOCUMENT}|issue|bill(?:ing)?|document|beleg|ausstellungs) (?:date|datum)|date of (?:issue|invoice)"
+        r"|date (?:de (?:la )?|d')?(?:facture|facturation|emission|avoir)|date issued|^issued(?: on)?|emise? le"
+        r"|tax (?:point|date)"
+    ),
+    _words(r"^(?:date|dated|datum)"),
+    _words(rf"^{_DOCUMENT}.{{0,40}}?\s(?:vom|du|van|dated|date|datum|of)|^[a-z\s-]{{3,25}}(?:,\s(?:den|le)|\sle)"),
+]
+DUE = _words(
+    r"due (?:date|on|by)|(?:payment|date) due|^due|pay(?:able)? by|fallig(?:keit|keitsdatum| am| bis)?"
+    r"|zahlbar bis(?: zum)?|zahlungsziel|(?:date d')?echeance|date limite(?: de (?:paiement|reglement))?"
+    r"|verval (?:datum|dag)|(?:te )?betalen voor"
+)
+TERMS = re.compile(
+    r"(?:terms?|within|due in|zahlungsziel|zahlungsbedingung(?:en)?|innerhalb|binnen|termijn|conditions?|paiement"
+    r"|reglement|sous|payable|\bnet)\b[^\d%]{0,25}(\d{1,3}) ?(?:days|tagen?|jours|dagen)\b"
+    r"|\bnet ?(\d{1,3})\b(?![.,]\d| ?%)|(\d{1,3}) (?:days|tagen?|jours|dagen) net"
+)
+EARLY_DISCOUNT = _words(r"skonto|discount|escompte|korting")
+ORDER = [
+    _words(
+        rf"(?:purchase order|customer po|(?:your|ihre|votre|uw) {_ORDER}|bestell(?:ung)?|bon de commande|inkoop order)"
+        rf"(?: {_NO}| ref(?:erence)?)?|p o (?:{_NO}|ref(?:erence)?)|^p\.?o(?=[\s.:]|$)"
+    ),
+    _words(rf"^(?!po-){_ORDER}(?: {_NO}| ref(?:erence)?)?|(?:{_NO}|ref(?:erence)?) (?:de )?(?:bon de )?commande"),
+]
+FOREIGN = _words(r"rechnung\w*|gutschrift\w*|facture|avoir|factuur\w*|creditnota")
+ENGLISH = _words(r"invoice|credit note")
+
+SELLER = _words(
+    r"^(?:(?:bill |invoice )?from|seller|supplier|vendor|sold by|issued by|verkaufer|lieferant|rechnungssteller"
+    r"|absender|fournisseur|vendeur|emetteur|leverancier|verkoper|afzender)(?=\s*(?::|$))"
+)
+BUYER = _words(
+    r"^(?:(?:bill(?:ed)?|ship(?:ped)?|sold|invoiced?|deliver(?:ed)?|issued) to"
+    r"|(?:billing|shipping|delivery|invoice) address|(?:rechnungs|liefer) (?:adresse|anschrift|empfanger)"
+    r"|(?:facturer?|livrer?|adresse) a|adresse de (?:facturation|livraison)|(?:factuur|aflever|verzend) adres"
+    r"|factuur aan|(?:to|customer|client|buyer|an|kunde|kaufer|empfanger|destinataire|acheteur|aan|klant)"
+    r"(?=\s*(?::|$)))"
+)
+LEGAL_FORM = re.compile(
+    r"\s(?:GmbH(?: & Co\.? KG)?|AG|KG|OHG|UG|GbR|e\.K\.|SE|(?i:Ltd|Limited|LLC|LLP|Inc|Corp|Corporation|PLC)|Co"
+    r"|S\.?A\.?R\.?L|S\.?A\.?S\.?U?|S\.?A|EURL|SPRL|SRL|B\.?V|N\.?V|BVBA|V\.?O\.?F)\.?(?![\w-])"
+)
+REGISTRATION = _words(r"vat|ust|tva|btw|kvk|siret|siren|rcs|hrb|iban|tel|telefon|phone|www|abn|ein|gstin")
+NOT_A_NAME = _words(
+    rf"{_DOCUMENT}\w*|receipt|page|seite|pagina|date|datum|total|original|copy|kopie|duplicata|paid|thank\w*"
+    rf"|{_NO}|terms|attn|t a v|dear|geehrte\w*|iban|bic|description"
+)
+OWN_ACCOUNT = _words(r"your (?:account|iban)|ihre[mrs]? (?:konto|iban)|votre (?:compte|iban)|uw (?:rekening|iban)")
+
+_TAX = r"(?:vat|tax(?:es)?|gst|hst|pst|qst|[csi]gst|mwst|ust|umsatzsteuer|mehrwertsteuer|steuer|t v a|btw)"
+_BEFORE_TAX = rf"(?:(?:ex(?:cl(?:\.|uding|usive|usief)?)?|exkl|before|without|ohne|hors|net of|zonder) {_TAX}|h t)"
+_WITH_TAX = rf"(?:(?:inc(?:l(?:\.|uding|usive|usief)?)?|inkl(?:usive)?|with) (?:\d[\d.,]* % )?{_TAX}|t t c)"
+_BASIS = rf"(?: \(?(?:{_BEFORE_TAX}|{_WITH_TAX}|net(?:to)?|brutto)\)?)?"
+
+# In both tables, the first pattern that fits a text names it.
+COLUMNS = {
+    "other": _words(
+        rf"pos(?:ition)?|date|datum|{_TAX} (?:amount|betrag|bedrag)|montant tva|disc(?:ount)?|rabatt|remise|korting"
+    ),
+    "price": _words(
+        rf"(?:unit (?:price|cost|rate)|(?:price|prijs|preis) (?:per |pro |je |/ )[a-z]+|(?:einzel|stuck|e|netto) preis"
+        rf"|prix unit(?:aire)?|p u|(?:stuks?|eenheids) prijs|price each){_BASIS}"
+    ),
+    "amount": _words(
+        r"(?:(?:line|net|total) (?:total|amount|price)|amount|sub tota+l|tota+l(?: prijs| bedrag)?|ext(?:ended)? price"
+        rf"|gesamt(?: preis| betrag)?|g preis|(?:netto )?betrag|summe|prix total|montant|bedrag|value){_BASIS}"
+    ),
+    "rate": _words(rf"(?:taux )?{_TAX}(?: rate| satz| tarief)?"),
+    "plain price": _words(rf"(?:price|rate|cost|preis|prix|tarif|prijs|tarief){_BASIS}"),
+    "net": _words(r"net(?:to)?"),
+    "quantity": _words(r"quantity|qty|hours|hrs|menge|anzahl|anz|stunden|quantite|qte|heures|aantal|hoeveelheid|uren"),
+    "item": _words(
+        rf"(?:item|part|product|art(?:ikel)?|article) (?:{_NO}|code)|sku|(?:code|ref(?:erence)?)(?: article)?"
+    ),
+    "description": _words(
+        r"(?:item |product )?description|details|particulars|(?:artikel)?bezeichnung|beschreibung|designation|libelle"
+        r"|omschrijving|beschrijving"
+    ),
+    "name": _words(r"items?|products?|services?|activity|artikel|leistung(?:en)?|articles?|produits?|prestations?"),
+}
+TOTALS = {
+    "carried": _words(r"(?:carried|brought) (?:forward|over)|ubertrag|a reporter|^report$|over te dragen"),
+    "due": _words(
+        r"(?:amount|balance|total) (?:due|payable|to pay|outstanding)|^balance|^to pay|zahl betrag|zu zahlen\w*"
+        r"|offener betrag|restbetrag|falliger betrag|a payer|a regler|(?:solde|montant|total) du|te (?:betalen|voldoen)"
+    ),
+    "paid": _words(r"paid|payments?|deposit|bezahlt|anzahlung|acomptes?|deja|betaald|aanbetaling"),
+    "net": _words(
+        rf"{_BEFORE_TAX}|net (?:total|amount|value)|total net|^net|netto(?: betrag| summe| bedrag)?"
+        r"|(?:gesamt|summe)netto|untaxed amount|taxable(?: amount| value)?|grondslag"
+    ),
+    "gross": _words(
+        rf"(?:\w*tota+l\w*|\w*betrag|\w*summe|\w*bedrag|amount|montant) \(?{_WITH_TAX}|t t c|(?:grand|invoice) total"
+        r"|brutto(?: betrag| summe)?|(?:rechnungs|end|gutschrifts?) (?:betrag|summe)|factuur (?:totaal|bedrag)|^gross"
+    ),
+    "tax": _words(rf"{_TAX}(?: betrag| bedrag)?(?! (?:{_NO}|reg|ident|idnr))"),
+    "subtotal": _words(r"sub tota+l|zwischensumme|sous total|warenwert|positionssumme"),
+    "total": _words(r"^(?:tota+l(?: bedrag)?|gesamt(?: betrag| summe| preis)?|summe|montant total|credit total)"),
+}
+INCLUDED_PART = _words(r"^(?:incl|including|includes|of which|inkl|davon|dont|waarvan|inclusief)")

@@ -1,0 +1,96 @@
+"""Who sent an invoice, and the accounts that it asks to be paid into."""
+
+import re
+
+from core.intake.invoices.printed import labels
+from core.intake.invoices.printed.sheet import Cell, Row, folded, values
+
+_ENOUGH = 4  # two signs that a name is the vendor's
+_IBAN = re.compile(r"(?<![A-Z0-9])[A-Z]{2} ?\d\d(?: ?[A-Z0-9]){11,30}(?![A-Za-z0-9])")
+_APART = re.compile(r" [-–|·•∙*] |, (?!Inc|Ltd|LLC)| ?[|·•] ?")
+
+
+def read_vendor(rows: list[Row], heading: Row | None) -> str | None:
+    """The name under a label, else the one in the letterhead or footer with most signs of being the sender's."""
+    page = [row for row in rows if row.page == 0]
+    buyers = _buyers_cells(page)
+    for value in values(page, labels.SELLER):
+        name = _name(value.text)
+        if name and not any(cell.text == value.text for cell in buyers):
+            return name
+    letterhead = page[: page.index(heading)] if heading in page else page[:15]
+    cells = [cell for row in page for cell in row.cells if cell not in buyers]
+    text = " ".join(cell.key for cell in cells)
+    addressed = {_name(cell.text) for cell in buyers}
+    heights = sorted(cell.box.height for cell in cells)
+    scores: dict[str, int] = {}
+    inner: set[Cell] = set()  # the later lines of an address
+    for cell in cells:
+        name, above = _name(cell.text), cell.row in letterhead
+        if name and name not in addressed and (labels.LEGAL_FORM.search(name) or (above and cell not in inner)):
+            large = cell.box.height > 1.25 * heights[len(heights) // 2]
+            score = _signs(cell, name, text) + 2 * large + 2 * (above and not scores) + (cell.row is page[0]) - 1
+            if score > 1 or labels.LEGAL_FORM.search(name):
+                scores[name] = max(score + 1, scores.get(name, 0))
+                inner.update(cell.block(4) if _has_address(cell) else [])
+    best = max(scores, key=lambda name: scores[name], default=None)
+    return best if best and scores[best] >= _ENOUGH else None
+
+
+def _signs(cell: Cell, name: str, text: str) -> int:
+    bare = folded(labels.LEGAL_FORM.sub("", name)).strip(" ,")
+    letters = re.sub(r"\W", "", bare)
+    domains = [domain.replace("-", "") for domain in re.findall(r"(?:@|www\.|//)([a-z0-9-]{4,})\.", text)]
+    return (
+        3 * bool(labels.LEGAL_FORM.search(name))
+        + 3 * any(domain in letters or (len(letters) > 3 and letters in domain) for domain in domains)
+        + 2 * _has_address(cell)
+        + 2 * (cell.text != name and bool(re.search(r"\d{4}", cell.text)))  # a sender's line, over the window
+        + 2 * any(labels.REGISTRATION.search(other.key) or "@" in other.key for other in cell.block(5))
+        + (text.count(folded(name)) > 1)
+    )
+
+
+def _has_address(cell: Cell) -> bool:
+    return any(re.search(r"\d.*[a-z]{3}|[a-z]{3}.*\d|@", other.key) and ":" not in other.key for other in cell.block(2))
+
+
+def _buyers_cells(rows: list[Row]) -> set[Cell]:
+    found: set[Cell] = set()
+    for cell in (cell for row in rows for cell in row.cells):
+        if match := labels.BUYER.search(cell.key):
+            rest = cell.text[match.end() :].strip(" :")
+            start = cell if rest or cell.beneath() or not cell.beside else cell.beside[0]
+            found.update([cell, start, *start.block(5)])
+    return found
+
+
+def _name(text: str) -> str | None:
+    name = _APART.split(text)[0].strip()
+    legal = list(labels.LEGAL_FORM.finditer(name))
+    name = name[: legal[-1].end()] if legal else name
+    if len(name.split()) > 7 or re.search(r"[:@]|www\.", name) or not re.search(r"[^\W\d]{2}", name):
+        return None
+    if any(label.search(folded(name)) for label in (labels.NOT_A_NAME, labels.BUYER, labels.SELLER)):
+        return None
+    return name if legal or not re.search(r"\d\d|(?:^| )\d\b|[.!?]$", name) else None
+
+
+def read_ibans(rows: list[Row]) -> list[str]:
+    """One that fails its check digits is kept only where it is called an IBAN."""
+    found = []
+    for row in rows:
+        if labels.OWN_ACCOUNT.search(row.key):
+            continue
+        for match in (match for cell in row.cells for match in _IBAN.finditer(cell.text)):
+            groups = re.split(" (?:BIC|SWIFT)", match[0])[0].split()
+            readings = ["".join(groups[:end]) for end in range(len(groups), 0, -1)]
+            if valid := next(filter(checks_out, readings), None):
+                found.append(valid)
+            elif re.search(rf"(?i)iban\W*{match[0]}", row.text):
+                found.append(readings[0])
+    return list(dict.fromkeys(found))
+
+
+def checks_out(iban: str) -> bool:
+    return len(iban) >= 15 and int("".join(str(int(sign, 36)) for sign in iban[4:] + iban[:4])) % 97 == 1
