@@ -136,7 +136,7 @@ def test_a_picture_of_too_many_pixels_is_refused(monkeypatch):
         read_invoice(scan())
 
 
-@pytest.mark.parametrize("make", [ubl, cii, factur_x, scan, lambda: zipped(ubl(), cii())])
+@pytest.mark.parametrize("make", [ubl, cii, factur_x, scan, lambda: zipped(ubl(), cii(name="b.xml"))])
 def test_a_damaged_file_is_read_or_refused(make):
     whole, chance = make(), random.Random(1)
     for _ in range(60):

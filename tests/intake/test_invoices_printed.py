@@ -1,8 +1,11 @@
 import datetime
+import io
 from decimal import Decimal
 
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 
+from core.intake.files import Upload
 from core.intake.invoices import read_invoice
 from tests.support.invoices import IBAN, invoice, line, placed, text_pdf
 
@@ -108,7 +111,8 @@ def test_a_german_letter_with_a_senders_line_and_an_amount_carried_over():
     second = page(
         "|||Übertrag|1.500,00 €", "2|Montage|2,5 Std.|40,00 €|100,00 €", "|||Summe|1.600,00 €",
         "|||19 % USt.|304,00 €", "|||Gesamtbetrag|1.904,00 €", "Zahlbar innerhalb von 30 Tagen.",
-        "Bei Zahlung innerhalb von 10 Tagen 2 % Skonto.", "IBAN DE89 3704 0044 0532 0130 00 BIC COBADEFF", columns=columns,
+        "Bei Zahlung innerhalb von 10 Tagen 2 % Skonto.", "IBAN DE89 3704 0044 0532 0130 00 BIC COBADEFF",
+        columns=columns,
     )  # fmt: skip
     draft = read_invoice(placed(first, second))
     assert (draft.vendor, draft.number, draft.date) == ("Holz Meier GmbH", "RE 2026/17", MARCH_4)
@@ -134,9 +138,60 @@ def test_headings_on_two_rows_and_a_quantity_before_the_description():
 
 def test_the_buyer_is_never_taken_for_the_vendor():
     assert read("Invoice 17", "Bill to:", "Acme Ltd", "9 Elm St").vendor is None
+    under_a_logo = [""] * 8 + ["Acme Ltd", "9 Elm St", "", "", "Invoice 17"]
+    assert read(*under_a_logo).vendor is None
+    assert read(*under_a_logo, *[""] * 30, "Quay Ltd | 12 Quay Road", "VAT GB123456789").vendor == "Quay Ltd"
+
+
+def test_a_credit_note_has_its_own_number_and_not_the_invoices():
+    draft = read("Invoice no.: 17", "Credit note no.: CN-3", "Your reference|PO445", "P.O. BOX 12")
+    assert (draft.kind, draft.number, draft.order) == ("credit_note", "CN-3", "PO445")
+
+
+def test_a_discount_and_freight_among_the_totals_become_lines():
+    draft = read(
+        "Description|Hours|Rate|Total", "Design work", "|10|90.00|900.00", "||Subtotal|900.00", "||Discount|90.00",
+        "||GST 10%|81.00", "||Freight|9.00", "||Total AUD|$900.00",
+    )  # fmt: skip
+    assert [(ln.description, ln.amount) for ln in draft.lines] == [
+        ("Design work", 900),
+        ("Discount", -90),
+        ("Freight", 9),
+    ]
+    assert (draft.net, draft.tax, draft.payable, draft.currency) == (819, 81, 900, "AUD")
+
+
+@pytest.mark.parametrize("angle", [0, 90, 180, 270])
+def test_a_turned_page_is_read_and_its_watermark_is_not(angle):
+    saved = io.BytesIO()
+    canvas = Canvas(saved)
+    canvas.translate(300, 400)
+    canvas.rotate(angle)
+    for x, y, text in [(0, 0, "Invoice no."), (0, -15, "A-17"), (100, 0, "Total"), (100, -15, "12.00")]:
+        canvas.drawString(x, y, text)
+    canvas.rotate(-45)
+    canvas.drawString(0, 0, "COPY 2")
+    canvas.save()
+    assert stated(read_invoice(Upload("a.pdf", saved.getvalue())), "number", "payable") == {
+        "number": "A-17",
+        "payable": 12,
+    }
 
 
 def test_an_iban_that_fails_its_check_digits_is_kept_and_doubted():
     wrong = IBAN[:-1] + "1"
     draft = read_invoice(text_pdf(ibans=[wrong]))
     assert (draft.ibans, draft.doubts) == ([wrong], [f"The IBAN {wrong} fails its check digits."])
+
+
+def test_plain_lines_of_text_are_read_without_a_table():
+    draft = read(
+        "Quay Studio", "Invoice #: 2026-017", "Date: 2026-03-04", "Photo prints 12 x £2.50 £30.00",
+        "2 Frames @ £10.00 £20.00", "Subtotal: £50.00", "VAT @ 20%: £10.00", "Total due: £60.00",
+    )  # fmt: skip
+    assert draft.lines == [line("Photo prints", 12, "2.50", None), line("Frames", 2, "10", None)]
+    assert (draft.reconciles, draft.vendor, draft.number, draft.currency) == (True, "Quay Studio", "2026-017", "GBP")
+
+
+def test_terms_are_read_beneath_their_label():
+    assert read("Invoice no.|Terms", "A-17|21 days").terms_days == 21

@@ -70,3 +70,17 @@ def test_public_text_pdfs_are_read_field_by_field(public_data):
     print("", *(f"{field}: {right[field]} of {count}" for field, count in stated.items()), sep="\n")
     assert misses == {("AzureInterior", "iban"): None, ("saeco", "vendor"): None, ("saeco", "iban"): None}
     assert layouts["coolblue1"] == layouts["coolblue2"] and len(set(layouts.values())) == 4
+
+
+def test_the_pages_of_hybrid_pdfs_agree_with_their_xml(public_data):
+    fields = ("number", "date", "vendor", "currency", "order", "net", "tax", "payable")
+    right, blank, paths = Counter(), Counter(), sorted((public_data / "invoices/zugferd").glob("*.pdf"))
+    for path in paths:
+        bill, draft = read_invoice(Upload.of(path)), printed(path)
+        for field in fields:
+            found, wanted = getattr(draft, field), getattr(bill, field)
+            right[field] += found == wanted
+            blank[field] += found is None and wanted is not None
+        right["line amounts"] += [line.amount for line in draft.lines] == [line.amount for line in bill.lines]
+    print("", *(f"{field}: {count} of {len(paths)}, {blank[field]} blank" for field, count in right.items()), sep="\n")
+    assert right.total() >= 0.95 * len(right) * len(paths)

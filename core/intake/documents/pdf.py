@@ -1,8 +1,9 @@
 """PDF, through PDFium's characters and their boxes."""
 
+import math
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from statistics import median
@@ -52,7 +53,7 @@ def opened(upload: Upload) -> Iterator[Any]:
 
 
 def read_pages(upload: Upload, by_word: bool = False) -> list[tuple[list[Piece], bool]]:
-    """Each page's lines or words in their boxes, and whether anything is drawn on it."""
+    """Each page's lines, or its upright words measured from its top, and whether anything is drawn on it."""
     pages, size = [], 0
     with opened(upload) as document:
         for page in document:
@@ -60,21 +61,44 @@ def read_pages(upload: Upload, by_word: bool = False) -> list[tuple[list[Piece],
                 size += text.count_chars()
                 if size > MAX_CHARACTERS:
                     raise BadInput(f"{upload.name} is over the limit of {MAX_CHARACTERS:,} characters of text.")
-                pages.append((_lines(text, by_word), pdfium.raw.FPDFPage_CountObjects(page) > 0))
+                characters = _upright(text, *page.get_bbox()) if by_word else _characters(text)
+                pages.append((_runs(characters, by_word), pdfium.raw.FPDFPage_CountObjects(page) > 0))
     return pages
 
 
-def _lines(text: Any, by_word: bool) -> list[Piece]:
-    """Runs of characters, broken at each line's end and wherever a column's gap opens."""
-    lines: list[Piece] = []
-    space = ""
+def _characters(text: Any) -> Iterator[Piece]:
     for index in range(text.count_chars()):
         character = chr(min(pdfium.raw.FPDFText_GetUnicode(text, index), 0x10FFFF))
         left, bottom, right, top = text.get_charbox(index, loose=True)
-        if character.isspace() or top <= bottom:
+        yield Piece("-" if character in _LINE_END_HYPHENS else character, left, -top, right, -bottom)
+
+
+def _upright(text: Any, left: float, bottom: float, right: float, top: float) -> Iterator[Piece]:
+    """The page turned so that most of it reads across. What then does not, such as a watermark, is left out."""
+    characters = list(_characters(text))
+    eighths = [round(pdfium.raw.FPDFText_GetCharAngle(text, i) * 4 / math.pi) % 8 for i in range(len(characters))]
+    counts = Counter(eighth for eighth, each in zip(eighths, characters, strict=True) if not each.text.isspace())
+    usual = max((0, 2, 4, 6), key=lambda eighth: counts[eighth])
+
+    def turned(box: Piece) -> Piece:
+        for _ in range(usual // 2):
+            box = Piece(box.text, box.top, -box.right, box.bottom, -box.left)
+        return box
+
+    page = turned(Piece("", left, -top, right, -bottom))
+    for eighth, box in zip(eighths, map(turned, characters), strict=True):
+        shown = box.text if eighth == usual else " "
+        yield Piece(shown, box.left - page.left, box.top - page.top, box.right - page.left, box.bottom - page.top)
+
+
+def _runs(characters: Iterable[Piece], by_word: bool) -> list[Piece]:
+    """Runs of characters, broken at each line's end and wherever a column's gap opens."""
+    lines: list[Piece] = []
+    space = ""
+    for new in characters:
+        if new.text.isspace() or new.height <= 0:
             space = " "
             continue
-        new = Piece("-" if character in _LINE_END_HYPHENS else character, left, -top, right, -bottom)
         line = lines[-1] if lines else None
         if line and not (by_word and space) and _follows(line, new):
             box = min(line.top, new.top), max(line.right, new.right), max(line.bottom, new.bottom)

@@ -30,7 +30,7 @@ def read_cii(root: Node) -> Invoice:
     payee_accounts = settlement.all("SpecifiedTradeSettlementPaymentMeans/PayeePartyCreditorFinancialAccount")
     order = agreement.text(*_ORDER)
     return Invoice(
-        kind=fields.kind(document.text("TypeCode"), gross or payable),
+        kind=fields.kind(document.text("TypeCode"), gross, payable),
         number=number,
         date=issued,
         vendor=required(root, agreement.text("SellerTradeParty/Name"), "seller's name (SellerTradeParty)"),

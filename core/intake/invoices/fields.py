@@ -21,7 +21,8 @@ def required(node: Node, value: T | None, what: str) -> T:
     return value
 
 
-def kind(type_code: str | None, total: Decimal) -> Literal["invoice", "credit_note"]:
+def kind(type_code: str | None, gross: Decimal | None, payable: Decimal) -> Literal["invoice", "credit_note"]:
+    total = payable if gross is None else gross
     return "credit_note" if type_code in CREDIT_CODES or total < 0 else "invoice"
 
 

@@ -17,21 +17,22 @@ def read_ubl(root: Node) -> Invoice:
     payable = required(root, totals.number("PayableAmount"), "amount due (PayableAmount)")
     gross = totals.number("TaxInclusiveAmount")
     charges = [_charge(node) for node in root.all("AllowanceCharge")]
+    order = root.text("OrderReference/ID")
     due = root.date("DueDate", "PaymentMeans/PaymentDueDate", "PaymentTerms/PaymentDueDate")
     return Invoice(
-        kind=fields.kind("381" if "CreditNote" in root.element.tag else root.text("InvoiceTypeCode"), gross or payable),
+        kind=fields.kind("381" if "CreditNote" in root.element.tag else root.text("InvoiceTypeCode"), gross, payable),
         number=number,
         date=issued,
         vendor=required(root, seller, "seller's name (AccountingSupplierParty)"),
         currency=currency,
-        order=root.text("OrderReference/ID"),
+        order=order,
         net=required(root, _net(totals, charges), "net total (TaxExclusiveAmount)"),
         tax=fields.tax_total(root.all("TaxTotal/TaxAmount"), currency),
         gross=gross,
         prepaid=totals.number("PrepaidAmount") or Decimal(0),
         rounding=totals.number("PayableRoundingAmount") or Decimal(0),
         payable=payable,
-        lines=[_line(node, place) for place, node in enumerate(root.all("InvoiceLine", "CreditNoteLine"), 1)],
+        lines=[_line(node, place, order) for place, node in enumerate(root.all("InvoiceLine", "CreditNoteLine"), 1)],
         charges=charges,
         tax_bands=fields.tax_bands(
             (
@@ -53,9 +54,10 @@ def _net(totals: Node, charges: list[Charge]) -> Decimal | None:
     return lines + sum(charge.amount for charge in charges) if net is None and lines is not None else net
 
 
-def _line(node: Node, place: int) -> Line:
+def _line(node: Node, place: int, invoice_order: str | None) -> Line:
+    order = node.text("OrderLineReference/OrderReference/ID")
     return Line(
-        order=node.text("OrderLineReference/OrderReference/ID"),
+        order=None if order == invoice_order else order,
         line=node.text("OrderLineReference/LineID"),
         item=node.text("Item/BuyersItemIdentification/ID", "Item/SellersItemIdentification/ID"),
         description=node.text("Item/Name", "Item/Description"),

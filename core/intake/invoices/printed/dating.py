@@ -76,11 +76,12 @@ def _span(issued: str, due: str | None, order: DateOrder) -> int | None:
 
 def _stated_terms(rows: list[Row]) -> int | None:
     """The longest, since a shorter one earns a discount."""
+    beneath = [f"terms {value.text.lower()}" for value in values(rows, labels.TERMS_LABEL) if value.below]
     days = [
         int(match[match.lastindex or 0])
-        for row in rows
-        for match in labels.TERMS.finditer(row.key)
-        if not labels.EARLY_DISCOUNT.search(row.key) or len(re.findall(r"days|tage|jours|dagen|net \d", row.key)) > 1
+        for text in [*(row.key for row in rows), *beneath]
+        for match in labels.TERMS.finditer(text)
+        if not labels.DISCOUNT.search(text) or len(re.findall(r"days|tage|jours|dagen|net \d", text)) > 1
     ]
     return max(days, default=None)
 

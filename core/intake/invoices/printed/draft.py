@@ -15,7 +15,7 @@ from core.intake.invoices.printed.parties import checks_out, read_ibans, read_ve
 from core.intake.invoices.printed.sheet import Row, Value, folded, rows_of, values
 from core.intake.invoices.printed.totals import Totals, read_totals, without_tax
 
-_IDENTIFIER = re.compile(r"(?:[A-Z]{1,4} (?=\d))?[^\W_](?:[\w/.-]*\w)?(?: / \d+)?")
+_IDENTIFIER = re.compile(r"(?:(?!BOX|VOM|DU|VAN|OF|DATE)[A-Z]{1,4} (?=\d))?[^\W_](?:[\w/.-]*\w)?(?: / \d+)?")
 _HALF_A_PAGE = 300  # points, of A4 or Letter
 
 
@@ -41,7 +41,7 @@ def read_draft(pages: list[list[Piece]], date_order: DateOrder | None) -> Draft:
         date=dating.date,
         vendor=vendor,
         currency=currency([row for row in rows if re.search(r"\d[.,]\d\d\b", row.text)] + rows),
-        order=_identifier(around, labels.ORDER)[0],
+        order=_identifier(around, labels.ORDER)[0] or _bare_order(around),
         net=totals.net,
         tax=totals.tax,
         payable=totals.payable,
@@ -72,6 +72,12 @@ def _identifier(rows: list[Row], patterns: list[re.Pattern[str]]) -> tuple[str |
             if stands_alone and not (dated and is_date(dated[0])):
                 return match[0], value
     return None, None
+
+
+def _bare_order(rows: list[Row]) -> str | None:
+    """One such as `PO-4711` needs no label."""
+    orders = {order for row in rows for order in labels.BARE_ORDER.findall(row.text)}
+    return orders.pop() if len(orders) == 1 else None
 
 
 def _doubts(lines: list[Line], totals: Totals) -> list[str]:

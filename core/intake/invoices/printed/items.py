@@ -1,24 +1,19 @@
 """The table of line items: its columns from its heading, and its lines from the rows beneath."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from core.evidence.figures import DecimalMark
 from core.intake.documents.layout import Piece
 from core.intake.invoices.model import Line
 from core.intake.invoices.printed import labels
+from core.intake.invoices.printed.columns import Column, columns_of, roles
 from core.intake.invoices.printed.numbers import SIGN, Number, numbers_in
 from core.intake.invoices.printed.sheet import Cell, Row, folded
 from core.intake.invoices.printed.totals import role_of
 
 _WORDED = ("description", "item")
-
-
-@dataclass(frozen=True)
-class Column:
-    role: str
-    box: Piece
 
 
 @dataclass
@@ -31,36 +26,71 @@ class Table:
 
 
 def read_table(rows: list[Row], mark: DecimalMark) -> Table:
-    table = Table()
-    columns: list[Column] = []
-    after_subtotal = False
-    last: Cell | None = None  # the description that a wrapped row would continue
+    reading = _Reading(mark)
     for row in rows:
-        if (found := _columns(row)) and (not table.lines or _roles(found) == _roles(table.columns)):
-            columns, last = found, None
+        reading.take(row)
+    return reading.table if reading.table.lines else _without_headings(rows, mark)
+
+
+def _without_headings(rows: list[Row], mark: DecimalMark) -> Table:
+    """With no columns to go by, a line is a row in which a quantity times a price makes the last amount."""
+    table = Table()
+    for row in rows:
+        whole = Cell([word for cell in row.cells for word in cell.words], row)
+        found = [number for number in numbers_in(whole, mark) if not number.percent][-3:]
+        if len(found) < 3 or not (found[1].money and found[2].money):
+            continue
+        quantity, price, amount = (number.value for number in found)
+        words = whole.text[: found[0].start].strip() or whole.text[found[0].end : found[1].start].strip(" x×@")
+        if words and abs(quantity * price - amount) < Decimal("0.01"):
+            table.lines.append(Line(description=words, quantity=quantity, unit_price=price, amount=amount))
             table.rows.add(row)
-            if not table.lines:
-                table.columns, table.heading = found, row
-        elif columns:
-            line = _line(row, columns, mark)
-            itemised = line and line.quantity is not None and line.unit_price is not None
-            if line is None:
-                last = _wrap(table, last, row)
-            elif not itemised and (role := _summary(row, line)):
-                after_subtotal, last = after_subtotal or role != "carried", None
-                if role in ("due", "gross", "total", "tax"):
-                    columns = []
-            elif after_subtotal and not itemised:
-                table.extras.append(line)
-            elif itemised or not labels.INCLUDED_PART.match(folded(line.description or "")):
-                table.lines.append(line)
-                table.rows.add(row)
-                last = next((cell for cell in row.cells if cell.text == line.description), None)
     return table
 
 
-def _roles(columns: list[Column]) -> list[str]:
-    return [column.role for column in columns]
+@dataclass
+class _Reading:
+    mark: DecimalMark
+    table: Table = field(default_factory=Table)
+    columns: list[Column] = field(default_factory=list)  # empty outside the table
+    summaries: set[str] = field(default_factory=set)  # the kinds of total passed since the heading
+    described: Cell | None = None  # the description that a wrapped row would continue
+    unfinished: Row | None = None  # the row before, where it had no amount
+
+    def take(self, row: Row) -> None:
+        table = self.table
+        if (found := columns_of(row)) and (not table.lines or roles(found) == roles(table.columns)):
+            self.columns, self.summaries, self.described, self.unfinished = found, set(), None, None
+            table.rows.add(row)
+            if not table.lines:
+                table.columns, table.heading = found, row
+        elif self.columns and (line := _line(row.cells, self.columns, self.mark)):
+            self._place(row, line)
+            self.unfinished = None
+        elif self.columns:
+            self.described = _wrap(table, self.described, row)
+            self.unfinished = row
+
+    def _place(self, row: Row, line: Line) -> None:
+        role = None if _is_itemised(line) else _summary(row, line)
+        if not role and not line.description and self.unfinished and self.unfinished is row.previous:
+            line = _line(self.unfinished.cells + row.cells, self.columns, self.mark) or line
+        self.described = None
+        if role in ("due", "gross", "total"):
+            self.columns = []
+        elif role or not (line.description or line.item or line.quantity is not None):
+            self.summaries |= {role or "subtotal"} - {"carried"}
+        elif "tax" in self.summaries or (self.summaries and not _is_itemised(line)):
+            deducted = labels.DISCOUNT.search(row.key) and line.amount > 0
+            self.table.extras.append(line.model_copy(update={"amount": -line.amount}) if deducted else line)
+        elif _is_itemised(line) or not labels.INCLUDED_PART.match(folded(line.description or "")):
+            self.table.lines.append(line)
+            self.table.rows.add(row)
+            self.described = next((cell for cell in row.cells if cell.text == line.description), None)
+
+
+def _is_itemised(line: Line) -> bool:
+    return line.quantity is not None and line.unit_price is not None
 
 
 def _summary(row: Row, line: Line) -> str | None:
@@ -72,7 +102,7 @@ def _summary(row: Row, line: Line) -> str | None:
             continue
         if role and (line.quantity is None or not _other_words(cell.key, role)):
             return role
-    return None if line.description or line.item or line.quantity is not None else "subtotal"
+    return None
 
 
 def _other_words(key: str, role: str) -> list[str]:
@@ -91,59 +121,28 @@ def _wrap(table: Table, last: Cell | None, row: Row) -> Cell | None:
     return cell
 
 
-def _columns(row: Row) -> list[Column]:
-    if len(row.cells) < 2 or re.search(r"\d[.,]\d|\d{3}", row.text):
-        return []
-    columns = [column for cell in row.cells for column in _headings(cell)]
-    roles = _roles(columns)
-    renamed = {
-        "name": "item" if "description" in roles else "description",
-        "net": "other" if "amount" in roles and "rate" not in roles else "amount",
-        "plain price": "price",
-    }
-    columns = [replace(column, role=renamed.get(column.role, column.role)) for column in columns]
-    prices = [place for place, column in enumerate(columns) if column.role == "price"]
-    if prices and "amount" not in _roles(columns):
-        columns[prices[-1]] = replace(columns[prices[-1]], role="amount")
-    found = set(_roles(columns))
-    return columns if "amount" in found and found & {"description", "quantity", "item"} else []
-
-
-def _headings(cell: Cell) -> list[Column]:
-    """Headings set close together come as one cell."""
-    found, place = [], 0
-    while place < len(cell.key):
-        matches = [
-            (role, match) for role, pattern in labels.COLUMNS.items() if (match := pattern.match(cell.key, place))
-        ]
-        if matches:
-            role, match = max(matches, key=lambda each: each[1].end())
-            found.append(Column(role, cell.part(*match.span())))
-        place = match.end() if matches else place + 1
-    if len(found) == 1 and len(cell.words) <= 5:
-        return [Column(found[0].role, cell.box)]
-    return found if found and len(cell.words) <= 3 * len(found) else [Column("other", cell.box)]
-
-
-def _line(row: Row, columns: list[Column], mark: DecimalMark) -> Line | None:
+def _line(cells: list[Cell], columns: list[Column], mark: DecimalMark) -> Line | None:
     numbers: dict[str, list[Number]] = {}
     texts: dict[str, list[str]] = {}
-    for cell in row.cells:
-        home, end = _nearest(cell.box, columns), len(cell.text)
+    for cell in cells:
+        home, start, end = _nearest(cell.box, columns), 0, len(cell.text)
         found = numbers_in(cell, mark)
         worded = home.role in _WORDED or not found or found[0].start > 0
         for number in found:
             column = _nearest(number.box, columns)
             if column.role not in _WORDED and (not worded or column.box.overlap(number.box) > 0):
                 numbers.setdefault(column.role, []).append(number)
-                end = min(end, number.start)
-        if text := cell.text[:end].strip():
-            texts.setdefault(_text_role(cell.part(0, end), columns), []).append(text)
+                leading = worded and number.start == 0  # set close before the description
+                start, end = (number.end, end) if leading else (start, min(end, number.start))
+        if text := cell.text[start:end].strip():
+            texts.setdefault(_text_role(cell.part(start, end), columns), []).append(text)
     amounts = [number for number in numbers.get("amount", []) if not number.percent]
     quantity, price = (_first(numbers, role) for role in ("quantity", "price"))
     if not amounts or not (amounts[-1].money or (quantity is not None and price is not None)):
         return None
     description, item = " ".join(texts.get("description", [])), " ".join(texts.get("item", []))
+    if not (description or item) and quantity is None:  # a label set among the totals, such as freight
+        description = " ".join(text for each in texts.values() for text in each if not re.fullmatch(SIGN, text))
     if not item and (coded := re.fullmatch(r"\[(\S+)\] (.+)", description)):
         item, description = coded.groups()
     return Line(
@@ -183,6 +182,6 @@ def _text_role(box: Piece, columns: list[Column]) -> str:
     following = columns[columns.index(column) + 1 :]
     if missed and following and following[0].role == "description":
         return "description"
-    if column.role == "item" and "description" not in _roles(columns) and " " in box.text:
+    if column.role == "item" and "description" not in roles(columns) and " " in box.text:
         return "description"
     return column.role

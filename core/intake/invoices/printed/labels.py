@@ -18,6 +18,7 @@ CREDIT_TITLE = re.compile(rf"(?:facture d'|note de credit|{_words(_CREDIT).patte
 
 # Each list runs from the surest label to the weakest.
 NUMBER = [
+    _words(rf"^(?:{_CREDIT})(?: {_NO})?|^{_NO} (?:de l'|d')avoir"),  # a credit note also names the invoice it credits
     _words(rf"^(?:tax )?(?:{_DOCUMENT}|inv|bill|beleg|document|rech|re) {_NO}|^{_NO} (?:de (?:la )?|d')?{_DOCUMENT}"),
     _words(rf"^(?:tax |vat |sales |commercial )?{_DOCUMENT}(?: ref(?:erence)?)?"),
     _words(rf"(?:{_DOCUMENT}|beleg) {_NO}|{_NO} (?:de (?:la )?|d')?{_DOCUMENT}"),
@@ -30,7 +31,8 @@ DATE = [
         r"|tax (?:point|date)"
     ),
     _words(r"^(?:date|dated|datum)"),
-    _words(rf"^{_DOCUMENT}.{{0,40}}?\s(?:vom|du|van|dated|date|datum|of)|^[a-z\s-]{{3,25}}(?:,\s(?:den|le)|\sle)"),
+    _words(rf"^{_DOCUMENT}(?!.*{_ORDER}).{{0,40}}?\s(?:vom|du|van|dated|of|(?<!due\s)date|datum)|^vom$"),
+    _words(r"^(?!.*(?:echeance|livr|pay|regl|avant))[a-z\s-]{3,25}(?:,\s(?:den|le)|\sle)"),  # after the name of a town
 ]
 DUE = _words(
     r"due (?:date|on|by)|(?:payment|date) due|^due|pay(?:able)? by|fallig(?:keit|keitsdatum| am| bis)?"
@@ -42,20 +44,23 @@ TERMS = re.compile(
     r"|reglement|sous|payable|\bnet)\b[^\d%]{0,25}(\d{1,3}) ?(?:days|tagen?|jours|dagen)\b"
     r"|\bnet ?(\d{1,3})\b(?![.,]\d| ?%)|(\d{1,3}) (?:days|tagen?|jours|dagen) net"
 )
-EARLY_DISCOUNT = _words(r"skonto|discount|escompte|korting")
+TERMS_LABEL = _words(r"^(?:(?:payment )?terms|zahlungsziel|conditions(?: de [a-z]+)?|betalingstermijn)")
+DISCOUNT = _words(r"skonto|discount|escompte|korting|rabatt|nachlass|remise")
 ORDER = [
     _words(
         rf"(?:purchase order|customer po|(?:your|ihre|votre|uw) {_ORDER}|bestell(?:ung)?|bon de commande|inkoop order)"
         rf"(?: {_NO}| ref(?:erence)?)?|p o (?:{_NO}|ref(?:erence)?)|^p\.?o(?=[\s.:]|$)"
     ),
-    _words(rf"^(?!po-){_ORDER}(?: {_NO}| ref(?:erence)?)?|(?:{_NO}|ref(?:erence)?) (?:de )?(?:bon de )?commande"),
+    _words(rf"^(?!po[-/\d]){_ORDER}(?: {_NO}| ref(?:erence)?)?|(?:{_NO}|ref(?:erence)?) (?:de )?(?:bon de )?commande"),
 ]
+BARE_ORDER = re.compile(r"\bPO[-/]?\d(?:[\w/-]*\w)?")
 FOREIGN = _words(r"rechnung\w*|gutschrift\w*|facture|avoir|factuur\w*|creditnota")
 ENGLISH = _words(r"invoice|credit note")
 
 SELLER = _words(
-    r"^(?:(?:bill |invoice )?from|seller|supplier|vendor|sold by|issued by|verkaufer|lieferant|rechnungssteller"
-    r"|absender|fournisseur|vendeur|emetteur|leverancier|verkoper|afzender)(?=\s*(?::|$))"
+    r"^(?:(?:bill |invoice )?from|seller|supplier|vendor|sold by|issued by|verkaufer|lieferant"
+    r"|rechnungs(?:er|aus)?steller|absender|fournisseur|vendeur|emetteur|leverancier|verkoper|afzender)"
+    r"(?=\s*(?::|$))"
 )
 BUYER = _words(
     r"^(?:(?:bill(?:ed)?|ship(?:ped)?|sold|invoiced?|deliver(?:ed)?|issued) to"
@@ -64,14 +69,16 @@ BUYER = _words(
     r"|factuur aan|(?:to|customer|client|buyer|an|kunde|kaufer|empfanger|destinataire|acheteur|aan|klant)"
     r"(?=\s*(?::|$)))"
 )
+NAME = _words(r"^(?:name|firma|company|nom|societe|naam)(?=\s*:)")
 LEGAL_FORM = re.compile(
-    r"\s(?:GmbH(?: & Co\.? KG)?|AG|KG|OHG|UG|GbR|e\.K\.|SE|(?i:Ltd|Limited|LLC|LLP|Inc|Corp|Corporation|PLC)|Co"
+    r"\s(?:(?i:GmbH)(?: & Co\.?(?: KG)?)?|AG|KG|OHG|UG|GbR|e\.K\.|SE"
+    r"|(?i:Ltd|Limited|LLC|LLP|Inc|Corp|Corporation|PLC)|Co"
     r"|S\.?A\.?R\.?L|S\.?A\.?S\.?U?|S\.?A|EURL|SPRL|SRL|B\.?V|N\.?V|BVBA|V\.?O\.?F)\.?(?![\w-])"
 )
 REGISTRATION = _words(r"vat|ust|tva|btw|kvk|siret|siren|rcs|hrb|iban|tel|telefon|phone|www|abn|ein|gstin")
 NOT_A_NAME = _words(
     rf"{_DOCUMENT}\w*|receipt|page|seite|pagina|date|datum|total|original|copy|kopie|duplicata|paid|thank\w*"
-    rf"|{_NO}|terms|attn|t a v|dear|geehrte\w*|iban|bic|description"
+    rf"|{_NO}|terms|attn|t a v|dear|geehrte\w*|iban|bic|description|{_ORDER}"
 )
 OWN_ACCOUNT = _words(r"your (?:account|iban)|ihre[mrs]? (?:konto|iban)|votre (?:compte|iban)|uw (?:rekening|iban)")
 
@@ -83,11 +90,12 @@ _BASIS = rf"(?: \(?(?:{_BEFORE_TAX}|{_WITH_TAX}|net(?:to)?|brutto)\)?)?"
 # In both tables, the first pattern that fits a text names it.
 COLUMNS = {
     "other": _words(
-        rf"pos(?:ition)?|date|datum|{_TAX} (?:amount|betrag|bedrag)|montant tva|disc(?:ount)?|rabatt|remise|korting"
+        rf"unit|einheit|unite|eenheid|pos(?:ition)?|date|datum"
+        rf"|{_TAX} (?:amount|betrag|bedrag)|montant tva|disc(?:ount)?|rabatt|remise|korting"
     ),
     "price": _words(
         rf"(?:unit (?:price|cost|rate)|(?:price|prijs|preis) (?:per |pro |je |/ )[a-z]+|(?:einzel|stuck|e|netto) preis"
-        rf"|prix unit(?:aire)?|p u|(?:stuks?|eenheids) prijs|price each){_BASIS}"
+        rf"|net price|prix unit(?:aire)?|p u|(?:stuks?|eenheids) prijs|price each){_BASIS}"
     ),
     "amount": _words(
         r"(?:(?:line|net|total) (?:total|amount|price)|amount|sub tota+l|tota+l(?: prijs| bedrag)?|ext(?:ended)? price"
@@ -101,8 +109,8 @@ COLUMNS = {
         rf"(?:item|part|product|art(?:ikel)?|article) (?:{_NO}|code)|sku|(?:code|ref(?:erence)?)(?: article)?"
     ),
     "description": _words(
-        r"(?:item |product )?description|details|particulars|(?:artikel)?bezeichnung|beschreibung|designation|libelle"
-        r"|omschrijving|beschrijving"
+        r"(?:item |product )?description|details|particulars|(?:artikel|leistungs)?(?:bezeichnung|beschreibung)"
+        r"|designation|libelle|omschrijving|beschrijving"
     ),
     "name": _words(r"items?|products?|services?|activity|artikel|leistung(?:en)?|articles?|produits?|prestations?"),
 }
@@ -115,7 +123,7 @@ TOTALS = {
     "paid": _words(r"paid|payments?|deposit|bezahlt|anzahlung|acomptes?|deja|betaald|aanbetaling"),
     "net": _words(
         rf"{_BEFORE_TAX}|net (?:total|amount|value)|total net|^net|netto(?: betrag| summe| bedrag)?"
-        r"|(?:gesamt|summe)netto|untaxed amount|taxable(?: amount| value)?|grondslag"
+        r"|(?:gesamt|summe)netto|basisbetrag|untaxed amount|taxable(?: amount| value)?|grondslag"
     ),
     "gross": _words(
         rf"(?:\w*tota+l\w*|\w*betrag|\w*summe|\w*bedrag|amount|montant) \(?{_WITH_TAX}|t t c|(?:grand|invoice) total"

@@ -1,11 +1,13 @@
 """Who sent an invoice, and the accounts that it asks to be paid into."""
 
 import re
+from itertools import takewhile
 
 from core.intake.invoices.printed import labels
 from core.intake.invoices.printed.sheet import Cell, Row, folded, values
 
-_ENOUGH = 4  # two signs that a name is the vendor's
+_ENOUGH = 4  # more than a buyer scores with a legal form and an address
+_LETTERHEAD = 120  # points from the top: a window for the buyer's address starts lower
 _IBAN = re.compile(r"(?<![A-Z0-9])[A-Z]{2} ?\d\d(?: ?[A-Z0-9]){11,30}(?![A-Za-z0-9])")
 _APART = re.compile(r" [-–|·•∙*] |, (?!Inc|Ltd|LLC)| ?[|·•] ?")
 
@@ -14,10 +16,8 @@ def read_vendor(rows: list[Row], heading: Row | None) -> str | None:
     """The name under a label, else the one in the letterhead or footer with most signs of being the sender's."""
     page = [row for row in rows if row.page == 0]
     buyers = _buyers_cells(page)
-    for value in values(page, labels.SELLER):
-        name = _name(value.text)
-        if name and not any(cell.text == value.text for cell in buyers):
-            return name
+    if labelled := _labelled_vendor(page, buyers):
+        return labelled
     letterhead = page[: page.index(heading)] if heading in page else page[:15]
     cells = [cell for row in page for cell in row.cells if cell not in buyers]
     text = " ".join(cell.key for cell in cells)
@@ -29,12 +29,27 @@ def read_vendor(rows: list[Row], heading: Row | None) -> str | None:
         name, above = _name(cell.text), cell.row in letterhead
         if name and name not in addressed and (labels.LEGAL_FORM.search(name) or (above and cell not in inner)):
             large = cell.box.height > 1.25 * heights[len(heights) // 2]
-            score = _signs(cell, name, text) + 2 * large + 2 * (above and not scores) + (cell.row is page[0]) - 1
-            if score > 1 or labels.LEGAL_FORM.search(name):
-                scores[name] = max(score + 1, scores.get(name, 0))
-                inner.update(cell.block(4) if _has_address(cell) else [])
+            at_top = cell.box.top < _LETTERHEAD
+            leads = at_top and not scores
+            signs = _signs(cell, name, text)
+            score = signs + 2 * (large + at_top) + leads + bool(buyers)
+            score += leads and cell.box.left < _LETTERHEAD
+            if leads or labels.LEGAL_FORM.search(name) or _has_address(cell) or signs > 2:
+                scores[name] = max(score, scores.get(name, 0))
+            inner.update(cell.block(4) if _has_address(cell) else [])
     best = max(scores, key=lambda name: scores[name], default=None)
     return best if best and scores[best] >= _ENOUGH else None
+
+
+def _labelled_vendor(rows: list[Row], buyers: set[Cell]) -> str | None:
+    """Beside or beneath `Seller`, or at `Name:` in the section that it heads."""
+    for value in values(rows, labels.SELLER):
+        section = [cell.row for cell in value.cell.block(3)]
+        named = [each for each in values(section, labels.NAME) if each.cell.box.overlap(value.cell.box) > 0]
+        for text in [*(each.text for each in named), value.text]:
+            if (name := _name(text)) and not any(cell.text == text for cell in buyers):
+                return name
+    return None
 
 
 def _signs(cell: Cell, name: str, text: str) -> int:
@@ -42,9 +57,9 @@ def _signs(cell: Cell, name: str, text: str) -> int:
     letters = re.sub(r"\W", "", bare)
     domains = [domain.replace("-", "") for domain in re.findall(r"(?:@|www\.|//)([a-z0-9-]{4,})\.", text)]
     return (
-        3 * bool(labels.LEGAL_FORM.search(name))
+        2 * bool(labels.LEGAL_FORM.search(name))
         + 3 * any(domain in letters or (len(letters) > 3 and letters in domain) for domain in domains)
-        + 2 * _has_address(cell)
+        + _has_address(cell)
         + 2 * (cell.text != name and bool(re.search(r"\d{4}", cell.text)))  # a sender's line, over the window
         + 2 * any(labels.REGISTRATION.search(other.key) or "@" in other.key for other in cell.block(5))
         + (text.count(folded(name)) > 1)
@@ -52,7 +67,9 @@ def _signs(cell: Cell, name: str, text: str) -> int:
 
 
 def _has_address(cell: Cell) -> bool:
-    return any(re.search(r"\d.*[a-z]{3}|[a-z]{3}.*\d|@", other.key) and ":" not in other.key for other in cell.block(2))
+    return any(
+        re.search(r"\d\w?,? [a-z]{2}|[a-z]{2}[.,]? \d|@", other.key) and ":" not in other.key for other in cell.block(2)
+    )
 
 
 def _buyers_cells(rows: list[Row]) -> set[Cell]:
@@ -61,7 +78,7 @@ def _buyers_cells(rows: list[Row]) -> set[Cell]:
         if match := labels.BUYER.search(cell.key):
             rest = cell.text[match.end() :].strip(" :")
             start = cell if rest or cell.beneath() or not cell.beside else cell.beside[0]
-            found.update([cell, start, *start.block(5)])
+            found.update([cell, start, *takewhile(lambda each: not labels.SELLER.search(each.key), start.block(5))])
     return found
 
 
@@ -71,9 +88,10 @@ def _name(text: str) -> str | None:
     name = name[: legal[-1].end()] if legal else name
     if len(name.split()) > 7 or re.search(r"[:@]|www\.", name) or not re.search(r"[^\W\d]{2}", name):
         return None
-    if any(label.search(folded(name)) for label in (labels.NOT_A_NAME, labels.BUYER, labels.SELLER)):
+    other_words = labels.DOCUMENT if legal else labels.NOT_A_NAME
+    if any(label.search(folded(name)) for label in (other_words, labels.BUYER, labels.SELLER)):
         return None
-    return name if legal or not re.search(r"\d\d|(?:^| )\d\b|[.!?]$", name) else None
+    return name if legal or not re.search(r"\d\d|(?:^| )\d\b|[.!?,]$|^[a-z]{1,3}$", name) else None
 
 
 def read_ibans(rows: list[Row]) -> list[str]:

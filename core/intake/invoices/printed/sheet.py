@@ -42,7 +42,8 @@ class Cell:
                 touched.append(word)
             place += len(word.text) + 1
         top, bottom = min(word.top for word in touched), max(word.bottom for word in touched)
-        return Piece(self.text[start:end], touched[0].left, top, touched[-1].right, bottom)
+        left, right = min(word.left for word in touched), max(word.right for word in touched)
+        return Piece(self.text[start:end], left, top, right, bottom)
 
     @property
     def beside(self) -> list["Cell"]:
@@ -67,7 +68,8 @@ class Cell:
 class Row:
     page: int
     cells: list[Cell] = field(default_factory=list)
-    next: "Row | None" = field(default=None, repr=False)  # on the same page
+    previous: "Row | None" = field(default=None, repr=False)  # on the same page, as is the next
+    next: "Row | None" = field(default=None, repr=False)
 
     @cached_property
     def text(self) -> str:
@@ -103,7 +105,7 @@ def rows_of(pages: list[list[Piece]]) -> list[Row]:
                 else:
                     row.cells.append(Cell([word], row))
             if rows and rows[-1].page == page:
-                rows[-1].next = row
+                rows[-1].next, row.previous = row, rows[-1]
             rows.append(row)
     return rows
 

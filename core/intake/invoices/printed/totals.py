@@ -46,12 +46,15 @@ def _agreeing(
     stated: dict[str, list[Decimal]], line_sums: list[Decimal]
 ) -> tuple[Decimal, Decimal | None, Decimal] | None:
     taxes, grosses = stated["tax"], stated["gross"] + stated["total"] + stated["due"]
-    nets = stated["net"] + stated["subtotal"] + stated["total"] + line_sums + _sums(stated["net"])
+    nets = stated["net"] + stated["subtotal"]
+    if not nets or set(nets) & set(line_sums):  # the lines never overrule a printed net
+        nets += line_sums
+    nets += _sums(stated["net"])
     for gross in grosses:
         for tax in sorted(taxes + _sums(taxes), key=lambda tax: not tax):
-            if gross - tax in nets and (tax or not any(taxes)) and abs(tax) <= abs(gross - tax):
+            if gross - tax in nets + stated["total"] and (tax or not any(taxes)) and abs(tax) <= abs(gross - tax):
                 return gross - tax, tax, gross
-    if not any(taxes) and grosses and grosses[0] in stated["net"] + stated["subtotal"] + line_sums:
+    if not any(taxes) and grosses and grosses[0] in nets:
         return grosses[0], None, grosses[0]
     for gross in set(grosses) & set(line_sums):  # prices include tax, and no net is printed
         if taxes and not stated["net"]:
