@@ -50,12 +50,12 @@ def dashboard(command, home, page):
 def megabytes(server, caller):
     """The dashboard, the keeper, Hindsight and PostgreSQL, with shared pages counted once where the system can."""
     keeper = caller.services.memory.server.files.read().keeper
+    roots = filter(None, [psutil.Process(server.pid), keeper and keeper.running()])
     total = 0
-    for root in filter(None, [psutil.Process(server.pid), keeper and keeper.running()]):
-        for process in [root, *root.children(recursive=True)]:
-            with suppress(psutil.Error):
-                used = process.memory_full_info()
-                total += getattr(used, "pss", used.rss)
+    for process in {process for root in roots for process in [root, *root.children(recursive=True)]}:
+        with suppress(psutil.Error):
+            used = process.memory_full_info()
+            total += getattr(used, "pss", used.rss)
     return total / 10**6
 
 

@@ -25,7 +25,7 @@ from core.workflows.configuring import fixed_settings, save_settings, set_thresh
 from core.workflows.diagnosing import Diagnosis, doctor, test_model
 from core.workflows.importing import DEMO_WORKSPACE, Imported, examples, import_file, load_demo, preview_import
 from core.workflows.keeping import create_workspace, record_counts, records, retract, revisions, unretract, workspaces
-from core.workflows.kinds import IMPORT_KINDS, KINDS, importer
+from core.workflows.kinds import IMPORT_KINDS, KINDS, importer, is_book
 from core.workflows.remembering import (
     MemoryStatus,
     index,
@@ -38,14 +38,15 @@ from core.workflows.remembering import (
 from core.workflows.wiring import DEFAULT_WORKSPACE, Caller, connect, disconnect
 
 if TYPE_CHECKING:
+    from core.workflows import ap as ap
     from core.workflows import pitch as pitch
 
 __all__ = [
     "DEFAULT_WORKSPACE", "DEMO_WORKSPACE", "DESKS", "IMPORT_KINDS", "KINDS", "Ambiguous", "BadInput", "Batch",
     "Caller", "Case", "Comparison", "Diagnosis", "Imported", "MemoryStatus", "MemoryUnavailable", "PrecedentError",
-    "ReadOptions", "Record", "Report", "SavedReport", "Thresholds", "Upload", "answer", "compare", "connect",
+    "ReadOptions", "Record", "Report", "SavedReport", "Thresholds", "Upload", "answer", "ap", "compare", "connect",
     "create_workspace", "disconnect", "doctor", "examples", "export_report", "fixed_settings", "import_file",
-    "importer", "index", "index_in_background", "load_demo", "memory_status", "pitch", "preview_import",
+    "importer", "index", "index_in_background", "is_book", "load_demo", "memory_status", "pitch", "preview_import",
     "record_counts", "records", "reindex", "report", "reports", "retract", "revisions", "save_settings",
     "set_thresholds", "start_memory", "stop_memory", "test_model", "thresholds", "unretract", "widen", "workspaces",
 ]  # fmt: skip

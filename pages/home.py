@@ -19,12 +19,12 @@ history, case, model = st.columns(3, border=True)
 with history:
     has_history = any(kind in api.IMPORT_KINDS for kind in counts)
     st.markdown(f"**1. Import your history** {':green[:material/check_circle:] done' * has_history}")
-    st.caption("Your portfolio spreadsheet, as it is. You see how it is read before anything is stored.")
+    st.caption("Your own spreadsheets, as they are. You see how it is read before anything is stored.")
     st.page_link(shell.page("import"), label="Import a file", icon=":material/upload_file:")
-    if st.button("Or load an invented fund", type="tertiary", icon=":material/science:"):
+    if st.button("Or load invented data", type="tertiary", icon=":material/science:"):
         api.load_demo(api.connect(api.DEMO_WORKSPACE, wait=False))
         shell.switch_workspace(api.DEMO_WORKSPACE)
-        shell.tell("The workspace demo now holds an invented fund. Open the Pitch audit and try an example.")
+        shell.tell("The workspace demo now holds invented data. Open a desk and try its example.")
         st.rerun()
 with case:
     st.markdown("**2. Bring a case**")
@@ -34,9 +34,9 @@ with case:
 with model:
     st.markdown("**3. Say what happened**")
     st.caption("Each report ends with that question, and your answer is the next case's precedent.")
-    st.page_link(shell.page("settings"), label="Set your mandate, or add a model", icon=":material/settings:")
+    st.page_link(shell.page("settings"), label="Set thresholds, or add a model", icon=":material/settings:")
 
 st.subheader("In this workspace", anchor=False)
-tiles((kind.capitalize(), f"{counts.get(kind, 0):,}") for kind in api.IMPORT_KINDS)
+tiles((kind.capitalize(), f"{counts.get(kind, 0):,}") for kind in api.IMPORT_KINDS if kind in counts)
 shell.indexing_progress()
 desk.earlier_reports(None, limit=8)

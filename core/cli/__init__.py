@@ -28,8 +28,9 @@ def _app(serving: bool) -> typer.Typer:
     app.callback(help="Sets each case beside what really happened to your team before.")(lambda: None)
     app.add_typer(dashboard.commands)
     if not serving:  # the first page need not wait for what the other commands import
-        from core.cli import care, pitch, records, reports
+        from core.cli import ap, care, pitch, records, reports
 
         for group in (records, pitch, reports, care):
             app.add_typer(group.commands)
+        app.add_typer(ap.commands, name="ap")
     return app

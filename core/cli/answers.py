@@ -24,7 +24,7 @@ def run_desk(
     if compare:
         both = api.compare(caller, case)
         _write(both.on, out, form)
-        emit(as_json, both, _comparison_text(both))
+        emit(as_json, both, comparison_text(both))
     else:
         report = api.answer(caller, case, memory=not no_memory)
         _write(report, out, form)
@@ -40,9 +40,13 @@ def _form(out: Path | None) -> Any:
     form = out and out.suffix.lower().lstrip(".")
     if out and form not in MEDIA_TYPES:
         raise api.BadInput(f"--out takes a name that ends in .md, .html or .json, and got {out}.")
+    check_folder(out)
+    return form
+
+
+def check_folder(out: Path | None) -> None:
     if out and not out.parent.is_dir():
         raise api.BadInput(f"--out names the folder {out.parent}, which does not exist.")
-    return form
 
 
 def _write(report: api.Report, out: Path | None, form: Any) -> None:
@@ -62,7 +66,7 @@ def _report_text(report: api.Report) -> str:
     return "\n".join([*lines, "", f"{kept}. Memory {report.memory.state}. --json or --out gives the full evidence."])
 
 
-def _comparison_text(both: api.Comparison) -> str:
+def comparison_text(both: api.Comparison) -> str:
     lines = [both.on.title]
     for name, report, only in (("on", both.on, both.diff.only_on), ("off", both.off, both.diff.only_off)):
         work = report.work

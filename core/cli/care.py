@@ -31,10 +31,13 @@ def reindex(workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False)
     caller = api.connect(workspace)
     announce_memory(caller)
     with indexing_progress() as progress:
-        api.reindex(caller, progress)
+        queued = api.reindex(caller, progress)
     refused = api.memory_status(caller).refused
-    count = sum(n for kind, n in api.record_counts(caller).items() if kind in api.IMPORT_KINDS) - refused
-    emit(as_json, {"indexed": count, "refused": refused}, f"Indexed {count:,} records; {refused:,} refused.")
+    emit(
+        as_json,
+        {"indexed": queued - refused, "refused": refused},
+        f"Indexed {queued - refused:,}; refused {refused:,}.",
+    )
 
 
 @commands.command()

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 from pydantic_core import to_jsonable_python
@@ -16,6 +16,11 @@ Workspace = Annotated[str, typer.Option("--workspace", metavar="NAME", help="Mad
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 NoMemory = Annotated[bool, typer.Option("--no-memory", help="Read no history, and save nothing.")]
 Compare = Annotated[bool, typer.Option("--compare", help="Answer with memory and without. Saves nothing.")]
+Mapping = Annotated[
+    list[str] | None, typer.Option("--map", metavar="OURS=THEIRS", help="A+B joins two; #3 is the third.")
+]
+DateOrder = Annotated[Literal["dmy", "mdy"] | None, typer.Option("--date-order", help="For dates like 03/04/2024.")]
+DecimalMark = Annotated[Literal["point", "comma"] | None, typer.Option("--decimal", help="For amounts like 1.234.")]
 
 
 def emit(as_json: bool, value: Any, text: str) -> None:

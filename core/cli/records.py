@@ -1,12 +1,12 @@
 """demo, import, template, records, retract, unretract"""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
 from core import api
-from core.cli.common import Json, Workspace, catch_up, emit, pairs, warn
+from core.cli.common import DateOrder, DecimalMark, Json, Mapping, Workspace, catch_up, emit, pairs, warn
 
 commands = typer.Typer()
 
@@ -22,7 +22,7 @@ def demo(workspace: Workspace = api.DEMO_WORKSPACE, as_json: Json = False) -> No
     catch_up(caller)
     lines = [f"{result.file}: {result.sentence()}." for result in results]
     lines.append(f"The workspace {workspace} holds invented data. Try:")
-    lines += [f"  precedent {desk.name} {api.examples(desk.name)[0]} --workspace {workspace}" for desk in api.DESKS]
+    lines += [f"  precedent {desk.command} {api.examples(desk.name)[0]} --workspace {workspace}" for desk in api.DESKS]
     emit(as_json, results, "\n".join(lines))
 
 
@@ -30,11 +30,9 @@ def demo(workspace: Workspace = api.DEMO_WORKSPACE, as_json: Json = False) -> No
 def import_(
     kind: Kind,
     files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
-    mapping: Annotated[
-        list[str] | None, typer.Option("--map", metavar="OURS=THEIRS", help="A+B joins two; #3 is the third.")
-    ] = None,
-    date_order: Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="For dates like 03/04/2024.")] = None,
-    decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="For amounts like 1.234.")] = None,
+    mapping: Mapping = None,
+    date_order: DateOrder = None,
+    decimal: DecimalMark = None,
     currency: Annotated[str | None, typer.Option(help="For amounts that name none.")] = None,
     sheet: Annotated[str | None, typer.Option(help="Where several sheets hold such a table.")] = None,
     desk: Annotated[str | None, typer.Option(help="The desk that rules are for.")] = None,
@@ -62,7 +60,7 @@ def import_(
         results.append(result | {"file": str(path)})
         lines += told
     stored = [result for result in results if "error" not in result]
-    if stored and not dry_run:
+    if stored and not dry_run and not api.is_book(kind):  # books are never indexed, so memory is not waited for
         status = catch_up(caller)
         for result in stored:
             result["recallable"] = status.phase == "ready" and not status.refused

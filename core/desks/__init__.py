@@ -17,9 +17,10 @@ class Listing:
     name: str
     title: str
     icon: str
+    command: str
     purpose: str
     imports: tuple[str, ...]  # the kinds of record that make its history
-    assessments: tuple[str, ...] = ()
+    other_kinds: tuple[str, ...] = ()  # those that the desk itself keeps
 
     def load(self) -> "Desk[Any, Any, Any]":
         desk: Desk[Any, Any, Any] = import_module(f"core.desks.{self.name}.desk").DESK
@@ -31,9 +32,20 @@ DESKS = (
         name="pitch",
         title="Pitch audit",
         icon=":material/rocket_launch:",
+        command="pitch",
         purpose="Checks a deck's arithmetic, and names your own comparable investments with what became of them.",
         imports=("investments",),
-        assessments=("evaluations",),
+        other_kinds=("evaluations",),
+    ),
+    Listing(
+        name="ap",
+        title="AP queue",
+        icon=":material/receipt_long:",
+        command="ap check",
+        purpose="Matches invoices to orders and receipts, clears what your reviewers always clear, and "
+        "queues the rest.",
+        imports=("vendors", "tolerances", "orders", "receipts", "invoices", "resolutions", "policies"),
+        other_kinds=("queue", "recurring", "layouts"),
     ),
 )
 

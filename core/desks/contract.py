@@ -9,7 +9,9 @@ from pydantic import BaseModel, ConfigDict
 from core.evidence.findings import Findings
 from core.evidence.records import Body, Draft
 from core.evidence.report import Report
+from core.intake.amounts import read_amount
 from core.intake.importers import Importer
+from core.ledger.books import Books
 from core.llm.model import Answer, Question
 from core.memory.history import History
 
@@ -26,6 +28,13 @@ class Thresholds(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
+def typed_amount(value: Any) -> Any:
+    """For a threshold that is money: `750K` and `10,000` will do, and blank is none."""
+    if isinstance(value, str):
+        return read_amount(value.strip(), "point").value if value.strip() else None
+    return value
+
+
 C = TypeVar("C", bound=Case)
 T = TypeVar("T", bound=Thresholds)
 R = TypeVar("R")
@@ -39,7 +48,7 @@ class Desk(Generic[C, T, R]):
     importers: Mapping[str, Importer]
     export_heading: str
     # Rule 1: the first read is not given the history.
-    first_read: Callable[[C, T], R]
+    first_read: Callable[[C, T, Books], R]
     conclude: Callable[[R, History | None], Report]
     # What the ledger keeps of having answered.
     assessments: Callable[[C, Report], Sequence[Draft]]

@@ -4,21 +4,31 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from decimal import Decimal
 from enum import StrEnum
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from functools import lru_cache
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
+
+from core.evidence.figures import plain
+
+Number = Annotated[Decimal, Field(allow_inf_nan=False), PlainSerializer(plain, when_used="json")]
+Money = Annotated[Number, Field(ge=0)]
+
+_LEGAL_FORM = re.compile(r"(?:-(?:inc|ltd|llc|llp|gmbh|corp|co|pvt|plc|bv|ag|sas|pty|limited|private))+$")
 
 
 class Standing(StrEnum):
     OUTCOME = "outcome"
     STATEMENT = "statement"
     ASSESSMENT = "assessment"
+    BOOK = "book"  # reference data that belongs to the case, not to experience: memory off sees it too
 
     @property
     def may_be_precedent(self) -> bool:
         """Rule 4: only what happened, or what a person said, is evidence."""
-        return self is not Standing.ASSESSMENT
+        return self in (Standing.OUTCOME, Standing.STATEMENT)
 
 
 class Body(BaseModel):
@@ -28,6 +38,7 @@ class Body(BaseModel):
 
     kind: ClassVar[str]
     standing: ClassVar[Standing]
+    retractable: ClassVar[bool] = True
 
     def natural_key(self) -> str:
         """The record's key where the user gives none."""
@@ -44,6 +55,10 @@ class Body(BaseModel):
     def labels(self) -> set[str]:
         """What the ledger can find this record by, exactly."""
         return set()
+
+    def imported_over(self, stored: Self) -> Self:
+        """What an import may make of a stored record. A kind can hold a change back for a person."""
+        return self
 
     def happened_at(self) -> date | None:
         return None
@@ -114,8 +129,14 @@ class Record(Generic[B]):
         }
 
 
+@lru_cache(maxsize=65536)
 def slug(text: str) -> str:
     """Lower case with dashes, in any script."""
     folded = unicodedata.normalize("NFKC", text).casefold()
     kept = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in folded)
     return re.sub(" +", "-", kept.strip()) or folded.strip()
+
+
+def bare_name(company: str) -> str:
+    """A company's name without its case, its spacing and its legal form."""
+    return _LEGAL_FORM.sub("", slug(company)).replace("-", "")

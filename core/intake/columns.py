@@ -19,7 +19,7 @@ _UNIT = re.compile(
 @dataclass(frozen=True)
 class Column:
     name: str
-    type: Literal["text", "count", "money", "currency", "date", "choice"] = "text"
+    type: Literal["text", "count", "number", "percent", "money", "currency", "date", "choice"] = "text"
     required: bool = False
     synonyms: str = ""  # other headers, the likeliest first, separated by commas
     choices: Mapping[str, str] = field(default_factory=dict)  # each value, with other words for it

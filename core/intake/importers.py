@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -14,8 +14,8 @@ from core.evidence.records import Body, Draft
 from core.evidence.rules import Rule
 from core.intake.columns import Column
 from core.intake.files import Upload
-from core.intake.tables import ReadOptions, find_table
-from core.intake.values import mapping_faults, read_values
+from core.intake.tables import ReadOptions, Table, find_table
+from core.intake.values import Values, mapping_faults, read_values
 
 MAX_RULES, MAX_RULE_LENGTH = 1000, 2000
 
@@ -49,6 +49,8 @@ class TableImporter:
     about: str
     columns: Sequence[Column]
     example: Sequence[str]
+    # Where a row's record depends on the other rows. It may merge rows, and report faults.
+    gather: Callable[[Table, Values], None] | None = None
 
     def template(self) -> Upload:
         text = io.StringIO()
@@ -63,6 +65,8 @@ class TableImporter:
         if not table.rows:
             raise BadInput(f"{table.file} has a header and no rows.")
         values = read_values(table, self.columns, options)
+        if self.gather:
+            self.gather(table, values)
         batch.faults, batch.notes = values.faults, values.notes
         used = {place for places in table.mapping.values() for place in places}
         if unused := [name for place, name in enumerate(table.header) if name and place not in used]:
@@ -82,7 +86,7 @@ class TableImporter:
             if first.body != body:
                 batch.faults.append(
                     f"{draft.source} has the same key, {draft.key}, as {first.source}, and other values. "
-                    "Give each row its own id."
+                    + ("Give each row its own id." if self.columns[0].name == "id" else "Keep one of them.")
                 )
             elif first is not draft:
                 batch.notes.append(f"Row {row.number} repeats an earlier row, and counts once.")

@@ -1,5 +1,6 @@
 """Turns a table's cells into typed values, and names the place of each one that will not turn."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -15,6 +16,7 @@ from core.intake.sheets import Cell, Row, cell_text
 from core.intake.tables import ReadOptions, Table
 
 _NOTHING = {"", "-", "–", "—", "--", "n/a", "n.a.", "na", "null", "none", "nan", "nat", "tbd", "?", "\\n", "#n/a"}
+_DAYS = re.compile(r"^net ?| ?days?(?: net)?$", re.IGNORECASE)  # around a count of days: "Net 30"
 _NOTHING_IN_TEXT = {"-", "–", "—", "n/a", "null", "\\n", "#n/a"}
 
 
@@ -71,7 +73,9 @@ class _Reader:
         if options.currency and not self._currency:
             raise BadInput(f"--currency {options.currency} is not a currency. Use a code such as USD.")
         self._order: DateOrder = options.date_order or date_order(self._texts("date"))
-        self._mark: DecimalMark = options.decimal or decimal_mark(self._texts("money"), table.delimiter)
+        self._mark: DecimalMark = options.decimal or decimal_mark(
+            self._texts("money", "number", "percent"), table.delimiter
+        )
 
     def read(self, row: Row) -> None:
         table, faults = self._table, self.values.faults
@@ -104,8 +108,10 @@ class _Reader:
                 unit = self._units[column.name]
                 value = amount.value * (1 if amount.scaled else unit.scale)
                 return Amount(Decimal(plain(value)), amount.sign or unit.sign)
+            case "number" | "percent":
+                return self._number(cell, column)
             case "count":
-                count = read_amount(text.replace(",", "."), "point")
+                count = read_amount(_DAYS.sub("", text).replace(",", ".") or "?", "point")
                 if count.value != int(count.value) or count.sign:
                     raise ValueError("is not a whole number")
                 return int(count.value)
@@ -117,6 +123,17 @@ class _Reader:
                 known = self._choices.get((column.name, fold(text)))
                 return _known(known, f"is not one of {', '.join(column.choices)}")
         return " ".join(text.split())
+
+    def _number(self, cell: Cell, column: Column) -> Decimal:
+        text = cell_text(cell)
+        bare = text.removesuffix("%").strip() if column.type == "percent" else text
+        number = Amount(cell) if isinstance(cell, Decimal) else read_amount(bare, self._mark)
+        if number.sign or number.scaled:  # "5 m" is metres
+            raise ValueError("is not a plain number")
+        # A spreadsheet shows 19% and holds 0.19.
+        if column.type == "percent" and bare == text and 0 < number.value < Decimal("0.5"):
+            raise ValueError(f"may mean {plain(number.value * 100)}% or {text}%; write it as text, with its sign")
+        return number.value
 
     def _date(self, text: str, column: Column) -> date:
         found, exact = read_date(text, self._order)
@@ -142,9 +159,9 @@ class _Reader:
             if not sign_fits(sign, str(currency)):
                 self.values.faults.append(f"{self._table.place(row, name)}: this is in {sign}, the row in {currency}.")
 
-    def _texts(self, type: str) -> Iterator[tuple[str, str]]:
+    def _texts(self, *types: str) -> Iterator[tuple[str, str]]:
         for column in self._columns:
-            for row in self._table.rows if column.type == type else ():
+            for row in self._table.rows if column.type in types else ():
                 if isinstance(cell := self._table.cell(row, column.name), str) and cell:
                     yield cell, self._table.place(row, column.name)
 

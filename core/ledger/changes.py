@@ -103,7 +103,7 @@ class Changes:
             for label in body.labels()
         ]
         self._execute(labels.insert(), labelled)
-        # An assessment is never indexed, so that neither recall nor reflection can cite it.
+        # Assessments and books are never indexed, so that neither recall nor reflection can cite them.
         indexed = [id for id, (_, body) in self._changed.items() if body.standing.may_be_precedent]
         self._execute(outbox.insert(), [{"record_id": id, **mine} for id in indexed])
 
@@ -116,7 +116,7 @@ class Changes:
             self._append(id, row | {"source": draft.source}, body, "added", why)
             return "added"
         if imported and row["imported"] != given:
-            body = _merged(row, body)
+            body = _merged(row, body).imported_over(type(body).model_validate(row["body"]))
             row = row | {"imported": given}
             self._changed[id] = row, body
         elif imported:

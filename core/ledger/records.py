@@ -1,7 +1,7 @@
 """Exact questions about a workspace's records: "all of these"."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -20,6 +20,7 @@ _COLUMNS = [
 
 @dataclass(frozen=True)
 class Revision:
+    key: str
     revision: int
     action: str
     body: dict[str, Any]
@@ -66,6 +67,21 @@ class Records:
             found |= self._read(kind, sa.select(*_COLUMNS).where(*wanted))
         return found
 
+    def labelled(self, kind: type[B], wanted: Iterable[str]) -> list[Record[B]]:
+        """Those with any of these labels, in no order, in few queries."""
+        found: dict[str, Record[B]] = {}
+        for some in chunks(sorted(set(wanted))):
+            query = sa.select(*_COLUMNS).select_from(labels.join(records))
+            found |= self._read(kind, query.where(self._labels(kind), labels.c.label.in_(some)))
+        return list(found.values())
+
+    def version(self) -> tuple[int, int]:
+        """Changes whenever any record does."""
+        query = sa.select(sa.func.count(), sa.func.coalesce(sa.func.sum(records.c.revision), 0)).where(self._mine)
+        with self._workspace.database.read() as connection:
+            count, revised = connection.execute(query).one()
+        return count, revised
+
     def count_labels(self, kind: type[B], prefix: str) -> dict[str, int]:
         """How many records carry each label that starts so, keyed by the rest of the label."""
         query = sa.select(labels.c.label, sa.func.count()).group_by(labels.c.label)
@@ -78,9 +94,12 @@ class Records:
         with self._workspace.database.read() as connection:
             return dict(connection.execute(query.group_by(records.c.kind)).tuples().all())
 
-    def revisions(self, kind: str, key: str) -> list[Revision]:
-        query = sa.select(*(revisions.c[name] for name in Revision.__dataclass_fields__))
-        query = query.where(revisions.c.record_id == self._id(kind, key)).order_by(revisions.c.revision)
+    def revisions(self, kind: str, key: str | None = None) -> list[Revision]:
+        """Of one record, or of the whole kind, oldest first."""
+        columns = [records.c.key, *(revisions.c[name] for name in list(Revision.__dataclass_fields__)[1:])]
+        which = records.c.id == self._id(kind, key) if key else self._mine & (records.c.kind == kind)
+        query = sa.select(*columns).select_from(revisions.join(records)).where(which)
+        query = query.order_by(revisions.c.recorded_at, records.c.key, revisions.c.revision)
         with self._workspace.database.read() as connection:
             return [Revision(*row) for row in connection.execute(query)]
 

@@ -1,16 +1,18 @@
 """Saved reports, the cases that they answered, and their links to the records that they cite."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic import BaseModel
 
 from core.errors import BadInput
 from core.evidence.records import RecordRef
 from core.evidence.report import Report
 from core.ledger.changes import Changes
-from core.ledger.database import now
+from core.ledger.database import chunks, now
 from core.ledger.records import record_id
 from core.ledger.schema import citations, records, reports
 from core.ledger.workspaces import Workspace
@@ -26,19 +28,31 @@ class ReportLine:
     author: str
 
 
-def save_report(changes: Changes, report: Report, case: dict[str, Any]) -> None:
-    """Store a report, or replace it once the model has added its part."""
+def save_reports(changes: Changes, answered: Sequence[tuple[Report, BaseModel]]) -> None:
+    """Store reports with their cases. One that is stored already is replaced: the model has added its part."""
     connection, workspace = changes.connection, changes.workspace
-    row = {"report": report.model_dump(mode="json"), "input": case}
-    this = (reports.c.id == report.id) & (reports.c.workspace_id == workspace.id)
-    if not connection.execute(reports.update().where(this).values(row)).rowcount:
-        row |= report.model_dump(include={"id", "desk", "title", "verdict", "author"})
-        connection.execute(reports.insert().values(workspace_id=workspace.id, created_at=now(), **row))
-    connection.execute(citations.delete().where(citations.c.report_id == report.id))
-    cited = {record_id(workspace, ref.kind, ref.key): ref.revision for ref in _cited(report)}
-    if cited:
-        links = [{"report_id": report.id, "record_id": id, "revision": n} for id, n in cited.items()]
-        connection.execute(citations.insert(), links)
+    for some in chunks(answered):
+        ids = [report.id for report, _ in some]
+        stored = sa.select(reports.c.id, reports.c.created_at).where(reports.c.id.in_(ids))
+        first_saved = dict(connection.execute(stored).tuples().all())
+        connection.execute(
+            reports.delete().where(reports.c.id.in_(first_saved), reports.c.workspace_id == workspace.id)
+        )
+        rows = [
+            report.model_dump(include={"id", "desk", "title", "verdict", "author"})
+            | {"workspace_id": workspace.id, "created_at": first_saved.get(report.id) or now()}
+            | {"report": report.model_dump(mode="json"), "input": case.model_dump(mode="json")}
+            for report, case in some
+        ]
+        connection.execute(reports.insert(), rows)
+        links = {
+            (report.id, record_id(workspace, ref.kind, ref.key)): ref.revision
+            for report, _ in some
+            for ref in _cited(report)
+        }
+        if links:
+            cited = [{"report_id": id, "record_id": record, "revision": n} for (id, record), n in links.items()]
+            connection.execute(citations.insert(), cited)
 
 
 def load_report(workspace: Workspace, id: str) -> tuple[Report, dict[str, Any]]:

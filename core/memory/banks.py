@@ -97,6 +97,18 @@ class Bank:
 
         return trip(self.endpoint, operation, self.timeout)
 
+    def reflect(self, question: str, tags: list[str]) -> tuple[str, list[str]]:
+        """The answer of Hindsight's own model, and the documents behind it. Refused where it has no model."""
+
+        async def operation(client: Any) -> tuple[str, list[str]]:
+            answer = await client.areflect(
+                self.id, redact(question), tags=tags, tags_match="any_strict", include_facts=True
+            )
+            memories = (answer.based_on and answer.based_on.memories) or []
+            return answer.text, [memory.document_id for memory in memories if memory.document_id]
+
+        return trip(self.endpoint, operation, 3 * self.timeout)
+
 
 def probe(endpoint: Endpoint, timeout: float) -> str:
     """One line about a server that answers and takes our key."""

@@ -1,11 +1,11 @@
 """A desk's only handle on the past. It reads and never writes, and with memory off there is none."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic
+from typing import Any, Generic
 
 from core.errors import MemoryUnavailable
-from core.evidence.records import B, Record
+from core.evidence.records import B, Body, Record
 from core.evidence.report import MemoryUse
 from core.evidence.rules import Rule
 from core.ledger.records import Records
@@ -68,6 +68,27 @@ class History:
     def labelled(self, kind: type[B], label: str, limit: int | None = None) -> list[Record[B]]:
         _require(kind, precedent=True)
         return self._find(kind, label, limit)
+
+    def all_labelled(self, kind: type[B], labels: Iterable[str]) -> list[Record[B]]:
+        """For a batch of cases, at once."""
+        _require(kind, precedent=True)
+        found = self._records.labelled(kind, labels) if self._records else []
+        self.records_read += len(found)
+        return found
+
+    def reflection(self, question: str, kinds: Sequence[type[Body]]) -> tuple[str, list[Record[Any]]] | None:
+        """What Hindsight's own model makes of a question, and the current records that it drew on.
+
+        None where it has no model or fails, and where it drew on a record that no longer counts.
+        """
+        if not (self._workspace and self._records and self.complete):
+            return None
+        try:
+            text, ids = self._memory.reflect(self._workspace, question, [kind.kind for kind in kinds], self._wait)
+        except MemoryUnavailable:
+            return None
+        drawn_on = [record for kind in kinds for record in self._records.resolve(kind, ids).values()]
+        return (text, drawn_on) if drawn_on and len(drawn_on) == len(ids) else None
 
     def counts(self, kind: type[B], prefix: str) -> dict[str, int]:
         _require(kind, precedent=True)

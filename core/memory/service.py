@@ -56,6 +56,10 @@ class Memory:
             index.ensure()
             return self._recall(index, bank, kind, subjects, wait)
 
+    def reflect(self, workspace: Workspace, question: str, kinds: Sequence[str], wait: bool) -> tuple[str, list[str]]:
+        text, documents = self._bank(workspace, wait).reflect(question, [f"kind:{kind}" for kind in kinds])
+        return text, list({id.rpartition("-")[0] for id in documents})
+
     def _recall(self, index: Index, bank: Bank, kind: str, subjects: Sequence[str], wait: bool) -> Recall:
         if not index.is_ours:
             index.ensure()

@@ -1,9 +1,10 @@
 """What every desk's page has: its buttons, its running answer, and its earlier reports."""
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from urllib.parse import urlencode
+from functools import partial
 
 import streamlit as st
 
@@ -24,6 +25,7 @@ class Asked:
     first: Future[api.Report | api.Comparison] = field(default_factory=Future)
     final: Future[api.Report | api.Comparison] = field(default_factory=Future)
     withdrawn: list[str] = field(default_factory=list)
+    meanwhile: str = ""  # what follows the first answer, if anything does
     announced: bool = False  # whether the page's address names it yet
 
 
@@ -57,19 +59,32 @@ def controls(name: str, label: str) -> tuple[bool, bool]:
     return answer, compare
 
 
+def memory_is_on(name: str) -> bool:
+    return bool(st.session_state.get(f"memory:{name}", True))
+
+
 def ask(case: api.Case, compare: bool = False, save: bool = True, memory: bool | None = None) -> None:
-    me, asked = shell.caller(), Asked(case)
-    with_memory = st.session_state.get(f"memory:{case.desk}", True) if memory is None else memory
+    me, with_memory = shell.caller(), memory_is_on(case.desk) if memory is None else memory
+    if compare:
+        start(case, lambda: api.compare(me, case))
+    else:
+        widen = partial(api.widen, me, case) if me.services.model else None
+        start(case, lambda: api.answer(me, case, memory=with_memory, model=False, save=save), widen)
+
+
+def start(
+    case: api.Case,
+    first: Callable[[], api.Report | api.Comparison],
+    then: Callable[[api.Report], api.Report] | None = None,
+    meanwhile: str = "The model is adding its reading.",
+) -> None:
+    """Show what `first` gives, and replace it by what `then` makes of it."""
+    asked = Asked(case, meanwhile=meanwhile if then else "")
 
     def work() -> None:
         try:
-            if compare:
-                asked.first.set_result(api.compare(me, case))
-                asked.final.set_result(asked.first.result())
-            else:
-                report = api.answer(me, case, memory=with_memory, model=False, save=save)
-                asked.first.set_result(report)
-                asked.final.set_result(api.widen(me, case, report))
+            asked.first.set_result(result := first())
+            asked.final.set_result(then(result) if then and isinstance(result, api.Report) else result)
         except Exception as error:
             for stage in (asked.first, asked.final):
                 if not stage.done():
@@ -101,11 +116,11 @@ def current(name: str) -> Shown | None:
         elif st.query_params.get("report") != saved:
             st.query_params["report"] = saved
         with st.container():
-            if asked.final.done() or not shell.caller().services.model:
+            if asked.final.done() or not asked.meanwhile:
                 with errors_shown():
                     result = asked.final.result()
             else:
-                _await_model(asked)
+                _await_rest(asked)
             if asked.withdrawn:
                 notice("warning", f"This report cites records that were retracted since: {', '.join(asked.withdrawn)}.")
         if isinstance(result, api.Report):
@@ -122,7 +137,7 @@ def earlier_reports(name: str | None, limit: int = _EARLIER) -> None:
         return
     rows = [
         (
-            Link(line.title, f"{line.desk}?{urlencode({'workspace': me.workspace, 'report': line.id})}"),
+            Link(line.title, shell.report_address(line.desk, line.id)),
             line.verdict.replace("_", " ").capitalize(),
             f"{line.created_at.astimezone():%d %b %Y, %H:%M}",
             line.author,
@@ -156,7 +171,7 @@ def _asked(name: str) -> Asked | None:
 
 
 @st.fragment(run_every=1)
-def _await_model(asked: Asked) -> None:
+def _await_rest(asked: Asked) -> None:
     if asked.final.done():
         st.rerun()
-    notice("info", "This is the computed report. The model is adding its reading.")
+    notice("info", f"This is the computed report. {asked.meanwhile}")

@@ -18,7 +18,7 @@ _ROWS_SHOWN, _FAULTS_SHOWN = 200, 20
 def import_one(kind: str, upload: api.Upload, id: str) -> None:
     me, columns = shell.caller(), api.importer(kind).columns
     state: dict[str, Any] = st.session_state.setdefault(f"import:{kind}:{id}", {"map": {}, "questions": {}})
-    answers = {option: _answer(question, id) for option, question in state["questions"].items()}
+    answers = {option: answer_to(question, id) for option, question in state["questions"].items()}
     if None in answers.values():
         return
     currency = st.session_state.get(f"{id}:currency") or None
@@ -33,7 +33,7 @@ def import_one(kind: str, upload: api.Upload, id: str) -> None:
         with st.expander("Column mapping", expanded=not batch.drafts or bool(state["map"])):
             _mapping(columns, batch, state["map"], id)
     if batch.drafts:
-        rows = [{"key": draft.key, **draft.body.model_dump(mode="json")} for draft in batch.drafts[:_ROWS_SHOWN]]
+        rows = [{"key": draft.key, **_flat(draft.body.model_dump(mode="json"))} for draft in batch.drafts[:_ROWS_SHOWN]]
         used = [name for name in rows[0] if any(row[name] not in (None, []) for row in rows)]
         st.dataframe(rows, column_order=used, hide_index=True, height=min(320, 38 + 35 * len(rows)), placeholder="")
     for note in batch.notes[:_FAULTS_SHOWN]:
@@ -51,7 +51,16 @@ def import_one(kind: str, upload: api.Upload, id: str) -> None:
         st.rerun()
 
 
-def _answer(question: api.Ambiguous, id: str) -> str | None:
+def _flat(body: dict[str, Any]) -> dict[str, Any]:
+    """A nested record's fields as columns, with its own rows counted."""
+    flat: dict[str, Any] = {}
+    for name, value in body.items():
+        nested_rows = isinstance(value, list) and value and isinstance(value[0], dict)
+        flat |= _flat(value) if isinstance(value, dict) else {name: len(value) if nested_rows else value}
+    return flat
+
+
+def answer_to(question: api.Ambiguous, id: str) -> str | None:
     st.text(question.question)
     return st.selectbox(
         "Which is meant?",
@@ -84,7 +93,7 @@ def _mapping(columns: Sequence[Column], batch: api.Batch, chosen: dict[str, str]
             help=column.help or None,
             **({} if column.joins else {"index": None}),
         )
-    if any(column.type == "money" for column in columns):
+    if any(column.type == "currency" for column in columns):
         label = "Currency, where none is named"
         cells[len(columns) % 4].selectbox(label, CODES.split("|"), index=None, key=f"{id}:currency")
 

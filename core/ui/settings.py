@@ -72,6 +72,8 @@ def _field(current: api.Thresholds, name: str) -> Any:
     if get_origin(field.annotation) is list:
         choices = get_args(get_args(field.annotation)[0])
         return st.multiselect(label, choices or value, value, help=help, accept_new_options=not choices)
+    if field.annotation is bool:
+        return st.toggle(label, value, help=help)
     if field.annotation is int:
         return st.number_input(label, value=value, help=help)
     if field.annotation is float:

@@ -1,8 +1,10 @@
 """What surrounds every page: the workspace picker and the status line."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -33,9 +35,24 @@ def switch_workspace(name: str) -> None:
     st.query_params.from_dict({"workspace": name})
 
 
-def tell(message: str) -> None:
+def report_address(desk: str, report: str) -> str:
+    return f"{desk}?{urlencode({'workspace': caller().workspace, 'report': report})}"
+
+
+def tell(message: str, kind: Literal["success", "error"] = "success") -> None:
     """Show this at the top of the page after the next rerun."""
-    st.session_state["told"] = message
+    st.session_state["told"] = kind, message
+
+
+def attempt(action: Callable[[], object], done: str) -> None:
+    """For a widget's callback, which runs once, with what the page showed when it was pressed."""
+    try:
+        action()
+    except api.PrecedentError as error:
+        tell(str(error), "error")
+        st.toast("That was not done. The top of the page says why.", icon=":material/error:")
+    else:
+        tell(done)
 
 
 @contextmanager
@@ -46,7 +63,7 @@ def frame() -> Iterator[None]:
         _status_line()
     with st.container():  # always there, so that what follows keeps its place and its state
         if message := st.session_state.pop("told", None):
-            notice("success", message)
+            notice(*message)
     with errors_shown():
         yield
 

@@ -16,6 +16,13 @@ from core import api
 
 
 @dataclass(frozen=True)
+class Marked:
+    """A cell that differs from what it should be."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Link:
     text: str
     address: str
@@ -40,8 +47,10 @@ def tiles(figures: Iterable[tuple[str, str]]) -> None:
         st.html(f'<div class="p-tiles">{"".join(boxes)}</div>')
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str | Link]]) -> None:
-    def cell(value: str | Link) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[str | Link | Marked]]) -> None:
+    def cell(value: str | Link | Marked) -> str:
+        if isinstance(value, Marked):
+            return badge("flag", f"{value.text} ≠")
         return (
             f'<a href="{escape(value.address)}">{escape(value.text)}</a>' if isinstance(value, Link) else escape(value)
         )

@@ -12,6 +12,7 @@ from core.evidence.findings import Findings
 from core.evidence.records import RecordRef
 from core.evidence.report import ModelUse, Report, Work
 from core.ledger import reports as stored
+from core.ledger.books import Books
 from core.ledger.changes import changing
 from core.llm.budget import Dossier
 from core.llm.model import Spent
@@ -31,19 +32,22 @@ def answer(caller: Caller, case: Case, memory: bool = True, model: bool = True, 
     """Answer a case at its desk. With `model` off, `widen` can add the model's part afterwards."""
     started = time.perf_counter()
     desk = listing(case.desk).load()
-    read = desk.first_read(case, thresholds(caller, case.desk))
-    # Rule 6: with memory off there is no handle on history, and nothing is written.
-    save = save and memory
-    history = None
-    if memory:
-        workspace = caller.open_workspace() if save else caller.existing_workspace()
-        history = History(workspace, caller.services.memory, caller.waits)
+    read = desk.first_read(case, thresholds(caller, case.desk), Books(caller.existing_workspace()))
+    history, save = lane(caller, memory, save)
     report = desk.conclude(read, history)
     report.author, report.saved = caller.actor, save
     report.work = Work(recalls=history.recalls, records_read=history.records_read) if history else Work()
     report.work.seconds = round(time.perf_counter() - started, 3)
     _store(caller, case, report)
     return widen(caller, case, report) if model else report
+
+
+def lane(caller: Caller, memory: bool, save: bool) -> tuple[History | None, bool]:
+    """Rule 6: with memory off there is no handle on history, and nothing may be written."""
+    if not memory:
+        return None, False
+    workspace = caller.open_workspace() if save else caller.existing_workspace()
+    return History(workspace, caller.services.memory, caller.waits), save
 
 
 def widen(caller: Caller, case: Case, report: Report) -> Report:
@@ -109,7 +113,7 @@ def _store(caller: Caller, case: Case, report: Report) -> None:
         assessments = listing(case.desk).load().assessments(case, report)
         with changing(caller.open_workspace(), caller.actor) as changes:
             changes.save(assessments, why="answered")
-            stored.save_report(changes, report, case.model_dump(mode="json"))
+            stored.save_reports(changes, [(report, case)])
 
 
 def _left_out(dossier: Dossier) -> str:

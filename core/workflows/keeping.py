@@ -49,6 +49,8 @@ def unretract(caller: Caller, kind: str, key: str, why: str = "") -> Record[Any]
 
 def _set_retracted(caller: Caller, kind: str, key: str, retracted: bool, why: str) -> Record[Any]:
     body, workspace = body_of(kind), caller.required_workspace()
+    if not body.retractable:
+        raise BadInput(f"Records of the kind {kind} are an audit trail, and cannot be retracted.")
     with changing(workspace, caller.actor) as changes:
         changes.set_retracted(body, key, retracted, why)
     record = Records(workspace).get(body, key)

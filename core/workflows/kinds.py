@@ -2,21 +2,25 @@
 
 from core.desks import DESKS
 from core.errors import BadInput
-from core.evidence.records import Body
+from core.evidence.records import Body, Standing
 from core.evidence.rules import Rule
 from core.intake.importers import Importer, RuleImporter
 
 IMPORT_KINDS = (*(kind for desk in DESKS for kind in desk.imports), Rule.kind)
-KINDS = (*IMPORT_KINDS, *(kind for desk in DESKS for kind in desk.assessments))
+KINDS = (*IMPORT_KINDS, *(kind for desk in DESKS for kind in desk.other_kinds))
 
 
 def body_of(kind: str) -> type[Body]:
     if kind == Rule.kind:
         return Rule
     for desk in DESKS:
-        if kind in (*desk.imports, *desk.assessments):
+        if kind in (*desk.imports, *desk.other_kinds):
             return next(body for body in desk.load().kinds if body.kind == kind)
     raise BadInput(f"There is no kind of record called {kind}. The kinds are: {', '.join(KINDS)}.")
+
+
+def is_book(kind: str) -> bool:
+    return body_of(kind).standing is Standing.BOOK
 
 
 def importer(kind: str) -> Importer:

@@ -68,6 +68,8 @@ def record(
 ) -> Record[Investment]:
     """Say what happened after an audit. Said again for the same report, it revises the same record."""
     report = answering.report(caller, report_id).report
+    if report.desk != "pitch":
+        raise BadInput(f"{report_id} is not a pitch's report. For an invoice, use: precedent ap decide {report_id}")
     workspace = caller.required_workspace()
     store = Records(workspace)
     company = (company or "").strip() or report.details["company"]

@@ -7,12 +7,13 @@ from core.errors import MemoryUnavailable
 from core.ledger.changes import changing
 from core.ledger.database import Database
 from core.ledger.outbox import Backlog, Outbox
+from core.ledger.records import Records
 from core.memory.background import Indexer
 from core.memory.embedded.server import EmbeddedServer
 from core.memory.index import Progress
 from core.memory.service import Memory
 from core.memory.status import Phase
-from core.workflows.kinds import KINDS, body_of
+from core.workflows.kinds import body_of
 from core.workflows.wiring import Caller, wire
 
 
@@ -39,15 +40,17 @@ def index(caller: Caller, progress: Progress | None = None) -> MemoryStatus:
     return MemoryStatus("ready", "", **vars(_backlog(caller)))
 
 
-def reindex(caller: Caller, progress: Progress | None = None) -> None:
-    """Empty the workspace's bank and fill it again from the ledger."""
+def reindex(caller: Caller, progress: Progress | None = None) -> int:
+    """Empty the workspace's bank and fill it again from the ledger. Returns how many records belong in it."""
     workspace = caller.open_workspace()
+    counts = Records(workspace).count_kinds()
     with changing(workspace, caller.actor) as changes:
-        for kind in KINDS:
+        for kind in counts:
             changes.derive_again(body_of(kind))
     caller.services.memory.forget(workspace, caller.waits)
     if caller.waits:
         caller.services.memory.sync(workspace, True, progress)
+    return sum(count for kind, count in counts.items() if body_of(kind).standing.may_be_precedent)
 
 
 def start_memory(caller: Caller) -> None:

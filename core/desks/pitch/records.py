@@ -3,14 +3,14 @@
 import re
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
-from pydantic import Field, PlainSerializer, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from core.desks.pitch.flags import flags_in
 from core.desks.pitch.terms import key_terms
-from core.evidence.figures import plain, show_money
-from core.evidence.records import Body, Standing, slug
+from core.evidence.figures import show_money
+from core.evidence.records import Body, Money, Standing, bare_name, slug
 
 Outcome = Literal["active", "exited", "written_off", "passed"]
 OUTCOME_WORDS = {
@@ -20,13 +20,10 @@ OUTCOME_WORDS = {
     "unknown": "with no outcome recorded",
     "passed": "passed on",
 }
-Money = Annotated[Decimal, Field(ge=0, allow_inf_nan=False), PlainSerializer(plain, when_used="json")]
-
-_LEGAL_FORM = re.compile(r"(?:-(?:inc|ltd|llc|llp|gmbh|corp|co|pvt|plc|bv|ag|sas|pty|limited|private))+$")
 
 
 def company_label(name: str) -> str:
-    return "company:" + _LEGAL_FORM.sub("", slug(name)).replace("-", "")
+    return f"company:{bare_name(name)}"
 
 
 class Investment(Body):

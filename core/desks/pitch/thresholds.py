@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from core.desks.contract import Thresholds
-from core.intake.amounts import read_amount, read_currency
+from core.desks.contract import Thresholds, typed_amount
+from core.intake.amounts import read_currency
 
 Stage = Literal["pre-seed", "seed", "series A", "series B", "later"]
 
@@ -15,19 +15,13 @@ def _listed(value: Any) -> Any:
     return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
 
 
-def _amount(value: Any) -> Any:
-    if isinstance(value, str):
-        return read_amount(value.strip(), "point").value if value.strip() else None
-    return value
-
-
 def _currency(value: str) -> str:
     if code := read_currency(value):
         return code
     raise ValueError("is not a currency; use a code such as USD")
 
 
-Cheque = Annotated[Annotated[Decimal, Field(gt=0)] | None, BeforeValidator(_amount)]
+Cheque = Annotated[Annotated[Decimal, Field(gt=0)] | None, BeforeValidator(typed_amount)]
 
 
 class PitchThresholds(Thresholds):

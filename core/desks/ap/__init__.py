@@ -1,0 +1,1 @@
+"""The AP queue."""

@@ -1,0 +1,236 @@
+"""The books: vendors, tolerances, orders, receipts, posted invoices and recurring approvals."""
+
+import re
+from datetime import date
+from decimal import Decimal
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from core.desks.ap.exceptions import Code
+from core.desks.contract import typed_amount
+from core.evidence.figures import plain, show_money
+from core.evidence.records import Body, Money, Number, Standing, bare_name, slug
+from core.intake.invoices.model import Invoice
+from core.intake.invoices.tables import reference
+
+ALL_VENDORS = "*"
+
+
+def account_number(text: str) -> str:
+    return re.sub(r"[\s-]", "", text).upper()
+
+
+def vendor_label(name: str | None) -> str:
+    return f"vendor:{bare_name(name) if name else ALL_VENDORS}"
+
+
+def order_label(order: str) -> str:
+    return f"order:{slug(order).replace('-', '')}"
+
+
+def line_number(text: str) -> str:
+    """An ERP's `00010` is the vendor's `10`."""
+    return text.lstrip("0").casefold() or "0"
+
+
+def orders_named(invoice: Invoice) -> set[str]:
+    return {order for order in map(reference, [invoice.order, *(line.order for line in invoice.lines)]) if order}
+
+
+def invoice_account(invoice: Invoice) -> str:
+    kind = "Credit note" if invoice.kind == "credit_note" else "Invoice"
+    order = f", order {invoice.order}" if invoice.order else ""
+    payable = show_money(invoice.payable, invoice.currency)
+    return f"{kind} {invoice.number} of {invoice.date} from {invoice.vendor}{order}: {payable}."
+
+
+class _Book(Body):
+    standing: ClassVar[Standing] = Standing.BOOK
+
+
+Account = Annotated[str, AfterValidator(account_number)]
+
+
+class Vendor(_Book):
+    kind: ClassVar[str] = "vendors"
+
+    vendor: str
+    iban: Account | None = None
+    terms_days: int | None = Field(default=None, ge=0)
+    on_hold: bool = False
+    pending_iban: Account | None = None  # from an import, until a manager confirms it
+
+    def imported_over(self, stored: Self) -> Self:
+        if stored.iban is None or self.iban == stored.iban:
+            return self
+        return self.model_copy(update={"iban": stored.iban, "pending_iban": self.iban or stored.pending_iban})
+
+    def natural_key(self) -> str:
+        return slug(self.vendor)
+
+    def account(self) -> str:
+        terms = "" if self.terms_days is None else f", terms {self.terms_days} days"
+        pending = f" A change to {self.pending_iban} awaits confirmation." if self.pending_iban else ""
+        return f"{self.vendor}: account {self.iban or 'not on file'}{terms}{', on hold' * self.on_hold}.{pending}"
+
+
+class Tolerance(_Book):
+    kind: ClassVar[str] = "tolerances"
+
+    vendor: str | None = None
+    exception: Code
+    per: Literal["unit", "total"] = "total"
+    percent: Money | None = None
+    amount: Money | None = None
+
+    @model_validator(mode="after")
+    def _means_something(self) -> Self:
+        if self.percent is None and self.amount is None:
+            raise ValueError("give a percent, an amount or both")
+        if self.exception not in ("price", "quantity", "extra_charge", "tax", "terms", "arithmetic"):
+            raise ValueError(f"{self.exception} can have no tolerance")
+        return self
+
+    def allows(self, excess: Decimal, base: Decimal) -> bool:
+        """Exceeding either limit fails."""
+        within_percent = self.percent is None or excess * 100 <= self.percent * abs(base)
+        return within_percent and (self.amount is None or excess <= self.amount)
+
+    def natural_key(self) -> str:
+        return f"{slug(self.vendor or 'all')}/{self.exception}/{self.per}"
+
+    def account(self) -> str:
+        limits = [f"{plain(n)}{unit}" for n, unit in ((self.percent, "%"), (self.amount, "")) if n is not None]
+        return (
+            f"Tolerance on {self.exception} for {self.vendor or 'all vendors'}: {' and '.join(limits)}, per {self.per}."
+        )
+
+
+class OrderLine(_Book):
+    kind: ClassVar[str] = "orders"
+
+    order: str
+    line: str
+    vendor: str
+    item: str | None = None
+    description: str | None = None
+    quantity: Annotated[Number, Field(gt=0)]
+    unit_price: Money
+    currency: str | None = None
+    tax_rate: Annotated[Money, Field(le=100)] | None = None
+    match: Literal["three_way", "two_way"] = "three_way"
+
+    def natural_key(self) -> str:
+        return f"{self.order}/{line_number(self.line)}"
+
+    def account(self) -> str:
+        what = self.item or self.description or "units"
+        tax = "" if self.tax_rate is None else f", tax {plain(self.tax_rate)}%"
+        price = f"{plain(self.unit_price)} {self.currency or ''}".strip()
+        two_way = ", needs no receipt" * (self.match == "two_way")
+        return (
+            f"Order {self.order} line {self.line} with {self.vendor}: {plain(self.quantity)} × {what} at "
+            f"{price}{tax}{two_way}."
+        )
+
+    def labels(self) -> set[str]:
+        return {order_label(self.order), vendor_label(self.vendor)}
+
+
+class Receipt(_Book):
+    kind: ClassVar[str] = "receipts"
+
+    order: str
+    line: str | None = None
+    item: str | None = None
+    received_on: date | None = None
+    quantity: Number  # delivered; negative for a return
+    rejected: Money = Decimal(0)
+    delivery: int = 1  # among that line's deliveries of the day
+
+    @model_validator(mode="after")
+    def _rejects_only_what_came(self) -> Self:
+        if self.rejected > max(self.quantity, Decimal(0)):
+            raise ValueError("more was rejected than was delivered")
+        return self
+
+    def natural_key(self) -> str:
+        return (
+            f"{self.order}/{line_number(self.line or self.item or '')}/{self.received_on or 'undated'}/{self.delivery}"
+        )
+
+    def account(self) -> str:
+        when = f" on {self.received_on}" if self.received_on else ""
+        rejected = f", {plain(self.rejected)} rejected" if self.rejected else ""
+        line = f" line {self.line}" if self.line else ""
+        return f"Order {self.order}{line}: {plain(self.quantity)} delivered{when}{rejected}."
+
+    def labels(self) -> set[str]:
+        return {order_label(self.order)}
+
+    def happened_at(self) -> date | None:
+        return self.received_on
+
+
+class Posted(_Book):
+    """An invoice that the accounting system has already booked."""
+
+    kind: ClassVar[str] = "invoices"
+
+    invoice: Invoice
+
+    def natural_key(self) -> str:
+        invoice = self.invoice
+        unnumbered = "" if reference(invoice.number) else f"/{invoice.order or plain(invoice.net)}"
+        return f"{slug(invoice.vendor)}/{invoice.number}/{invoice.date}{unnumbered}"
+
+    def account(self) -> str:
+        return f"{invoice_account(self.invoice)} Posted."
+
+    def labels(self) -> set[str]:
+        return {vendor_label(self.invoice.vendor)}
+
+    def happened_at(self) -> date:
+        return self.invoice.date
+
+
+class Recurring(_Book):
+    """A manager's approval that stands in for an order: rent, say, once a month."""
+
+    kind: ClassVar[str] = "recurring"
+
+    vendor: str
+    amount: Annotated[Money, BeforeValidator(typed_amount)]  # the most, with tax
+    currency: str | None = None
+    period: Literal["month", "quarter", "year"] = "month"
+    until: date | None = None
+
+    def period_of(self, day: date) -> tuple[int, int]:
+        return day.year, (day.month - 1) // {"month": 1, "quarter": 3, "year": 12}[self.period]
+
+    def natural_key(self) -> str:
+        return slug(self.vendor)
+
+    def account(self) -> str:
+        until = f", until {self.until}" if self.until else ""
+        return (
+            f"{self.vendor} may bill up to {show_money(self.amount, self.currency)} once a {self.period} with no "
+            f"order{until}."
+        )
+
+
+class Layout(_Book):
+    """A person confirmed that a PDF of this layout was read rightly."""
+
+    kind: ClassVar[str] = "layouts"
+
+    layout: str
+    read_as: str | None  # the vendor's name as the reader found it
+    vendor: str
+
+    def natural_key(self) -> str:
+        return f"{self.layout}/{slug(self.read_as or '')}"
+
+    def account(self) -> str:
+        return f"PDFs of the layout {self.layout} are from {self.vendor}, and were read rightly."

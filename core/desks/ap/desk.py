@@ -1,0 +1,36 @@
+"""The AP queue, as the registry loads it."""
+
+from datetime import datetime
+
+from core.desks.ap import importers, model_read
+from core.desks.ap.books import Layout, Recurring
+from core.desks.ap.case import ApThresholds, Bill
+from core.desks.ap.records import Queued
+from core.desks.ap.run import Run
+from core.desks.contract import Desk
+from core.evidence.report import Report
+from core.ledger.books import Books
+from core.memory.history import History
+
+
+def _prepare(bill: Bill, limits: ApThresholds, books: Books) -> Run:
+    return Run([bill], limits, books, datetime.now().astimezone().date())
+
+
+def _judge(run: Run, history: History | None) -> Report:
+    """One invoice as it would be judged now. Only `api.ap.check` puts an invoice in the queue."""
+    return next(judged.report for judged in run.judge(history, again=True) if judged.match.bill.id == run.bills[0].id)
+
+
+DESK = Desk(
+    case=Bill,
+    thresholds=ApThresholds,
+    kinds=[*(importer.body for importer in importers.ALL.values()), Queued, Recurring, Layout],
+    importers=importers.ALL,
+    export_heading="Invoice check",
+    first_read=_prepare,
+    conclude=_judge,
+    assessments=lambda _bill, _report: [],
+    question=model_read.question,
+    take_answer=model_read.take_answer,
+)

@@ -1,0 +1,55 @@
+"""The ways in which an invoice can differ from the books, and how large each difference is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from core.evidence.figures import show_money, show_number
+from core.evidence.findings import Source
+
+Code = Literal[
+    "duplicate", "suspected_duplicate", "bank_changed", "unknown_vendor", "no_order", "unknown_order", "price",
+    "quantity", "not_received", "extra_charge", "tax", "terms", "currency", "arithmetic",
+]  # fmt: skip
+
+TITLES: dict[Code, str] = {
+    "duplicate": "duplicate",
+    "suspected_duplicate": "suspected duplicate",
+    "bank_changed": "changed bank account",
+    "unknown_vendor": "unknown vendor",
+    "no_order": "no order",
+    "unknown_order": "wrong order reference",
+    "price": "price",
+    "quantity": "quantity",
+    "not_received": "goods not received",
+    "extra_charge": "extra charge",
+    "tax": "tax",
+    "terms": "payment terms",
+    "currency": "currency",
+    "arithmetic": "arithmetic",
+}
+NEVER_AUTO: frozenset[Code] = frozenset(
+    {"duplicate", "suspected_duplicate", "bank_changed", "unknown_vendor", "quantity", "not_received", "currency"}
+)
+CENT = Decimal("0.01")
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One exception of an invoice. Its size is money over the whole invoice, days for terms, or none."""
+
+    code: Code
+    size: Decimal | None
+    text: str
+    sources: Sequence[Source]
+
+    @property
+    def money(self) -> Decimal:
+        return self.size or Decimal(0) if self.code != "terms" else Decimal(0)
+
+
+def show_size(code: str, size: Decimal | None, currency: str | None) -> str:
+    if size is None:
+        return "an unknown size"
+    return f"{show_number(size)} days" if code == "terms" else show_money(size, currency)

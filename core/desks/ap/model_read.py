@@ -1,0 +1,75 @@
+"""A model may word the explanation and draft the note to the vendor."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from core.desks.ap.case import Bill
+from core.desks.ap.report import CONTEXT, MATCHING, WHY
+from core.evidence.findings import Findings, Source
+from core.evidence.report import Basis, Report
+from core.evidence.verifier import unsupported
+from core.llm.model import Answer, Question
+from core.llm.schema import Citation
+
+_INSTRUCTIONS = """You assist an accounts-payable clerk. Code has checked an invoice, with the verdict "{verdict}", \
+which you cannot change. In up to three sentences, each citing the ids of its sources, explain what the clerk should know.
+Then draft a short, polite note that asks the vendor about the differences, from the sources with the basis "computed" \
+and "input" alone: our own decisions are not the vendor's business. Promise no payment.
+Use no number, date or name that is not in the sources, and do no arithmetic."""
+# What a vendor may be told. A bank change is never taken up by replying to the invoice.
+_FOR_THE_VENDOR = (
+    "duplicate",
+    "no_order",
+    "price",
+    "quantity",
+    "not_received",
+    "extra_charge",
+    "tax",
+    "terms",
+    "currency",
+    "arithmetic",
+)
+
+
+class Sentence(BaseModel):
+    text: str = Field(max_length=800)
+    sources: list[Citation]
+
+
+class Explanation(BaseModel):
+    sentences: list[Sentence]
+    note_to_vendor: str = Field(max_length=3000)
+
+
+def note_to_vendor(report: Report) -> str:
+    """A plain note that needs no model. Blank where there is nothing to take up with the vendor."""
+    points = [
+        f"- {claim.text}" for claim in report.claims if claim.section == MATCHING and claim.code in _FOR_THE_VENDOR
+    ]
+    if not points or "bank_changed" in report.details["exceptions"]:
+        return ""
+    opening = f"About your invoice {report.details['invoice']} of {report.details['date']}:"
+    return "\n".join([opening, *points, "Please explain this, or send a corrected invoice."])
+
+
+def question(case: Bill, report: Report) -> Question[Explanation] | None:
+    if not report.details["exceptions"]:
+        return None
+    rules = [Source.of(e) for claim in report.claims if claim.code == "standing_rule" for e in report.cited_by(claim)]
+    found = [Source(Basis.COMPUTED, c.text, "the check") for c in report.claims if c.section in (WHY, MATCHING)]
+    evidence = [Source.of(item) for item in report.evidence]
+    return Question(_INSTRUCTIONS.format(verdict=report.verdict_words), Explanation, rules, [*found, *evidence])
+
+
+def take_answer(answer: Answer[Explanation], report: Report, findings: Findings) -> dict[str, Any]:
+    for sentence in answer.value.sentences[:3]:
+        findings.add_generated("model_explanation", sentence.text, sentence.sources, answer.dossier.offered, CONTEXT)
+    # The note is an artefact and no claim. It may state only what the plain note and the invoice state.
+    plain_note, drafted = note_to_vendor(report), answer.value.note_to_vendor.strip()
+    stated = [plain_note, *(item.quote for item in report.evidence if item.basis is Basis.INPUT)]
+    if plain_note and drafted and unsupported(drafted, stated):
+        findings.withheld += 1
+    elif plain_note and drafted:
+        return {"drafted_note": drafted}
+    return {}

@@ -1,0 +1,45 @@
+"""When two invoices of one vendor are the same invoice."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Literal
+
+from core.intake.invoices.model import Invoice
+from core.intake.invoices.tables import reference
+
+_TURN_OF_THE_YEAR = 31  # days; a number that comes again in January may still be December's invoice
+
+
+@dataclass(frozen=True)
+class Identity:
+    number: str  # blank where the invoice has none
+    date: date
+    amount: Decimal
+    is_credit: bool
+    order: str | None = None
+
+    @classmethod
+    def of(cls, invoice: Invoice) -> "Identity":
+        number = "".join((reference(invoice.number) or "").casefold().split()).lstrip("'")
+        return cls(number, invoice.date, abs(invoice.net), invoice.kind == "credit_note", reference(invoice.order))
+
+    @property
+    def core(self) -> str:
+        """What `3411`, `003411` and `A3411` share. Only invoices that share it need comparing."""
+        return re.sub(r"\D", "", self.number).lstrip("0") or re.sub(r"\W", "", self.number) or str(self.date)
+
+
+def likeness(new: Identity, old: Identity) -> Literal["duplicate", "suspected_duplicate"] | None:
+    """An equal date and amount alone is nothing: one real payment in ten has such a twin."""
+    if new.is_credit != old.is_credit or new.core != old.core:
+        return None
+    if not new.number or not old.number:
+        return "suspected_duplicate" if new == old and new.order else None
+    if new.number == old.number:
+        numbering_restarted = new.date.year != old.date.year and abs((new.date - old.date).days) > _TURN_OF_THE_YEAR
+        return "suspected_duplicate" if numbering_restarted else "duplicate"
+    letters = [re.sub(r"[\W\d_]", "", identity.number) for identity in (new, old)]
+    two_series = all(letters) and letters[0] != letters[1]  # A100 and B100
+    return None if two_series and new.amount != old.amount else "suspected_duplicate"

@@ -1,0 +1,114 @@
+"""Which line of an order each line of an invoice bills, and for how much."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import TypeVar
+
+from core.desks.ap.books import OrderLine, Receipt, line_number
+from core.evidence.records import Record, slug
+from core.intake.invoices.model import Invoice, Line
+
+ZERO = Decimal(0)
+P = TypeVar("P", Line, Receipt)
+
+
+@dataclass(eq=False)
+class Position:
+    """One line of an order, with what has arrived and what has been billed so far."""
+
+    record: Record[OrderLine]
+    receipts: list[Record[Receipt]] = field(default_factory=list)
+    billed: Decimal = ZERO
+    billed_amount: Decimal = ZERO
+
+    @property
+    def ordered(self) -> OrderLine:
+        return self.record.body
+
+    @property
+    def received(self) -> Decimal:
+        return sum((receipt.body.quantity - receipt.body.rejected for receipt in self.receipts), ZERO)
+
+
+@dataclass
+class Share:
+    """What one invoice bills on one position. A credit is negative."""
+
+    position: Position
+    quantity: Decimal = ZERO
+    amount: Decimal = ZERO
+    lines: list[Line] = field(default_factory=list)
+
+
+def signed(invoice: Invoice, amount: Decimal) -> Decimal:
+    """A credit may be printed as positive or as negative. Here it is always negative."""
+    return -amount if invoice.kind == "credit_note" and invoice.net > 0 else amount
+
+
+def position_for(line: P, positions: Sequence[Position], alone: bool = False) -> Position | None:
+    """By line number, else item, else description. `alone` says that the invoice has no other line."""
+    found = [p for p in positions if line.line and line_number(p.ordered.line) == line_number(line.line)]
+    words = [slug(text) for text in (line.item, getattr(line, "description", None)) if text]
+    for word in words:
+        found = found or [
+            p for p in positions if word in (slug(p.ordered.item or ""), slug(p.ordered.description or ""))
+        ]
+    if not found and len(positions) == 1 and not line.line:
+        only = positions[0].ordered
+        if not words or (alone and not (line.item and only.item)):
+            return positions[0]
+    # One item on two lines: the first that is still open, at the invoice's price if there is one.
+    price = getattr(line, "unit_price", None)
+    return min(found, key=lambda p: (p.billed >= p.ordered.quantity, p.ordered.unit_price != price), default=None)
+
+
+def allocate(invoice: Invoice, lines: Sequence[Line], positions: Sequence[Position]) -> tuple[list[Share], list[Line]]:
+    """The shares, and the lines that are on no line of the order."""
+    shares: dict[Position, Share] = {}
+    strays = []
+    for line in lines:
+        amount = signed(invoice, line.amount)
+        if position := position_for(line, positions, alone=len(lines) == 1):
+            parts = [(position, _quantity(line, amount, position), amount)]
+        else:
+            parts = _lump_sum(line, amount, positions) if len(lines) == 1 else []
+        if not parts:
+            strays.append(line)
+        for position, quantity, part in parts:
+            share = shares.setdefault(position, Share(position))
+            share.quantity, share.amount = share.quantity + quantity, share.amount + part
+            share.lines.append(line)
+    return list(shares.values()), strays
+
+
+def _quantity(line: Line, amount: Decimal, position: Position) -> Decimal:
+    price = position.ordered.unit_price
+    worth = _rounded(amount / price) if price else ZERO
+    if not line.quantity:
+        whole = worth.to_integral_value()
+        return whole if abs(whole * price - amount) < Decimal("0.01") else worth
+    if amount >= 0:
+        return abs(line.quantity) if amount else line.quantity
+    # A credit of a few cents a unit corrects the price, and must not free the whole quantity.
+    return -abs(line.quantity) if not price or -amount + Decimal("0.01") >= abs(line.quantity) * price else worth
+
+
+def _lump_sum(line: Line, amount: Decimal, positions: Sequence[Position]) -> list[tuple[Position, Decimal, Decimal]]:
+    """One bare amount against an order of several lines is spread over what is open (for a credit, billed)."""
+    if line.line or line.item or line.quantity not in (None, 1, -1):
+        return []
+    for basis in (
+        [p.ordered.quantity - p.billed if amount > 0 else p.billed for p in positions],
+        [p.ordered.quantity for p in positions],
+    ):
+        left = [(position, quantity) for position, quantity in zip(positions, basis, strict=True) if quantity > 0]
+        value = sum((quantity * position.ordered.unit_price for position, quantity in left), ZERO)
+        if value and (not line.description or abs(value - abs(amount)) <= Decimal("0.01")):
+            part = Decimal(1).copy_sign(amount) if abs(value - abs(amount)) <= Decimal("0.01") else amount / value
+            return [(p, _rounded(q * part), _rounded(q * part) * p.ordered.unit_price) for p, q in left]
+    return []
+
+
+def _rounded(quantity: Decimal) -> Decimal:
+    return quantity.scaleb(6).to_integral_value().scaleb(-6)

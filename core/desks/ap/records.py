@@ -1,0 +1,143 @@
+"""AP's memory, which is what reviewers decided and what managers laid down, and the queue itself."""
+
+import hashlib
+from datetime import date
+from decimal import Decimal
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import AfterValidator
+
+from core.desks.ap.books import invoice_account, vendor_label
+from core.desks.ap.exceptions import TITLES, Code, show_size
+from core.desks.ap.pairing import signed
+from core.evidence.records import Body, Money, Number, Standing, slug
+from core.intake.invoices.model import Invoice
+
+Decided = Literal["approved", "rejected", "escalated"]
+Verdict = Literal["auto_approve", "recommend_approve", "hold", "escalate", "recommend_reject"]
+
+
+class Resolution(Body):
+    """A person's decision on one exception of one invoice. An auto-approval never becomes one."""
+
+    kind: ClassVar[str] = "resolutions"
+    standing: ClassVar[Standing] = Standing.OUTCOME
+
+    invoice: str | None = None
+    vendor: str
+    exception: Code
+    amount: Annotated[Number, AfterValidator(abs)] | None = None
+    currency: str | None = None
+    decision: Decided
+    decided_on: date
+    reviewer: str | None = None
+    note: str | None = None
+
+    def natural_key(self) -> str:
+        which = self.invoice or hashlib.sha256(f"{self.amount} {self.note}".encode()).hexdigest()[:8]
+        return f"{slug(self.vendor)}/{which}/{self.exception}/{self.decided_on}/{self.decision}"
+
+    def subject(self) -> str:
+        return f"{TITLES[self.exception]}: {self.note or self.decision}"
+
+    def account(self) -> str:
+        size = f" of {show_size(self.exception, self.amount, self.currency)}" if self.amount is not None else ""
+        invoice = f" on invoice {self.invoice}" if self.invoice else ""
+        who, note = self.reviewer or "A reviewer", f" Note: {self.note}" if self.note else ""
+        return (
+            f"{who} {self.decision} {TITLES[self.exception]}{size}{invoice} from {self.vendor} on "
+            f"{self.decided_on}.{note}"
+        )
+
+    def labels(self) -> set[str]:
+        return {vendor_label(self.vendor)}
+
+    def happened_at(self) -> date:
+        return self.decided_on
+
+
+class Policy(Body):
+    kind: ClassVar[str] = "policies"
+    standing: ClassVar[Standing] = Standing.STATEMENT
+
+    vendor: str | None = None
+    exception: Code
+    effect: Literal["allow", "forbid"]
+    limit: Money | None = None  # allowed up to it, or forbidden above it
+    effective_on: date
+    text: str | None = None
+
+    def natural_key(self) -> str:
+        return f"{slug(self.vendor or 'all')}/{self.exception}/{self.effective_on}/{self.effect}"
+
+    def subject(self) -> str:
+        return f"{TITLES[self.exception]}: {self.text or self.effect}"
+
+    def account(self) -> str:
+        allowed = self.effect == "allow"
+        limit = (
+            ""
+            if self.limit is None
+            else f" {'up to' if allowed else 'above'} {show_size(self.exception, self.limit, None)}"
+        )
+        rule = f"{TITLES[self.exception]} is {'allowed' if allowed else 'forbidden'}{limit}"
+        return f"From {self.effective_on}, for {self.vendor or 'all vendors'}, {rule}. {self.text or ''}".strip()
+
+    def labels(self) -> set[str]:
+        return {vendor_label(self.vendor)}
+
+    def happened_at(self) -> date:
+        return self.effective_on
+
+
+class Queued(Body):
+    """An invoice that was checked here. Its revisions are the audit trail, each naming the report of that moment."""
+
+    kind: ClassVar[str] = "queue"
+    standing: ClassVar[Standing] = Standing.BOOK
+    retractable: ClassVar[bool] = False  # or it could be paid a second time
+
+    id: str
+    sequence: int
+    file: str
+    invoice: Invoice
+    arrived_on: date
+    verdict: Verdict
+    exceptions: dict[Code, Number | None]  # each with its size
+    reasoning: str  # a digest of the report's claims, so that judging afresh writes only what changed
+    report: str
+    booked_to: str | None = None  # the order that it matched, where it names a wrong one
+    status: Literal["open", "escalated", "approved", "rejected", "replaced"] = "open"
+    automatic: bool = False
+    decided_by: str | None = None
+    decided_on: date | None = None
+    note: str | None = None
+    batch: int | None = None
+    paid_to: str | None = None
+    due: date | None = None
+    recovery: Literal["open", "done"] | None = None
+
+    @property
+    def undecided(self) -> bool:
+        return self.status in ("open", "escalated")
+
+    @property
+    def payable(self) -> Decimal:
+        return signed(self.invoice, self.invoice.payable)
+
+    def natural_key(self) -> str:
+        return self.id
+
+    def account(self) -> str:
+        by = f" by {self.decided_by} on {self.decided_on}" if self.decided_by else ""
+        state = "Waiting in the queue" if self.status == "open" else f"{self.status.capitalize()}{by}"
+        return f"{invoice_account(self.invoice)} {state}."
+
+    def labels(self) -> set[str]:
+        labels = {vendor_label(self.invoice.vendor), "undecided" if self.undecided else self.status}
+        if self.status == "approved" and self.batch is None:
+            labels.add("unexported")
+        return labels | ({f"batch:{self.batch}"} if self.batch else set())
+
+    def happened_at(self) -> date:
+        return self.invoice.date
