@@ -57,7 +57,7 @@ _WORDS |= {word: 20 + 10 * n for n, word in enumerate(_TENS.split())}
 _BIG = "hundred|thousand|lakh|million|crore|billion|trillion|dozen"
 _NUMERAL = "|".join(sorted(_WORDS, key=len, reverse=True))
 _SPELLED = re.compile(
-    rf"\b(?P<words>(?:{_NUMERAL}|(?:half\s)?an?(?=\s(?:{_BIG})\b))(?:[\s-](?:{_NUMERAL}|{_BIG})\b){{0,8}})"
+    rf"\b(?P<words>(?:{_NUMERAL}|(?:half\s)?an?(?=\s(?:{_BIG})\b))(?:[\s-](?:{_NUMERAL}|{_BIG}|and\sa\shalf)\b){{0,8}})"
     rf"(?:\s(?P<percent>percent|per\scent)|\s(?P<after>(?:{'|'.join(NAMES)})s?)|-?(?P<times>fold))?\b",
     re.IGNORECASE,
 )
@@ -169,7 +169,9 @@ def _share_scales(figures: list[Figure], text: str) -> Iterator[Figure]:
 def _spelled(text: str) -> Iterator[Figure]:
     for match in _SPELLED.finditer(text):
         total, group, scale = Decimal(0), Decimal(0), Decimal(1)
-        for word in re.split(r"[\s-]", match["words"].lower().replace("half a", "half")):
+        for word in re.split(
+            r"[\s-]", match["words"].lower().replace("and a half", "half").replace("half a ", "half ")
+        ):
             if word in ("hundred", "dozen"):
                 group *= 100 if word == "hundred" else 12
             elif word in SCALES:

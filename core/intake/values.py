@@ -120,7 +120,8 @@ class _Reader:
             case "currency":
                 return _known(read_currency(text), "is not a currency; use a code such as USD")
             case "choice":
-                known = self._choices.get((column.name, fold(text)))
+                words = (text, re.sub(r"\(.*?\)", "", text))  # "Exited (M&A)"
+                known = next(filter(None, (self._choices.get((column.name, fold(word))) for word in words)), None)
                 return _known(known, f"is not one of {', '.join(column.choices)}")
         return " ".join(text.split())
 

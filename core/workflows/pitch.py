@@ -13,10 +13,12 @@ from core.desks.pitch.figures.sheet import typed_figure
 from core.desks.pitch.flags import FLAGS
 from core.desks.pitch.outcomes import Happened
 from core.desks.pitch.records import OUTCOME_WORDS, Investment, company_label
+from core.desks.pitch.terms import key_terms
 from core.desks.pitch.thresholds import Stage
-from core.errors import BadInput
+from core.errors import BadInput, MemoryUnavailable
 from core.evidence.records import Draft, Record
 from core.evidence.redaction import redact
+from core.evidence.report import Report
 from core.intake.documents import SUFFIXES, read_document
 from core.intake.files import Upload
 from core.intake.importers import as_bad_input
@@ -27,7 +29,7 @@ from core.workflows.wiring import Caller
 
 __all__ = [
     "FLAGS", "METRICS", "OUTCOME_WORDS", "STAGES", "SUFFIXES", "Happened", "Investment", "Pitch", "confirm_flag",
-    "corrected", "read", "record", "recorded_from", "update",
+    "corrected", "nearest", "read", "record", "recorded_from", "update",
 ]  # fmt: skip
 
 STAGES: tuple[str, ...] = get_args(Stage)
@@ -86,6 +88,16 @@ def record(
         if changes.save([Draft(key, deal, f"what happened after {report_id}")], "what happened").erased:
             raise BadInput(f"The record {key} was erased, and cannot be made again.")
     return _stored(caller, key)
+
+
+def nearest(caller: Caller, report: Report) -> list[Record[Investment]]:
+    """The five deals closest to a pitch that are not among its precedents, for a person to judge."""
+    history, _ = answering.lane(caller, memory=True, save=False)
+    assert history
+    [hits] = history.like(Investment, [" ".join(key_terms(report.details["subject"], report.details["company"]))])
+    if not history.complete:
+        raise MemoryUnavailable(history.use([]).note)
+    return [hit.record for hit in hits if hit.record.key not in report.memory.precedents][:5]
 
 
 def recorded_from(caller: Caller, report_id: str) -> Record[Investment] | None:

@@ -13,7 +13,7 @@ from core.llm.model import Answer, Question
 from core.llm.schema import Citation
 
 _INSTRUCTIONS = """You assist an accounts-payable clerk. Code has checked an invoice, with the verdict "{verdict}", \
-which you cannot change. In up to three sentences, each citing the ids of its sources, explain what the clerk should know.
+which you cannot change. In up to three sentences, each citing the ids of its sources, explain it to the clerk.
 Then draft a short, polite note that asks the vendor about the differences, from the sources with the basis "computed" \
 and "input" alone: our own decisions are not the vendor's business. Promise no payment.
 Use no number, date or name that is not in the sources, and do no arithmetic."""

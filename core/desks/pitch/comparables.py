@@ -46,7 +46,7 @@ def passing(terms: str, hits: Sequence[Hit[Investment]], portfolio: int) -> list
         wording = overlap(terms, theirs)
         if (score := gate.score(hit.similarity, wording)) >= floor:
             shared = ", ".join(shared_terms(terms, theirs)[:5])
-            why = f"both speak of {shared}" if shared else "it describes much the same business in other words"
+            why = f"both speak of {shared}" if ", " in shared else "it describes much the same business in other words"
             steps = (
                 f"Likeness in meaning {hit.similarity:.2f} + {gate.WORDING_WEIGHT} × shared wording {wording:.2f} "
                 f"= {score:.2f}; a match in this portfolio needs {floor:.2f}."
@@ -64,9 +64,10 @@ def find_comparables(profile: Profile, history: History, portfolio: int) -> list
 
 
 def describe(comparables: Sequence[Comparable], profile: Profile, outcomes: Mapping[str, int]) -> Iterator[Finding]:
-    for comparable in comparables[:SHOWN]:
+    others = [comparable for comparable in comparables if not comparable.same_company]
+    for comparable in [*(c for c in comparables if c.same_company), *others[:SHOWN]]:
         yield _one(comparable, profile)
-    deals = [comparable.record for comparable in comparables]
+    deals = [comparable.record for comparable in others]
     sources = [recorded(record) for record in deals]
     if rest := deals[SHOWN:]:
         names = "; ".join(f"{record.body.company} ({OUTCOME_WORDS[record.body.state]})" for record in rest)

@@ -74,7 +74,8 @@ def read_deck(document: Document) -> Deck:
         if block.page != page:
             topic, heading, page = "", "", block.page
         title = block.text.rstrip(":")
-        named = _topic(title, whole=block.role != "heading")
+        # The title may start with any word, as "Investment memo" does.
+        named = _topic(title, whole=block.role != "heading" or not deck.passages)
         is_heading = block.role == "heading" or (block.role == "text" and bool(named))
         if is_heading and not _INSTRUCTION.search(title):
             topic, heading = named, title

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
-from core.desks.pitch.assessment import TOPICS, assess
+from core.desks.pitch.assessment import PRODUCT, TOPICS, assess
 from core.desks.pitch.case import Pitch
 from core.desks.pitch.checks import run_checks
 from core.desks.pitch.deck import Deck, read_deck
@@ -13,12 +13,13 @@ from core.desks.pitch.flags import FLAGS
 from core.desks.pitch.mandate import check_mandate
 from core.desks.pitch.profile import Profile, read_profile
 from core.desks.pitch.thresholds import PitchThresholds
+from core.evidence.figures import find_figures
 from core.evidence.findings import Finding, working
 from core.evidence.report import Basis
 
 FIGURES, QUESTIONS, READING = "Figures", "Questions for the founders", "About this file"
 _LEAST_FIGURES = 2
-_MOST_PROJECTIONS = 12
+_MOST_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,11 @@ def first_read(case: Pitch, limits: PitchThresholds, today: date | None = None) 
     if not too_thin:
         sector = [passage.source for passage in deck.saying(r"^(?:sector|industry|vertical|category) ?[:|]")]
         findings += [*check_mandate(profile, sector, figures, limits), *assess(deck, figures, limits)]
-    findings += [*_questions(findings), *_figures(figures), *_about_the_file(case, deck)]
+        if not profile.terms:
+            text = "Not found in the deck: what the company does. Add it as a correction, so that it can be matched."
+            searched = [working("No sentence describes a product.", "search")]
+            findings.append(Finding("omits_subject", text, Basis.COMPUTED, searched, PRODUCT, "caution"))
+    findings += [*_questions(findings), *_figures(figures), *_unassigned(deck, figures), *_about_the_file(case, deck)]
     return FirstRead(case, limits, profile, figures, findings, deck.words, too_thin)
 
 
@@ -72,8 +77,26 @@ def _figures(figures: Sheet) -> list[Finding]:
     projections = [reading for reading in figures.readings if reading.status == "projected"]
     return findings + [
         Finding("projection", f"Projected, so not checked. {r.title}: {r.shown}", Basis.INPUT, [r.source], FIGURES)
-        for r in projections[:_MOST_PROJECTIONS]
+        for r in projections[:_MOST_LISTED]
     ]
+
+
+def _unassigned(deck: Deck, figures: Sheet) -> list[Finding]:
+    """Sentences with money in them that gave no figure, so that the analyst sees what the rules passed over."""
+    read = "\n".join(reading.source.quote for reading in figures.readings)
+    passed_over = [
+        passage.source
+        for passage in deck.passages
+        if passage.topic not in ("problem", "competition", "team", "plans")
+        and any(figure.currency for figure in find_figures(passage.text))
+        and passage.text not in read
+    ]
+    text = (
+        f"Passages with an amount that was taken for no figure: {len(passed_over)}. Open them, and add any that matter."
+    )
+    return (
+        [Finding("unassigned_amounts", text, Basis.INPUT, passed_over[:_MOST_LISTED], FIGURES)] if passed_over else []
+    )
 
 
 def _about_the_file(case: Pitch, deck: Deck) -> list[Finding]:

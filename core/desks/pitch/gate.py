@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
-FLOOR = 0.615  # for a portfolio of 25 of ordinary breadth
-WORDING_WEIGHT = 0.4  # meaning alone takes "loans for farmers" for "insurance for farmers"
+FLOOR = 0.56  # for a portfolio of 25 of ordinary breadth
+WORDING_WEIGHT = 0.2  # more would find as many of the labelled pairs, and fewer that are put in other words
 
 _USUAL_SIZE, _LEAST_SIZE = 25, 5
-_SIZE_SLOPE = 0.05
+_SIZE_SLOPE = 0.065
 _USUAL_CROWDING, _MOST_CROWDING = 0.14, 0.45
 _CROWDING_WEIGHT = 0.5
 _POSSIBLE_MATCHES = 3

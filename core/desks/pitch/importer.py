@@ -7,7 +7,8 @@ from core.intake.importers import TableImporter
 OUTCOMES = {
     "active": "live,operating,current,held,holding,in portfolio,unrealised,unrealized,invested,ongoing,open,"
     "still active",
-    "exited": "exit,acquired,acquisition,sold,ipo,public,merged,realised,realized,m&a,trade sale,secondary sale",
+    "exited": "exit,acquihire,acquihired,acquired,acquisition,sold,ipo,public,merged,realised,realized,m&a,trade sale,"
+    "secondary sale",
     "written_off": "write off,wrote off,w/o,failed,dead,inactive,shut down,bankrupt,liquidated,wound up,wound down,"
     "defunct,total loss,out of business,dissolved",
     "passed": "pass,passed on,declined,rejected,not invested,did not invest",

@@ -33,10 +33,13 @@ def consult(read: FirstRead, history: History) -> Precedent:
     portfolio = sum(outcomes.values())
     matches = comparables.find_comparables(read.profile, history, portfolio)
     past = Precedent(keys=[match.record.key for match in matches])
+    others = [match.record for match in matches if not match.same_company]
     if matches:
         past.findings += comparables.describe(matches, read.profile, outcomes)
-        past.summary = f"Comparable on record: {', '.join(match.record.body.company for match in matches[:3])}"
-        past.summary += f" and {len(matches) - 3} more." if len(matches) > 3 else "."
+        past.summary = "This company is already on record. " * (len(others) < len(matches))
+        if others:
+            more = f" and {len(others) - 3} more" if len(others) > 3 else ""
+            past.summary += f"Comparable on record: {', '.join(record.body.company for record in others[:3])}{more}."
     else:
         past.findings += _no_match(read, history, portfolio)
         past.summary = NO_MATCH if any(f.code == "no_comparable" for f in past.findings) else ""
@@ -59,7 +62,7 @@ def consult(read: FirstRead, history: History) -> Precedent:
                 "invested": plain(total.invested),
                 "returned": plain(total.returned),
             }
-            for currency, total in comparables.totals([match.record for match in matches]).items()
+            for currency, total in comparables.totals(others).items()
         ],
         "portfolio": outcomes,
         "suggested_flags": [{"key": r.key, "company": r.body.company, "flag": code} for code, r in suggestions],

@@ -21,7 +21,8 @@ _INTRODUCED = re.compile(
 )
 _ACTING = re.compile(rf"(?:At )?{_NAME}(?:, (?:we|an?|the)| is| [a-z]+s)\b")
 _BOILERPLATE = re.compile(
-    r"\b(?:pitch|deck|investors?|presentation|confidential|overview|memo|one-pager|executive summary|teaser|update"
+    r"\b(?:pitch|deck|investors?|investment|presentation|confidential|overview|memo|one-pager|executive summary"
+    r"|teaser|update"
     r"|(?:pre-?)?seed(?: round)?|series [a-d]|(?:19|20)\d\d|all rights reserved|transcript|draft)\b"
     r"|[©\u2600-\u27bf\U0001f300-\U0001faff]",
     re.IGNORECASE,
@@ -119,8 +120,10 @@ def _subject(deck: Deck, company: str | None) -> list[Source]:
             product.append(source)
         elif not passage.topic and at_the_start:
             opening.append(source)
+        elif is_ours and _DOES.search(text) and passage.topic not in ("team", "competition", "plans", "model"):
+            ours.append(source)
         elif passage.topic in ("", "problem", "other"):
-            (ours if is_ours and _DOES.search(text) else rest).append(source)
+            rest.append(source)
     chosen: list[Source] = []
     for source in [*opening[:5], *product[:3], *ours[:2]] or rest[:3]:
         if len(key_terms(" ".join(s.quote for s in chosen), company)) < MAX_TERMS:

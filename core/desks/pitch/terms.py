@@ -23,7 +23,8 @@ products technology tech software app apps application tool tools world global l
 mission vision believe founded founder founders based today now year years time million billion thousands millions
 people customer customers user users business businesses team teams work works working need needs want give gives
 including include includes backed investors ventures capital inc com www http https powered driven end full fully
-anyone everyone everything anywhere saas sell sells sold pay pays month monthly annual yearly"""
+anyone everyone everything anywhere
+saas ai sell sells sold pay pays month monthly annual yearly"""
 _COMMON = frozenset(f"{_GRAMMAR} {_PITCH}".split())
 _REGIONS = (
     "LatAm|Latin American?|South ?East Asia|Middle East|MENA|Indian|African|European|American?|Brazilian|Mexican"

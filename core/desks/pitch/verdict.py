@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from core.desks.pitch.checks.result import SECTION as ARITHMETIC
 from core.desks.pitch.first_read import FirstRead
 from core.desks.pitch.flags import FLAGS
 from core.desks.pitch.mandate import OUTSIDE
@@ -14,11 +15,12 @@ RULES = (
     "Decline: outside the fund's mandate.",
     "Decline: {decline_at_flags} or more different flags.",
     "Dig deeper: any flag.",
-    "Dig deeper: the deck leaves out the team, traction, the raise, or a stage that the mandate needs.",
+    "Dig deeper: the deck leaves out what it does, the team, traction, the raise, or a stage that the mandate needs.",
     "Dig deeper: a comparable investment lost money, or is still held.",
     "Advance: none of the above.",
 )
 _GAPS = {
+    "omits_subject": "what the company does",
     "omits_team": "the team",
     "omits_traction": "traction",
     "omits_raise": "the raise",
@@ -67,4 +69,6 @@ def decide(read: FirstRead, from_history: list[Finding]) -> Decision:
         )
     if warnings:
         return Decision("dig_deeper", "The deck raises no flag, but the fund's own history does.", 6, warnings)
-    return Decision("advance", "No flags: the figures that it states agree with one another.", 7, [])
+    held = sum(finding.section == ARITHMETIC and finding.tone == "ok" for finding in read.findings)
+    checked = f"Checks of its figures that hold: {held}." if held else "It states too few figures to check any."
+    return Decision("advance", f"No flags. {checked}", 7, [])

@@ -8,7 +8,7 @@ from core import api
 from core.desks.pitch import comparables, first_read, precedent, verdict
 from core.ui import desk, shell
 from core.ui.report import show_report
-from core.ui.text import errors_shown, faint, tiles
+from core.ui.text import errors_shown, faint, table, tiles
 
 _TILES = ("raise", "pre_money", "post_money", "valuation", "mrr", "arr", "revenue", "cash", "burn", "growth")
 
@@ -31,7 +31,7 @@ def show_audit(case: api.pitch.Pitch, report: api.Report) -> None:
         report,
         after={
             verdict.SECTION: lambda: tiles([(shown[n]["title"], shown[n]["shown"]) for n in _TILES if n in shown][:6]),
-            comparables.SECTION: lambda: _chart(report),
+            comparables.SECTION: lambda: _beside_the_comparables(report),
             precedent.SAME_FLAG: lambda: _suggested_flags(case, report),
             first_read.FIGURES: lambda: _corrections(case, report),
         },
@@ -47,9 +47,25 @@ def _recompute(case: api.pitch.Pitch, report: api.Report) -> None:
     st.rerun()
 
 
+def _beside_the_comparables(report: api.Report) -> None:
+    _chart(report)
+    if (
+        report.memory.state == "on"
+        and report.details["portfolio"]
+        and st.button("Show the nearest deals that did not match", type="tertiary", icon=":material/search:")
+    ):
+        with errors_shown():
+            deals = [record.body for record in api.pitch.nearest(shell.caller(), report)]
+            table(["Not a match", "What it does"], [(deal.company, deal.description[:200]) for deal in deals])
+
+
 def _chart(report: api.Report) -> None:
     for total in report.details.get("totals", []):
-        deals = [c for c in report.details["comparables"] if c["result"] and c["currency"] == total["currency"]]
+        deals = [
+            c
+            for c in report.details["comparables"]
+            if c["result"] and not c["same_company"] and c["currency"] == total["currency"]
+        ]
         rows = [
             {"Company": deal["company"], "Money": name, "Amount": float(deal[field] or 0)}
             for deal in deals[: comparables.SHOWN]

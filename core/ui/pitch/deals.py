@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date
+from typing import Any
 
 import streamlit as st
 
@@ -10,7 +11,7 @@ from core.ui import shell
 from core.ui.text import errors_shown, faint, notice
 
 _OUTCOMES = {"passed": "We passed", "active": "We invested", "exited": "It exited", "written_off": "It was written off"}
-_COLUMNS = ("company", "description", "outcome", "invested_on", "amount", "returned", "currency", "red_flags", "lesson")
+_COLUMNS = ("company", "outcome", "invested_on", "amount", "returned", "currency", "description", "red_flags", "lesson")
 
 Deal = api.Record[api.pitch.Investment]
 
@@ -42,7 +43,15 @@ def portfolio() -> None:
     deals: dict[str, Deal] = {record.key: record for record in api.records(me, "investments")}
     if deals:
         rows = [record.body.model_dump(mode="json") for record in deals.values()]
-        st.dataframe(rows, column_order=_COLUMNS, hide_index=True, placeholder="")
+        rows = [{name: _readable(name, row[name]) for name in _COLUMNS} for row in rows]
+        money = st.column_config.NumberColumn(format="localized")
+        st.dataframe(
+            rows,
+            column_config={"amount": money, "returned": money},
+            column_order=_COLUMNS,
+            hide_index=True,
+            placeholder="",
+        )
         key = st.selectbox("Update a deal", deals, None, lambda key: f"{deals[key].body.company} ({key})")
         if key:
             _one_deal(deals[key])
@@ -54,6 +63,12 @@ def portfolio() -> None:
             if st.button("Restore"):
                 api.unretract(me, "investments", key)
                 _done(f"{retracted[key]} counts again.")
+
+
+def _readable(name: str, value: Any) -> Any:
+    if value and name in ("amount", "returned"):
+        return float(value)
+    return value.replace("_", " ") if value and name == "outcome" else value
 
 
 def _one_deal(deal: Deal) -> None:

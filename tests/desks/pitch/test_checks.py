@@ -54,6 +54,7 @@ def flags(text, **limits):
             "ARPU $50 a month, 1% monthly churn, LTV $4,000.",
         ),
         ("high_burn_multiple", "MRR $10K, growing 5% MoM. Burn $100K.", "MRR $100K, growing 10% MoM. Burn $100K."),
+        ("arr_mismatch", "$25K MRR, i.e. a $500K run rate.", "We exited 2025 at $50K MRR and are at $1.1M ARR today."),
         ("market_order", "TAM $1B, SOM $2B.", "TAM $2B, SAM $2B, SOM $100M."),
         ("dilution_mismatch", "Raising $2M for 25% at $8M pre-money.", "Raising $2M for 25% at an $8M valuation."),
         (

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from core import api
 from core.desks.pitch.figures.metrics import METRICS
-from tests.support.pitches import BROKEN, OPENING, audit, codes, read
+from tests.support.pitches import BROKEN, OPENING, audit, claim, codes, read
 
 DECKS = Path(__file__).with_name("decks")
 EXPECTED = json.loads((DECKS / "expected.json").read_text("utf-8"))
@@ -52,6 +52,25 @@ def values(text):
         ),
         ("The market is growing 20% a year.", {}),
         ("This round gives us two years of runway.", {"runway_after": 24}),
+        ("We have a 4:1 LTV:CAC ratio.", {"ltv_cac": 4}),
+        ("Raising $2-3M at a $12-15M pre-money.", {"raise": 2 * M, "pre_money": 12 * M}),
+        ("Breweries burn $30K a month on spoiled stock.", {}),
+        (
+            "We have half a million in ARR and are raising two and a half million dollars.",
+            {"arr": 500 * K, "raise": 2500 * K},
+        ),
+        ("CAC payback is two and a half years.", {"payback": 30}),
+        ("We have $600K left and need $1.5M.", {"cash": 600 * K, "raise": 1500 * K}),
+        (
+            "It costs us $4,000 to land a customer, and each is worth $6,000 over its lifetime.",
+            {"cac": 4000, "ltv": 6000},
+        ),
+        (
+            "We have $900K in the bank and spend about $75K a month more than we bring in.",
+            {"cash": 900 * K, "burn": 75 * K},
+        ),
+        ("Our largest account, Heineken, makes up nearly half of revenue.", {"top_customer": 50}),
+        ("## The round\n\nCash: €360K\n\nRunway (months): 12", {"cash": 360 * K, "runway": 12}),
         ("Sam Ortiz has 12 years in sales.", {}),
     ],
 )
@@ -119,3 +138,16 @@ WORDS = (
 @given(st.lists(st.sampled_from([*WORDS.split("|"), "|", "\t"]), max_size=40).map(" ".join))
 def test_no_jumble_of_words_breaks_the_audit(text):
     assert audit(f"Pitch {text}").claims
+
+
+def test_an_amount_that_gave_no_figure_is_listed():
+    report = audit(OPENING + "MRR is $40K.\n\nOur war chest holds $90K.")
+    assert [item.quote for item in report.cited_by(claim(report, "unassigned_amounts"))] == [
+        "Our war chest holds $90K."
+    ]
+
+
+@pytest.mark.parametrize("title", ["Freightly", "Investment Memo: Freightly", "Freightly: seed round pitch deck"])
+def test_the_subject_is_found_under_any_title(title):
+    profile = read(f"# {title}\n\nFreightly is a marketplace for shippers and truckers.").profile
+    assert (profile.company, profile.terms) == ("Freightly", "marketplace shippers truckers")

@@ -58,6 +58,7 @@ def test_no_match_shows_no_loss_figure_even_beside_a_shared_flag(fund):
     api.import_file(fund, "investments", table(sheet))
     report = ask(fund, BROKEN)
     text = report.model_dump_json()
+    assert len(api.pitch.nearest(fund, report)) == 5
     assert (report.memory.precedents, claim(report, "no_comparable").text) == ([], "No comparable case on record.")
     assert "Lone (written off)" in text and "Tutorbridge (written off)" in text
     assert not re.search(r"777[,K0]|350,?000|loss of", text)
@@ -112,6 +113,7 @@ def test_what_happened_becomes_precedent_and_later_gets_its_outcome(fund):
     assert (ended.key, ended.revision, ended.body.invested_on) == ("hullsong-2024-01-05", 2, deal.body.invested_on)
     assert "a loss of €360,000 (0.1x). Lesson: Slow sales" in claim(ask(fund, RIVAL), "comparable").text
     own = ask(fund, NO_MATCH)
+    assert (own.details["totals"], own.summary.endswith("This company is already on record.")) == ([], True)
     assert "same_company" in codes(own) and "not an investment" not in claim(own, "evaluated_before").text
 
 
@@ -159,7 +161,7 @@ def test_each_flags_own_title_names_it_alone():
 @given(st.lists(st.floats(0, 1), max_size=100), st.integers(0, 5000))
 def test_the_floor_keeps_out_the_unrelated_and_lets_in_the_identical(similarities, portfolio):
     floor = gate.floor(similarities, portfolio)
-    assert gate.score(0.4, 0.1) < floor < gate.score(0.7, 0.3)
+    assert gate.score(0.35, 0.1) < floor < gate.score(0.7, 0.3)
 
 
 def test_the_real_deck_against_real_companies(memory, public_data):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from core.desks.pitch.checks.result import SECTION, money, result
 from core.desks.pitch.figures.reading import Reading, Span
@@ -39,7 +40,9 @@ def typical_price(figures: Sheet) -> list[Reading]:
 
 
 def arr_against_mrr(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
-    arr, mrr = figures.get("arr"), figures.get("mrr")
+    arr, mrr, revenue = figures.get("arr"), figures.get("mrr"), figures.get("revenue")
+    if not arr and revenue and revenue.period == "year" and re.search(r"(?i)run.rate", revenue.source.quote):
+        arr = replace(revenue, period=None)
     if not (arr and mrr) or _far_apart(arr, mrr):
         return
     year = mrr.span * 12

@@ -93,7 +93,8 @@ LABELS = [
     Label("gmv", "money", r"process(?:ed|es|ing)|transacted|bookings|transactions", weak=True),
     Label("revenue", "money", r"(?:revenue )?run[- ]rate|revenues?(?! model)|turnover|sales", weak=True),
     Label("burn", "money", r"(?:cash )?burn(?:[- ]rate)?|net (?:cash )?outflow"),
-    Label("burn", "money", r"burn(?:ing|s|ed)|(?<=\bwe )(?:spend|lose)|(?<=re )(?:spending|losing)", side="before"),
+    Label("burn", "money", r"burn(?:ing|s|ed)|(?:(?<=\bwe )|(?<=\band ))(?:spend|lose)(?![^.,]* on )"
+        r"|(?<=re )(?:spending|losing)", side="before"),
     Label("burn", "money", r"(?<=monthly )(?:expenses|spend|costs|opex)|operating (?:expenses|costs)", weak=True),
     Label(
         "cash", "money",
@@ -105,7 +106,8 @@ LABELS = [
     Label("valuation", "money", r"valuation(?: cap)?|valued|valuing|(?:SAFE )?cap(?:ped)?(?! table)", weak=True),
     Label(
         "raise", "money",
-        r"raising|seeking|seeks?|looking (?:for|to raise)|asking(?: for)?|(?<=\bwe )need|funding (?:sought"
+        r"raising|seeking|seeks?|looking (?:for|to raise)|asking(?: for)?|(?:(?<=\bwe )|(?<=\band ))need"
+        r"|funding (?:sought"
         r"|required|needed)",
         side="before",
     ),
@@ -120,6 +122,9 @@ LABELS = [
     Label("tam", "money", r"(?-i:TAM)|tam(?=:)|(?:total )?addressable market|total (?:available )?market"),
     Label("tam", "money", r"(?<!to.)market(?: size| opportunity)?(?! share)", weak=True),
     Label("cac", "money", r"CAC|(?:customer )?acquisition costs?|cost (?:to acquire|per acquisition|of acquisition)"),
+    Label("cac", "money", r"to (?:acquire|land|win|sign) (?:an?|each|one) (?:new )?\w+", side="after"),
+    Label("cash", "money", r"left|remaining", weak=True, side="after"),
+    Label("ltv", "money", r"(?:over|in) (?:its|their|the|a) life-?time", side="after"),
     Label("ltv", "money", r"C?LTV|CLV|(?:customer )?life-?time value"),
     Label(
         OTHER, "percent",

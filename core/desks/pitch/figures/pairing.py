@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import pairwise
 
 from core.desks.pitch.figures.metrics import MARKETS, Kind, Label, Mark, find_labels
@@ -11,6 +12,8 @@ from core.evidence.dates import find_dates
 from core.evidence.figures import Figure, find_figures
 
 _DURATION = re.compile(r"\+?[ -]?(months?|mos?|mths?|years?|yrs?)\b(?![- ](?:over|on)\b)", re.IGNORECASE)
+_SHARES = {"half": 50, "a third": 33, "one third": 33, "two thirds": 67, "a quarter": 25, "three quarters": 75}
+_FRACTION = re.compile(rf"\b({'|'.join(_SHARES).replace(' ', '[ -]')})(?= of (?:\w+ )?(?:revenue|sales|MRR|ARR))", re.I)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _COUNTED_THING = re.compile(
     r"\+? (?!(?:in|of|per|a|and|at|to|on|for|with|as|by|from|is|this|last|today|now|left|net|gross|monthly"
@@ -26,7 +29,7 @@ _JOINT = re.compile(r",|\b(?:and|with|but|while|against|plus|versus|vs|which|so)
 _LEADS_TO_VALUE = re.compile(
     r"(?:[:=]|\b(?:to|reach(?:ed|ing|es)?|hit|is|was|now|currently|at|(?:accounts?|accounting) for|makes? up"
     r"|represents?"
-    r"|brings? in|contributes?|generates?))(?: about| around| over| roughly| just)?\W*$"
+    r"|brings? in|contributes?|generates?))(?: about| around| over| roughly| nearly| almost| just)?\W*$"
 )
 _PURPOSE = re.compile(r"\b(?:for|to|on|at|from|into|will|by|per)\b", re.IGNORECASE)
 
@@ -38,6 +41,7 @@ class Number:
     start: int
     end: int
     earlier: Figure | None = None  # the X of "from X to Y" or of "Y, up from X"
+    upper: Figure | None = None  # the other end of a range
 
 
 @dataclass(frozen=True)
@@ -48,16 +52,32 @@ class Pair:
 
 def find_numbers(text: str, marks: list[Mark]) -> list[Number]:
     dates = find_dates(text)
-    numbers = []
+    numbers: list[Number] = []
     for figure in find_figures(text):
         written = text[figure.start : figure.end]
         in_date = any(date.start <= figure.start < date.end for date in dates)
         in_label = any(mark.start <= figure.start < mark.end for mark in marks)
         is_year = _YEAR.fullmatch(written) and not _counts_something(text, figure, marks)
         is_factor = re.match(r"[^=]{0,40}[x×*] [^=]*=|[^=]{0,25}=", text[figure.end :]) and re.search(" [x×*] ", text)
-        if not (in_date or in_label or is_year or is_factor):
-            numbers.append(_number(text, figure))
-    return _with_earlier_values(text, numbers)
+        if in_date or in_label or is_year or is_factor or (numbers and figure.start < numbers[-1].end):
+            continue
+        number = _number(text, figure)
+        if numbers and re.fullmatch(r"[-–]", text[numbers[-1].end : number.start]):  # a range
+            low = numbers.pop()
+            kind = number.kind if low.kind == "count" else low.kind
+            number = Number(low.figure, kind, low.start, number.end, upper=number.figure)
+        numbers.append(number)
+    for match in _FRACTION.finditer(text):
+        share = Figure(
+            Decimal(_SHARES[match[1].lower().replace("-", " ")]),
+            Decimal(10),
+            "percent",
+            None,
+            Decimal(1),
+            *match.span(),
+        )
+        numbers = [n for n in numbers if not share.start <= n.start < share.end] + [_number(text, share)]
+    return _with_earlier_values(text, sorted(numbers, key=lambda number: number.start))
 
 
 def pair_up(text: str) -> tuple[list[Pair], list[Number]]:
@@ -98,7 +118,7 @@ def _suits(text: str, number: Number, kind: Kind) -> bool:
     """A number with no unit may be money, months or a ratio, unless it counts some other thing."""
     if number.kind == kind or (kind, number.kind) == ("percent", "ratio"):
         return True
-    if number.kind != "count" or number.figure.spelled or kind == "percent":
+    if number.kind != "count" or (number.figure.spelled and number.figure.scale == 1) or kind == "percent":
         return False
     before_label = any(m.start == 0 and m.label.kind == kind for m in find_labels(text[number.end :].lstrip("+ ")))
     if _COUNTED_THING.match(text, number.end) and not before_label:

@@ -59,6 +59,7 @@ _GROWS = ("mrr", "arr", "revenue", "gmv", "customers", "users")
 class Context:
     today: date
     company: str | None
+    beside_cash: frozenset[str] = frozenset()  # headings under which cash is stated: a runway there is today's
 
     @property
     def month(self) -> int:
@@ -111,6 +112,8 @@ class _Sentence:
             return None
         roughly = bool(_ROUGHLY.search(self.text[: number.start])) or self.text[number.figure.end :][:1] == "+"
         span = Span.of(name, number.figure, roughly)
+        if number.upper:
+            span = replace(span, high=max(span.high, Span.of(name, number.upper).high))
         if name == "growth" and number.kind == "ratio":  # 3x is 200% more
             span = Span(*(max(value - 1, Decimal(0)) * 100 for value in (span.value, span.low, span.high)))
         months = months_named(self._clause(), self.context.today)
@@ -121,7 +124,7 @@ class _Sentence:
             number.figure.currency,
             self._period(name) if METRICS[name].periodic else None,
             self._status(name, months),
-            max(months, default=None),
+            max(months, default=self.context.month if re.search(r"(?i)\btoday\b", self._clause()) else None),
             self.pair.mark.label.weak or self.passage.block.role == "notes" or self._is_lesser(name),
             of=self._what_grew() if name == "growth" else None,
         )
@@ -154,7 +157,7 @@ class _Sentence:
         label, clause = self.pair.mark.label, self._clause()
         lead = self.text[: self._start]
         if label.name == "runway":
-            on_the_ask = self.passage.topic in ("ask", "plans") and not re.search(r"(?i)\bcash|\bbank", self.text)
+            on_the_ask = self.passage.topic in ("ask", "plans") and self.passage.heading not in self.context.beside_cash
             after = _AFTER_RAISE.search(lead + clause) or _FUTURE.search(clause) or on_the_ask
             return "runway_after" if after and not _PRESENT.search(clause) else "runway"
         if label.name == "revenue" and re.search(r"(?i)recurring", clause):
@@ -199,6 +202,8 @@ class _Sentence:
             theirs = [end for end in theirs if not re.search(r"(?i)they$|their$", lead[:end])]
         if theirs and max(theirs) > max(ours, default=0):
             return True
+        if name == "burn" and not ours and re.match(r"[A-Z]\w+s (?:\w+ )?burn ", lead) and not self.passage.topic:
+            return True  # "Breweries burn $30K a month on spoiled stock"
         if ours or self._start < 12:
             return False
         topic = self.passage.topic

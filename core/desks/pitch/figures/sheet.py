@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from core.desks.pitch.deck import Deck
@@ -43,6 +43,8 @@ class Sheet:
 
 
 def read_figures(deck: Deck, context: Context, corrections: Mapping[str, str]) -> Sheet:
+    beside_cash = frozenset(passage.heading for passage in deck.saying(r"\b(?:cash(?! ?flow)|bank)\b"))
+    context = replace(context, beside_cash=beside_cash)
     readings = list(dict.fromkeys(_readings(deck, context)))
     current = {}
     for name in METRICS:
