@@ -80,7 +80,7 @@ def main(calibrate):
 
     print(f"{'Calibration' if calibrate else 'Held-out'} half: {len(ids) // 2} pairs, portfolios of {PORTFOLIO}")
     shipped = gate.FLOOR
-    for step in range(-4, 5) if calibrate else [0]:
+    for step in range(-3, 4) if calibrate else [0]:
         gate.FLOOR = shipped + step / 100
         found, false = rates(ids, subjects, hits, strangers)
         aimed = " (within the aim)" if calibrate and fmean(false) <= FALSE_MATCHES_AIMED_AT else ""

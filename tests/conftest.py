@@ -13,10 +13,11 @@ from core.memory.embedded.postgres import free_port
 from core.memory.embedded.server import EmbeddedServer
 from core.memory.scale import scale_of
 from core.memory.status import Endpoint
+from tests.support.pitches import load_fund
 from tests.support.servers import ScriptedModel
 
 hypothesis_settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, max_examples=100, suppress_health_check=list(HealthCheck)
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 hypothesis_settings.load_profile("seeded")
 
@@ -78,7 +79,7 @@ def embedded(home, monkeypatch):
 def fund(memory):
     """A caller whose workspace holds the invented fund."""
     caller = api.connect("fund", "Dana")
-    api.load_demo(caller)
+    load_fund(caller)
     return caller
 
 

@@ -1,5 +1,6 @@
 """The `precedent` command."""
 
+import gc
 import os
 import sys
 
@@ -12,6 +13,8 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or arguments[0].startswith("--port"):
         arguments = ["serve", *arguments]
+    # A batch makes millions of objects and next to no cycles; at the default, collecting takes a third of its time.
+    gc.set_threshold(200_000, 50, 50)
     try:
         _app(serving=arguments[0] == "serve")(arguments, prog_name="precedent")
     except BrokenPipeError:

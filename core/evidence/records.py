@@ -92,7 +92,7 @@ class Draft:
     source: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Record(Generic[B]):
     key: str
     body: B

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from core.errors import Ambiguous
 from core.evidence.figures import CURRENCY, SCALES, DecimalMark, currency_of, decimal_mark_of, read_digits
@@ -26,6 +26,7 @@ class Amount:
     scaled: bool = False
 
 
+@lru_cache(maxsize=8192)  # a column repeats its values
 def read_amount(text: str, mark: DecimalMark) -> Amount:
     text = text.lstrip("'")
     bracketed = re.fullmatch(r"([^()\d]*)\((.+)\)([^()\d]*)", text)
@@ -77,6 +78,8 @@ def decimal_mark(cells: Iterable[tuple[str, str]], delimiter: str) -> DecimalMar
 def _mark_by_custom(match: re.Match[str]) -> DecimalMark | None:
     """Nobody writes 250 as `250,000`, `$250,125` or `250.000 €`."""
     digits, sign = match["digits"], match["before"] or match["after"]
+    if match["power"] and re.search("[.,]", digits):
+        return "point" if "." in digits else "comma"
     if match["scale"]:
         return None
     if digits.endswith(",000") or ("," in digits and sign in ("$", "£", "₹")):

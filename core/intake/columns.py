@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 from core.errors import BadInput
@@ -35,6 +36,7 @@ class Unit:
     scale: Decimal = Decimal(1)
 
 
+@lru_cache(maxsize=8192)
 def fold(header: str) -> str:
     return re.sub(r"[\W_]+", "", header.casefold())
 

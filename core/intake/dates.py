@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import date, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from core.errors import Ambiguous, BadInput
@@ -19,6 +19,7 @@ _YEAR_LAST = re.compile(r"(\d\d?) ?([-/. ]) ?(\d\d?) ?\2 ?(\d\d|\d{4})")
 _EXCEL_EPOCH = date(1899, 12, 30)
 
 
+@lru_cache(maxsize=8192)
 def read_date(text: str, order: DateOrder) -> tuple[date, bool]:
     """The date, and whether the day was stated. A month, quarter or year stands for its first day."""
     text = _bare(text)

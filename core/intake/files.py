@@ -90,6 +90,8 @@ class Upload:
 
 def tidy(text: str) -> str:
     """One kind of line end and of space, composed accents, and no invisible characters."""
+    if text.isascii() and text.isprintable():
+        return text
     text = re.sub("\r+\n|[\r\x0b\x85\u2028\u2029]", "\n", text)
     return unicodedata.normalize("NFC", re.sub("[\u00a0\u202f\u2009]", " ", _INVISIBLE.sub("", text)))
 

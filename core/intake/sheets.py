@@ -45,7 +45,7 @@ def read_sheets(upload: Upload) -> list[Sheet]:
         return _workbook(upload)
     if upload.data.startswith(b"%PDF"):
         raise BadInput(f"{upload.name} is a PDF. A table must be CSV, TSV, Excel, JSON or JSON Lines.")
-    text = upload.text()
+    text = re.sub(r"\A```\w*(?=\n)|(?<=\n)```\s*\Z", "", upload.text())  # as pasted from a chat
     if upload.suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(?:\[\s*)?\{\s*"', text):
         return [Sheet("", _limited(upload, _json_rows(upload, text)))]
     return [_delimited(upload, text)]

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from core.errors import Ambiguous, BadInput
 from core.evidence.figures import DecimalMark
+from core.intake.amounts import read_currency
 from core.intake.columns import Column, apply_choices, fold, match_header
 from core.intake.dates import DateOrder
 from core.intake.files import Upload
@@ -16,7 +17,7 @@ from core.intake.sheets import Cell, Row, Sheet, cell_text, read_sheets
 _HEADER_WITHIN = 30
 _TOTAL = re.compile(r"(?:grand |sub[- ]?|portfolio |fund )?(?:totals?|sum|summe|gesamt\w*|average)\b", re.I)
 _FOOTNOTE = re.compile(
-    r"[#*(`]|[-=_ ]+$|(?:notes?|source|confidential|page \d|(?:report )?(?:exported|generated|created|printed)"
+    r"[#*(]|[-=_ ]+$|(?:notes?|source|confidential|page \d|(?:report )?(?:exported|generated|created|printed)"
     r"|prepared|last updated|as of|end of|\d+ (?:rows?|records?))\b",
     re.IGNORECASE,
 )
@@ -46,7 +47,10 @@ class Table:
     delimiter: str
 
     def cell(self, row: Row, column: str) -> Cell:
-        cells = [row.cells[n] for n in self.mapping.get(column, ()) if n < len(row.cells) and row.cells[n] != ""]
+        places = self.mapping.get(column, ())
+        if len(places) == 1:
+            return row.cells[places[0]] if places[0] < len(row.cells) else ""
+        cells = [row.cells[n] for n in places if n < len(row.cells) and row.cells[n] != ""]
         if len(cells) <= 1:
             return cells[0] if cells else ""
         *texts, last = dict.fromkeys(map(cell_text, cells))
@@ -75,9 +79,10 @@ def find_table(upload: Upload, columns: Sequence[Column], options: ReadOptions) 
 
     table = Table(file, header, mapping, [], [], sheet.delimiter)
     body = sheet.rows[start + 1 :]
+    required = [column.name for column in columns if column.required and column.name in mapping]
     for place, row in enumerate(body):
         after_gap = place > 0 and row.number > body[place - 1].number + 1
-        if _is_data(table, row, columns, apart=after_gap and len(body) - place <= 3, last=row is body[-1]):
+        if _is_data(table, row, required, apart=after_gap and len(body) - place <= 3, last=row is body[-1]):
             table.rows.append(row)
         else:
             table.left_out.append(row.number)
@@ -116,18 +121,21 @@ def _fit(row: Row, columns: Sequence[Column], options: ReadOptions) -> tuple[int
     return sum(column.required and column.name in named for column in columns), len(named)
 
 
-def _is_data(table: Table, row: Row, columns: Sequence[Column], apart: bool, last: bool) -> bool:
-    filled = [cell_text(cell) for cell in row.cells if cell != ""]
-    if len(row.cells) == len(table.header) and all(
-        fold(cell_text(cell)) == fold(name) for cell, name in zip(row.cells, table.header, strict=True)
-    ):
+def _is_data(table: Table, row: Row, required: list[str], apart: bool, last: bool) -> bool:
+    if fold(cell_text(row.cells[-1])) == fold(table.header[-1]) and _folded(row.cells) == _folded(table.header):
         return False
-    required = [column.name for column in columns if column.required and column.name in table.mapping]
     given = [text for name in required if (text := cell_text(table.cell(row, name)))]
-    if len(given) == len(required) and not all(_TOTAL.fullmatch(text) or text == "-" for text in given):
+    if len(given) == len(required) and not any(map(_TOTAL.fullmatch, given)):
+        return True
+    filled = [cell_text(cell) for cell in row.cells if cell != ""]
+    words = [text for text in filled if re.search(r"[^\W\d]{2}", text)] or filled
+    if len(given) == len(required) and len(words) > 1 and not read_currency(words[1]):
         return True  # a company may be called Total
-    words = [text for text in filled if re.search(r"[^\W\d]{3}", text)] or filled
     if _TOTAL.match(words[0]) or _FOOTNOTE.match(filled[0]) or (apart and len(filled) == 1 and " " in filled[0]):
         return False
     unlabelled_total = last and not given and not table.cell(row, "id")
     return not (unlabelled_total and not any(re.search(r"[^\W\d]{4}", text) for text in filled))
+
+
+def _folded(cells: Sequence[Cell]) -> list[str]:
+    return [fold(cell_text(cell)) for cell in cells]

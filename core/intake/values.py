@@ -161,9 +161,12 @@ class _Reader:
                 self.values.faults.append(f"{self._table.place(row, name)}: this is in {sign}, the row in {currency}.")
 
     def _texts(self, *types: str) -> Iterator[tuple[str, str]]:
+        """Each different text in the columns of these types, with the first place where it stands."""
+        seen = {""}
         for column in self._columns:
             for row in self._table.rows if column.type in types else ():
-                if isinstance(cell := self._table.cell(row, column.name), str) and cell:
+                if isinstance(cell := self._table.cell(row, column.name), str) and cell not in seen:
+                    seen.add(cell)
                     yield cell, self._table.place(row, column.name)
 
 

@@ -13,9 +13,9 @@ from core.ledger.database import chunks
 from core.ledger.schema import labels, records, revisions
 from core.ledger.workspaces import Workspace
 
-_COLUMNS = [
-    records.c[name] for name in ("id", "key", "body", "revision", "recorded_at", "author", "source", "retracted")
-]
+# The body comes as text, which pydantic reads faster than it reads what `json` made of it.
+_COLUMNS: list[sa.ColumnElement[Any]] = [records.c.id, records.c.key, sa.cast(records.c.body, sa.Text)]
+_COLUMNS += [records.c[name] for name in ("revision", "recorded_at", "author", "source", "retracted")]
 
 
 @dataclass(frozen=True)
@@ -112,4 +112,4 @@ class Records:
     def _read(self, kind: type[B], query: sa.Select[Any]) -> dict[str, Record[B]]:
         with self._workspace.database.read() as connection:
             rows = connection.execute(query).all()
-        return {id: Record(key, kind.model_validate(body), *rest) for id, key, body, *rest in rows}
+        return {id: Record(key, kind.model_validate_json(body), *rest) for id, key, body, *rest in rows}

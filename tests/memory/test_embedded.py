@@ -7,7 +7,7 @@ import pytest
 
 from core import api
 from core.memory.embedded.server import EmbeddedServer
-from tests.support.pitches import MATCH
+from tests.support.pitches import MATCH, load_fund
 from tests.support.servers import Reply, ScriptedModel
 
 
@@ -31,7 +31,7 @@ def test_one_server_starts_for_all_survives_kills_and_stops(embedded, home):
     (home.parent / ".env").write_text("HINDSIGHT_API_HOST=0.0.0.0\n")
     me = api.connect()
     server = me.services.memory.server
-    api.load_demo(me)
+    load_fund(me)
     early = audit(api.connect(wait=False))
     assert (early.memory.state, early.details["figures"]["mrr"]) == ("unavailable", "96000")
 
@@ -63,7 +63,7 @@ def test_a_missing_embedding_model_is_named_with_its_mend(embedded, monkeypatch,
         monkeypatch.setenv("HF_HOME", str(tmp_path / "cache"))
         monkeypatch.setenv("PRECEDENT_EMBEDDING_MODEL", model)
         me = api.connect()
-        api.load_demo(me)
+        load_fund(me)
         report = audit(me)
     assert report.memory.state == "unavailable" and "PRECEDENT_EMBEDDING_MODEL" in report.memory.note
     assert api.memory_status(me).phase == "failed" and api.memory_status(me).waiting > 25
@@ -75,7 +75,7 @@ def test_hindsight_can_have_its_own_model_and_ends_when_idle(embedded, model, mo
     monkeypatch.setenv("PRECEDENT_MEMORY_IDLE_MINUTES", "0.25")
     api.save_settings(api.connect(), {"PRECEDENT_MEMORY_LLM_MODEL": "own", "PRECEDENT_MEMORY_LLM_URL": model.url})
     me = api.connect()
-    api.load_demo(me)
+    load_fund(me)
     assert "inv-01" in audit(me).memory.precedents  # although that model only ever fails
     assert "its own model own" in api.memory_status(me).detail
     until(lambda: any(request.body.get("model") == "own" for request in model.requests))
@@ -85,7 +85,7 @@ def test_hindsight_can_have_its_own_model_and_ends_when_idle(embedded, model, mo
 @pytest.mark.slow
 def test_a_killed_hindsight_restarts_and_deleted_data_is_rebuilt(embedded, home):
     me = api.connect()
-    api.load_demo(me)
+    load_fund(me)
     api.index(me)
     server = me.services.memory.server
     hindsight = processes(server)[1]

@@ -4,6 +4,7 @@ from core import api
 from core.desks.pitch.first_read import first_read
 from core.desks.pitch.report import conclude
 from core.desks.pitch.thresholds import PitchThresholds
+from core.workflows.importing import SEEDS
 
 MATCH, NO_MATCH, BROKEN = (api.Upload.of(path) for path in api.examples("pitch"))
 OPENING = (
@@ -28,3 +29,11 @@ def codes(report):
 
 def claim(report, code):
     return next(claim for claim in report.claims if claim.code == code)
+
+
+def load_fund(caller):
+    """The demo's portfolio and rules, without the other desks' histories."""
+    for name in ("investments.csv", "rules.txt"):
+        api.import_file(
+            caller, name.partition(".")[0], api.Upload.of(SEEDS / "pitch" / name), api.ReadOptions(desk="pitch")
+        )

@@ -3,6 +3,7 @@
 import re
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -21,17 +22,22 @@ def account_number(text: str) -> str:
     return re.sub(r"[\s-]", "", text).upper()
 
 
+@lru_cache(maxsize=65536)
 def vendor_label(name: str | None) -> str:
     return f"vendor:{bare_name(name) if name else ALL_VENDORS}"
 
 
+@lru_cache(maxsize=65536)
 def order_label(order: str) -> str:
     return f"order:{slug(order).replace('-', '')}"
 
 
+@lru_cache(maxsize=65536)
 def line_number(text: str) -> str:
-    """An ERP's `00010` is the vendor's `10`."""
-    return text.lstrip("0").casefold() or "0"
+    """An ERP's `00010` is the vendor's `10`, and a data frame's `10.0`."""
+    if re.fullmatch(r"\d{1,12}(?:\.0+)?|\d(?:\.\d{1,9})?[eE]\+0\d", text):
+        return plain(Decimal(text))
+    return text.casefold()
 
 
 def orders_named(invoice: Invoice) -> set[str]:

@@ -22,9 +22,9 @@ class Position:
     billed: Decimal = ZERO
     billed_amount: Decimal = ZERO
 
-    @property
-    def ordered(self) -> OrderLine:
-        return self.record.body
+    def __post_init__(self) -> None:
+        self.ordered = self.record.body
+        self.number = line_number(self.ordered.line)
 
     @property
     def received(self) -> Decimal:
@@ -48,7 +48,11 @@ def signed(invoice: Invoice, amount: Decimal) -> Decimal:
 
 def position_for(line: P, positions: Sequence[Position], alone: bool = False) -> Position | None:
     """By line number, else item, else description. `alone` says that the invoice has no other line."""
-    found = [p for p in positions if line.line and line_number(p.ordered.line) == line_number(line.line)]
+    number = line.line and line_number(line.line)
+    for position in positions:
+        if position.number == number:
+            return position
+    found: list[Position] = []
     words = [slug(text) for text in (line.item, getattr(line, "description", None)) if text]
     for word in words:
         found = found or [

@@ -201,3 +201,10 @@ def test_a_recurring_invoice_clears_once_a_period():
     rent = [invoice(order="", date=day) for day in ("2026-06-01", "2026-06-20", "2026-07-01")]
     too_much = invoice(order="", date="2026-08-01", price="10.01")
     assert company.check(*rent, too_much) == ["auto_approve", "escalate no_order", "auto_approve", "escalate no_order"]
+
+
+def test_a_total_row_is_no_receipt_and_a_vendor_may_be_called_total():
+    company = Company(received=0)
+    assert company.load("receipts", "PO-1,1.0,2026-06-01,10,0", "Total,1,,10,0").added == 1
+    assert company.load("vendors", f"Total,{IBAN},30,no").added == 1
+    assert company.check(invoice()) == "auto_approve"

@@ -9,7 +9,7 @@ from core import api
 from core.desks.pitch import gate
 from core.desks.pitch.flags import FLAGS, flags_in
 from tests.support.files import table
-from tests.support.pitches import BROKEN, MATCH, NO_MATCH, claim, codes
+from tests.support.pitches import BROKEN, MATCH, NO_MATCH, claim, codes, load_fund
 
 Happened = api.pitch.Happened
 RIVAL = NO_MATCH.text().replace("Hullsong", "Keelwatch")
@@ -138,7 +138,7 @@ def test_a_saved_report_says_which_of_its_records_were_retracted(fund):
 )
 def test_an_impossible_outcome_is_refused_and_changes_nothing(happened, cause):
     me = api.connect()
-    api.load_demo(me)
+    load_fund(me)
     with pytest.raises(api.BadInput, match=cause):
         api.pitch.update(me, "inv-05", Happened(**happened))
     assert len(api.revisions(me, "investments", "inv-05")) == 1

@@ -1,0 +1,150 @@
+"""A synthetic year of invoices, whose reviewers follow hidden rules that sometimes change.
+
+    .venv/bin/python -m benchmarks.ap_simulation [SEED]
+
+Each week's invoices are checked with memory off and on, and then reviewers decide those that wait. A rule that
+tightens comes with a policy four times in five; otherwise the reviewers just start rejecting, and learn of a wrong
+auto-approval only by a spot check. Scoring is strict: reject is not escalate.
+"""
+
+import csv
+import io
+import random
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from unittest.mock import patch
+
+from benchmarks.common import fresh_home
+from core import api
+
+VENDORS, WEEKS, PER_WEEK = 30, 52, 42
+START = date(2025, 1, 6)
+HABITS = {"extra_charge": 60, "price": 80, "tax": 1, "terms": 20}  # each with its largest usual size
+ANNOUNCED, SPOT_CHECKED = 0.8, 0.2
+VERDICT_FOR = {"approved": ("auto_approve", "recommend_approve"), "rejected": ("recommend_reject",)}
+
+
+@dataclass
+class Vendor:
+    name: str
+    habit: str | None
+    limit: Decimal  # reviewers approve its habit up to here
+    tightens_in: int | None
+    announced: bool
+
+
+def upload(header, rows):
+    text = io.StringIO()
+    csv.writer(text).writerows([header.split(","), *rows])
+    return api.Upload("table.csv", text.getvalue().encode())
+
+
+def cents(draw, most):
+    return Decimal(draw.randint(3, max(3, int(most * 100)))) / 100
+
+
+def make_vendors(draw):
+    vendors = []
+    for number in range(VENDORS):
+        habit = draw.choice([None, *HABITS])
+        tightens = draw.randint(15, 45) if habit and draw.random() < 0.3 else None
+        limit = Decimal(int(HABITS.get(habit, 0) * draw.uniform(0.6, 1) * 100)) / 100
+        vendors.append(Vendor(f"Vendor {number}", habit, limit, tightens, draw.random() < ANNOUNCED))
+    return vendors
+
+
+def make_invoice(draw, vendor, week, number, day):
+    """Its order, its receipt, its rows, and what a reviewer would do with it."""
+    quantity, price = draw.randint(1, 40), cents(draw, 90) + 5
+    order, amount, received = f"PO{number}", quantity * price, quantity
+    iban, terms, extra_tax, freight, right = "DE01", 30, 0, None, "approved"
+    fault = draw.choices(["none", "habit", "bank", "short"], [55, 40, 2, 3])[0]
+    if fault == "habit" and vendor.habit:
+        size = cents(draw, HABITS[vendor.habit])
+        if vendor.habit == "terms":
+            size = Decimal(draw.choice([7, 16, 16, 20]))
+            terms -= int(size)
+        amount += size * (vendor.habit == "price")
+        extra_tax, freight = size * (vendor.habit == "tax"), size if vendor.habit == "extra_charge" else None
+        tightened = vendor.tightens_in is not None and week >= vendor.tightens_in
+        right = "approved" if size <= vendor.limit and not tightened else "rejected"
+    elif fault == "bank":
+        iban, right = "LT99", "escalate"
+    elif fault == "short":
+        received, right = quantity - 1, "hold"
+    head, tail = [number, vendor.name, day, order], [iban, terms]
+    rows = [[*head, 1, "Goods", quantity, amount, round(amount * Decimal("0.19"), 2) + extra_tax, *tail]]
+    rows += [[*head, "", "Freight", 1, freight, 0, *tail]] if freight else []
+    return [order, 1, vendor.name, "Goods", quantity, price, 19], [order, 1, received], rows, right
+
+
+def score(tally, report, right, unannounced):
+    tally["invoices"] += 1
+    tally["touchless"] += report.verdict == "auto_approve"
+    tally["correct"] += report.verdict in VERDICT_FOR.get(right, (right,))
+    if report.verdict == "auto_approve" and right != "approved":
+        tally["wrong, after a change that nobody recorded" if unannounced else "wrong"] += 1
+
+
+def run_week(me, draw, vendors, week, tallies, earlier):
+    day = START + timedelta(weeks=week)
+    policies = [[v.name, v.habit, "forbid", day] for v in vendors if v.tightens_in == week and v.announced]
+    if policies:
+        api.import_file(me, "policies", upload("vendor,exception,effect,effective_on", policies))
+    chosen = draw.choices(vendors, k=PER_WEEK)
+    made = [make_invoice(draw, vendor, week, 10_000 + week * 100 + n, day) for n, vendor in enumerate(chosen)]
+    api.import_file(me, "orders", upload("order,line,vendor,item,quantity,unit_price,tax_rate", [m[0] for m in made]))
+    api.import_file(me, "receipts", upload("order,line,quantity", [m[1] for m in made]))
+    cases = [(vendor, rows, right) for vendor, (_, _, rows, right) in zip(chosen, made, strict=True)]
+    if earlier:  # one paid invoice is sent again each week
+        vendor, rows = earlier.pop(draw.randrange(len(earlier)))
+        cases.append((vendor, rows, "rejected"))
+    header = "invoice,vendor,date,order,line,item,quantity,amount,tax,iban,terms_days"
+    bills = api.ap.read(me, upload(header, [row for _, rows, _ in cases for row in rows]))
+    lanes = {"off": api.ap.check(me, bills, memory=False), "on": api.ap.check(me, bills)}
+
+    for place, (vendor, rows, right) in enumerate(cases):
+        unannounced = vendor.tightens_in is not None and week >= vendor.tightens_in and not vendor.announced
+        for lane, reports in lanes.items():
+            score(tallies[lane], reports[place], right, unannounced)
+        if lanes["on"][place].verdict == "auto_approve" and right != "approved" and draw.random() < SPOT_CHECKED:
+            api.ap.undo(me, bills[place].id)
+        earlier += [(vendor, rows)] * (right == "approved")
+    rights = {bill.id: right for bill, (_, _, right) in zip(bills, cases, strict=True)}
+    for decision in ("rejected", "approved"):
+        waiting = [item for item in api.ap.queue(me) if (rights[item.id] == "approved") == (decision == "approved")]
+        alone = [[item.id] for item in waiting if "bank_changed" in item.exceptions]
+        for ids in filter(None, [*alone, [item.id for item in waiting if [item.id] not in alone]]):
+            api.ap.decide(me, ids, decision)
+
+
+def main(seed):
+    draw, tallies, earlier = random.Random(seed), {"on": Counter(), "off": Counter()}, []
+    vendors = make_vendors(draw)
+    with fresh_home() as home:
+        me = api.connect(home=home)
+        api.import_file(me, "vendors", upload("vendor,iban,terms_days", [[v.name, "DE01", 30] for v in vendors]))
+        for week in range(WEEKS):
+            friday = START + timedelta(weeks=week, days=4)
+            with patch("core.workflows.ap.checking.datetime") as clock:
+                clock.now().astimezone().date.return_value = friday
+                run_week(me, draw, vendors, week, tallies, earlier)
+    changes = [vendor for vendor in vendors if vendor.tightens_in]
+    print(
+        f"Synthetic, seed {seed}. Rules that tightened: {len(changes)}, of which unrecorded: "
+        f"{sum(not v.announced for v in changes)}."
+    )
+    for lane, tally in tallies.items():
+        total, silent = tally["invoices"], tally["wrong, after a change that nobody recorded"]
+        print(
+            f"Memory {lane}: {total:,} invoices, touchless {tally['touchless'] / total:.1%}, correct "
+            f"{tally['correct'] / total:.1%}, wrong auto-approvals {tally['wrong']}, and {silent} after "
+            "unrecorded changes"
+        )
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 1)

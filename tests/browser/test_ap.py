@@ -1,0 +1,56 @@
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from core import api
+from tests.support.invoices import text_pdf
+from tests.support.pages import choose, fill, press, sees, upload
+
+
+def tab(page, name):
+    page.get_by_role("tab", name=name, exact=True).click()
+
+
+def test_a_clerks_day(dashboard):
+    me = api.connect("demo")
+    api.load_demo(me)
+    page = dashboard("ap?workspace=demo")
+    press(page, "Or try an invented month, written for the demo company")
+    sees(page, "Checked 9. Cleared by themselves: 4.")
+
+    choose(page, "Open an invoice", "Ferrostock")
+    sees(page, "Ferrostock Metals F2685: Recommend reject")
+    sees(page, "40 ≠")
+    expect(page.get_by_role("cell", name="The new supply contract includes delivery")).to_be_visible()
+    fill(page, "Note", "Freight is in the contract price")
+    press(page, "Reject")
+    sees(page, "F2685, €2,075.36: rejected.")
+
+    upload(page, text_pdf(number="A-100"))
+    press(page, "Check")
+    sees(page, "its layout is not known yet")
+    expect(page.get_by_test_id("stImage")).to_be_visible()
+    press(page, "Confirm and check")
+    sees(page, "Checked 1. Cleared by themselves: 0.")
+    assert len(api.records(me, "layouts")) == 1
+
+    tab(page, "Payments")
+    press(page, "Close the next batch")
+    with page.expect_download() as download:
+        press(page, "Download the batch")
+    assert len(Path(download.value.path()).read_text("utf-8").splitlines()) == 5
+
+    tab(page, "Decided")
+    choose(page, "Undo an auto-approval", "Coldharbour")
+    press(page, "Undo")
+    sees(page, "it was undone after it went out in batch 1")
+    tab(page, "Touchless rate")
+    sees(page, "not undone: 3 of 10")
+
+    api.import_file(
+        me, "vendors", api.Upload("v.csv", b"vendor,iban,terms_days\nLakeside Lubricants,LT601010012345678901,30")
+    )
+    tab(page, "Vendors")
+    press(page, "Confirm the new account")
+    sees(page, "No imported change of account")
+    assert "L2690" not in [item.invoice.number for item in api.ap.queue(me)]
