@@ -1,6 +1,6 @@
 """Time to the first page, an audit against a bare recall at 3,000 records, and memory in use.
 
-    .venv/bin/python -m benchmarks.speed [PRECEDENT]
+    .venv/bin/python -m benchmarks.speed start|scale [PRECEDENT]
 
 PRECEDENT is the command of an installed copy; the default is this environment's. Needs Chromium, and Linux
 or macOS.
@@ -79,49 +79,50 @@ def audit_against_recall(caller, deck):
     print(f"  {report.verdict}; comparable: {names}")
 
 
-def main(command):
+def first_page(command, browser):
+    starts = []
+    for _ in range(STARTS):
+        with fresh_home() as home, dashboard(command, home, browser.new_page()) as (_, elapsed):
+            starts.append(elapsed)
+            browser.contexts[-1].close()
+    print(f"First page, fresh home and empty browser cache: median {median(starts):.1f} s, worst {max(starts):.1f} s")
+
+
+def at_scale(command, browser):
     companies()
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        starts = []
-        for _ in range(STARTS):
-            with fresh_home() as home, dashboard(command, home, browser.new_page()) as (_, first_page):
-                starts.append(first_page)
-                browser.contexts[-1].close()
+    page = browser.new_page()
+    with fresh_home() as home, dashboard(command, home, page) as (server, _):
+        caller, samples, done = api.connect(home=home), [], threading.Event()
+
+        def watch():
+            while not done.wait(2):
+                samples.append(megabytes(server, caller))
+
+        threading.Thread(target=watch, daemon=True).start()
+        options = AS_PORTFOLIO.model_copy(update={"skip_bad_rows": True})
+        started = time.perf_counter()
+        result = api.import_file(caller, "investments", api.Upload.of(COMPANIES), options)
+        stored = time.perf_counter() - started
+        while api.memory_status(caller).waiting:  # the dashboard indexes them in the background
+            time.sleep(1)
         print(
-            f"First page, fresh home and empty browser cache: median {median(starts):.1f} s, worst {max(starts):.1f} s"
+            f"{result.added:,} records: stored in {stored:.1f} s, recallable in {time.perf_counter() - started:.0f} s"
         )
-
-        page = browser.new_page()
-        with fresh_home() as home, dashboard(command, home, page) as (server, _):
-            caller, samples, done = api.connect(home=home), [], threading.Event()
-
-            def watch():
-                while not done.wait(2):
-                    samples.append(megabytes(server, caller))
-
-            threading.Thread(target=watch, daemon=True).start()
-            options = AS_PORTFOLIO.model_copy(update={"skip_bad_rows": True})
-            started = time.perf_counter()
-            result = api.import_file(caller, "investments", api.Upload.of(COMPANIES), options)
-            stored = time.perf_counter() - started
-            while api.memory_status(caller).waiting:  # the dashboard indexes them in the background
-                time.sleep(1)
-            print(
-                f"{result.added:,} records: stored in {stored:.1f} s, recallable in "
-                f"{time.perf_counter() - started:.0f} s"
-            )
-            page.get_by_role("link", name="Open the Pitch audit").click()
-            page.get_by_role("button", name="A match").click()
-            page.get_by_text("Invested").or_(page.get_by_text("Comparable cases")).first.wait_for()
-            page.get_by_role("tab", name="Portfolio").click()
-            page.get_by_text("Update a deal").wait_for()
-            browser.close()
-            for deck in DECKS:
-                audit_against_recall(caller, deck)
-            done.set()
-            print(f"Dashboard and memory together: peak {max(samples):.0f} MB, at the end {samples[-1]:.0f} MB")
+        page.get_by_role("link", name="Open the Pitch audit").click()
+        page.get_by_role("button", name="A match").click()
+        page.get_by_text("Invested").or_(page.get_by_text("Comparable cases")).first.wait_for()
+        page.get_by_role("tab", name="Portfolio").click()
+        page.get_by_text("Update a deal").wait_for()
+        browser.close()
+        for deck in DECKS:
+            audit_against_recall(caller, deck)
+        done.set()
+        print(f"Dashboard and memory together: peak {max(samples):.0f} MB, at the end {samples[-1]:.0f} MB")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1] if sys.argv[1:] else str(Path(sys.executable).with_name("precedent")))
+    with sync_playwright() as playwright:
+        {"start": first_page, "scale": at_scale}[sys.argv[1]](
+            sys.argv[2] if sys.argv[2:] else str(Path(sys.executable).with_name("precedent")),
+            playwright.chromium.launch(executable_path=shutil.which("chromium")),
+        )

@@ -129,7 +129,7 @@ def _is_data(table: Table, row: Row, required: list[str], apart: bool, last: boo
         return True
     filled = [cell_text(cell) for cell in row.cells if cell != ""]
     words = [text for text in filled if re.search(r"[^\W\d]{2}", text)] or filled
-    if len(given) == len(required) and len(words) > 1 and not read_currency(words[1]):
+    if len(given) == len(required) and sum(not read_currency(word) for word in words) > 1:
         return True  # a company may be called Total
     if _TOTAL.match(words[0]) or _FOOTNOTE.match(filled[0]) or (apart and len(filled) == 1 and " " in filled[0]):
         return False

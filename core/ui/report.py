@@ -24,7 +24,7 @@ def show_report(report: api.Report, after: Mapping[str, Callable[[], None]] | No
             st.download_button(
                 name, data, f"{report.id}.{form}", MEDIA_TYPES[form], on_click="ignore", icon=":material/download:"
             )
-        kept = f"Saved as {report.id}; this page's address opens it again" if report.saved else "Not saved"
+        kept = f"Saved as {report.id}; this page's address opens it again" if report.saved else "This view is not saved"
         faint(f"{kept}. {report.created_at:%d %b %Y}, {report.author}. Memory {report.memory.state}.")
     sections = report.by_section()
     for section in report.sections:

@@ -20,7 +20,7 @@ def test_a_clerks_day(dashboard):
 
     choose(page, "Open an invoice", "Ferrostock")
     sees(page, "Ferrostock Metals F2685: Recommend reject")
-    sees(page, "40 ≠")
+    sees(page, "40.00 ≠")
     expect(page.get_by_role("cell", name="The new supply contract includes delivery")).to_be_visible()
     fill(page, "Note", "Freight is in the contract price")
     press(page, "Reject")

@@ -41,6 +41,8 @@ def with_context(report: Report, history: History) -> Report:
         offered = {f"s{number}": recorded(record) for number, record in enumerate(reflection[1], 1)}
         for sentence in re.split(r"(?<=[.!?])\s+|\n+", reflection[0])[:6]:
             findings.add_generated("reflection", sentence.strip("#*- "), list(offered), offered, CONTEXT)
-    memory = report.memory.model_copy(update={"note": history.use([]).note})
+    gap = history.use([]).note
+    note = gap and f"This vendor's policies and decisions come from the ledger, and are complete. For context: {gap}"
+    memory = report.memory.model_copy(update={"note": note})
     update = {"claims": findings.claims, "evidence": findings.evidence, "withheld": findings.withheld, "memory": memory}
     return report.model_copy(update=update)

@@ -41,17 +41,19 @@ class Experience:
     def support(self, invoice: Invoice, difference: Difference, limits: ApThresholds, today: date) -> Support:
         vendor, code = vendor_label(invoice.vendor), difference.code
         policies = self._policies[vendor, code], self._policies[vendor_label(None), code]
+        oldest = _months_before(invoice.date, limits.precedent_months)
+        decisions = [r for r in self._resolutions[vendor, code] if r.body.decided_on >= oldest]
         policy = _in_force(*policies, min(invoice.date, today))
         if policy and _forbids(policy.body, difference):
-            return Support("forbidden", "A policy in force forbids it.", [policy])
+            return Support(
+                "forbidden", "A policy in force forbids it, whatever was decided before.", [policy, *decisions]
+            )
         newer = _in_force(*policies, max(invoice.date, today))
         if newer and newer is not policy and (newer.body.effect == "forbid" or not _covers(newer.body, difference)):
             return Support(
                 "conflicting", "A policy that took effect on another day than the invoice's bears on it.", [newer]
             )
 
-        oldest = _months_before(invoice.date, limits.precedent_months)
-        decisions = [r for r in self._resolutions[vendor, code] if r.body.decided_on >= oldest]
         rejection = next((r for r in decisions if r.body.decision == "rejected"), None)
         if (
             rejection

@@ -121,6 +121,7 @@ def _lines(match: Match) -> Iterator[dict[str, Any]]:
         figures = {
             "quantity": share.quantity,
             "amount": share.amount,
+            "price": round(share.amount / share.quantity, 4) if share.quantity else None,
             "ordered": ordered.quantity,
             "order_price": ordered.unit_price,
             "billed_before": position.billed,

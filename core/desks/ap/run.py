@@ -43,7 +43,8 @@ class Run:
         experience = Experience(history, {invoice.vendor for invoice in invoices}) if history else None
 
         earlier = [r.body for r in payables.queued.values() if r.body.undecided or (again and r.key in asked)]
-        line = [Bill(id=item.id, file=item.file, invoice=item.invoice) for item in earlier]
+        # A file that is read again, say with the right date order, is judged as it reads now.
+        line = [asked.get(item.id) or Bill(id=item.id, file=item.file, invoice=item.invoice) for item in earlier]
         for bill in [*line, *(bill for bill in asked.values() if bill.id not in payables.queued)]:
             yield self._one(bill, payables, experience)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
-FLOOR = 0.56  # for a portfolio of 25 of ordinary breadth
+FLOOR = 0.57  # for a portfolio of 25 of ordinary breadth
 WORDING_WEIGHT = 0.2  # more would find as many of the labelled pairs, and fewer that are put in other words
 
 _USUAL_SIZE, _LEAST_SIZE = 25, 5

@@ -44,6 +44,9 @@ def consult(read: FirstRead, history: History) -> Precedent:
         past.findings += _no_match(read, history, portfolio)
         past.summary = NO_MATCH if any(f.code == "no_comparable" for f in past.findings) else ""
 
+    if not history.complete:
+        past.summary = f"{past.summary} The fund's history could not be searched in full.".strip()
+
     suggestions = [(code, r) for code in read.flags for r in history.labelled(Investment, f"suggested:{code}", _NAMED)]
     past.findings += [finding for code in read.flags for finding in _same_flag(code, history, outcomes)]
     past.findings += [_suggestion(code, record) for code, record in suggestions]

@@ -53,7 +53,7 @@ def waiting_queue() -> None:
             [
                 ("Waiting", f"{len(items):,}"),
                 ("At risk", totals(items)),
-                ("Over 30 days old", f"{len(old):,}: {totals(old)}"),
+                ("Over 30 days old", f"{len(old):,}, for {totals(old)}" if old else "None"),
             ]
         )
         # The key changes with the rows, so that a selection never slides onto another invoice.
@@ -134,7 +134,10 @@ def _decision_form(items: Sequence[Item], caption: str) -> None:
 
 def _side_by_side(report: api.Report) -> None:
     def cell(line: dict[str, Any], name: str, *codes: str) -> str | Marked:
-        text = show_number(Decimal(line[name]), 4) if line.get(name) else ""
+        value = Decimal(line[name]) if line.get(name) else None
+        text = "" if value is None else show_number(value, 4)
+        if value is not None and name in ("price", "amount", "order_price") and value == round(value, 2):
+            text = f"{value:,.2f}"
         return Marked(text) if set(codes) & set(line["differs"]) else text
 
     rows = [
@@ -142,7 +145,8 @@ def _side_by_side(report: api.Report) -> None:
             f"{line['order']} / {line['line']}" if "order" in line else "Not on an order",
             line["item"] or "",
             cell(line, "quantity", "quantity", "not_received"),
-            cell(line, "amount", "price", "extra_charge", "currency"),
+            cell(line, "price", "price", "currency"),
+            cell(line, "amount", "extra_charge"),
             cell(line, "ordered", "quantity"),
             cell(line, "order_price", "price", "currency"),
             cell(line, "billed_before"),
@@ -150,8 +154,8 @@ def _side_by_side(report: api.Report) -> None:
         ]
         for line in report.details["lines"]
     ]
-    header = ["Order line", "Item", "Invoice: quantity", "Invoice: amount", "Order: quantity", "Order: price"]
-    table([*header, "Billed before", "Receipts: accepted"], rows)
+    header = ["Order line", "Item", "Invoiced", "At", "Amount", "Ordered", "At", "Billed before", "Received"]
+    table(header, rows)
 
 
 def _timeline(report: api.Report) -> None:

@@ -100,7 +100,7 @@ def judge_queue(caller: Caller, changes: Changes, bills: Sequence[Bill] = ()) ->
     for judged in _run(caller, bills).judge(history):
         last += judged.queued is None
         item = _queued(judged, last)
-        if judged.queued is None or item.reasoning != judged.queued.body.reasoning:
+        if judged.queued is None or item.model_copy(update={"report": judged.queued.body.report}) != judged.queued.body:
             report = judged.report
             report.author, report.saved, report.details["status"] = caller.actor, True, item.status
             answered.append((report, judged.match.bill))
@@ -125,6 +125,7 @@ def _queued(judged: Judged, sequence: int) -> Queued:
     bill, report = judged.match.bill, judged.report
     said = json.dumps([report.verdict, [claim.text for claim in report.claims], report.details["lines"]])
     finding: dict[str, object] = {
+        "invoice": bill.invoice,
         "verdict": report.verdict,
         "exceptions": {difference.code: difference.size for difference in judged.match.differences},
         "reasoning": hashlib.sha256(said.encode()).hexdigest()[:16],
@@ -135,7 +136,7 @@ def _queued(judged: Judged, sequence: int) -> Queued:
         finding |= {"status": "approved", "automatic": True, "decided_by": PRODUCT, "decided_on": today()}
     if judged.queued:
         return judged.queued.body.model_copy(update=finding)
-    arrival = {"id": bill.id, "sequence": sequence, "file": bill.file, "invoice": bill.invoice, "arrived_on": today()}
+    arrival = {"id": bill.id, "sequence": sequence, "file": bill.file, "arrived_on": today()}
     return Queued.model_validate(arrival | finding)
 
 

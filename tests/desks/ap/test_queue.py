@@ -185,3 +185,11 @@ def test_ap_read_gives_every_public_invoice_as_expected(public_data, home):
     ]
     assert not home.exists()
     assert len(precedent("ap", "check", *(folder / row["file"] for row in rows), "--json").json) == len(rows)
+
+
+def test_an_undecided_invoice_read_again_is_judged_as_it_reads_now():
+    company = Company()
+    upload = api.Upload("day.csv", f"{HEADERS['invoices']}\n{invoice(date='03/04/2026', freight='5.00')}".encode())
+    for order in ("dmy", "mdy"):
+        api.ap.check(company.me, api.ap.read(company.me, upload, api.ReadOptions(date_order=order)))
+    assert [str(item.invoice.date) for item in api.ap.queue(company.me)] == ["2026-03-04"]
