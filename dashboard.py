@@ -1,15 +1,17 @@
 """Navigation and the app object. Start it with `precedent serve`."""
 
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from importlib import import_module
 
 import streamlit as st
 
-from core import api
-from core.ui import shell
-
 
 def main() -> None:
+    from core import api
+    from core.ui import shell
+
     st.set_page_config(page_title="Precedent", page_icon="⚖️", layout="wide")
     desks = [st.Page(shell.page(desk.name), title=desk.title, icon=desk.icon) for desk in api.DESKS]
     page = st.navigation(
@@ -28,9 +30,11 @@ def main() -> None:
 
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
-    indexer = api.index_in_background()
-    yield
-    indexer.stop()
+    """core.api is imported beside the server's start, so that the browser loads its own part meanwhile."""
+    with ThreadPoolExecutor(1) as pool:
+        indexer = pool.submit(lambda: import_module("core.api").index_in_background())
+        yield
+        indexer.result().stop()
 
 
 # Given a function, Streamlit runs it for every address. Otherwise a deep link would run its page alone.

@@ -8,6 +8,7 @@ or macOS.
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import threading
@@ -17,14 +18,14 @@ from pathlib import Path
 from statistics import median
 
 import psutil
-from playwright.sync_api import Error, sync_playwright
+from playwright.sync_api import sync_playwright
 
 from benchmarks.common import AS_PORTFOLIO, COMPANIES, PUBLIC, companies, fresh_home
 from core import api
 from core.memory.embedded.postgres import free_port
 from core.memory.worker import trip
 
-STARTS, ROUNDS = 5, 30
+STARTS, ROUNDS = 3, 15
 DECKS = [PUBLIC / "companies" / "hackathon_deck.pdf", *api.examples("pitch")]
 
 
@@ -33,13 +34,15 @@ def dashboard(command, home, page):
     """Yields the process, and the seconds from its start until Home's text is on the screen."""
     port, started = free_port(), time.perf_counter()
     environment = os.environ | {"PRECEDENT_HOME": str(home)}
-    server = subprocess.Popen([command, "serve", "--port", str(port)], env=environment, stderr=subprocess.DEVNULL)
+    server = subprocess.Popen(
+        [*command, str(port)], env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     try:
         while server.poll() is None:
-            with suppress(Error):
-                page.goto(f"http://127.0.0.1:{port}", wait_until="commit")
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
                 break
-            time.sleep(0.1)
+            time.sleep(0.02)
+        page.goto(f"http://127.0.0.1:{port}", wait_until="commit")
         page.get_by_text("What to do next").wait_for()
         yield server, time.perf_counter() - started
     finally:
@@ -80,18 +83,26 @@ def audit_against_recall(caller, deck):
 
 
 def first_page(command, browser):
-    starts = []
+    """Beside a Streamlit app of one line, which is the least that any dashboard can take here."""
+    ours, bare = [], []
     for _ in range(STARTS):
-        with fresh_home() as home, dashboard(command, home, browser.new_page()) as (_, elapsed):
-            starts.append(elapsed)
-            browser.contexts[-1].close()
-    print(f"First page, fresh home and empty browser cache: median {median(starts):.1f} s, worst {max(starts):.1f} s")
+        with fresh_home() as home:
+            (home / "bare.py").write_text('import streamlit as st\nst.text("What to do next")')
+            streamlit = [Path(command).with_name("streamlit"), "run", home / "bare.py", "--server.port"]
+            for times, words in ((bare, streamlit), (ours, [command, "serve", "--port"])):
+                with dashboard(words, home, browser.new_page()) as (_, elapsed):
+                    times.append(elapsed)
+                    browser.contexts[-1].close()
+    print(
+        f"First page: {median(ours):.1f} s; bare Streamlit {median(bare):.1f} s; ratio "
+        f"{median(ours) / median(bare):.2f}"
+    )
 
 
 def at_scale(command, browser):
     companies()
     page = browser.new_page()
-    with fresh_home() as home, dashboard(command, home, page) as (server, _):
+    with fresh_home() as home, dashboard([command, "serve", "--port"], home, page) as (server, _):
         caller, samples, done = api.connect(home=home), [], threading.Event()
 
         def watch():

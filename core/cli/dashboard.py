@@ -2,8 +2,8 @@
 
 import errno
 import os
+import runpy
 import socket
-import subprocess
 import sys
 from typing import Annotated
 
@@ -25,13 +25,12 @@ def serve(
     if chosen is None:
         raise PrecedentError(f"Port {port or 8501} is in use. Choose another with --port.")
     print(f"Precedent is at http://127.0.0.1:{chosen} and keeps its data in {home}", file=sys.stderr, flush=True)
-    command = [sys.executable, "-m", "streamlit", "run", str(APP_FOLDER / "dashboard.py"), f"--server.port={chosen}"]
     # Streamlit reads .streamlit/ in the current folder, which may be someone's audited project.
     os.environ["PRECEDENT_HOME"] = str(home)
     os.chdir(APP_FOLDER)
-    if os.name == "nt":
-        sys.exit(subprocess.call(command))
-    os.execv(sys.executable, command)
+    # In this process, since a second interpreter would repeat half a second of imports.
+    sys.argv = ["streamlit", "run", str(APP_FOLDER / "dashboard.py"), f"--server.port={chosen}"]
+    runpy.run_module("streamlit", run_name="__main__")
 
 
 def _is_free(port: int) -> bool:

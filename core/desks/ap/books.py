@@ -29,7 +29,8 @@ def vendor_label(name: str | None) -> str:
 
 @lru_cache(maxsize=65536)
 def order_label(order: str) -> str:
-    return f"order:{slug(order).replace('-', '')}"
+    """`po 1` is `PO-1`, but `PO-1-11` is not `PO-11-1`."""
+    return "order:" + re.sub(r"(?<!\d)-|-(?!\d)", "", slug(order))
 
 
 @lru_cache(maxsize=65536)

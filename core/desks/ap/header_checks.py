@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from core.desks.ap.books import account_number, invoice_account
+from core.desks.ap.books import account_number, invoice_account, orders_named
 from core.desks.ap.case import Bill
 from core.desks.ap.exceptions import CENT, Code, Difference
 from core.desks.ap.numbers import Identity, likeness
@@ -14,6 +14,8 @@ from core.desks.ap.payables import Allocation, Payables, Seen
 from core.evidence.figures import plain, show_money, show_number
 from core.evidence.findings import Source, quoted, recorded, working
 from core.intake.invoices.model import Invoice
+
+HIGHEST_TAX_RATE = 30  # per cent; above any country's standard rate, for orders that name none
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,11 @@ class HeaderChecks:
         earlier = [
             s for s in self.payables.alike(self.invoice) if not s.rejected or _unchanged(s.invoice, self.invoice)
         ]
+        for seen in self.replaced():
+            if seen.awaits_recovery:
+                text = f"It would replace {seen.invoice.number}, which was paid and has not been recovered."
+                yield Difference("suspected_duplicate", abs(self.invoice.payable), text, [self.heading, _source(seen)])
+                return
         code: Code
         for code in ("duplicate", "suspected_duplicate"):
             if twins := [seen for seen in earlier if likeness(identity, seen.identity) == code]:
@@ -90,8 +97,12 @@ class HeaderChecks:
                 (signed(invoice, invoice.net) - sum(amount for amount, _ in parts)) * max(r for _, r in parts) / 100
             )
             sources = [recorded(share.position.record) for share in shares[:3]]
-        elif invoice.tax_bands:
+        elif invoice.tax_bands and all(band.rate <= HIGHEST_TAX_RATE for band in invoice.tax_bands):
             parts, open_part, sources = [(signed(invoice, b.taxable), b.rate) for b in invoice.tax_bands], ZERO, []
+        elif abs(stated) * 100 > abs(invoice.net) * HIGHEST_TAX_RATE or stated * signed(invoice, invoice.net) < 0:
+            text = f"Tax of {self._money(stated)} cannot be due on {self._money(invoice.net)}."
+            yield Difference("tax", abs(stated), text, [quoted(f"Tax {plain(invoice.tax)}", self.bill.file)])
+            return
         else:
             return
         on_lines = sum((amount * rate / 100 for amount, rate in parts), ZERO)
@@ -124,6 +135,9 @@ class HeaderChecks:
         if abs(invoice.rounding) >= 1:
             wrong.append(("rounding can explain", ZERO, "its rounding", invoice.rounding))
             size += abs(invoice.rounding)
+        if invoice.prepaid * gross < 0 or abs(invoice.prepaid) > abs(gross):
+            wrong.append(("the total", gross, "the prepayment", invoice.prepaid))
+            size += abs(invoice.prepaid)
         if not self._tolerated("arithmetic", size, invoice.net, ZERO):
             text = " ".join(
                 f"{parts.capitalize()}: {self._money(a)}; but {name} is {self._money(s)}."
@@ -140,7 +154,10 @@ class HeaderChecks:
 
 
 def _unchanged(one: Invoice, other: Invoice) -> bool:
-    return one.model_copy(update={"date": other.date}) == other
+    """Whether nothing that matters was corrected. Another file format, or a detail left out, is no correction."""
+    details = [(getattr(one, name), getattr(other, name)) for name in ("currency", "ibans", "terms_days")]
+    same_details = all(a == b for a, b in details if a and b)
+    return same_details and (one.payable, orders_named(one)) == (other.payable, orders_named(other))
 
 
 def _source(seen: Seen) -> Source:

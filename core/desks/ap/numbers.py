@@ -10,6 +10,7 @@ from core.intake.invoices.model import Invoice
 from core.intake.invoices.tables import reference
 
 _TURN_OF_THE_YEAR = 31  # days; a number that comes again in January may still be December's invoice
+_POSTING_DELAY = 60
 
 
 @dataclass(frozen=True)
@@ -43,3 +44,14 @@ def likeness(new: Identity, old: Identity) -> Literal["duplicate", "suspected_du
     letters = [re.sub(r"[\W\d_]", "", identity.number) for identity in (new, old)]
     two_series = all(letters) and letters[0] != letters[1]  # A100 and B100
     return None if two_series and new.amount != old.amount else "suspected_duplicate"
+
+
+def is_same(one: Identity, other: Identity) -> bool:
+    """One invoice in two systems: its number may have been padded, and it may be dated the day it was posted."""
+    if one.is_credit != other.is_credit or one.number.lstrip("0") != other.number.lstrip("0"):
+        return False
+    if not one.number:
+        return one == other
+    return one.date == other.date or (
+        one.amount == other.amount and abs((one.date - other.date).days) <= _POSTING_DELAY
+    )

@@ -1,5 +1,6 @@
 """Which line of an order each line of an invoice bills, and for how much."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -10,6 +11,9 @@ from core.evidence.records import Record, slug
 from core.intake.invoices.model import Invoice, Line
 
 ZERO = Decimal(0)
+_CHARGE = re.compile(
+    r"freight|shipping|carriage|postage|handling|surcharge|delivery (?:fee|charge)|fracht|versand", re.I
+)
 P = TypeVar("P", Line, Receipt)
 
 
@@ -25,6 +29,9 @@ class Position:
     def __post_init__(self) -> None:
         self.ordered = self.record.body
         self.number = line_number(self.ordered.line)
+
+    def is_called(self, word: str) -> bool:
+        return word in (slug(self.ordered.item or ""), slug(self.ordered.description or ""))
 
     @property
     def received(self) -> Decimal:
@@ -49,18 +56,19 @@ def signed(invoice: Invoice, amount: Decimal) -> Decimal:
 def position_for(line: P, positions: Sequence[Position], alone: bool = False) -> Position | None:
     """By line number, else item, else description. `alone` says that the invoice has no other line."""
     number = line.line and line_number(line.line)
-    for position in positions:
-        if position.number == number:
-            return position
-    found: list[Position] = []
+    numbered = next((position for position in positions if position.number == number), None)
     words = [slug(text) for text in (line.item, getattr(line, "description", None)) if text]
+    if numbered and (not words or numbered.is_called(words[0])):
+        return numbered
+    found: list[Position] = []
     for word in words:
-        found = found or [
-            p for p in positions if word in (slug(p.ordered.item or ""), slug(p.ordered.description or ""))
-        ]
+        found = found or [position for position in positions if position.is_called(word)]
+    # The number wins, unless the invoice plainly names what is on another line.
+    if numbered and not found:
+        return numbered
     if not found and len(positions) == 1 and not line.line:
         only = positions[0].ordered
-        if not words or (alone and not (line.item and only.item)):
+        if not words or (alone and not (line.item and only.item) and not _is_a_charge(line)):
             return positions[0]
     # One item on two lines: the first that is still open, at the invoice's price if there is one.
     price = getattr(line, "unit_price", None)
@@ -84,6 +92,22 @@ def allocate(invoice: Invoice, lines: Sequence[Line], positions: Sequence[Positi
             share.quantity, share.amount = share.quantity + quantity, share.amount + part
             share.lines.append(line)
     return list(shares.values()), strays
+
+
+def allocate_settled(invoice: Invoice, lines: Sequence[Line], positions: Sequence[Position]) -> list[Share]:
+    """An invoice that was paid has used the order up, also where its lines are worded so that none pairs."""
+    shares, strays = allocate(invoice, lines, positions)
+    for line in strays:
+        if not _is_a_charge(line) and (amount := signed(invoice, line.amount)) > 0:
+            priced = [position for position in positions if position.ordered.unit_price == line.unit_price][:1]
+            if priced or not any(share.lines for share in shares):
+                spread = _lump_sum(Line(amount=amount), amount, priced or positions)
+                shares += [Share(*part) for part in spread]
+    return shares
+
+
+def _is_a_charge(line: Line | Receipt) -> bool:
+    return bool(_CHARGE.search(f"{line.item} {getattr(line, 'description', '')}"))
 
 
 def _quantity(line: Line, amount: Decimal, position: Position) -> Decimal:

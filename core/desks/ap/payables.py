@@ -18,10 +18,10 @@ from core.desks.ap.books import (
     vendor_label,
 )
 from core.desks.ap.exceptions import Code
-from core.desks.ap.numbers import Identity
-from core.desks.ap.pairing import Position, Share, allocate, position_for
+from core.desks.ap.numbers import Identity, is_same
+from core.desks.ap.pairing import Position, Share, allocate, allocate_settled, position_for
 from core.desks.ap.records import Queued
-from core.evidence.records import Record, slug
+from core.evidence.records import Record, bare_name, slug
 from core.intake.invoices.model import Invoice, Line
 from core.intake.invoices.tables import reference
 from core.ledger.books import Books
@@ -37,6 +37,10 @@ class Seen:
     file: str = ""
     rejected: bool = False
     booked_to: str | None = None
+
+    @property
+    def awaits_recovery(self) -> bool:
+        return self.record is not None and getattr(self.record.body, "recovery", None) == "open"
 
     @classmethod
     def of(cls, invoice: Invoice, **rest: Any) -> "Seen":
@@ -56,7 +60,7 @@ class _Account:
 
     seen: dict[str, list[Seen]] = field(default_factory=lambda: defaultdict(list))
     without_order: list[Seen] = field(default_factory=list)
-    cleared: dict[tuple[int, int, str | None], Decimal] = field(default_factory=lambda: defaultdict(Decimal))
+    cleared: dict[tuple[int, int], Decimal] = field(default_factory=lambda: defaultdict(Decimal))
 
 
 class Payables:
@@ -85,7 +89,8 @@ class Payables:
     def vendor(self, name: str) -> Record[Vendor] | None:
         """By name; the legal form may be left off where that leaves only one."""
         alike = self._by_label.get(vendor_label(name), [])
-        exact = [vendor for vendor in alike if vendor.key == slug(name)]
+        # A bare "Delta" beside "Delta GmbH" could be either, or a way around a bank confirmation.
+        exact = [v for v in alike if v.key == slug(name) and bare_name(name) != v.key.replace("-", "")]
         return next(iter(exact or (alike if len(alike) == 1 else [])), None)
 
     def tolerance(self, vendor: str, code: Code, per: Literal["unit", "total"] = "total") -> Record[Tolerance] | None:
@@ -100,11 +105,11 @@ class Payables:
         return self._account(invoice.vendor).seen.get(Identity.of(invoice).core, [])
 
     def cleared_in_month(self, invoice: Invoice) -> Decimal:
-        """The exceptions that cleared by themselves for this vendor, in this invoice's month and currency."""
-        return self._account(invoice.vendor).cleared[invoice.date.year, invoice.date.month, invoice.currency]
+        """The exceptions that cleared by themselves for this vendor, in this invoice's month."""
+        return self._account(invoice.vendor).cleared[invoice.date.year, invoice.date.month]
 
     def count_cleared(self, invoice: Invoice, amount: Decimal) -> None:
-        self._account(invoice.vendor).cleared[invoice.date.year, invoice.date.month, invoice.currency] += amount
+        self._account(invoice.vendor).cleared[invoice.date.year, invoice.date.month] += amount
 
     def order_of(self, invoice: Invoice) -> str | None:
         """The order that it names, or for a credit the order of the invoice that it names."""
@@ -132,7 +137,7 @@ class Payables:
     def allocation(self, invoice: Invoice, booked_to: str | None = None) -> Allocation:
         allocation = Allocation()
         for order, lines in self._lines_by_order(invoice, booked_to).items():
-            positions = [p for p in self.positions(order) if self._same_vendor(p.ordered.vendor, invoice.vendor)]
+            positions = [p for p in self.positions(order) if self.same_vendor(p.ordered.vendor, invoice.vendor)]
             if positions:
                 shares, strays = allocate(invoice, lines, positions)
                 allocation.shares += shares
@@ -153,8 +158,8 @@ class Payables:
         self, decided: list[Record[Queued]], posted: list[Record[Posted]], leaving_out: Collection[str]
     ) -> None:
         # An approved invoice that comes back as posted is one invoice.
-        ours = {same_invoice(record.body.invoice) for record in decided if record.body.status == "approved"}
-        entries = [Seen.of(r.body.invoice, record=r) for r in posted if same_invoice(r.body.invoice) not in ours]
+        ours = Twins(record.body.invoice for record in decided if record.body.status == "approved")
+        entries = [Seen.of(r.body.invoice, record=r) for r in posted if r.body.invoice not in ours]
         for record in decided:
             item = record.body
             if record.key not in leaving_out:
@@ -182,15 +187,18 @@ class Payables:
         for receipt in sorted(self._books.labelled(Receipt, new), key=lambda record: record.key):
             if position := position_for(receipt.body, self._orders[order_label(receipt.body.order)]):
                 position.receipts.append(receipt)
+            elif receipt.body.quantity < 0:  # a return that names no line may be of any
+                for position in self._orders[order_label(receipt.body.order)]:
+                    position.receipts.append(receipt)
         self._bill_earlier(new)
 
     def _bill_earlier(self, labels: Iterable[str]) -> None:
         for label in labels:
             for seen in self._awaiting_order.pop(label, []):
-                positions = [p for p in self._orders[label] if self._same_vendor(p.ordered.vendor, seen.invoice.vendor)]
+                positions = [p for p in self._orders[label] if self.same_vendor(p.ordered.vendor, seen.invoice.vendor)]
                 for order, lines in self._lines_by_order(seen.invoice, seen.booked_to).items():
                     if order_label(order) == label:
-                        _bill(allocate(seen.invoice, lines, positions)[0])
+                        _bill(allocate_settled(seen.invoice, lines, positions))
 
     def _lines_by_order(self, invoice: Invoice, booked_to: str | None) -> dict[str, list[Line]]:
         usual = booked_to or self.order_of(invoice)
@@ -201,18 +209,27 @@ class Payables:
                 grouped.setdefault(order_label(order), (order, []))[1].append(line)
         return dict(grouped.values())
 
-    def _same_vendor(self, one: str, other: str) -> bool:
+    def same_vendor(self, one: str, other: str) -> bool:
         return one == other or (vendor_label(one) == vendor_label(other) and self.vendor(one) is self.vendor(other))
 
     def _account(self, vendor: str) -> _Account:
         return self._accounts[vendor_label(vendor)]
 
 
-def same_invoice(invoice: Invoice) -> tuple[object, ...]:
-    """Equal for an invoice and for itself as the accounting system gives it back, perhaps under another day."""
-    identity = Identity.of(invoice)
-    which = identity.number or (identity.date, identity.amount, identity.order)
-    return vendor_label(invoice.vendor), which, identity.is_credit, identity.date.year
+class Twins:
+    """Knows each of these invoices again when the accounting system gives it back."""
+
+    def __init__(self, invoices: Iterable[Invoice]) -> None:
+        self._known: dict[tuple[str, str], list[Identity]] = defaultdict(list)
+        for invoice in invoices:
+            identity = Identity.of(invoice)
+            self._known[vendor_label(invoice.vendor), identity.core].append(identity)
+
+    def __contains__(self, invoice: Invoice) -> bool:
+        identity = Identity.of(invoice)
+        return any(
+            is_same(identity, other) for other in self._known.get((vendor_label(invoice.vendor), identity.core), ())
+        )
 
 
 def _bill(shares: Iterable[Share]) -> None:

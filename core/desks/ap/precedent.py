@@ -2,7 +2,7 @@
 
 import calendar
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal
@@ -26,7 +26,8 @@ class Support:
 
 
 class Experience:
-    def __init__(self, history: History, vendors: Iterable[str]) -> None:
+    def __init__(self, history: History, vendors: Iterable[str], same_vendor: Callable[[str, str], bool]) -> None:
+        self._same_vendor = same_vendor  # Delta GmbH and Delta Ltd share a label
         labels = {vendor_label(None), *map(vendor_label, vendors)}
         self.rules = history.rules("ap")
         self._policies: dict[tuple[str, str], list[Record[Policy]]] = defaultdict(list)
@@ -40,9 +41,14 @@ class Experience:
 
     def support(self, invoice: Invoice, difference: Difference, limits: ApThresholds, today: date) -> Support:
         vendor, code = vendor_label(invoice.vendor), difference.code
-        policies = self._policies[vendor, code], self._policies[vendor_label(None), code]
+        own = [p for p in self._policies[vendor, code] if self._same_vendor(p.body.vendor or "", invoice.vendor)]
+        policies = own, self._policies[vendor_label(None), code]
         oldest = _months_before(invoice.date, limits.precedent_months)
-        decisions = [r for r in self._resolutions[vendor, code] if r.body.decided_on >= oldest]
+        decisions = [
+            r
+            for r in self._resolutions[vendor, code]
+            if r.body.decided_on >= oldest and self._same_vendor(r.body.vendor, invoice.vendor)
+        ]
         policy = _in_force(*policies, min(invoice.date, today))
         if policy and _forbids(policy.body, difference):
             return Support(
@@ -105,8 +111,9 @@ def _by_approvals(
 def _in_force(own: list[Record[Policy]], general: list[Record[Policy]], day: date) -> Record[Policy] | None:
     """The vendor's latest, unless the one for all vendors is later and stricter."""
     mine, all_ = (next((p for p in policies if p.body.effective_on <= day), None) for policies in (own, general))
-    if mine and all_ and all_.body.effect == "forbid" and all_.body.effective_on >= mine.body.effective_on:
-        return all_ if mine.body.effect == "allow" else mine
+    if mine and all_ and mine.body.effect == "allow" and all_.body.effective_on > mine.body.effective_on:
+        lower = all_.body.limit is not None and (mine.body.limit is None or all_.body.limit < mine.body.limit)
+        return all_ if all_.body.effect == "forbid" or lower else mine
     return mine or all_
 
 

@@ -40,7 +40,9 @@ class Run:
         waiting = self.books.labelled(Queued, ["undecided"])
         invoices = [*(record.body.invoice for record in waiting), *(bill.invoice for bill in self.bills)]
         payables = Payables(self.books, invoices, leaving_out=asked if again else ())
-        experience = Experience(history, {invoice.vendor for invoice in invoices}) if history else None
+        experience = (
+            Experience(history, {invoice.vendor for invoice in invoices}, payables.same_vendor) if history else None
+        )
 
         earlier = [r.body for r in payables.queued.values() if r.body.undecided or (again and r.key in asked)]
         # A file that is read again, say with the right date order, is judged as it reads now.

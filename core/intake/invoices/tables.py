@@ -65,7 +65,18 @@ def gather_invoices(table: Table, values: Values) -> None:
         clashes = [n for n in ("currency", "terms_days") if len({f[n] for _, f in rows if f.get(n) is not None}) > 1]
         values.faults += [f"{table.place(first, name)}: this differs between the invoice's rows." for name in clashes]
         if not clashes and str(table.cell(first, "invoice")) not in broken:
-            values.rows.append((first, {"invoice": _invoice([fields for _, fields in rows])}))
+            values.rows += [(copy[0][0], {"invoice": _invoice([f for _, f in copy])}) for copy in _copies(rows)]
+    values.rows.sort(key=lambda row: row[0].number)
+
+
+def _copies(rows: list[tuple[Row, dict[str, Any]]]) -> list[list[tuple[Row, dict[str, Any]]]]:
+    """An invoice whose every row stands there twice was entered twice. It is not one invoice of double the size."""
+    alike: dict[str, list[tuple[Row, dict[str, Any]]]] = defaultdict(list)
+    for row in rows:
+        alike[repr(row[1])].append(row)
+    if len({len(same) for same in alike.values()}) > 1:
+        return [rows]
+    return [list(copy) for copy in zip(*alike.values(), strict=True)]
 
 
 def _invoice(rows: list[dict[str, Any]]) -> Invoice:

@@ -9,7 +9,7 @@ from typing import Any
 
 from core.desks.ap.books import Posted, vendor_label
 from core.desks.ap.pairing import signed
-from core.desks.ap.payables import Payables, same_invoice
+from core.desks.ap.payables import Payables, Twins
 from core.desks.ap.records import Queued
 from core.errors import BadInput
 from core.evidence.figures import plain
@@ -35,6 +35,7 @@ BATCH_COLUMNS = (
     "due",
     "approved_by",
 )
+_LONGEST_TERMS = 3650
 _TRAIL_COLUMNS = (
     "when",
     "who",
@@ -59,11 +60,11 @@ def payable(caller: Caller) -> tuple[list[Queued], list[tuple[Queued, str]]]:
     )
     vendors = Payables(books, [])
     posted = books.labelled(Posted, {vendor_label(item.invoice.vendor) for item in approved})
-    booked = {same_invoice(record.body.invoice) for record in posted}
+    booked = Twins(record.body.invoice for record in posted)
     ready, kept_back = [], []
     for item in approved:
         vendor = vendors.vendor(item.invoice.vendor)
-        if same_invoice(item.invoice) in booked and "duplicate" not in item.exceptions:
+        if item.invoice in booked and "duplicate" not in item.exceptions:
             continue  # the accounting system has it already
         if vendor is None:
             kept_back.append((item, "the vendor is not in the books"))
@@ -91,7 +92,7 @@ def export(caller: Caller) -> int | None:
             assert record
             # Payment goes to the vendor's account and on the vendor's terms, never to those on the invoice.
             days = item.invoice.terms_days if record.body.terms_days is None else record.body.terms_days
-            due = None if days is None else item.invoice.date + timedelta(days)
+            due = item.invoice.date + timedelta(days) if days is not None and 0 <= days <= _LONGEST_TERMS else None
             paid = item.model_copy(update={"batch": number, "paid_to": record.body.iban, "due": due})
             drafts.append(Draft(item.id, paid, item.file))
         changes.save(drafts, f"exported in batch {number} on {today()}")

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -17,7 +17,9 @@ from core.intake.files import Upload
 from core.intake.importers import as_bad_input
 from core.intake.invoices import Draft, Invoice, is_invoice_file, read_invoice, unpack
 from core.intake.invoices.model import Line
-from core.intake.tables import ReadOptions
+from core.intake.invoices.tables import gather_invoices
+from core.intake.tables import ReadOptions, Table
+from core.intake.values import Values
 from core.ledger.books import Books
 from core.ledger.changes import changing
 from core.workflows.wiring import Caller
@@ -93,15 +95,17 @@ def confirm(caller: Caller, unconfirmed: Unconfirmed, values: Mapping[str, Any],
 def _read_one(caller: Caller, upload: Upload, options: ReadOptions) -> Iterator[Bill | Unconfirmed | Unread]:
     digest = _digest(upload)
     if not is_invoice_file(upload):
-        batch = INVOICES.read(upload, options)
+        batch = replace(INVOICES, gather=_each_on_its_own).read(upload, options)
         if batch.faults and not (options.skip_bad_rows and batch.drafts):
             raise BadInput("\n".join(batch.faults[:20]))
         for row in batch.drafts:
             assert isinstance(row.body, Posted)
-            yield Bill.of(row.body.invoice, row.source, digest, row.source.rpartition(" ")[2])
+            yield Bill.of(row.body.invoice, row.source, digest, row.key)
         yield from (Unread(upload.name, fault) for fault in batch.faults)
         return
     found = read_invoice(upload, options.date_order)
+    if found.date and not 1900 <= found.date.year <= 2200:
+        raise BadInput(f"{upload.name} is dated {found.date}, which cannot be right.")
     if isinstance(found, Invoice):
         yield Bill.of(found, upload.name, digest)
         return
@@ -111,6 +115,13 @@ def _read_one(caller: Caller, upload: Upload, options: ReadOptions) -> Iterator[
         yield Bill.of(_as_invoice(found, {"vendor": vendor}), upload.name, digest)
     else:
         yield Unconfirmed(upload, found)
+
+
+def _each_on_its_own(table: Table, values: Values) -> None:
+    """An import counts a repeated invoice once. Here the second must be seen, as a duplicate."""
+    gather_invoices(table, values)
+    for row, fields in values.rows:
+        fields["id"] = str(row.number)
 
 
 def _as_invoice(draft: Draft, changes: Mapping[str, Any]) -> Invoice:

@@ -60,6 +60,7 @@ def test_three_approvals_of_one_invoice_are_one():
         (["Acme,extra_charge,forbid,50,2026-06-01"], True, "auto_approve"),
         (["Acme,extra_charge,forbid,,2026-01-01", "Acme,extra_charge,allow,50,2026-02-01"], False, "auto_approve"),
         (["Acme,extra_charge,allow,50,2026-01-01", ",extra_charge,forbid,,2026-02-01"], False, "recommend_reject"),
+        (["Acme,extra_charge,allow,50,2026-01-01", ",extra_charge,allow,10,2026-02-01"], False, "recommend_approve"),
         (["Acme,extra_charge,forbid,,2026-01-01", ",extra_charge,allow,50,2026-02-01"], False, "recommend_reject"),
     ],
 )

@@ -208,3 +208,52 @@ def test_a_total_row_is_no_receipt_and_a_vendor_may_be_called_total():
     assert company.load("receipts", "PO-1,1.0,2026-06-01,10,0", "Total,1,,10,0").added == 1
     assert company.load("vendors", f"Total,{IBAN},30,no").added == 1
     assert company.check(invoice()) == "auto_approve"
+
+
+def test_an_invoice_entered_twice_in_one_file_is_a_duplicate():
+    rows = invoice("7", freight="0.00")
+    assert Company().check(rows, rows) == ["auto_approve", "recommend_reject duplicate"]
+
+
+@pytest.mark.parametrize("worded", [{"item": "ANV-01"}, {"item": "June", "quantity": "", "price": "", "amount": "100"}])
+def test_a_posted_invoice_whose_lines_do_not_pair_still_uses_the_order(worded):
+    company = Company(ordered=10, received=10)
+    company.load("invoices", invoice(line="", **worded))
+    assert company.check(invoice()) == "escalate quantity"
+
+
+@pytest.mark.parametrize(
+    ("fields", "result"),
+    [
+        ({"order": "PO-11-1", "tax": "9000"}, "escalate tax"),
+        ({"order": "PO-11-1", "line": "", "item": "Freight"}, "escalate extra_charge"),
+        ({"order": "PO-1-11"}, "hold not_received"),
+        ({"order": "PO-2", "item": "Screw"}, "hold not_received"),
+        ({"order": "PO-2", "item": "Nut"}, "hold not_received"),
+    ],
+)
+def test_nothing_is_paid_on_a_loose_match(fields, result):
+    company = Company()
+    company.load(
+        "orders",
+        "PO-11-1,1,Acme,,10,10,,,",
+        "PO-1-11,1,Acme,,10,10,,,",
+        "PO-2,1,Acme,Nut,10,10,,,",
+        "PO-2,2,Acme,Screw,10,10,,,",
+    )
+    returned = ["PO-2,,2026-06-02,-10,0"] * (fields.get("item") == "Nut")
+    company.load("receipts", "PO-11-1,1,2026-06-01,10,0", "PO-2,1,2026-06-01,10,0", *returned)
+    assert company.check(invoice(**fields)) == result
+
+
+def test_a_prepayment_cannot_raise_the_payable():
+    assert stated(Company(), prepaid=-5000, payable=5119) == "escalate arithmetic"
+
+
+def test_vendors_that_differ_only_in_legal_form_share_no_precedent():
+    company = Company()
+    company.load("vendors", "Delta GmbH,,,", "Delta Ltd,,,", "Delta,LT6010,,")
+    company.load("orders", "PO-2,1,Delta Ltd,Tape,99,10,,,two_way")
+    company.approvals(vendor="Delta GmbH")
+    assert company.check(invoice(vendor="Delta Ltd", order="PO-2", freight="5.00")) == "escalate extra_charge"
+    assert company.check(invoice(vendor="Delta", order="PO-2")).startswith("escalate unknown_vendor")

@@ -193,3 +193,23 @@ def test_an_undecided_invoice_read_again_is_judged_as_it_reads_now():
     for order in ("dmy", "mdy"):
         api.ap.check(company.me, api.ap.read(company.me, upload, api.ReadOptions(date_order=order)))
     assert [str(item.invoice.date) for item in api.ap.queue(company.me)] == ["2026-03-04"]
+
+
+def test_a_resend_of_a_paid_and_undone_invoice_waits_for_the_recovery():
+    company = Company()
+    company.check(invoice("7"))
+    company.export()
+    api.ap.undo(company.me, "7")
+    assert company.check(invoice("7", terms_days=30)) == "recommend_reject duplicate"
+    assert company.check(invoice("7", quantity=9)) == "escalate suspected_duplicate"
+
+
+@pytest.mark.parametrize(
+    ("posted", "exported"),
+    [({"number": "0007"}, []), ({"date": "2026-07-02"}, []), ({"date": "2026-01-05", "quantity": 3}, ["7"])],
+)
+def test_only_the_same_invoice_merges_with_a_posted_one(posted, exported):
+    company = Company()
+    company.check(invoice("7"))
+    company.load("invoices", invoice(**{"number": "7"} | posted))
+    assert company.export() == exported
