@@ -102,7 +102,14 @@ class Bank:
 
         async def operation(client: Any) -> tuple[str, list[str]]:
             answer = await client.areflect(
-                self.id, redact(question), tags=tags, tags_match="any_strict", include_facts=True
+                self.id,
+                redact(question),
+                tags=tags,
+                tags_match="any_strict",
+                include_facts=True,
+                # Observations and mental models may outlive a retraction, and lead back to no record.
+                fact_types=["world", "experience"],
+                exclude_mental_models=True,
             )
             memories = (answer.based_on and answer.based_on.memories) or []
             return answer.text, [memory.document_id for memory in memories if memory.document_id]

@@ -6,7 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from core import api
+from core.desks.ap.records import Resolution
 from core.memory.embedded.server import EmbeddedServer
+from core.memory.history import History
+from tests.support.payables import Company
 from tests.support.pitches import MATCH, load_fund
 from tests.support.servers import Reply, ScriptedModel
 
@@ -95,3 +98,15 @@ def test_a_killed_hindsight_restarts_and_deleted_data_is_rebuilt(embedded, home)
     api.stop_memory(me)
     shutil.rmtree(home / "memory")
     assert "inv-01" in audit(me).memory.precedents
+
+
+@pytest.mark.slow
+def test_a_reflection_leads_back_to_current_records(embedded, monkeypatch):
+    plan = EmbeddedServer._plan
+    monkeypatch.setattr(EmbeddedServer, "_plan", lambda s: plan(s).model_copy(update={"llm": {"LLM_PROVIDER": "mock"}}))
+    company = Company()
+    company.approvals()
+    api.index(company.me)
+    history = History(company.me.open_workspace(), company.me.services.memory, wait=True)
+    text, records = history.reflection("How have we handled extra charges from Acme?", [Resolution])
+    assert text and {record.body.vendor for record in records} == {"Acme"}
