@@ -16,8 +16,7 @@ Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the r
 def run_desk(
     caller: api.Caller, case: api.Case, no_memory: bool, compare: bool, out: Path | None, as_json: bool
 ) -> None:
-    if no_memory and compare:
-        raise api.BadInput("--compare answers both with memory and without, so it cannot take --no-memory.")
+    check_switches(no_memory, compare)
     form = _form(out)
     if not no_memory:
         announce_memory(caller)
@@ -42,6 +41,11 @@ def _form(out: Path | None) -> Any:
         raise api.BadInput(f"--out takes a name that ends in .md, .html or .json, and got {out}.")
     check_folder(out)
     return form
+
+
+def check_switches(no_memory: bool, compare: bool) -> None:
+    if no_memory and compare:
+        raise api.BadInput("--compare answers both with memory and without, so it cannot take --no-memory.")
 
 
 def check_folder(out: Path | None) -> None:

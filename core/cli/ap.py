@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from core import api
-from core.cli.answers import Out, check_folder, comparison_text, show_report
+from core.cli.answers import Out, check_folder, check_switches, comparison_text, show_report
 from core.cli.common import Compare, DateOrder, DecimalMark, Json, Mapping, NoMemory, Workspace, emit, pairs, warn
 from core.evidence.figures import show_money
 
@@ -57,8 +57,7 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Check invoices, and put them in the queue."""
-    if no_memory and compare:
-        raise api.BadInput("--compare answers both with memory and without, so it cannot take --no-memory.")
+    check_switches(no_memory, compare)
     caller = api.connect(workspace)
     found = _read(caller, files, mapping, date_order, decimal)
     bills = [item for _, item in found if isinstance(item, api.ap.Bill)]
