@@ -1,5 +1,6 @@
 """Mutated samples through every reader. Each must give an answer or a BadInput, and nothing else."""
 
+import io
 import itertools
 import os
 import random
@@ -7,7 +8,9 @@ import re
 import signal
 import time
 import traceback
+import zipfile
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pytest
 
@@ -16,7 +19,9 @@ from core.intake.files import read_json
 from tests.support.readers import READERS
 
 SECONDS = float(os.environ.get("PRECEDENT_TEST_FUZZ_SECONDS", 120))
+SEED = os.environ.get("PRECEDENT_TEST_FUZZ_SEED", "")
 HANG = 10  # seconds of CPU; an input of this size takes a hundredth of that unless a pattern backtracks
+CONTENT = r"/(?:document|sheet\d+|slide\d+|sharedStrings)\.xml$"  # where an Office file keeps what people wrote
 ODD = [
     b"", b" ", b"\n", b"\r", b"\x00", b"\xff", b'"', b"'", b",", b";", b"\t", b"|", b"\\", b"-", b"(", b"[", b"{", b"}",
     b"<",
@@ -28,6 +33,21 @@ ODD = [
 
 
 def mutated(draw, data, others):
+    """Damage to a ZIP's bytes seldom gets past its checksums, so most of it is done to one of its parts."""
+    if not data.startswith(b"PK") or draw.random() < 0.1:
+        return mutated_bytes(draw, data, others)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as before, zipfile.ZipFile(packed, "w") as after:
+        content = [name for name in before.namelist() if re.search(CONTENT, name)]
+        chosen = draw.choice(content if content and draw.random() < 0.8 else before.namelist())
+        for name in before.namelist():
+            after.writestr(
+                name, mutated_bytes(draw, before.read(name), others) if name == chosen else before.read(name)
+            )
+    return packed.getvalue()
+
+
+def mutated_bytes(draw, data, others):
     for _ in range(draw.choice([1, 1, 2, 5])):
         pieces = re.findall(rb"[\w.:-]+|.", data, re.DOTALL) if draw.random() < 0.7 else data.splitlines(keepends=True)
         pieces = pieces or [b""]
@@ -57,10 +77,16 @@ def at_most(seconds):
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
+def raised_at(error):
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = [frame for frame in frames if "/core/" in frame.filename and "site-packages" not in frame.filename]
+    return f"{type(error).__name__} at {(ours or frames)[-1].filename}:{(ours or frames)[-1].lineno}"
+
+
 def faults(name, rounds, folder):
     """By the line that raised it, the file that shows each fault."""
     read, samples = READERS[name][0], READERS[name][1]()
-    draw, found, count = random.Random(name), {}, 0
+    draw, found, count = random.Random(name + SEED), {}, 0
     for sample in samples:
         read(sample)
     for count in rounds:
@@ -70,16 +96,9 @@ def faults(name, rounds, folder):
             with suppress(api.BadInput), at_most(HANG):
                 read(upload)
         except Exception as error:
-            ours = [
-                frame
-                for frame in traceback.extract_tb(error.__traceback__)
-                if "/core/" in frame.filename and "site-packages" not in frame.filename
-            ] or traceback.extract_tb(error.__traceback__)
-            path = folder / f"{count}-{sample.name}"
-            if found.setdefault(f"{type(error).__name__} at {ours[-1].filename}:{ours[-1].lineno}", str(path)) == str(
-                path
-            ):
-                path.write_bytes(upload.data)
+            if (place := raised_at(error)) not in found:
+                found[place] = str(folder / f"{count}-{sample.name}")
+                Path(found[place]).write_bytes(upload.data)
     print(f"{name}: {count + 1:,} inputs", *found.items(), flush=True)
     return found
 

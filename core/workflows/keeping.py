@@ -1,12 +1,12 @@
 """Listing, correcting, withdrawing, restoring and erasing records."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
 from core.errors import BadInput
 from core.evidence.records import Body, Record
 from core.evidence.roles import Role
+from core.intake.files import read_json
 from core.intake.importers import validated
 from core.ledger import grants
 from core.ledger.changes import changing
@@ -121,7 +121,7 @@ def _edited(caller: Caller, stored: Body, changes: Mapping[str, Any]) -> Body:
             del fields[name]
         elif isinstance(value, str) and isinstance(fields[name], list | dict) and value.lstrip().startswith(("[", "{")):
             try:
-                fields[name] = json.loads(value)
+                fields[name] = read_json(value)
             except (ValueError, RecursionError):
                 raise BadInput(f"{name} is not valid JSON.") from None
         else:

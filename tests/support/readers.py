@@ -2,11 +2,14 @@
 
 import gzip
 import json
+import tempfile
 from functools import partial
+from pathlib import Path
 
 from core import api
+from core.heal.tracebacks import cause_of, last_traceback
 from tests.support import invoices
-from tests.support.files import table, word, workbook
+from tests.support.files import pdf, saved, slides, table, word, workbook
 
 SALES = "\n".join(
     gzip.decompress((api.SEEDS / "metric/examples/sales.csv.gz").read_bytes()).decode().splitlines()[:500]
@@ -30,6 +33,34 @@ PAYLOADS = [
         "data": {"event": {"title": "KeyError", "exception": {"values": [{"type": "KeyError", "value": "id"}]}}},
     },
 ]
+COMMIT = """commit 3f2a9c1d5e7b
+Author: Ada <ada@example.com>
+Date:   2026-03-02
+
+    Fix the mean of no orders
+
+diff --git a/stats.py b/stats.py
+--- a/stats.py
++++ b/stats.py
+@@ -1,3 +1,5 @@
+ def mean(orders):
++    if not orders:
++        return 0
+     total = sum(order["amount"] for order in orders)
+     return total / len(orders)
+"""
+CRASH = """Traceback (most recent call last):
+  File "/srv/app/db.py", line 9, in fetch
+    return pool.get(timeout=3)
+TimeoutError: timed out
+
+The above exception was the direct cause of the following exception:
+
+Traceback (most recent call last):
+  File "/srv/app/main.py", line 41, in <module>
+    row = fetch(key)
+app.errors.LoadError: no row
+"""
 
 
 def answered(case):
@@ -57,6 +88,43 @@ def _imported(kind, upload):
         body.account().encode(), body.subject(), body.labels()
 
 
+def _commits(upload):
+    api.code.from_git(api.connect(), upload, [found.commit for found in api.code.candidates(upload)])
+
+
+def _webhook(upload):
+    me = api.connect()
+    api.incident.receive(me, upload.data)
+    for entry in api.incident.inbox(me)[:1]:
+        answered(api.incident.case_of(me, entry.key))
+
+
+def _corrected(upload):
+    me = api.connect()
+    api.import_file(me, "investments", table("id,company,description,red_flags\na,Kiln,Kilns,solo founder"))
+    field, _, value = _typed(upload).partition("=")
+    api.correct(me, "investments", "a", {field: value}, "a typo").body.account().encode()
+
+
+def _restored(upload):
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder) / upload.name).write_bytes(upload.data)
+        try:
+            api.restore(api.connect(home=Path(folder) / "home"), file)
+        finally:
+            api.disconnect()
+
+
+def _backups():
+    with tempfile.TemporaryDirectory() as folder:
+        api.import_file(me := api.connect(), "vendors", api.importer("vendors").template())
+        return [api.Upload.of(api.backup(me, Path(folder) / "backup.zip").file)]
+
+
+def _payloads():
+    return [*_examples("incident"), *(table(json.dumps(payload), "alert.json") for payload in PAYLOADS)]
+
+
 def _seeds(kind):
     found = [*api.SEEDS.glob(f"*/{kind}.*"), *api.SEEDS.glob(f"*/{kind}/*")]
     return [*[api.importer(kind).template()] * (kind != "rules"), *map(api.Upload.of, sorted(found))]
@@ -80,17 +148,30 @@ READERS = {
         partial(_imported, "investments"),
         lambda: [workbook(deals=[["company", "description"], ["A", "Kilns"]])],
     ),
-    "deck": (lambda file: answered(api.pitch.read(file)), lambda: [*_examples("pitch"), word("Kiln", "MRR is $5K.")]),
+    "pitch": (lambda file: answered(api.pitch.read(file)), partial(_examples, "pitch")),
+    "deck": (
+        lambda file: answered(api.pitch.read(file)),
+        lambda: [
+            word("Kiln", "MRR is $5K.", rows=[["Cash", "$1M"]]),
+            saved(slides("Kiln", "We are raising $2M"), "deck.pptx"),
+            pdf([(50, 300, 24, "Kiln"), (50, 200, 12, "MRR is $5K.")], pageCompression=0),
+        ],
+    ),
     "invoice": (_invoices, lambda: [invoices.ubl(), invoices.cii(), invoices.text_pdf(), *_examples("ap")]),
     "source": (lambda file: answered(api.code.read([file])), partial(_examples, "code")),
     "sarif": (
         lambda file: answered(api.code.read([table("eval(x)", "a.py")], [file])),
         lambda: [table(SARIF, "a.sarif")],
     ),
-    "alert": (
-        lambda file: answered(api.incident.read(file)),
-        lambda: [*_examples("incident"), *(table(json.dumps(payload), "alert.json") for payload in PAYLOADS)],
+    "commits": (_commits, lambda: [table(COMMIT, "history.txt")]),
+    "crash": (lambda file: cause_of(1, last_traceback(_typed(file))), partial(_texts, CRASH)),
+    "alert": (lambda file: answered(api.incident.read(file)), _payloads),
+    "webhook": (_webhook, _payloads),
+    "correction": (
+        _corrected,
+        partial(_texts, 'red_flags=["solo_founder"]', "amount=250000", "invested_on=2024-03-01", "founders=2"),
     ),
+    "backup": (_restored, _backups),
     "table": (_metric, lambda: [table(SALES, "sales.csv")]),
     "expression": (
         lambda file: _metric(table(SALES, "sales.csv"), value=_typed(file)),
