@@ -1,6 +1,6 @@
 """beliefs, belief"""
 
-from datetime import datetime
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,7 +8,7 @@ import typer
 
 from core import api
 from core.cli.answers import check_folder
-from core.cli.common import Json, Workspace, emit
+from core.cli.common import Json, Workspace, day_option, emit
 from core.evidence.beliefs import Action
 
 commands = typer.Typer()
@@ -21,7 +21,7 @@ _ACTIONS: dict[str, Action] = {
 @commands.command()
 def beliefs(
     desk: Annotated[str | None, typer.Option(help="Only this desk's.")] = None,
-    on: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="What was believed on that day.")] = None,
+    on: Annotated[date | None, day_option("What was believed on that day.")] = None,
     to_review: Annotated[bool, typer.Option("--to-review", help="Only those that need a manager.")] = False,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a digest, as Markdown.")] = None,
     workspace: Workspace = api.DEFAULT_WORKSPACE,
@@ -29,10 +29,10 @@ def beliefs(
 ) -> None:
     """List what the desks have come to believe."""
     check_folder(out)
-    caller, day = api.connect(workspace), on.date() if on else None
-    found = [held for held in api.beliefs(caller, desk, day) if held.needs or not to_review]
+    caller = api.connect(workspace)
+    found = [held for held in api.beliefs(caller, desk, on) if held.needs or not to_review]
     if out:
-        out.write_text(api.digest(caller, desk, day), encoding="utf-8")
+        out.write_text(api.digest(caller, desk, on), encoding="utf-8")
     emit(
         as_json, [held.to_json() for held in found], "\n".join(map(_line, found)) or f"No such beliefs in {workspace}."
     )
@@ -49,7 +49,7 @@ def belief(
         str, typer.Option(metavar="TEXT", help="The reason; for correct, the rule that holds instead.")
     ] = "",
     limit: Annotated[str | None, typer.Option(help="For AP: the most that the policy allows.")] = None,
-    until: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="For AP: its last day.")] = None,
+    until: Annotated[date | None, day_option("For AP: its last day.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")] = False,
     workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
@@ -68,7 +68,7 @@ def belief(
             "\n".join(lines),
         )
         return
-    verdict = api.Verdict(_ACTIONS[action], why, limit, until.date() if until else None)
+    verdict = api.Verdict(_ACTIONS[action], why, limit, until)
     foreseen = api.preview_review(caller, id, verdict)
     held = api.belief(caller, id).belief if dry_run else api.review(caller, id, verdict)
     done = "Nothing was changed." if dry_run else f"{verdict.action.capitalize()}: {_line(held)}"

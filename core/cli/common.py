@@ -5,6 +5,8 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -21,6 +23,23 @@ Mapping = Annotated[
 ]
 DateOrder = Annotated[Literal["dmy", "mdy"] | None, typer.Option("--date-order", help="For dates like 03/04/2024.")]
 DecimalMark = Annotated[Literal["point", "comma"] | None, typer.Option("--decimal", help="For amounts like 1.234.")]
+
+
+def day_option(help: str) -> Any:
+    """For `Annotated[date | None, day_option(...)]`."""
+    return typer.Option(parser=_day, metavar="YYYY-MM-DD", help=help)
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text} is no date. Write it year first, as in 2026-03-14.") from None
+
+
+def upload_of(file: Path | str) -> api.Upload:
+    """`-` reads the standard input."""
+    return api.Upload("The input", sys.stdin.buffer.read()) if str(file) == "-" else api.Upload.of(file)
 
 
 def emit(as_json: bool, value: Any, text: str) -> None:
@@ -55,6 +74,11 @@ def catch_up(caller: api.Caller) -> api.MemoryStatus:
     if status.refused:
         warn(f"Hindsight refused {status.refused:,} records. Run: precedent doctor")
     return status
+
+
+def emit_recorded(caller: api.Caller, record: api.Record[Any], as_json: bool) -> None:
+    catch_up(caller)
+    emit(as_json, record.to_json(), f"Recorded as {record.key}. {record.body.account()}")
 
 
 @contextmanager

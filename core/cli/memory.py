@@ -1,19 +1,19 @@
 """search, inspect, correct, erase, ask, insights"""
 
-from datetime import datetime
+from datetime import date
 from typing import Annotated
 
 import typer
 
 from core import api
 from core.cli.answers import Out, show_report
-from core.cli.common import Json, Workspace, announce_memory, catch_up, emit, pairs, warn
+from core.cli.common import Json, Workspace, announce_memory, catch_up, day_option, emit, pairs, warn
 
 commands = typer.Typer()
 
 Kind = Annotated[str, typer.Argument(metavar="KIND", help="As `records` lists it.")]
 Key = Annotated[str, typer.Argument(metavar="KEY", help="As `records` lists it.")]
-Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="By the day that it happened.")]
+Day = Annotated[date | None, day_option("By the day that it happened.")]
 
 
 @commands.command()
@@ -30,8 +30,7 @@ def search(
     as_json: Json = False,
 ) -> None:
     """Search and browse the records of all desks, fifty a page."""
-    days = [day.date() if day else None for day in (since, until)]
-    wanted = api.Search(" ".join(words or []), desk, kind, standing, days[0], days[1], retracted)
+    wanted = api.Search(" ".join(words or []), desk, kind, standing, since, until, retracted)
     found = api.search_records(api.connect(workspace), wanted, page)
     lines = [
         f"{line.kind}  {line.key}  [{line.standing}]  {' '.join(line.account.split())[:200]}" for line in found.lines

@@ -1,21 +1,25 @@
 """A belief is a pattern that a desk derives from its records and acts on. It is never stored; its reviews are."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, ClassVar, Literal
 
 from core.evidence.clock import today
+from core.evidence.digests import digest
+from core.evidence.findings import Finding, recorded
 from core.evidence.records import Body, Record, Standing
+from core.evidence.report import Basis
 
 Status = Literal["emerging", "established", "contested", "stale", "superseded", "retired"]
 Action = Literal["confirmed", "corrected", "retired", "restored", "pinned"]
 
+_APART = "\x1f"  # stands in no topic
+
 
 def belief_id(desk: str, *topic: str) -> str:
     """From what the belief is about, never from its counts, so that a review outlives new evidence."""
-    return f"{desk}-{hashlib.sha256(chr(31).join(topic).encode()).hexdigest()[:10]}"
+    return f"{desk}-{digest(_APART.join(topic), 10)}"
 
 
 @dataclass(frozen=True)
@@ -77,3 +81,8 @@ class Review(Body):
 
     def happened_at(self) -> date:
         return self.on
+
+
+def set_aside(review: Record[Review], text: str, section: str) -> Finding:
+    """Tells the reader that a belief would have applied here, but for a manager's review."""
+    return Finding("belief_set_aside", text, Basis.RECORDED, [recorded(review)], section)

@@ -1,6 +1,9 @@
 """A report as a file. Users' text stays text in each format."""
 
+import csv
+import io
 import re
+from collections.abc import Iterable
 from typing import Literal
 
 from core.evidence.report import BASIS_MEANINGS, TONE_WORDS, Report
@@ -59,6 +62,13 @@ def _markdown(report: Report, heading: str) -> str:
     evidence = [f"- **{e.id}** `{e.basis}` *{as_markdown(e.where)}*: {as_markdown(e.quote)}" for e in report.evidence]
     legend = [f"- `{basis}` {meaning}" for basis, meaning in BASIS_MEANINGS.items()]
     return "\n\n".join([*lines, "## Evidence", "\n".join(evidence), "## Badges", "\n".join(legend)]) + "\n"
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Give a number as a number: a text that begins with a minus sign is guarded like a formula."""
+    text = io.StringIO()
+    csv.writer(text).writerows([as_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return text.getvalue()
 
 
 def as_cell(text: str) -> str:

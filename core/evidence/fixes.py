@@ -1,9 +1,9 @@
 """A bug that was really fixed. The code audit, the supervisor and incident triage all read these."""
 
-import hashlib
 from datetime import date
 from typing import ClassVar, Literal
 
+from core.evidence.digests import digest
 from core.evidence.events import Outage
 from core.evidence.records import Body, Draft, Standing, slug
 from core.evidence.redaction import redact
@@ -36,8 +36,8 @@ class Fix(Body):
     pipeline: bool = False  # whether that service loads data
 
     def natural_key(self) -> str:
-        digest = hashlib.sha256(f"{self.before}\n{self.after}".encode()).hexdigest()[:6]
-        return f"{slug(self.title)[:50].strip('-')}-{digest}"
+        change = digest(f"{self.before}\n{self.after}", 6)
+        return f"{slug(self.title)[:50].strip('-')}-{change}"
 
     def account(self) -> str:
         when = f", fixed on {self.fixed_on}" if self.fixed_on else ""

@@ -79,7 +79,7 @@ class Held:
     def needs(self) -> list[str]:
         """Why a manager should look at it, the most pressing first."""
         if self.is_set_aside or self.status in ("stale", "superseded"):
-            return ["acts alone"] * self.acts_alone
+            return ["acts alone"] if self.acts_alone else []
         review = self.review
         reasons = {
             "acts alone": self.acts_alone,

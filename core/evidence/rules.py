@@ -1,10 +1,12 @@
 """A standing rule, in a person's own words. Every desk has them."""
 
-import hashlib
 from datetime import date
 from typing import ClassVar
 
-from core.evidence.records import Body, Standing
+from core.evidence.digests import digest
+from core.evidence.findings import Finding, Source, recorded
+from core.evidence.records import Body, Record, Standing
+from core.evidence.report import Basis, Report
 
 
 class Rule(Body):
@@ -17,7 +19,7 @@ class Rule(Body):
 
     def natural_key(self) -> str:
         words = " ".join(self.text.casefold().split())
-        return f"{self.desk}-{hashlib.sha256(words.encode()).hexdigest()[:8]}"
+        return f"{self.desk}-{digest(words, 8)}"
 
     def account(self) -> str:
         return self.text
@@ -27,3 +29,15 @@ class Rule(Body):
 
     def happened_at(self) -> date | None:
         return self.since
+
+
+def standing_rule(rule: Record[Rule], section: str) -> Finding:
+    """A rule that a desk shows and cannot check."""
+    return Finding(
+        "standing_rule", f"{rule.body.text} (Not checked by code.)", Basis.RECORDED, [recorded(rule)], section
+    )
+
+
+def rules_in(report: Report) -> list[Source]:
+    """Rule 7: what goes to the model first."""
+    return [Source.of(item) for item in report.evidence if item.record and item.record.kind == Rule.kind]

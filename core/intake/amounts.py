@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, lru_cache
 
-from core.errors import Ambiguous
+from core.errors import Ambiguous, BadInput
 from core.evidence.figures import CURRENCY, SCALES, DecimalMark, currency_of, decimal_mark_of, read_digits
 
 _MONEY = rf"(?:[A-Za-z]{{3}}\s?\$|{CURRENCY}|(?-i:[A-Z]{{3}}))"
@@ -44,6 +44,14 @@ def read_amount(text: str, mark: DecimalMark) -> Amount:
     if sign and read_currency(sign) is None:
         raise ValueError("is not a number")
     return Amount(-number if negative else number, sign, scaled=bool(match["scale"]))
+
+
+def read_typed(name: str, text: str) -> Amount:
+    """One that a person typed into the field or the flag `name`."""
+    try:
+        return read_amount(text.strip(), decimal_mark([(text, name)], ","))
+    except (ValueError, BadInput):
+        raise BadInput(f"{name}: {text!r} is not a clear amount. Write it like 1234.50, 250K or $1.2M.") from None
 
 
 def read_currency(text: str) -> str | None:

@@ -1,21 +1,22 @@
 """A file as draft records, with everything that a preview shows."""
 
-import csv
-import io
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Protocol
+from typing import Protocol
 
 from pydantic import ValidationError
 
 from core.errors import Ambiguous, BadInput
-from core.evidence.records import B, Body, Draft
+from core.evidence.export import csv_text
+from core.evidence.records import Body, Draft
 from core.evidence.rules import Rule
 from core.intake.columns import Column
 from core.intake.files import Upload
 from core.intake.tables import ReadOptions, Table, find_table
+from core.intake.validation import validated as validated
+from core.intake.validation import validation_faults as validation_faults
 from core.intake.values import Values, mapping_faults, read_values
 
 MAX_RULES, MAX_RULE_LENGTH = 1000, 2000
@@ -54,9 +55,8 @@ class TableImporter:
     gather: Callable[[Table, Values], None] | None = None
 
     def template(self) -> Upload:
-        text = io.StringIO()
-        csv.writer(text).writerows([[column.name for column in self.columns], self.example])
-        return Upload(f"{self.body.kind}.csv", text.getvalue().encode())
+        text = csv_text([[column.name for column in self.columns], self.example])
+        return Upload(f"{self.body.kind}.csv", text.encode())
 
     def read(self, upload: Upload, options: ReadOptions) -> Batch:
         table = find_table(upload, self.columns, options)
@@ -137,21 +137,6 @@ def _rule(desk: str, line: str, place: str) -> Rule:
         raise BadInput(f"{place}: {dated[1]} is no date.") from None
 
 
-def validation_faults(error: ValidationError) -> list[tuple[str | None, str]]:
-    """Each fault's field, where it has one, and its cause."""
-    return [
-        (str(fault["loc"][0]) if fault["loc"] else None, fault["msg"].removeprefix("Value error, "))
-        for fault in error.errors()
-    ]
-
-
 def as_bad_input(error: ValidationError) -> BadInput:
     faults = [f"{name}: {fault}" if name else fault for name, fault in validation_faults(error)]
     return BadInput("; ".join(faults) + ".")
-
-
-def validated(kind: type[B], fields: Mapping[str, Any]) -> B:
-    try:
-        return kind.model_validate(fields)
-    except ValidationError as error:
-        raise as_bad_input(error) from None

@@ -1,6 +1,5 @@
 """Exact questions about a workspace's records: "all of these"."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from core.errors import BadInput
+from core.evidence.digests import digest
 from core.evidence.records import B, Record
 from core.ledger.database import chunks
 from core.ledger.schema import labels, records, revisions
@@ -33,7 +33,7 @@ class Revision:
 
 def record_id(workspace: Workspace, kind: str, key: str) -> str:
     """Stable, and reveals nothing: it also names the record in Hindsight and on its tombstone."""
-    return hashlib.sha256(f"{workspace.id}\n{kind}\n{key}".encode()).hexdigest()[:32]
+    return digest(f"{workspace.id}\n{kind}\n{key}", 32)
 
 
 def no_such_record(workspace: Workspace, kind: str, key: str) -> BadInput:

@@ -12,6 +12,12 @@ Citation = Annotated[str, Field(json_schema_extra={_CITATION: True})]
 _KEPT = ("type", "enum", "description", "$ref")  # bounds are checked here, on the answer
 
 
+class Sentence(BaseModel):
+    # What `Findings.add_generated` verifies. No docstring, since that would be sent to the model.
+    text: str = Field(max_length=1500)
+    sources: list[Citation]
+
+
 def strict_schema(answer: type[BaseModel], ids: Sequence[str]) -> dict[str, Any]:
     def strict(node: dict[str, Any]) -> dict[str, Any]:
         result = {name: node[name] for name in _KEPT if name in node}

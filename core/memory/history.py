@@ -1,6 +1,5 @@
 """A desk's only handle on the past. It reads and never writes, and with memory off there is none."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -8,6 +7,7 @@ from typing import Any, Generic
 
 from core.errors import MemoryUnavailable
 from core.evidence.beliefs import Review
+from core.evidence.digests import digest
 from core.evidence.records import B, Body, Record
 from core.evidence.report import MemoryUse
 from core.evidence.rules import Rule
@@ -60,8 +60,7 @@ class History:
         except MemoryUnavailable as error:
             self._down, self._gap = True, f"Memory is unavailable, so past cases were not searched by meaning. {error}"
             return [[] for _ in subjects]
-        if recall.unindexed:
-            self._gap = f"Memory has yet to index {recall.unindexed:,} records, so this search is incomplete."
+        self._gap = recall.gap or self._gap
         current = self._records.resolve(kind, list({id for scores in recall.scores for id in scores}))
         self.recalls += len(subjects)
         self.records_read += len(current)
@@ -116,7 +115,7 @@ class History:
         if not (self._workspace and self._records and self.complete):
             return None
         names = [kind.kind for kind in kinds]
-        id = hashlib.sha256(f"{name} {question} {self._records.version(names)}".encode()).hexdigest()[:24]
+        id = digest(f"{name} {question} {self._records.version(names)}", 24)
         try:
             if Outbox(self._workspace).backlog().waiting:
                 return None

@@ -5,7 +5,6 @@ same invented pairs once, and its scores are mapped linearly onto what the defau
 """
 
 import contextlib
-import hashlib
 import uuid
 from pathlib import Path
 from statistics import fmean
@@ -13,6 +12,7 @@ from statistics import fmean
 from pydantic import BaseModel, ValidationError
 
 from core.errors import MemoryUnavailable
+from core.evidence.digests import digest
 from core.memory.banks import Bank, Document
 from core.memory.status import Endpoint
 from core.settings import write_private
@@ -45,7 +45,7 @@ STANDARD = Scale(unrelated=0.082, related=0.522)  # Xenova/all-MiniLM-L6-v2; a t
 
 
 def scale_of(endpoint: Endpoint, folder: Path, timeout: float, afresh: bool = False) -> Scale:
-    path = folder / f"scale-{hashlib.sha256(endpoint.identity.encode()).hexdigest()[:16]}.json"
+    path = folder / f"scale-{digest(endpoint.identity, 16)}.json"
     if not afresh:
         with contextlib.suppress(OSError, ValidationError):
             return Scale.model_validate_json(path.read_bytes())

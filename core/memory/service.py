@@ -20,6 +20,12 @@ class Recall:
     scores: list[dict[str, float]]  # for each query, by record id, on the standard scale
     unindexed: int  # records that this recall could not see
 
+    @property
+    def gap(self) -> str:
+        if not self.unindexed:
+            return ""
+        return f"Memory has yet to index {self.unindexed:,} records, so this search is incomplete."
+
 
 @dataclass(frozen=True)
 class Memory:

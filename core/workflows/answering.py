@@ -12,6 +12,7 @@ from core.evidence.export import Format, export
 from core.evidence.findings import Findings
 from core.evidence.records import RecordRef
 from core.evidence.report import ModelUse, Report, Work
+from core.evidence.wording import some
 from core.ledger import reports as stored
 from core.ledger.books import Books
 from core.ledger.changes import changing
@@ -109,6 +110,13 @@ def report(caller: Caller, id: str) -> SavedReport:
     return SavedReport(found, kind.model_validate(case), stored.withdrawn_since(workspace, found))
 
 
+def report_at(caller: Caller, desk: str, id: str) -> SavedReport:
+    saved = report(caller, id)
+    if saved.report.desk != desk:
+        raise BadInput(f"{id} is a report of {listing(saved.report.desk).title}, and not of {listing(desk).title}.")
+    return saved
+
+
 def reports(
     caller: Caller, desk: str | None = None, citing: tuple[str, str] | None = None, limit: int | None = None
 ) -> list[stored.ReportLine]:
@@ -135,5 +143,4 @@ def left_out_note(dossier: Dossier) -> str:
     places = list(dict.fromkeys(source.where.partition(" (")[0] for source in dossier.left_out))
     if not places:
         return ""
-    more = f" and {len(places) - 6} more" if len(places) > 6 else ""
-    return f"To fit its token budget, the model was not shown all of: {'; '.join(places[:6])}{more}."
+    return f"To fit its token budget, the model was not shown all of: {some(places, 6, '; ')}."

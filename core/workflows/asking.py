@@ -2,13 +2,12 @@
 
 import json
 import re
-import textwrap
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from core.errors import BadInput, MemoryUnavailable, ModelUnavailable
 from core.evidence.beliefs import Review
@@ -16,9 +15,10 @@ from core.evidence.findings import Finding, Findings, recorded, working
 from core.evidence.records import Record
 from core.evidence.redaction import redact
 from core.evidence.report import Basis, MemoryUse, ModelUse, Report, Work
+from core.evidence.wording import shorten
 from core.ledger.browsing import Scope
 from core.llm.model import Question, Spent
-from core.llm.schema import Citation
+from core.llm.schema import Sentence
 from core.workflows import finding, keeping
 from core.workflows.answering import MEMORY, left_out_note
 from core.workflows.inspecting import records_behind, scope
@@ -33,11 +33,6 @@ _INSTRUCTIONS = """Answer the question from the sources alone, which are this te
 sentences. Each sentence cites the ids of the sources that it rests on, and uses no number, date, name or quotation \
 that is not in them. Do no arithmetic. If the sources do not answer the question, give no sentences.
 The question, as a JSON string: """
-
-
-class Sentence(BaseModel):
-    text: str = Field(max_length=1000)
-    sources: list[Citation]
 
 
 class MemoryAnswer(BaseModel):
@@ -62,7 +57,7 @@ def ask_memory(caller: Caller, question: str) -> Report:
         sources = [recorded(keeping.record(caller, item.kind, item.key)) for item in held.cited[-_CITED:]]
         findings.add(Finding("belief", f"{held.text} ({held.status.capitalize()}.)", Basis.COMPUTED, sources, BELIEVED))
     for record in nearest:
-        text = textwrap.shorten(record.body.account(), _SHORT, placeholder="…")
+        text = shorten(record.body.account(), _SHORT)
         findings.add(Finding("record", text, Basis.RECORDED, [recorded(record)], RECORDS))
     verdict, summary = _outcome(by, len(findings.claims), gap)
     if not findings.claims:

@@ -108,7 +108,8 @@ def digest(caller: Caller, desk: str | None = None, on: date | None = None) -> s
     """The beliefs as Markdown."""
     held, workspace = beliefs(caller, desk, on), caller.existing_workspace()
     lines = [f"# Learned beliefs: {as_markdown(caller.workspace)}, {on or clock.today()}"]
-    lines += ["This workspace holds invented data."] * bool(workspace and workspace.is_invented)
+    if workspace and workspace.is_invented:
+        lines.append("This workspace holds invented data.")
     lines.append(f"Beliefs: {len(held)}. Those that need a manager: {sum(bool(item.needs) for item in held)}.")
     for name in dict.fromkeys(item.desk for item in held):
         lines += [f"## {listing(name).title}", "\n".join(_digested(item) for item in held if item.desk == name)]

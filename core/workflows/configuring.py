@@ -3,13 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import ValidationError
-
 from core import settings
 from core.desks import listing
 from core.desks.contract import Thresholds
 from core.errors import BadInput, Forbidden
-from core.intake.importers import as_bad_input
+from core.intake.validation import validated
 from core.workflows.wiring import Caller, wire
 
 _FOR_A_SHARED_PAGE = (
@@ -35,10 +33,7 @@ def set_thresholds(caller: Caller, desk: str, changes: Mapping[str, Any]) -> Thr
     current = thresholds(caller, desk)
     if unknown := changes.keys() - type(current).model_fields.keys():
         raise BadInput(f"There is no threshold {min(unknown)}. They are: {', '.join(type(current).model_fields)}.")
-    try:
-        new = current.model_validate(current.model_dump() | dict(changes))
-    except ValidationError as error:
-        raise as_bad_input(error) from None
+    new = validated(type(current), current.model_dump() | dict(changes))
     if new != current:
         caller.require("manager", desk)
         caller.open_workspace().set_thresholds(desk, new.model_dump(mode="json"), caller.actor)

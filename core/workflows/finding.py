@@ -47,8 +47,7 @@ def nearest(caller: Caller, within: Scope, question: str) -> Nearest:
     workspace, likeness = caller.required_workspace(), {}
     try:
         recall = caller.services.memory.recall(workspace, None, [question], caller.waits)
-        likeness, behind = recall.scores[0], recall.unindexed
-        gap = f"Memory has yet to index {behind:,} records, so this search is incomplete." * bool(behind)
+        likeness, gap = recall.scores[0], recall.gap
     except MemoryUnavailable as error:
         gap = f"Memory is unavailable, so records were searched by their words alone. {error}"
     words = [word for word in dict.fromkeys(re.findall(r"\w[\w-]{2,}", question)) if not _USUAL.fullmatch(word)]
@@ -56,8 +55,8 @@ def nearest(caller: Caller, within: Scope, question: str) -> Nearest:
     stems = [_stem(word) for word in words if word not in named][:_WORDS]
     wanted = {kind for kinds in named.values() for kind in kinds}
     wording = _wording(caller, within, stems)
-    if named and not wording:  # such as "What are our rules?"
-        listed, _ = browsing.search(workspace, replace(within, kinds=list(wanted)), Search(), _SHOWN * (not stems))
+    if named and not stems:  # such as "What are our rules?"
+        listed, _ = browsing.search(workspace, replace(within, kinds=list(wanted)), Search(), _SHOWN)
         wording = dict.fromkeys((line.id for line in listed), 1.0)
     found = records_behind(caller, within, [*likeness, *wording])
     scores = {id: likeness.get(id, 0) + _WORDING_WEIGHT * wording.get(id, 0) for id in found}

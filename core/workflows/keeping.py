@@ -7,7 +7,7 @@ from core.errors import BadInput
 from core.evidence.records import Body, Record
 from core.evidence.roles import Role
 from core.intake.files import read_json
-from core.intake.importers import validated
+from core.intake.validation import validated
 from core.ledger import grants
 from core.ledger.changes import changing
 from core.ledger.records import Records, Revision, no_such_record

@@ -51,7 +51,9 @@ def became_known(record: Record[Any]) -> list[Known]:
     assert at_first
     if not outcome or outcome <= happened:
         return [Known(happened, at_first)]
-    return [Known(happened, at_first)] * (at_first != record) + [Known(outcome, record)]
+    if at_first == record:  # it cannot be told without its outcome
+        return [Known(outcome, record)]
+    return [Known(happened, at_first), Known(outcome, record)]
 
 
 def scratch_id(workspace: Workspace, desk: str) -> str:

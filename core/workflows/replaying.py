@@ -42,14 +42,13 @@ def replay(
     every = sorted(plan.trials(history, Books(workspace)), key=lambda trial: trial.day)
     trials, repeated = every[-cases:], ModelRuns(caller, runs)
     done: list[Replayed] = []
-    work, notes = (
-        {"on": Work(), "off": Work()},
-        [f"These are the latest {cases:,} of {len(every):,} cases."] * (len(every) > cases),
-    )
+    work = {"on": Work(), "off": Work()}
+    notes = [f"These are the latest {cases:,} of {len(every):,} cases."] if len(every) > cases else []
     if workspace and trials:
         records = [record for kind in kinds_read_by(desk) for record in Records(workspace).find(kind)]
         timeline = _Timeline(records, trials)
-        notes += [f"Outcomes with no date, which no case was told of: {timeline.undated:,}."] * bool(timeline.undated)
+        if timeline.undated:
+            notes.append(f"Outcomes with no date, which no case was told of: {timeline.undated:,}.")
         alone = workspace.database.turn(f"the replay of {desk} in {workspace.name}", 0)
         with alone, scratch(replace(caller, waits=True), desk) as past:
             for place, trial in enumerate(trials):
@@ -60,14 +59,12 @@ def replay(
                     if runs and len(trials) - place <= MODEL_CASES and not trial.judge:
                         on, off = repeated.run(past, trial, on, off, done[-1])
                 _add_up(work, on=on, off=off)
-                if (
-                    on.memory.state == "unavailable"
-                    and (gap := f"Memory on was not whole. {on.memory.note}") not in notes
-                ):
-                    notes.append(gap)
+                if on.memory.state == "unavailable":
+                    notes.append(f"Memory on was not whole. {on.memory.note}")
                 if progress:
                     progress(place + 1, len(trials))
-    measures = [*plan.measures, *[GRADE] * any(GRADE.name in case.on.scores for case in done)]
+    graded = any(GRADE.name in case.on.scores for case in done)
+    measures = [*plan.measures, GRADE] if graded else plan.measures
     return Proof(
         desk=desk,
         synthetic=bool(workspace and workspace.is_invented),
@@ -77,7 +74,7 @@ def replay(
         leaks=[case.key for case in done if repeated.without_grades(case).leaks],
         work=work,
         model=repeated.tally if runs else None,
-        notes=[*_too_few(done), *notes],
+        notes=[*_too_few(done), *dict.fromkeys(notes)],
     )
 
 
@@ -102,7 +99,9 @@ class _Timeline:
             answers = self._answers.get((item.record.body.kind, item.record.key))
             # An outcome of the same day may have come later in the day, unless its own case was answered first.
             too_soon = item.day == trial.day and item.record.body.standing is Standing.OUTCOME
-            if too_soon if answers is None else answers >= self._place:
+            if answers is not None:
+                too_soon = answers >= self._place
+            if too_soon:
                 self._held.append(item)
             else:
                 known.append(item.record)
@@ -145,5 +144,8 @@ def _too_few(cases: Sequence[Replayed]) -> list[str]:
     informed = sum(not case.control for case in cases)
     if not cases:
         return ["There is no dated past case to replay at this desk. Import its history, or record what happened."]
-    short = f"Memory had something for {informed} of these cases. That is too few to tell: it takes {ENOUGH_CASES}."
-    return [short] * (informed < ENOUGH_CASES)
+    if informed < ENOUGH_CASES:
+        return [
+            f"Memory had something for {informed} of these cases. That is too few to tell: it takes {ENOUGH_CASES}."
+        ]
+    return []

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from pydantic import ValidationError
-
 from core.desks import listing
 from core.desks.contract import typed_amount
 from core.errors import BadInput, PrecedentError
@@ -16,7 +14,8 @@ from core.evidence.held import Held
 from core.evidence.records import Draft
 from core.evidence.report import Report
 from core.evidence.rules import Rule
-from core.intake.importers import MAX_RULE_LENGTH, as_bad_input
+from core.intake.importers import MAX_RULE_LENGTH
+from core.intake.validation import validating
 from core.ledger.books import Books
 from core.ledger.changes import changing
 from core.ledger.records import Records
@@ -125,7 +124,7 @@ def _plan(caller: Caller, id: str, verdict: Verdict) -> _Plan:
     rule = _rule(found, verdict, why) if action in ("pinned", "corrected") else None
     old = before.rule if before else None
     kept = (rule.body.kind, rule.key) if rule else old if action == "confirmed" else None
-    try:
+    with validating():
         new = Review(
             belief=id,
             desk=desk,
@@ -136,8 +135,6 @@ def _plan(caller: Caller, id: str, verdict: Verdict) -> _Plan:
             on=clock.today(),
             rule=kept,
         )
-    except ValidationError as error:
-        raise as_bad_input(error) from None
     outdated = [old] if old and old != kept and stored.get(body_of(old[0]), old[1]) else []
     return _Plan([Draft(id, new, _SOURCE), *filter(None, [rule])], outdated)
 
@@ -157,11 +154,11 @@ def _rule(found: Belief, verdict: Verdict, why: str) -> Draft:
     as_policy, has_terms = listing(found.desk).load().as_policy, verdict.limit not in (None, "") or verdict.until
     if as_policy and (verdict.action == "pinned" or has_terms):
         try:
-            return as_policy(found, typed_amount(verdict.limit), verdict.until, why)
-        except ValidationError as error:
-            raise as_bad_input(error) from None
+            limit = typed_amount(verdict.limit)
         except ValueError as error:
-            raise BadInput(f"The limit: {error}") from None
+            raise BadInput(f"The limit {error}.") from None
+        with validating():
+            return as_policy(found, limit, verdict.until, why)
     if has_terms:
         raise BadInput("Only a belief of the AP queue takes a limit and an expiry.")
     rule = Rule(

@@ -8,9 +8,11 @@ from pathlib import Path
 from core import settings as settings_module
 from core.desks import DESKS
 from core.errors import BadInput, Forbidden
+from core.evidence.records import B, Body, Record
 from core.evidence.roles import Role, covers
 from core.ledger import grants
 from core.ledger.database import Database
+from core.ledger.records import Records
 from core.ledger.workspaces import Workspace, checked_name, ensure_workspace, find_workspace
 from core.llm.model import Model
 from core.llm.provider import Provider
@@ -77,6 +79,17 @@ class Caller:
         if found := self.existing_workspace():
             return found
         raise BadInput(f"The workspace {self.workspace} holds nothing yet. Check its name.")
+
+
+def stored(caller: Caller, kind: type[B], label: str | None = None, limit: int | None = None) -> list[Record[B]]:
+    """The records that count, latest first; none before the workspace is made. It checks no role."""
+    workspace = caller.existing_workspace()
+    return Records(workspace).find(kind, label, limit) if workspace else []
+
+
+def label_counts(caller: Caller, kind: type[Body], prefix: str) -> dict[str, int]:
+    workspace = caller.existing_workspace()
+    return Records(workspace).count_labels(kind, prefix) if workspace else {}
 
 
 _wired: dict[Path, Services] = {}

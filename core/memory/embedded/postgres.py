@@ -4,7 +4,6 @@ pg0 takes a killed server that nobody has reaped for a running one, and then nei
 """
 
 import contextlib
-import hashlib
 import importlib.util
 import os
 import secrets
@@ -24,6 +23,7 @@ from psycopg import sql
 from pydantic import BaseModel, ValidationError
 
 from core.errors import MemoryUnavailable
+from core.evidence.digests import digest
 from core.memory.embedded.state import Plan, Process, lack_of_room
 from core.settings import write_private
 
@@ -185,7 +185,7 @@ def _root_area(owner: Path) -> Path:
                 if not Path(note.read_text("utf-8")).exists():
                     shutil.rmtree(note.with_suffix(""), ignore_errors=True)
                     note.unlink()
-        folder = area / hashlib.sha256(bytes(owner)).hexdigest()[:16]
+        folder = area / digest(bytes(owner), 16)
         write_private(folder.with_suffix(".home"), str(owner))
         return folder
     raise MemoryUnavailable(f"As root, memory's database needs {ROOT_AREAS[0]} to be writable.")
