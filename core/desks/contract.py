@@ -54,11 +54,11 @@ class Desk(Generic[C, T, R]):
     # Rule 1: the first read is not given the history.
     first_read: Callable[[C, T, Books], R]
     conclude: Callable[[R, History | None], Report]
-    # What the ledger keeps of having answered.
-    assessments: Callable[[C, Report], Sequence[Draft]]
     # Rule 2: the model's answer can add findings and details to a finished report, and nothing else.
     question: Callable[[C, Report], Question[Any] | None]
     take_answer: Callable[[Answer[Any], Report, Findings], Mapping[str, Any]]
+    # What the ledger keeps of having answered.
+    assessments: Callable[[C, Report], Sequence[Draft]] = lambda _case, _report: ()
     # From the code that `conclude` decides with. Those that a manager set aside are listed too.
     beliefs: Callable[[History, T, Books], Sequence[Belief]] = lambda _history, _limits, _books: ()
     replay: Replay | None = None
