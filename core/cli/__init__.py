@@ -20,7 +20,8 @@ def main(arguments: list[str] | None = None) -> None:
     # A batch makes millions of objects and next to no cycles; at the default, collecting takes a third of its time.
     gc.set_threshold(200_000, 50, 50)
     try:
-        _app(serving=arguments[0] == "serve")(arguments, prog_name="precedent")
+        _check_encoding(arguments)
+        application(serving=arguments[0] == "serve")(arguments, prog_name="precedent")
     except BrokenPipeError:
         os._exit(1)
     except (PrecedentError, OSError) as error:
@@ -28,7 +29,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2 if isinstance(error, BadInput) else 1)
 
 
-def _app(serving: bool) -> typer.Typer:
+def application(serving: bool = False) -> typer.Typer:
     from core.cli import dashboard
 
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -38,3 +39,10 @@ def _app(serving: bool) -> typer.Typer:
         for name in ("records", *(desk.name for desk in DESKS), *_OTHER_GROUPS):
             app.add_typer(import_module(f"core.cli.{name}").commands)
     return app
+
+
+def _check_encoding(arguments: list[str]) -> None:
+    """Python passes on bytes that are not UTF-8 as half characters, which nothing can store or print."""
+    for word in arguments:
+        if (shown := word.encode(errors="replace").decode()) != word:
+            raise BadInput(f"{shown} is not valid UTF-8. Rename the file, or type the text again.")

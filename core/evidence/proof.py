@@ -76,7 +76,7 @@ class Measured(BaseModel):
             return "–"
         if self.share:
             return f"{100 * value:+.0f} points" if signed else f"{value:.0%}"
-        return f"{value:{'+' * signed}.2f}"
+        return f"{value:+.2f}" if signed else f"{value:.2f}"
 
 
 class Repeats(BaseModel):

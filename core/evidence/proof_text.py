@@ -14,7 +14,7 @@ _FINDINGS = {
 def headline(proof: Proof) -> str:
     control = sum(case.control for case in proof.cases)
     counts = f"Cases replayed: {len(proof.cases):,}, of which {control:,} had no precedent and no rule."
-    return f"{counts}{' Synthetic: this workspace holds invented data.' * proof.synthetic}"
+    return f"{counts} Synthetic: this workspace holds invented data." if proof.synthetic else counts
 
 
 def rows(proof: Proof, control: bool) -> list[list[str]]:

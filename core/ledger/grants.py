@@ -26,7 +26,7 @@ def changes(database: Database, workspace: Workspace | None = None, person: str 
     """Every grant and withdrawal, oldest first."""
     if not database.exists:
         return []
-    columns = [grants.c[name] for name in list(Grant.__dataclass_fields__)[1:]]
+    columns = [grants.c[name] for name in ("person", "desk", "role", "recorded_at", "author")]
     query = sa.select(workspaces.c.name, *columns).select_from(grants.join(workspaces))
     if workspace:
         query = query.where(grants.c.workspace_id == workspace.id)

@@ -104,9 +104,11 @@ class Records:
 
     def revisions(self, kind: str, key: str | None = None) -> list[Revision]:
         """Of one record, or of the whole kind, oldest first."""
-        columns = [records.c.key, *(revisions.c[name] for name in list(Revision.__dataclass_fields__)[1:])]
+        columns = [
+            revisions.c[name] for name in ("revision", "action", "body", "recorded_at", "author", "source", "why")
+        ]
         which = records.c.id == self._id(kind, key) if key else self._mine & (records.c.kind == kind)
-        query = sa.select(*columns).select_from(revisions.join(records)).where(which)
+        query = sa.select(records.c.key, *columns).select_from(revisions.join(records)).where(which)
         query = query.order_by(revisions.c.recorded_at, records.c.key, revisions.c.revision)
         with self._workspace.database.read() as connection:
             return [Revision(*row) for row in connection.execute(query)]

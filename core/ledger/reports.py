@@ -1,7 +1,7 @@
 """Saved reports, the cases that they answered, and their links to the records that they cite."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -75,14 +75,14 @@ def load_report(workspace: Workspace, id: str) -> tuple[Report, dict[str, Any]]:
 def list_reports(
     workspace: Workspace, desks: Sequence[str], citing: tuple[str, str] | None = None, limit: int | None = None
 ) -> list[ReportLine]:
-    query = sa.select(*(reports.c[name] for name in list(ReportLine.__dataclass_fields__)[:-1]))
+    query = sa.select(*(reports.c[name] for name in ("id", "desk", "title", "verdict", "created_at", "author")))
     query = query.where(reports.c.workspace_id == workspace.id, reports.c.desk.in_(desks))
     if citing:
         query = query.join(citations).where(citations.c.record_id == record_id(workspace, *citing))
     with workspace.database.read() as connection:
         rows = connection.execute(query.order_by(reports.c.created_at.desc()).limit(limit)).all()
     withdrawn = _marked(workspace, [row.id for row in rows])
-    return [replace(ReportLine(*row), marked=row.id in withdrawn) for row in rows]
+    return [ReportLine(**row._asdict(), marked=row.id in withdrawn) for row in rows]
 
 
 def _marked(workspace: Workspace, ids: Sequence[str]) -> set[str]:

@@ -128,7 +128,7 @@ def probe(endpoint: Endpoint, timeout: float) -> str:
     async def operation(client: Any) -> str:
         await client.banks.list_banks()
         version = await client.aget_version()
-        return f"Hindsight {version.api_version}{', with its own model' * version.features.observations}."
+        return f"Hindsight {version.api_version}{', with its own model' if version.features.observations else ''}."
 
     return trip(endpoint, operation, timeout)
 
