@@ -1,5 +1,6 @@
 """The `precedent` command."""
 
+import errno
 import gc
 import os
 import sys
@@ -10,6 +11,7 @@ import typer
 from core.desks import DESKS
 from core.errors import BadInput, PrecedentError
 
+_NO_NAME_FOR_A_FILE = (errno.ENAMETOOLONG, errno.EISDIR, errno.ENOTDIR)
 _OTHER_GROUPS = ("heal", "reports", "beliefs", "memory", "replay", "team", "backups", "care")
 
 
@@ -26,7 +28,7 @@ def main(arguments: list[str] | None = None) -> None:
         os._exit(1)
     except (PrecedentError, OSError) as error:
         print(f"precedent: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, BadInput) else 1)
+        sys.exit(2 if isinstance(error, BadInput) or getattr(error, "errno", None) in _NO_NAME_FOR_A_FILE else 1)
 
 
 def application(serving: bool = False) -> typer.Typer:
