@@ -1,7 +1,7 @@
 """incident, record, and the group incidents: inbox, runbooks, corrections and the webhook"""
 
 import sys
-from datetime import datetime
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote
@@ -10,7 +10,17 @@ import typer
 
 from core import api
 from core.cli.answers import Out, check_switches, run_desk, show_report
-from core.cli.common import Compare, Json, NoMemory, Workspace, announce_memory, catch_up, emit
+from core.cli.common import (
+    Compare,
+    Json,
+    NoMemory,
+    Workspace,
+    announce_memory,
+    catch_up,
+    day_option,
+    emit,
+    emit_recorded,
+)
 
 commands = typer.Typer()
 recording = typer.Typer()
@@ -25,7 +35,7 @@ Service = Annotated[str | None, typer.Option(help="The service's name, where it 
 Chat = Annotated[bool, typer.Option("--chat", help="Print only the plan, as text for a chat channel.")]
 Step = Annotated[list[str] | None, typer.Option(metavar="STEP", help="In your words, or its number in details.steps.")]
 People = Annotated[list[str] | None, typer.Option("--by", metavar="NAME", help="Who fixed it.")]
-Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="The day of the incident.")]
+Day = Annotated[date | None, day_option("The day of the incident.")]
 Pipeline = Annotated[bool | None, typer.Option(help="Whether the service loads data, so that Metric why can cite it.")]
 
 
@@ -45,7 +55,7 @@ def incident(
     check_switches(no_memory, compare)
     if chat and (compare or out):
         raise api.BadInput("--chat prints one plan, so it cannot take --compare or --out.")
-    case = api.incident.read(sys.stdin.buffer if str(file) == "-" else file, logs or (), service)
+    case = api.incident.read(sys.stdin.buffer if str(file) == "-" else file, logs or (), service=service)
     caller = api.connect(workspace)
     if chat:
         text = api.answer(caller, case, memory=not no_memory, model=False).details["chat"]
@@ -73,9 +83,9 @@ def record(
     caller = api.connect(workspace)
     happened = api.incident.Happened(
         cause=cause, confirm=confirm, steps=_steps(worked, no_effect, worse), people=people or [], service=service,
-        on=on and on.date(), pipeline=pipeline,
+        on=on, pipeline=pipeline,
     )  # fmt: skip
-    _done(caller, api.incident.record(caller, report_id, happened), as_json)
+    emit_recorded(caller, api.incident.record(caller, report_id, happened), as_json)
 
 
 @incidents.command()
@@ -85,7 +95,7 @@ def inbox(
     as_json: Json = False,
 ) -> None:
     """List the alerts that the webhook received."""
-    found = api.incident.inbox(api.connect(workspace), everything)
+    found = api.incident.inbox(api.connect(workspace), everything=everything)
     lines = [f"{r.key}  {r.body.received:%Y-%m-%d %H:%M}  {r.body.account()}  {r.body.report}".strip() for r in found]
     emit(as_json, [record.to_json() for record in found], "\n".join(lines) or "No alert waits.")
 
@@ -98,7 +108,7 @@ def triage(
     caller = api.connect(workspace)
     case = api.incident.with_logs(api.incident.case_of(caller, key), logs or ())
     announce_memory(caller)
-    show_report(api.incident.triaged(caller, case, api.answer(caller, case)), out, as_json)
+    show_report(api.incident.mark_triaged(caller, case, api.answer(caller, case)), out, as_json)
 
 
 @incidents.command()
@@ -165,12 +175,12 @@ def correct(
         (action.text, action.result) for action in before if action.result not in results and action.text not in texts
     ]
     correction = api.incident.Correction(
-        title=title, date=date and date.date(), service=service, symptoms=symptom, logs=log_line, signature=signature,
+        title=title, date=date, service=service, symptoms=symptom, logs=log_line, signature=signature,
         cause=cause, actions=[*kept, *steps] if steps else None, people=people, pipeline=pipeline, repeats=repeats,
     )  # fmt: skip
     if not correction.model_dump(exclude_none=True):
         raise api.BadInput("Say what to correct, such as --cause TEXT.")
-    _done(caller, api.incident.correct(caller, key, correction), as_json)
+    emit_recorded(caller, api.incident.correct(caller, key, correction), as_json)
 
 
 @incidents.command()
@@ -201,18 +211,14 @@ def token(
         emit(as_json, {"token": None, "path": None}, "The webhook is off.")
         return
     made = {"token": api.incident.make_token(caller), "path": f"/hooks/incident/{quote(caller.workspace)}"}
-    told = (
-        f"POST alerts to {made['path']} on the dashboard's address, with the header\nAuthorization: "
-        f"Bearer {made['token']}"
-    )
-    emit(as_json, made, f"{told}\nThe token is not shown again.")
+    lines = [
+        f"POST alerts to {made['path']} on the dashboard's address, with the header",
+        f"Authorization: Bearer {made['token']}",
+        "The token is not shown again.",
+    ]
+    emit(as_json, made, "\n".join(lines))
 
 
 def _steps(worked: list[str] | None, no_effect: list[str] | None, worse: list[str] | None) -> list[tuple[str, Any]]:
     marked = {"worked": worked, "no_effect": no_effect, "worse": worse}
     return [(step, result) for result, steps in marked.items() for step in steps or ()]
-
-
-def _done(caller: api.Caller, record: api.Record[Any], as_json: bool) -> None:
-    catch_up(caller)
-    emit(as_json, record.to_json(), f"Recorded as {record.key}. {record.body.account()}")

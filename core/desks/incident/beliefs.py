@@ -1,37 +1,40 @@
 """What the desk has learned: each step's record under each trigger, counted as the plan counts it."""
 
-from core.desks.incident.first_read import shorten
-from core.desks.incident.plan import cause_of
+from core.desks.incident.case import IncidentThresholds
 from core.desks.incident.reviews import Lesson, lessons
 from core.evidence.beliefs import Belief, usual_status
+from core.evidence.wording import shorten
+from core.ledger.books import Books
 from core.memory.history import History
 
+_CAUSE_LENGTH = 110
+_ENOUGH = 2  # incidents are rare, so a second one establishes a belief
 
-def beliefs(history: History) -> list[Belief]:
+
+def beliefs(history: History, _limits: IncidentThresholds, _books: Books) -> list[Belief]:
     return list(map(_belief, lessons(history)))
 
 
 def _belief(lesson: Lesson) -> Belief:
     step, first = lesson.step, lesson.group[0]
     worked, worse, idle = ([past.record for past, _ in step.with_result(r)] for r in ("worked", "worse", "no_effect"))
-    cause, tries, text = shorten(cause_of(first), 110).replace(",", ""), len(step.tries), step.text
+    cause = shorten(first.cause, _CAUSE_LENGTH).replace(",", "")
+    tries = len(step.tries)
     if step.helps:
-        said, support, against = f"worked: {len(worked)} of {tries}", worked, idle
-        rule, effect = (
-            f"When the cause is “{cause}”, this step works: {text}.",
-            "Advised when this trigger is seen again.",
-        )
+        said = f"worked: {len(worked)} of {tries}"
+        support, against = worked, idle
+        rule = f"When the cause is “{cause}”, this step works: {step.text}."
     else:
         said = f"made it worse: {len(worse)} of {tries}" if worse else f"never helped: 0 of {tries}"
         support, against = [*worse, *idle], worked
-        rule, effect = f"When the cause is “{cause}”, do not repeat this step: {text}.", "A warning in the plan."
+        rule = f"When the cause is “{cause}”, do not repeat this step: {step.text}."
+    where = f"at {first.story.service}, " if first.story.service else ""
     return Belief(
         id=lesson.id,
-        text=f"“{text}” {said}, {f'at {first.story.service}, ' * bool(first.story.service)}when the cause was "
-        f"“{cause}”.",
-        status=usual_status(support, against, enough=2),
+        text=f"“{step.text}” {said}, {where}when the cause was “{cause}”.",
+        status=usual_status(support, against, enough=_ENOUGH),
         support=support,
         against=against,
         rule=rule,
-        effect=effect,
+        effect="Advised when this trigger is seen again." if step.helps else "A warning in the plan.",
     )

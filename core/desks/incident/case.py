@@ -5,6 +5,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from core.desks.contract import Case, Thresholds
+from core.desks.incident.triggers import SLOW_SECONDS
 from core.intake.incidents.alerts import Alert
 
 
@@ -17,7 +18,7 @@ class Incident(Case):
 
 class IncidentThresholds(Thresholds):
     slow_seconds: float = Field(
-        1.0,
+        SLOW_SECONDS,
         gt=0,
         le=3600,
         title="A slow call, in seconds",

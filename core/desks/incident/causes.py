@@ -2,18 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import date
 
 from core.desks.incident import terms
-from core.desks.incident.matching import Past
+from core.desks.incident.past import Past, by_age
 from core.desks.incident.records import Postmortem
 
 _SAME_CAUSE = 0.5  # the share of the shorter account's telling words that the longer has too
 _COMPARED = 4  # groups for each word of a cause, which keeps the grouping linear
-
-
-def by_age(past: Past) -> tuple[date, str]:
-    return past.story.date or date.min, past.key
+_CAUSE_WORDS = 5  # the longest, by which a cause finds the groups to be compared with
 
 
 def worded_alike(one: Postmortem, other: Postmortem) -> bool:
@@ -22,6 +18,7 @@ def worded_alike(one: Postmortem, other: Postmortem) -> bool:
 
 
 def same_cause(one: Postmortem, other: Postmortem) -> bool:
+    """By the surest thing that both have: a frame, a log line, components, and last of all their wording."""
     frames = [_marks(story, "frame") for story in (one, other)]
     if all(frames):
         return bool(frames[0] & frames[1])
@@ -47,7 +44,7 @@ def by_trigger(pasts: Iterable[Past]) -> list[list[Past]]:
         story = past.story
         words = [
             *sorted(_marks(story, "frame") | _marks(story, "component")),
-            *sorted(story.cause_words, key=lambda w: (-len(w), w))[:5],
+            *sorted(story.cause_words, key=lambda w: (-len(w), w))[:_CAUSE_WORDS],
         ]
         near = dict.fromkeys(number for word in words for number in of_word[word][-_COMPARED:])
         group = of_key.get(story.repeats) or next(
@@ -74,6 +71,7 @@ def _marks(story: Postmortem, kind: str) -> set[str]:
 
 
 def _tied_lines(story: Postmortem) -> set[frozenset[str]]:
+    """The log lines that share words with the cause, each as its terms."""
     return {
         terms.terms(mark.text)
         for mark in story.signature

@@ -5,7 +5,7 @@ from core.desks.incident import model_read
 from core.desks.incident.beliefs import beliefs
 from core.desks.incident.case import Incident, IncidentThresholds
 from core.desks.incident.first_read import first_read
-from core.desks.incident.importer import PostmortemImporter
+from core.desks.incident.importers import PostmortemImporter
 from core.desks.incident.records import Postmortem, Received, Webhook
 from core.desks.incident.replay import REPLAY
 from core.desks.incident.report import conclude
@@ -18,9 +18,8 @@ DESK = Desk(
     export_heading="Incident triage",
     first_read=lambda case, limits, _books: first_read(case, limits),
     conclude=conclude,
-    assessments=lambda _case, _report: (),
     question=model_read.question,
     take_answer=model_read.take_answer,
-    beliefs=lambda history, _limits, _books: beliefs(history),
+    beliefs=beliefs,
     replay=REPLAY,
 )

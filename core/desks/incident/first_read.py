@@ -9,13 +9,19 @@ from core.desks.incident import terms
 from core.desks.incident.case import Incident, IncidentThresholds
 from core.desks.incident.symptoms import leading, symptoms_in
 from core.desks.incident.trigger_kinds import BY_NAME, CERTAIN, NAMED, SHOWN
-from core.desks.incident.triggers import is_all_clear, seconds_in, trigger_in
+from core.desks.incident.triggers import SLOW_SECONDS, is_all_clear, seconds_in, trigger_in
+from core.evidence.wording import shorten
 from core.intake.incidents.alerts import Alert, is_label
 from core.intake.incidents.lines import is_troubled, level_of, looks_logged
 from core.intake.incidents.logs import Line
 from core.intake.incidents.outline import sentences
 from core.intake.incidents.traces import Frame, Trace, exception_in
 
+_MESSAGE_LENGTH = 220
+_MOST_SYMPTOMS, _MOST_REMARKS = 3, 20
+_WEIGHED = 6  # triggers that are set against each past incident; the rest are hints
+_RARE = 20  # a symptom is noise if another is logged this many times as often
+_STRAY = 200  # and so is a trigger's line, if the symptoms are
 _PREFIX = re.compile(
     r"^(?:\[?(?:\d+[:/-][\d:.,/T+-]*Z?|UTC|[A-Z][a-z]{2} +\d\d?|ERROR|WARN(?:ING)?|INFO|FATAL|DEBUG)\b[\]:]*\s+|"
     r"\[[^\]]{1,60}\d[^\]]{0,20}\]:?\s+|[-|]\s+)+"
@@ -30,10 +36,10 @@ class Clue:
     where: str
     count: int
     symptoms: tuple[str, ...]
-    trigger: str = ""
-    weight: int = 0
+    trigger: str = ""  # the name of its kind
+    weight: int = 0  # how much it proves, from HINT to CERTAIN
     frames: tuple[Frame, ...] = ()
-    label: bool = False
+    label: bool = False  # of a payload
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -63,7 +69,7 @@ class Clue:
     @property
     def message(self) -> str:
         said = re.search(r'"(?:msg|message)": ?"((?:[^"\\]|\\.){12,})"\}?$', self.text)
-        return shorten(said[1] if said else _PREFIX.sub("", self.text) or self.text)
+        return shorten(said[1] if said else _PREFIX.sub("", self.text) or self.text, _MESSAGE_LENGTH)
 
 
 @dataclass(frozen=True)
@@ -76,6 +82,10 @@ class FirstRead:
     @property
     def trigger(self) -> Clue | None:
         return self.triggers[0] if self.triggers and self.triggers[0].weight >= SHOWN else None
+
+    @property
+    def weighty(self) -> list[Clue]:
+        return self.triggers[:_WEIGHED]
 
     @cached_property
     def keys(self) -> frozenset[str]:
@@ -98,7 +108,7 @@ class FirstRead:
             c
             for c in self.clues
             if not (c.symptoms or c.weight >= SHOWN or c.quiet or c.routine or c.trigger == "batch")
-        ][:20]
+        ][:_MOST_REMARKS]
 
     @property
     def unexplained(self) -> list[Clue]:
@@ -111,11 +121,6 @@ class FirstRead:
         return sorted(errors, key=lambda clue: (level_of(clue.text) != "error", -clue.count))
 
 
-def shorten(text: str, length: int = 220) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= length else f"{text[:length].rpartition(' ')[0] or text[:length]}…"
-
-
 def first_read(case: Incident, limits: IncidentThresholds) -> FirstRead:
     alert = case.alert
     clues = clues_in(alert.lines, alert.traces, limits.slow_seconds)
@@ -123,16 +128,17 @@ def first_read(case: Incident, limits: IncidentThresholds) -> FirstRead:
     logged: Counter[str] = Counter()
     for clue in clues:
         logged.update(dict.fromkeys(clue.symptoms, clue.count))
-    commonest = [name for name, count in logged.most_common() if 20 * count >= max(logged.values())]
+    commonest = [name for name, count in logged.most_common() if _RARE * count >= max(logged.values())]
     titled = symptoms_in(alert.title, spoken=not looks_logged(alert.title))
-    symptoms = list(dict.fromkeys([*leading(titled or said), *leading([*titled, *said, *commonest])]))[:3]
+    symptoms = list(dict.fromkeys([*leading(titled or said), *leading([*titled, *said, *commonest])]))[:_MOST_SYMPTOMS]
     triggers = sorted(
         (clue for clue in clues if clue.trigger), key=lambda clue: _rank(clue, symptoms, logged), reverse=True
     )
     return FirstRead(alert, clues, symptoms, triggers)
 
 
-def clues_in(lines: tuple[Line, ...], traces: tuple[Trace, ...], slow: float = 1.0) -> list[Clue]:
+def clues_in(lines: tuple[Line, ...], traces: tuple[Trace, ...], slow: float = SLOW_SECONDS) -> list[Clue]:
+    """A log line is one clue, and so is each sentence that a person wrote."""
     traced = [_of_trace(trace, lines, slow) for trace in traces]
     errors = {_shape(clue.text) for clue in traced}
     clues = []
@@ -189,9 +195,10 @@ def _of_trace(trace: Trace, lines: tuple[Line, ...], slow: float) -> Clue:
 
 def _rank(clue: Clue, symptoms: list[str], logged: Counter[str]) -> tuple[int, bool, int, float]:
     """In a long log, one stray line does not outweigh a trigger that repeats as often as the symptom."""
-    stray = clue.count * 200 < sum(logged.values()) and not clue.frames and clue.weight == CERTAIN
+    stray = clue.count * _STRAY < sum(logged.values()) and not clue.frames and clue.weight == CERTAIN
     fits = clue.trigger == "leak" and bool({"pool_exhausted", "memory"} & set(symptoms))
-    return clue.weight - 2 * (stray and not fits), bool(clue.frames), clue.count, seconds_in(clue.text)
+    weight = SHOWN if stray and not fits else clue.weight
+    return weight, bool(clue.frames), clue.count, seconds_in(clue.text)
 
 
 def _shape(text: str) -> str:

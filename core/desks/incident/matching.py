@@ -4,39 +4,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
 
 from core.desks.incident import terms
 from core.desks.incident.first_read import Clue, FirstRead
+from core.desks.incident.past import Past
 from core.desks.incident.records import Mark, Postmortem
 from core.desks.incident.signature import TRACED, asserted, sizes_in
 from core.desks.incident.signs import TIME_FACTOR, Sign, sign_of, size_agrees
-from core.desks.incident.symptoms import alike, symptom
+from core.desks.incident.symptoms import alike, symptom, symptoms_told
 from core.desks.incident.trigger_kinds import BY_NAME, CERTAIN, HINT, NAMED, SHOWN
 from core.desks.incident.triggers import seconds_in
-from core.evidence.records import Record
 from core.intake.incidents.traces import exception_in
 
 SIMILAR = 0.62  # recall's cosine from which two symptoms of no known kind count as one
-_SAME_WORDING = 0.7
-
-
-@dataclass(frozen=True)
-class Past:
-    """A record, and the incident that it tells of. A supervisor's fix is told as one too."""
-
-    record: Record[Any]
-    story: Postmortem
-
-    @property
-    def key(self) -> str:
-        return self.record.key
-
-    @property
-    def name(self) -> str:
-        return (
-            f"{self.key}, {self.story.date}" if self.story.date and str(self.story.date) not in self.key else self.key
-        )
+_SAME_WORDING = 0.7  # the share of the shorter title's words that the other has too
 
 
 @dataclass
@@ -70,7 +51,8 @@ def weigh(past: Past, read: FirstRead, similarity: float = 0.0) -> Hypothesis:
         terms.same_service(story.service, service) if service else terms.key_of(story.service) in read.keys
     )
     elsewhere = bool(story.service and service) and not same_service
-    found = Hypothesis(past, _same_symptom(story, read, elsewhere, similarity), same_service)
+    same_symptom = _same_symptom(story, read, elsewhere, similarity) or (same_service and _came_with_it(story, read))
+    found = Hypothesis(past, same_symptom, same_service)
     names = [
         mark.text for mark in story.signature if mark.kind == "component" and mark.sure and mark.text in story.cause
     ]
@@ -80,12 +62,13 @@ def weigh(past: Past, read: FirstRead, similarity: float = 0.0) -> Hypothesis:
     found.signs = [sign for mark in story.signature if (sign := sign_of(mark, story, read))]
     found.signs += _in_the_cause(found, read, elsewhere)
     found.signs += _in_its_words(found, read)
-    found.new = [clue for clue in read.triggers[:6] if clue.weight >= SHOWN and not _accounts_for(found, clue)]
+    found.new = [clue for clue in read.weighty if clue.weight >= SHOWN and not _accounts_for(found, clue)]
     found.objection = _objection(found, elsewhere) if found.signs else ""
     return found
 
 
 def _same_symptom(story: Postmortem, read: FirstRead, elsewhere: bool, similarity: float) -> bool:
+    """By its kind where that is known, and else by its wording. `elsewhere`: it was in another service."""
     pairs = [(ours, theirs) for ours in read.symptoms for theirs in story.symptom_kinds if alike(ours, theirs)]
     if any(not (elsewhere and (symptom(ours).vague or symptom(theirs).vague)) for ours, theirs in pairs):
         return True
@@ -96,9 +79,13 @@ def _same_symptom(story: Postmortem, read: FirstRead, elsewhere: bool, similarit
     aside = terms.terms(f"{story.service} {thrown}")
     ours, theirs = (terms.terms(text) - aside for text in (read.alert.title, story.subject()))
     in_common = ours & theirs
-    similarity *= not thrown
     worded_alike = len(in_common) > 1 and in_common - terms.COMMONPLACE and terms.overlap(ours, theirs) >= _SAME_WORDING
-    return bool(worded_alike) or (similarity >= SIMILAR and bool(in_common))
+    return bool(worded_alike) or (similarity >= SIMILAR and bool(in_common) and not thrown)
+
+
+def _came_with_it(story: Postmortem, read: FirstRead) -> bool:
+    """A full pool also brought slowness and 503s, and the next alert on that service may show only those."""
+    return any(alike(ours, theirs) for ours in read.symptoms for theirs in symptoms_told(story.symptoms))
 
 
 def _in_the_cause(found: Hypothesis, read: FirstRead, elsewhere: bool) -> Iterator[Sign]:
@@ -106,30 +93,23 @@ def _in_the_cause(found: Hypothesis, read: FirstRead, elsewhere: bool) -> Iterat
     story = found.past.story
     cause = asserted(story.cause)
     ordinary = terms.terms(f"{story.service} {read.alert.service}")
-    for clue in read.triggers[:6]:
-        if (
-            clue.trigger not in story.trigger_kinds
-            or clue.trigger == "change"
-            or any(s.clue is clue for s in found.signs)
-        ):
+    for clue in read.weighty:
+        is_a_sign_already = any(sign.clue is clue for sign in found.signs)
+        if clue.trigger not in story.trigger_kinds or clue.trigger == "change" or is_a_sign_already:
             continue
         kind = BY_NAME[clue.trigger]
-        about = terms.telling(clue.frames[0].name if clue.frames and clue.trigger in TRACED else clue.message)
-        shared = about.intersection(story.cause_words) - ordinary - terms.terms(f"{kind.title} {kind.logged}")
-        phrases = [
-            " ".join(pair)
-            for pair in pairwise(terms.in_order(clue.message))
-            if pair in set(pairwise(terms.in_order(cause)))
-        ]
-        phrased = [p for p in phrases if not set(p.split()) <= terms.COMMONPLACE] if clue.trigger == "batch" else []
         stock = terms.terms(f"{kind.title} {kind.logged}") | ordinary
-        retold = clue.trigger == "lock" and any(stock.isdisjoint(p.split()) for p in phrases)  # "ALTER TABLE"
-        evident = (kind.self_evident or retold) and not elsewhere and not found.absent
-        sizes = max(sizes_in(cause), default=None) if phrased else None
-        enough = len(shared) >= min(2, len(about - ordinary)) if clue.frames or clue.trigger == "code_fault" else True
-        if ((shared and enough) or phrased or evident) and size_agrees(Mark(kind="line", text="", value=sizes), clue):
-            words = _spelled(shared, cause)
-            yield Sign(f"{kind.title}{' (' + ', '.join(words) + ')' if words else ''}", clue, clue.weight)
+        about = terms.telling(clue.frames[0].name if clue.frames and clue.trigger in TRACED else clue.message)
+        shared = about.intersection(story.cause_words) - stock
+        needed = min(2, len(about - ordinary)) if clue.frames or clue.trigger == "code_fault" else 1
+        phrases = set(pairwise(terms.in_order(clue.message))) & set(pairwise(terms.in_order(cause)))
+        same_setting = clue.trigger == "batch" and not all(map(terms.COMMONPLACE.issuperset, phrases))
+        same_statement = clue.trigger == "lock" and any(map(stock.isdisjoint, phrases))  # "ALTER TABLE"
+        evident = (kind.self_evident or same_statement) and not elsewhere and not found.absent
+        blamed = Mark(kind="line", text="", value=max(sizes_in(cause), default=None) if same_setting else None)
+        if (len(shared) >= max(needed, 1) or same_setting or evident) and size_agrees(blamed, clue):
+            words = ", ".join(_spelled(shared, cause))
+            yield Sign(f"{kind.title} ({words})" if words else kind.title, clue, clue.weight)
 
 
 def _in_its_words(found: Hypothesis, read: FirstRead) -> Iterator[Sign]:
@@ -141,9 +121,8 @@ def _in_its_words(found: Hypothesis, read: FirstRead) -> Iterator[Sign]:
             continue
         about = terms.telling(clue.message) - terms.terms(f"{story.service} {read.alert.service}")
         shared = about.intersection(story.cause_words)
-        if len(shared) >= max(2, min(4, len(about) / 2)) and not any(
-            sign.clue is clue and sign.mark for sign in found.signs
-        ):
+        needed = min(max(len(about) / 2, 2), 4)  # half of the line's words, and from two to four
+        if len(shared) >= needed and not any(sign.clue is clue and sign.mark for sign in found.signs):
             yield Sign(", ".join(_spelled(shared, story.cause)), clue, SHOWN if clue.troubled else HINT, words=shared)
 
 
@@ -152,6 +131,7 @@ def _spelled(stems: frozenset[str], text: str) -> list[str]:
 
 
 def _accounts_for(found: Hypothesis, clue: Clue) -> bool:
+    """Whether the past incident had this trigger too, so that it is nothing new."""
     if any(sign.clue is clue for sign in found.signs):
         return True
     story = found.past.story
@@ -167,34 +147,37 @@ def _accounts_for(found: Hypothesis, clue: Clue) -> bool:
 
 
 def _objection(found: Hypothesis, elsewhere: bool) -> str:
-    story, best = found.past.story, max(found.signs, key=lambda sign: (sign.weight, bool(sign.clue.trigger)))
-    by_frame = any(sign.mark and sign.mark.kind == "frame" for sign in found.signs)
-    traced = [
-        clue for clue in (*found.new, *(sign.clue for sign in found.signs)) if clue.frames and clue.trigger in TRACED
-    ]
-    if not by_frame and any(
-        m.kind == "frame" and m.trigger == clue.trigger for m in story.signature for clue in traced
-    ):
-        return "its stack trace ends in other code"
-    if not by_frame and traced and best.clue.trigger in TRACED and _only_stock_words(found, traced[0]):
-        return "only the kind of error is the same"
+    best = max(found.signs, key=lambda sign: (sign.weight, bool(sign.clue.trigger)))
+    if objection := _in_other_code(found, best):
+        return objection
     for rival in found.new:
         if rival.weight > best.weight or (rival.weight == best.weight >= NAMED and not best.clue.trigger):
             return "this alert shows another trigger"
-    tied = any(not sign.mark or sign.mark.kind != "line" or sign.mark.needs or sign.mark.sure for sign in found.signs)
+    tied = any(sign.is_tied_to_the_cause for sign in found.signs)
     if found.absent and (found.new or (not tied and not terms.telling(best.text))):
         return f"its cause names {found.absent[0]}, which is nowhere in this alert"
-    weak = best.weight <= HINT or (best.weight <= SHOWN and not tied) or not (best.mark or len(found.signs) > 1)
-    if weak and not found.same_symptom and (elsewhere or best.weight <= HINT):
+    if found.same_symptom:
+        return ""
+    alone = len(found.signs) == 1
+    weak = (best.weight <= SHOWN and not tied) or (alone and not best.mark)
+    if best.weight <= HINT or (weak and elsewhere):
         return "it was another failure"
-    if (
-        len(found.signs) == 1
-        and best.mark
-        and best.mark.kind == "component"
-        and best.weight < NAMED
-        and not found.same_symptom
-    ):
+    if alone and best.mark and best.mark.kind == "component" and best.weight < NAMED:
         return "only a name is the same"
+    return ""
+
+
+def _in_other_code(found: Hypothesis, best: Sign) -> str:
+    """Two stack traces with the same type of exception are not one incident."""
+    if any(sign.mark and sign.mark.kind == "frame" for sign in found.signs):
+        return ""
+    clues = (*found.new, *(sign.clue for sign in found.signs))
+    traced = [clue for clue in clues if clue.frames and clue.trigger in TRACED]
+    traced_then = {mark.trigger for mark in found.past.story.signature if mark.kind == "frame"}
+    if any(clue.trigger in traced_then for clue in traced):
+        return "its stack trace ends in other code"
+    if traced and best.clue.trigger in TRACED and _only_stock_words(found, traced[0]):
+        return "only the kind of error is the same"
     return ""
 
 

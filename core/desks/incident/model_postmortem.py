@@ -16,7 +16,8 @@ from core.intake.incidents.actions import Action
 from core.intake.incidents.results import result_in
 from core.llm.model import Question
 
-_PASSAGE = 600
+_PASSAGE = 600  # characters; the budget drops whole passages
+_MOST_QUOTATIONS, _MOST_STEPS = 6, 12
 _WHERE = "found by the model"
 _INSTRUCTIONS = """The sources are one incident postmortem, in order. Copy out the exact words that state each of \
 these, and leave empty what it does not state. Never reword or join passages.
@@ -64,7 +65,7 @@ def completed(past: Postmortem, reading: PostmortemReading) -> tuple[Postmortem,
     true = {words for words in stated if contains(past.text, words)}
 
     def kept(*texts: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(text.strip() for text in texts if text in true))[:6]
+        return tuple(dict.fromkeys(text.strip() for text in texts if text in true))[:_MOST_QUOTATIONS]
 
     found: dict[str, Any] = {
         "date": _day(reading.date) if reading.date in true else None,
@@ -75,17 +76,16 @@ def completed(past: Postmortem, reading: PostmortemReading) -> tuple[Postmortem,
         "stated_signature": () if past.signature else kept(*reading.signature),
     }
     found = {part: value for part, value in found.items() if value and not getattr(past, part)}
-    words = {part: kept(reading.date) if part == "date" else value for part, value in found.items()}
-    quotes = {
-        part: tuple(Quote(text=t, where=_WHERE) for t in ([v] if isinstance(v, str) else v))
-        for part, v in words.items()
-    }
-    if steps := [
-        _action(tried) for tried in reading.actions[:12] if {tried.step, tried.quote} <= true and _is_new(tried, past)
-    ]:
+    quotes = {part: _quotes(kept(reading.date) if part == "date" else value) for part, value in found.items()}
+    borne_out = [tried for tried in reading.actions[:_MOST_STEPS] if {tried.step, tried.quote} <= true]
+    if steps := [_action(tried) for tried in borne_out if _is_new(tried, past)]:
         found["actions"] = (*past.actions, *steps)
     read = {"quotes": past.quotes | quotes, "read_by_model": tuple(found), "text": ""}
     return signed(past.model_copy(update=found | read)), sum(words not in true for words in stated)
+
+
+def _quotes(words: str | tuple[str, ...]) -> tuple[Quote, ...]:
+    return tuple(Quote(text=text, where=_WHERE) for text in ([words] if isinstance(words, str) else words))
 
 
 def _is_new(tried: Tried, past: Postmortem) -> bool:

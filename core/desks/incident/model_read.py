@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from core.desks.incident import terms
 from core.desks.incident.case import Incident, IncidentThresholds
@@ -11,7 +11,7 @@ from core.desks.incident.read_findings import MODEL, key_clues
 from core.evidence.findings import Findings, quoted
 from core.evidence.report import Report
 from core.llm.model import Answer, Question
-from core.llm.schema import Citation
+from core.llm.schema import Sentence
 
 _MOST_REMARKS, _MOST_LINES = 6, 60
 _OPENINGS = {"symptom": "Symptom", "cause": "Possible cause", "check": "Check"}
@@ -24,10 +24,8 @@ Cite the ids of the lines that each remark rests on. Name no component, number o
 lines. You know nothing of earlier incidents. Put no ids in the text."""
 
 
-class Remark(BaseModel):
+class Remark(Sentence):
     topic: Literal["symptom", "cause", "check"]
-    text: str = Field(max_length=1000)
-    sources: list[Citation]
 
 
 class AlertReading(BaseModel):

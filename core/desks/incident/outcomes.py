@@ -4,28 +4,33 @@ import datetime as dt
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from core.desks.incident.case import Incident, IncidentThresholds
 from core.desks.incident.first_read import first_read
-from core.desks.incident.importer import loads_data
+from core.desks.incident.importers import loads_data
 from core.desks.incident.read_findings import key_clues
 from core.desks.incident.records import Postmortem
 from core.desks.incident.signature import signed
 from core.errors import BadInput
-from core.evidence.clock import today
+from core.evidence.clock import happened_on, today
 from core.evidence.redaction import redact
 from core.evidence.report import Report
+from core.evidence.wording import capital
+from core.intake.files import tidy
 from core.intake.incidents.accounts import Quote
 from core.intake.incidents.actions import Action
 from core.intake.incidents.lines import looks_logged
 from core.intake.incidents.results import Result
 
 MAX_TEXT = 2000
+_OTHER_LINES = 20  # kept beside the key lines, since a cause that is told later may point to one of them
 
 
 class Happened(BaseModel):
-    """A step is its own words, or its number in the report's `details.steps`."""
+    """What came of a triage. A step is its own words, or its number in the report's `details.steps`."""
+
+    model_config = ConfigDict(extra="forbid")
 
     cause: str = ""
     confirm: bool = False  # the report's diagnosis was the cause
@@ -37,7 +42,9 @@ class Happened(BaseModel):
 
 
 class Correction(BaseModel):
-    """What is none stays as it is, and what is empty is emptied."""
+    """Of a postmortem. What is none stays as it is, and what is empty is emptied."""
+
+    model_config = ConfigDict(extra="forbid")
 
     title: str | None = None
     date: dt.date | None = None
@@ -64,21 +71,25 @@ def incident_of(
     cause = details["diagnosis"] if happened.confirm else _clean(happened.cause) or (before.cause if before else "")
     if not cause:
         raise BadInput("Confirm the diagnosis with --confirm, or say what the cause was with --cause.")
-    if happened.on and happened.on > today():
-        raise BadInput(f"{happened.on} is in the future.")
+    repeats = details["diagnosis_from"] or ""
+    if happened.confirm and not repeats:
+        cause = capital(cause)
     past = before or _opened(case, report)
     actions = {action.text.casefold(): action for action in (*past.actions, *_marked(happened.steps, report, actor))}
     service = past.service if happened.service is None else _clean(happened.service)
+    if not happened.confirm:
+        repeats = past.repeats if cause == past.cause else ""
+    pipeline = happened.pipeline
+    if pipeline is None:
+        pipeline = past.pipeline or loads_data(service, alert.title)
     said = {
-        "cause": cause[0].upper() + cause[1:] if happened.confirm and not details["diagnosis_from"] else cause,
-        "date": happened.on or past.date,
+        "cause": cause,
+        "date": happened_on(happened.on) if happened.on else past.date,
         "service": service,
         "actions": tuple(actions.values()),
         "people": _each(happened.people) or past.people or (actor,),
-        "pipeline": past.pipeline or loads_data(service, alert.title)
-        if happened.pipeline is None
-        else happened.pipeline,
-        "repeats": (details["diagnosis_from"] or "") if happened.confirm else past.repeats * (cause == past.cause),
+        "pipeline": pipeline,
+        "repeats": repeats,
     }
     return signed(past.model_copy(update=said))
 
@@ -87,13 +98,16 @@ def corrected(past: Postmortem, correction: Correction, actor: str) -> Postmorte
     given: dict[str, Any] = correction.model_dump(exclude_none=True)
     given = {part: _clean(v) if isinstance(v, str) else v for part, v in given.items()}
     given |= {part: _each(given[part]) for part in ("symptoms", "signature", "people") if part in given}
+    if correction.date:
+        given["date"] = happened_on(correction.date)
     if correction.logs is not None:
-        given["logs"] = tuple(redact(line.rstrip())[:MAX_TEXT] for line in correction.logs if line.strip())
+        given["logs"] = tuple(redact(tidy(line).rstrip())[:MAX_TEXT] for line in correction.logs if line.strip())
     if correction.actions is not None:
         known = {(action.text, action.result): action for action in past.actions}
         steps = [(_clean(text), result) for text, result in correction.actions if text.strip()]
         given["actions"] = tuple(
-            known.get(s) or Action(text=s[0], result=s[1], where=f"said by {actor}") for s in steps
+            known.get((text, result)) or Action(text=text, result=result, where=f"said by {actor}")
+            for text, result in steps
         )
     if "signature" in given:
         given["stated_signature"] = given.pop("signature")
@@ -108,7 +122,7 @@ def corrected(past: Postmortem, correction: Correction, actor: str) -> Postmorte
 def _opened(case: Incident, report: Report) -> Postmortem:
     read, alert = first_read(case, IncidentThresholds()), case.alert
     logs = [line for clue in key_clues(read) for line in _as_logged(clue.text, [f.text for f in clue.frames[:3]])]
-    logs += [c.text for c in read.clues if looks_logged(c.text) and c.text not in logs and not c.frames][:20]
+    logs += [c.text for c in read.clues if looks_logged(c.text) and c.text not in logs and not c.frames][:_OTHER_LINES]
     day = min(alert.started.date(), today()) if alert.started else report.created_at.astimezone().date()
     return Postmortem(
         title=alert.title, date=day, service=alert.service, symptoms=(alert.title,), logs=tuple(logs), report=report.id
@@ -145,4 +159,4 @@ def _each(texts: Sequence[str]) -> tuple[str, ...]:
 def _clean(text: str) -> str:
     if len(text) > MAX_TEXT:
         raise BadInput(f"A text is over the limit of {MAX_TEXT:,} characters.")
-    return redact(" ".join(text.split()))
+    return redact(" ".join(tidy(text).split()))

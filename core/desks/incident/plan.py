@@ -7,23 +7,29 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from core.desks.incident import terms
-from core.desks.incident.first_read import Clue, FirstRead, shorten
-from core.desks.incident.matching import Hypothesis, Past
-from core.desks.incident.recall import Recalled
+from core.desks.incident.first_read import Clue, FirstRead
+from core.desks.incident.matching import Hypothesis
+from core.desks.incident.precedent import Recalled
 from core.desks.incident.reviews import Reviewed
 from core.desks.incident.steps import Step, gist, same_step
 from core.desks.incident.symptoms import symptom
 from core.desks.incident.trigger_kinds import BY_NAME
+from core.evidence.beliefs import Review
 from core.evidence.findings import Source, quoted, recorded, working
 from core.evidence.records import Record
 from core.evidence.report import Basis
 from core.evidence.rules import Rule
+from core.evidence.wording import shorten
 from core.memory.history import History
 
-Part = Literal["do", "only_if", "avoid", "ask", "retired"]
+Part = Literal["do", "only_if", "avoid", "ask"]
 
 OTHER_TRIGGERS = 5  # shown; the rest are counted
-_STEPS, _SOURCES, _PEOPLE = 8, 5, 4
+MARK_LENGTH = 110  # characters of a signature's line in a sentence
+_ASIDE = 90  # and of a cause or a line that is mentioned in passing
+_STEPS, _SOURCES, _PEOPLE, _INCIDENTS = 8, 5, 4, 20  # the most of each; a plan is read at three in the morning
+_COMPARED = 200  # steps under other triggers, which keeps a long history quick
+_SAME_CONDITION = 0.6  # the share of a rule's "when ..." that a cause must have
 _FORBIDS = re.compile(r"(?i)(?:^|[:,.;] )(?:never|do not|don['’]t|avoid|no one|nobody)\b|\bmust (?:not|never)\b")
 _CONDITION = re.compile(r"(?i)\b(?:during|while|unless|before|after|without|when|if|between|until)\b([^,;]*)")
 _REFERS = re.compile(r"(?i)(?:^|, )(?:always )?(?:ask|page|call|escalate|contact|notify|tell)\b")
@@ -44,6 +50,7 @@ class Item:
 class Plan:
     items: list[Item] = field(default_factory=list)
     beliefs: list[str] = field(default_factory=list)
+    set_aside: list[tuple[Record[Review], str]] = field(default_factory=list)  # each with what to tell the reader
 
     def texts(self, part: Part) -> list[str]:
         return [item.text for item in self.items if item.part == part]
@@ -60,18 +67,16 @@ def make_plan(read: FirstRead, recalled: Recalled, history: History | None) -> P
     return plan
 
 
-def cause_of(past: Past) -> str:
-    return shorten(past.story.cause, 200).rstrip(".") or "not recorded"
+def warning_code(step: Step) -> str:
+    return "backfired" if step.backfired else "no_effect"
 
 
 def tell_apart(group: Sequence[Hypothesis]) -> str:
-    """What would be in the logs if this were the trigger."""
+    """What would be in the logs if this were the trigger: one line, and a few names that are not in it."""
     marks = [mark for found in group[:3] for mark in found.missing]
-    shown = list(dict.fromkeys(f"“{shorten(mark.text, 110)}”" for mark in marks if mark.kind != "component"))[:1]
-    shown += list(
-        dict.fromkeys(mark.text for mark in marks if mark.kind == "component" and mark.text not in "".join(shown))
-    )[:3]
-    return " or ".join(shown)
+    line = next((f"“{shorten(mark.text, MARK_LENGTH)}”" for mark in marks if mark.kind != "component"), "")
+    names = dict.fromkeys(mark.text for mark in marks if mark.kind == "component" and mark.text not in line)
+    return " or ".join(filter(None, [line, *list(names)[:3]]))
 
 
 @dataclass
@@ -85,27 +90,22 @@ class _Planner:
         own = list(self.reviewed.steps(found.past for group in recalled.ours for found in group))
         own.sort(key=lambda step: (-len(step.with_result("worse")), -len(step.with_result("worked")), -len(step.tries)))
         theirs = [(group, step) for group in recalled.others for step in self.reviewed.steps(f.past for f in group)]
-        harmful = [step for _, step in theirs if step.with_result("worse")]
+        harmful = [step for _, step in theirs if step.backfired]
         for step in [step for step in own if step.helps][:_STEPS]:
             self._advise(step, next((other for other in harmful if same_step(other.gist, step.gist)), None))
         for step in [step for step in own if not step.helps][:_STEPS]:
-            self._put(
-                "avoid",
-                "backfired" if step.with_result("worse") else "no_effect",
-                f"{step.text}: {step.counts()}.",
-                step,
-            )
+            self._put("avoid", warning_code(step), f"{step.text}: {step.counts()}.", step)
         fresh = [(group, step) for group, step in theirs if not any(same_step(step.gist, mine.gist) for mine in own)]
         self._warn(fresh, open_question=not (recalled.same or self.read.trigger))
         for group, step in fresh:
             shown = any(group is other for other in recalled.others[:OTHER_TRIGGERS])
             if shown and step.helps and not any(binds for _, binds in self._against(step)):
                 sign = f" Look for {signs}." if (signs := tell_apart(group)) else ""
-                text = f"{step.text}: only if the cause is again “{cause_of(group[0].past)}”. It {step.counts()}.{sign}"
+                text = f"{step.text}: only if the cause is again “{group[0].past.cause}”. It {step.counts()}.{sign}"
                 self._put("only_if", "only_if", text, step)
         for words, review in list(self.reviewed.obeyed.values())[:_STEPS]:
             text = f"A manager {review.body.action} the belief about “{words}”, so it is left out."
-            self.plan.items.append(Item("retired", "belief_set_aside", text, Basis.RECORDED, [recorded(review)]))
+            self.plan.set_aside.append((review, text))
 
     def _advise(self, step: Step, harmful: Step | None) -> None:
         against = list(self._against(step))
@@ -117,26 +117,25 @@ class _Planner:
         if harmful:
             where = harmful.with_result("worse")[-1][0].name
             text += f" Under another trigger it backfired ({where}), so confirm this one first."
-        ruled = [
-            r
-            for r in self.rules
-            if not _FORBIDS.match(r.body.text) and step.gist[0] == "rollback" == gist(r.body.text)[0]
-        ]
-        text += " Do it as the team's rule says." * bool(ruled) + " A team rule limits when." * bool(against)
+        allowing = [rule for rule in self.rules if not _FORBIDS.match(rule.body.text)]
+        ruled = [rule for rule in allowing if step.gist.kind == gist(rule.body.text).kind == "rollback"]
+        if ruled:
+            text += " Do it as the team's rule says."
+        if against:
+            text += " A team rule limits when."
         self._put("do", "worked", text, step, *map(recorded, [*ruled, *(rule for rule, _ in against)]))
 
     def _warn(self, steps: list[tuple[list[Hypothesis], Step]], open_question: bool) -> None:
         """Harm under another trigger is always worth a warning, and no effect there only while ours is unknown."""
         warned: list[Step] = []
-        for _, step in sorted(steps, key=lambda pair: not pair[1].with_result("worse")):
-            harmed = bool(step.with_result("worse"))
-            worked_too = any(other.helps and same_step(other.gist, step.gist) for _, other in steps[:200])
+        for _, step in sorted(steps, key=lambda pair: not pair[1].backfired):
+            worked_too = any(other.helps and same_step(other.gist, step.gist) for _, other in steps[:_COMPARED])
             known = any(same_step(step.gist, other.gist) for other in warned)
-            if len(warned) < _STEPS and not known and (harmed or (open_question and not worked_too)):
+            if len(warned) < _STEPS and not known and (step.backfired or (open_question and not worked_too)):
                 warned.append(step)
-                cause = shorten(cause_of(step.with_result("worse" if harmed else "no_effect")[-1][0]), 90)
+                cause = shorten(step.with_result("worse" if step.backfired else "no_effect")[-1][0].cause, _ASIDE)
                 text = f"{step.text}: {step.counts()}. That was this symptom, with the cause “{cause}”."
-                self._put("avoid", "backfired" if harmed else "no_effect", text, step)
+                self._put("avoid", warning_code(step), text, step)
 
     def _against(self, step: Step) -> Iterator[tuple[Record[Rule], bool]]:
         """Each rule that forbids the step, and whether it does so outright, or for the cause that the step is for."""
@@ -146,17 +145,20 @@ class _Planner:
                 continue
             words = re.split(r"[;,]|\. ", _CONDITION.sub(",", text[forbids.end() :]))[0].strip()
             banned, commands = gist(words, self.read.alert.service), re.findall(r"`([^`]+)`", words)
-            same_kind = bool(banned[0]) and banned[0] == step.gist[0]
-            meant = same_step(banned, step.gist) or (same_kind and bool(banned[1]) and banned[1] <= named)
-            if any(command in step.text for command in commands) if commands else meant:
+            if commands:
+                meant = any(command in step.text for command in commands)
+            else:
+                covers = all(banned) and banned.kind == step.gist.kind and banned.done_to <= named
+                meant = covers or same_step(banned, step.gist)
+            if meant:
                 condition = _CONDITION.search(text)
                 causes = terms.telling(" ".join(past.story.cause for past, _ in step.tries.values()))
-                yield rule, not condition or terms.overlap(terms.telling(condition[1]), causes) > 0.6
+                yield rule, not condition or terms.overlap(terms.telling(condition[1]), causes) > _SAME_CONDITION
 
     def _put(self, part: Part, code: str, text: str, step: Step, *more: Source) -> None:
         tries = sorted(step.tries.values(), key=lambda pair: pair[1].result == "worse")[::-1]
         sources = [recorded(past.record, action.quote or action.text) for past, action in tries[:_SOURCES]]
-        keys = tuple(past.key for past, _ in tries[:20])
+        keys = tuple(past.key for past, _ in tries[:_INCIDENTS])
         self.plan.items.append(Item(part, code, text, Basis.RECORDED, [*sources, *more], step.text, keys))
         self.plan.beliefs += self.reviewed.ids(step)
 
@@ -168,7 +170,7 @@ def _checks(read: FirstRead, confirmed: bool) -> Iterator[Item]:
         if clue is read.trigger or clue.trigger == "change" or not (read.trigger or confirmed):
             kinds.setdefault(clue.trigger, clue)
     for name, clue in list(kinds.items())[:3]:
-        about = clue.frames[0].name if clue.frames else f"“{shorten(clue.message, 90)}”"
+        about = clue.frames[0].name if clue.frames else f"“{shorten(clue.message, _ASIDE)}”"
         yield Item(
             "do", "first_check", f"{BY_NAME[name].check} ({about})", Basis.COMPUTED, [quoted(clue.text, clue.where)]
         )
@@ -191,6 +193,7 @@ def _rule(rule: Record[Rule]) -> Item:
 
 
 def _people(recalled: Recalled) -> Iterator[Item]:
+    """Those who worked on it most often. Whoever is named first in a postmortem fixed it, and counts for most."""
     found = recalled.same or [found for group in recalled.others[:OTHER_TRIGGERS] for found in group]
     turns = Counter({name: 0.0 for one in found for name in one.past.story.people})
     for one in found:
@@ -200,4 +203,6 @@ def _people(recalled: Recalled) -> Iterator[Item]:
         what = "this trigger" if recalled.same else "this symptom"
         text = f"{name}: worked on {what} in {'; '.join(past.name for past in pasts[:3])}."
         sources = [recorded(past.record, f"People: {', '.join(past.story.people)}") for past in pasts[:3]]
-        yield Item("ask", "ask", text, Basis.RECORDED, sources, incidents=tuple(past.key for past in pasts[:20]))
+        yield Item(
+            "ask", "ask", text, Basis.RECORDED, sources, incidents=tuple(past.key for past in pasts[:_INCIDENTS])
+        )

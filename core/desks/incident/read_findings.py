@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from core.desks.incident.first_read import Clue, FirstRead, diagnosis_of, shorten
+from core.desks.incident.first_read import Clue, FirstRead, diagnosis_of
 from core.desks.incident.symptoms import symptom
 from core.desks.incident.trigger_kinds import BY_NAME
 from core.evidence.findings import Finding, Source, quoted, working
 from core.evidence.report import Basis
+from core.evidence.wording import capital, shorten
 
 READ, DO, AVOID, ONLY_IF, ASK = "First read", "Do", "Do not", "Only if", "Whom to ask"
 PAST, LINES, MODEL = "Past incidents, as hypotheses", "The lines that matter", "The model's blind read"
-_QUOTED = 12
+_QUOTED, _QUOTE_LENGTH = 12, 300  # lines, and characters of each
 
 
 def symptom_words(read: FirstRead) -> str:
@@ -39,6 +40,11 @@ def read_findings(read: FirstRead) -> Iterator[Finding]:
     for other in sorted(others.values(), key=lambda clue: -clue.weight)[:3]:
         code = "recent_change" if other.trigger == "change" else "also_seen"
         yield Finding(code, f"Also seen: {diagnosis_of(other)}.", Basis.COMPUTED, [source_of(other)], READ)
+    yield from _about_the_payload(read, title)
+
+
+def _about_the_payload(read: FirstRead, title: Source) -> Iterator[Finding]:
+    alert = read.alert
     if needs_logs(read):
         text = "This alert came with no logs. Add the service's logs from just before it fired, and triage it again."
         yield Finding("logs_needed", text, Basis.COMPUTED, [title], READ, "caution")
@@ -84,7 +90,7 @@ def key_lines(read: FirstRead) -> Iterator[Finding]:
         times = f", {clue.count:,} times" if clue.count > 1 else ""
         yield Finding(
             "key_line",
-            f"{role[0].upper()}{role[1:]}{times}: {shorten(clue.text, 300)}",
+            f"{capital(role)}{times}: {shorten(clue.text, _QUOTE_LENGTH)}",
             Basis.INPUT,
             [source_of(clue)],
             LINES,

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 from pydantic import BaseModel, ConfigDict
 
 from core.desks.incident import terms
+from core.desks.incident.symptoms import symptoms_told
 from core.evidence.events import Outage
 from core.evidence.records import Body, Draft, Standing, slug
 from core.evidence.redaction import redact
@@ -13,6 +14,7 @@ from core.intake.incidents.accounts import Quote
 from core.intake.incidents.actions import Action
 from core.intake.incidents.alerts import Alert
 
+UNREAD, NO_CAUSE, WAITING = "unread", "no_cause", "waiting"  # labels
 RESULT_WORDS = {
     "worked": "worked",
     "no_effect": "no effect",
@@ -50,10 +52,10 @@ class Postmortem(Body):
     people: tuple[str, ...] = ()  # those who fixed it first
     pipeline: bool = False  # whether the service loads data
     repeats: str = ""  # the key of an earlier incident with the same trigger
-    stated_signature: tuple[str, ...] = ()
-    quotes: dict[str, tuple[Quote, ...]] = {}
+    stated_signature: tuple[str, ...] = ()  # lines and names that a person called its signature
+    quotes: dict[str, tuple[Quote, ...]] = {}  # by part
     read_by_model: tuple[str, ...] = ()  # the parts that a model found
-    report: str = ""
+    report: str = ""  # the triage that it was recorded from
     text: str = ""  # kept only while a part is missing, for a model to read
     # Worked out from the rest by `signature.signed`, and kept so that a triage need not read every record again.
     signature: tuple[Mark, ...] = ()
@@ -64,8 +66,13 @@ class Postmortem(Body):
     @property
     def missing(self) -> list[str]:
         fix = any(action.result == "worked" for action in self.actions)
-        parts = {"date": self.date, "service": self.service, "symptoms": self.symptoms, "signature": self.signature}
-        parts |= {"cause": self.cause, "fix": "found" * fix, "people": self.people}
+        parts: dict[str, object] = {
+            "date": self.date,
+            "service": self.service,
+            "symptoms": self.symptoms,
+            "signature": self.signature,
+        }
+        parts |= {"cause": self.cause, "fix": fix, "people": self.people}
         return [name for name, found in parts.items() if not found]
 
     def natural_key(self) -> str:
@@ -86,8 +93,8 @@ class Postmortem(Body):
         return " ".join(_sentence(text) for text in self.symptoms[:2])[:400] or self.title
 
     def labels(self) -> set[str]:
-        labels = {f"symptom:{name}" for name in self.symptom_kinds}
-        labels |= {f"service:{self.service.casefold()}"} | ({f"report:{self.report}"} if self.report else set())
+        labels = {f"symptom:{name}" for name in symptoms_told(self.symptoms).union(self.symptom_kinds)}
+        labels.add(f"service:{self.service.casefold()}")
         labels |= {f"trigger:{name}" for name in self.trigger_kinds}
         labels |= {
             f"word:{word}" for word in _longest(terms.telling(self.symptoms[0] if self.symptoms else self.title))
@@ -95,7 +102,8 @@ class Postmortem(Body):
         for mark in self.signature:
             words = _longest(terms.telling(mark.text) or terms.terms(mark.text))
             labels |= {f"mark:{key}" for key in (words if mark.kind == "line" else [terms.key_of(mark.text)])}
-        return labels | ({"unread"} if self.text else set()) | (set() if self.cause else {"no_cause"})
+        states = {f"report:{self.report}": bool(self.report), UNREAD: bool(self.text), NO_CAUSE: not self.cause}
+        return labels | {label for label, holds in states.items() if holds}
 
     def happened_at(self) -> dt.date | None:
         return self.date
@@ -144,7 +152,7 @@ class Received(Body):
         )
 
     def labels(self) -> set[str]:
-        return {"waiting"} if self.waits else set()
+        return {WAITING} if self.waits else set()
 
     def happened_at(self) -> dt.date:
         return self.received.date()
@@ -169,4 +177,5 @@ def _sentence(text: str) -> str:
 
 
 def _longest(words: frozenset[str]) -> list[str]:
+    """Those by which the ledger finds a text. A long word is seldom in another."""
     return sorted(words, key=lambda word: (-len(word), word))[:4]

@@ -5,8 +5,8 @@ from functools import partial
 
 from core.desks.incident import terms
 from core.desks.incident.case import Incident
-from core.desks.incident.causes import by_age, worded_alike
-from core.desks.incident.matching import Past
+from core.desks.incident.causes import worded_alike
+from core.desks.incident.past import Past, by_age
 from core.desks.incident.records import Postmortem
 from core.desks.incident.signature import asserted
 from core.desks.incident.steps import gist, same_step
@@ -28,14 +28,13 @@ MEASURES = (
 METHOD = (
     "A case is a postmortem's symptoms and quoted log lines, without its cause or actions. A repeat is an incident "
     "whose cause is worded like an earlier one's, or that says which it repeats. A cause is right when the diagnosis "
-    "is "
-    "of the kind that the postmortem tells of, or is the cause of an incident that it repeats. Postmortems quote the "
-    "lines that mattered, so a live log is harder than these."
+    "is of the kind that the postmortem tells of, or is the cause of an incident that it repeats. Postmortems quote "
+    "the lines that mattered, so a live log is harder than these."
 )
 
 
 def trials(history: History, _books: Books) -> Iterator[Trial]:
-    pasts = sorted((Past(record, record.body) for record in history.all(Postmortem)), key=by_age)
+    pasts = sorted((Past.of(record) for record in history.all(Postmortem)), key=by_age)
     for place, past in enumerate(pasts):
         story = past.story
         if story.date and (story.symptoms or story.logs):
@@ -60,7 +59,8 @@ def _score(pasts: list[Past], place: int, report: Report) -> dict[str, float]:
         scores["fix"] = float(bool(advises([pasts[place]], "worked")))
     if story.cause:
         scores["cause_repeat" if repeated else "cause_first"] = float(_is_right(report, story, repeated))
-        scores |= {} if repeated else {"anchored": float(report.verdict == "seen_before")}
+        if not repeated:
+            scores["anchored"] = float(report.verdict == "seen_before")
     return scores
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from core.desks.incident.first_read import FirstRead, diagnosis_of, shorten
+from core.desks.incident.first_read import FirstRead, diagnosis_of
 from core.desks.incident.matching import Hypothesis
-from core.desks.incident.plan import OTHER_TRIGGERS, Part, Plan, cause_of, make_plan, tell_apart
+from core.desks.incident.plan import MARK_LENGTH, OTHER_TRIGGERS, Part, Plan, make_plan, tell_apart
+from core.desks.incident.precedent import Recalled, recall
 from core.desks.incident.read_findings import (
     ASK,
     AVOID,
@@ -21,18 +22,14 @@ from core.desks.incident.read_findings import (
     source_of,
     symptom_words,
 )
-from core.desks.incident.recall import Recalled, recall
+from core.evidence.beliefs import set_aside
 from core.evidence.findings import Finding, Findings, recorded, working
 from core.evidence.report import Basis, MemoryUse, Report, Tone
+from core.evidence.wording import counted, shorten
 from core.memory.history import History
 
 SECTIONS = [READ, DO, AVOID, ONLY_IF, ASK, MODEL, PAST, LINES]
-VERDICT_WORDS = {
-    "seen_before": "Seen before",
-    "new_trigger": "Seen this symptom before, but the trigger is new",
-    "first_time": "First time",
-}
-_PARTS: dict[Part, str] = {"do": DO, "avoid": AVOID, "only_if": ONLY_IF, "ask": ASK, "retired": PAST}
+_PARTS: dict[Part, str] = {"do": DO, "avoid": AVOID, "only_if": ONLY_IF, "ask": ASK}
 _SAME_SHOWN, _PRECEDENTS = 5, 50
 _TONES: dict[str, Tone] = {"backfired": "flag", "no_effect": "caution", "forbidden": "flag"}
 
@@ -46,6 +43,8 @@ def conclude(read: FirstRead, history: History | None) -> Report:
         findings.add(
             Finding(item.code, item.text, item.basis, item.sources, _PARTS[item.part], _TONES.get(item.code, "note"))
         )
+    for review, text in plan.set_aside:
+        findings.add(set_aside(review, text, PAST))
     summary = _summary(read, recalled, history)
     return Report(
         desk="incident",
@@ -69,7 +68,7 @@ def _explaining(recalled: Recalled) -> Hypothesis | None:
 def _diagnosis(read: FirstRead, recalled: Recalled) -> str:
     own = diagnosis_of(read.trigger) if read.trigger else ""
     if found := _explaining(recalled):
-        return cause_of(found.past)
+        return found.past.cause
     return own or (f"“{recalled.same[0].signs[0].clue.message}”" if recalled.same else "")
 
 
@@ -88,7 +87,7 @@ def _summary(read: FirstRead, recalled: Recalled, history: History | None) -> st
         cause = f"The cause then: {diagnosis}." if _explaining(recalled) else shows
         said = f"Seen before: this alert has the signature of {best.past.name}{more}. {cause}"
     elif recalled.others and diagnosis:
-        said = f"{VERDICT_WORDS['new_trigger']}. {shows}"
+        said = f"Seen this symptom before, but the trigger is new. {shows}"
     elif recalled.others:
         causes = f"{len(recalled.others)} past causes are" if len(recalled.others) > 1 else "One past cause is"
         said = f"Seen this symptom before. {shows} {causes} listed, with what to look for."
@@ -100,14 +99,16 @@ def _summary(read: FirstRead, recalled: Recalled, history: History | None) -> st
         said = (
             f"{shows} The ledger has no such signature or symptom, but memory could not be searched for other wordings."
         )
-    return said + " This alert has resolved." * read.alert.resolved
+    return f"{said} This alert has resolved." if read.alert.resolved else said
 
 
 def _compared(found: Hypothesis, read: FirstRead) -> dict[str, Any]:
-    matches = [f"the symptom ({symptom_words(read) or read.alert.title})"] * found.same_symptom
-    matches += ["the service"] * found.same_service + list(
-        dict.fromkeys(f"“{shorten(s.text, 110)}”" for s in found.signs)
-    )[:3]
+    matches = []
+    if found.same_symptom:
+        matches.append(f"the symptom ({symptom_words(read) or read.alert.title})")
+    if found.same_service:
+        matches.append("the service")
+    matches += list(dict.fromkeys(f"“{shorten(sign.text, MARK_LENGTH)}”" for sign in found.signs))[:3]
     story = found.past.story
     return {
         "key": found.past.key,
@@ -116,12 +117,13 @@ def _compared(found: Hypothesis, read: FirstRead) -> dict[str, Any]:
         "cause": story.cause,
         "same_trigger": found.same_trigger,
         "matches": matches,
-        "missing": [f"“{shorten(mark.text, 110)}”" for mark in found.missing[:3]],
+        "missing": [f"“{shorten(mark.text, MARK_LENGTH)}”" for mark in found.missing[:3]],
         "new": [diagnosis_of(clue) for clue in found.new[:2]],
     }
 
 
 def _shown(recalled: Recalled) -> list[tuple[Hypothesis, list[Hypothesis]]]:
+    """Each hypothesis that the report lists, with its trigger's group if it has only the symptom in common."""
     others = [(found, group) for group in recalled.others[:OTHER_TRIGGERS] for found in group[:3]]
     return [
         *((found, []) for found in recalled.same[:_SAME_SHOWN]),
@@ -147,11 +149,11 @@ def _hypotheses(recalled: Recalled, read: FirstRead) -> Iterator[Finding]:
         ]
         if code == "past_cause":
             parts.append(f"To tell it apart, look for {tell_apart(group) or 'that cause: it left no signature'}.")
-        text = f"{found.past.name}: {judged}. Its cause: {cause_of(found.past)}. {' '.join(parts)}"
+        text = f"{found.past.name}: {judged}. Its cause: {found.past.cause}. {' '.join(parts)}"
         sources = [recorded(found.past.record), *(source_of(sign.clue) for sign in found.signs[:3])]
         yield Finding(code, text, Basis.RECORDED, sources, PAST, "ok" if found.same_trigger else "note")
     if (more := len(recalled.keys) - len(shown) + len(recalled.lookalikes)) > 0:
-        text = f"{more:,} more incidents had this symptom or trigger. The service's runbook counts them all."
+        text = f"{counted(more, 'more incident')} had this symptom or trigger. The service's runbook counts them all."
         yield Finding(
             "more_incidents", text, Basis.COMPUTED, [working(f"{len(recalled.keys):,} passed the gate.")], PAST
         )
@@ -179,7 +181,7 @@ def _details(read: FirstRead, recalled: Recalled, plan: Plan) -> dict[str, Any]:
 
 def _chat(read: FirstRead, summary: str, plan: Plan) -> str:
     lines = [read.alert.title, summary]
-    for part, heading in list(_PARTS.items())[:4]:
+    for part, heading in _PARTS.items():
         if texts := plan.texts(part):
             lines += ["", f"{heading}:", *(f"- {text}" for text in texts)]
     return "\n".join(lines)

@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from core.desks.incident.causes import by_trigger, same_cause, topics
-from core.desks.incident.matching import Past
+from core.desks.incident.past import Past
 from core.desks.incident.records import Postmortem
 from core.desks.incident.signature import signed
-from core.desks.incident.steps import Step, gist, same_step, steps_of
+from core.desks.incident.steps import Gist, Step, gist, same_step, steps_of
 from core.evidence.beliefs import Review, belief_id
 from core.evidence.records import Record
 from core.memory.history import History
 
+# As beliefs.py words a belief. Stored reviews hold this wording, so it must stay readable.
 _WORDING = re.compile(r"“(?P<step>.+)” [a-z ]+: \d+ of \d+, .*when the cause was “(?P<cause>.+)”\.")
 
 
@@ -28,7 +29,7 @@ class Lesson:
 
 def lessons(history: History) -> list[Lesson]:
     """One that was reviewed keeps the id of its review. Where two have merged, the later review speaks for both."""
-    groups = by_trigger(Past(record, record.body) for record in history.all(Postmortem))
+    groups = by_trigger(Past.of(record) for record in history.all(Postmortem))
     found = [Lesson(step, group) for group in groups for step in steps_of(group)]
     reviews, by_id = _reviews(history), defaultdict(list)
     for lesson in found if reviews else ():
@@ -56,9 +57,11 @@ class Reviewed:
         self.obeyed: dict[str, tuple[str, Record[Review]]] = {}  # each with the step that it took out
 
     def ids(self, step: Step) -> list[str]:
-        tries = [(key, action) for key, (past, action) in step.tries.items() if past.record.body is past.story]
+        tries = [(key, action) for key, (past, action) in step.tries.items() if past.is_a_postmortem]
         known = [self._ids[tried] for tried in tries if tried in self._ids]
-        return list(dict.fromkeys(known)) or [_usual_id(step)] * bool(tries)
+        if tries and not known:
+            return [_usual_id(step)]
+        return list(dict.fromkeys(known))
 
     def steps(self, pasts: Iterable[Past]) -> Iterator[Step]:
         """Without what a manager has set aside."""
@@ -76,8 +79,8 @@ def _reviews(history: History) -> list[Record[Review]]:
     return sorted(ours, key=lambda review: (review.recorded_at, review.key), reverse=True)
 
 
-def _id(topic: str, deed: tuple[str, frozenset[str]]) -> str:
-    return belief_id("incident", topic, deed[0], *sorted(deed[1]))
+def _id(topic: str, deed: Gist) -> str:
+    return belief_id("incident", topic, deed.kind, *sorted(deed.done_to))
 
 
 def _usual_id(step: Step) -> str:

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 
 from core.desks.incident.causes import by_trigger
-from core.desks.incident.first_read import shorten
-from core.desks.incident.matching import Past
-from core.desks.incident.plan import cause_of
+from core.desks.incident.past import Past
+from core.desks.incident.plan import warning_code
 from core.desks.incident.records import Postmortem
 from core.desks.incident.reviews import Reviewed
 from core.desks.incident.symptoms import symptom
 from core.errors import BadInput
 from core.evidence.findings import Finding, Findings, recorded
 from core.evidence.report import Basis, MemoryUse, Report, Tone
+from core.evidence.rules import standing_rule
+from core.evidence.wording import capital, joined, shorten, some
 from core.memory.history import History
 
 UNNAMED = "(no service named)"
@@ -27,32 +28,31 @@ def services(history: History) -> dict[str, int]:
 
 def runbook(history: History, service: str, generated: bool = True) -> Report:
     name = "" if service == UNNAMED else service.strip().casefold()
-    pasts = [Past(record, record.body) for record in history.labelled(Postmortem, f"service:{name}")]
+    pasts = [Past.of(record) for record in history.labelled(Postmortem, f"service:{name}")]
     if not pasts:
-        known = ", ".join(list(services(history))[:30]) or "none yet, so import some postmortems"
+        known = some(list(services(history)), 30) or "none yet, so import some postmortems"
         raise BadInput(f"No incident is recorded for {service}. The services are: {known}.")
     groups = sorted(by_trigger(pasts), key=len, reverse=True)
     findings, sections, reviewed = Findings(), [], Reviewed(history)
     for number, group in enumerate(groups[:_TRIGGERS], 1):
         kinds = group[-1].story.symptom_kinds
         hurt = symptom(kinds[0]).title if kinds else shorten(group[-1].story.title, 60)
-        sections.append(f"{number}. {hurt[0].upper()}{hurt[1:]}: {_times(len(group))}")
+        sections.append(f"{number}. {capital(hurt)}: {_times(len(group))}")
         for finding in _trigger(group, sections[-1], reviewed):
             findings.add(finding)
     for rule in history.rules("incident"):
-        findings.add(Finding("standing_rule", rule.body.text, Basis.RECORDED, [recorded(rule)], RULES))
+        findings.add(standing_rule(rule, RULES))
     question = f"How does the service {service} fail, which steps worked, and which made it worse?"
     if generated and name and (model := history.mental_model(f"Runbook of {name}", question, [Postmortem])):
         findings.add_reflection(*model, GENERATED, most=10)
     days = sorted(past.story.date for past in pasts if past.story.date)
-    summary = (
-        f"Incidents: {len(pasts):,}{f', from {days[0]} to {days[-1]}' if days else ''}. Triggers: {len(groups):,}."
-    )
+    span = f", from {days[0]} to {days[-1]}" if days else ""
+    cut = f"The commonest {_TRIGGERS} are shown." if len(groups) > _TRIGGERS else ""
     return Report(
         desk="incident",
         title=pasts[0].story.service or UNNAMED,
         verdict="runbook",
-        summary=summary + f" The commonest {_TRIGGERS} are shown." * (len(groups) > _TRIGGERS),
+        summary=joined(f"Incidents: {len(pasts):,}{span}. Triggers: {len(groups):,}.", cut),
         memory=MemoryUse(state="on", precedents=[past.key for past in pasts]),
         sections=[*sections, RULES, GENERATED],
         claims=findings.claims,
@@ -65,12 +65,12 @@ def runbook(history: History, service: str, generated: bool = True) -> Report:
 def _trigger(group: list[Past], section: str, reviewed: Reviewed) -> Iterator[Finding]:
     latest = group[: -_SOURCES - 1 : -1]
     sources = [recorded(past.record) for past in latest]
-    text = f"Cause: {cause_of(latest[0])}. Seen in {'; '.join(past.name for past in latest)}."
+    text = f"Cause: {latest[0].cause}. Seen in {'; '.join(past.name for past in latest)}."
     yield Finding("fails", text, Basis.RECORDED, sources, section)
     if marks := list(dict.fromkeys(shorten(mark.text, 140) for mark in latest[0].story.signature))[:3]:
         yield Finding("signature", f"Recognise it by: {'; '.join(marks)}", Basis.RECORDED, sources[:1], section)
-    for step in sorted(reviewed.steps(group), key=lambda step: (not step.helps, not step.with_result("worse"))):
-        code = "worked" if step.helps else "backfired" if step.with_result("worse") else "no_effect"
+    for step in sorted(reviewed.steps(group), key=lambda step: (not step.helps, not step.backfired)):
+        code = "worked" if step.helps else warning_code(step)
         tone: Tone = "ok" if step.helps else "flag" if code == "backfired" else "caution"
         tries = [recorded(past.record, action.quote or action.text) for past, action in step.tries.values()]
         yield Finding(code, f"{step.text}: {step.counts()}.", Basis.RECORDED, tries[-_SOURCES:], section, tone)

@@ -16,7 +16,7 @@ from core.intake.incidents.logs import digest
 from core.intake.incidents.outline import sentences
 from core.intake.incidents.traces import exception_in
 
-MAX_MARKS = 16
+_MOST_MARKS, _MOST_OF_A_KIND, _MOST_SYMPTOMS = 16, 8, 4
 TRACED = ("code_fault", "leak")  # for these, where it happened is the trigger
 
 _DENIED = re.compile(
@@ -27,6 +27,7 @@ _DENIAL = re.compile(
 )
 _CONNECTS = re.compile(r"(?i)because|due to|caus|result|\bled to|leading to")
 _CODE_AT = re.compile(r"\b(?:at|in|into|from) `?(?:[a-z]+\.)*([A-Z][a-z]+[A-Z]\w+(?:\.\w+)?|[a-z]+_\w+(?:\.\w+)?)")
+# Libraries name these in the symptom's own message, whatever set it off.
 _STOCK_SETTINGS = frozenset(
     map(terms.key_of, ("max.poll.interval.ms", "session.timeout.ms", "HikariPool", "QueuePool", "connectionTimeout"))
 )
@@ -43,11 +44,11 @@ def signed(past: Postmortem) -> Postmortem:
     said = [name for text in (*past.symptoms, effect_in(past.title)) for name in symptoms_in(text, spoken=True)]
     logged = [name for clue in clues for name in clue.symptoms]
     told = symptoms_in(past.cause, spoken=True) if not said + logged else []
-    shown = [mark.trigger for mark in marks if mark.trigger in ("leak", "code_fault") or mark.needs]
+    shown = [mark.trigger for mark in marks if mark.trigger in TRACED or mark.needs]
     derived = {
-        "signature": tuple(dict.fromkeys(marks))[:MAX_MARKS],
+        "signature": tuple(dict.fromkeys(marks))[:_MOST_MARKS],
         "cause_words": tuple(sorted(terms.telling(cause) - terms.terms(past.service))),
-        "symptom_kinds": tuple(dict.fromkeys([*leading(said), *leading([*said, *logged, *told])]))[:4],
+        "symptom_kinds": tuple(dict.fromkeys([*leading(said), *leading([*said, *logged, *told])]))[:_MOST_SYMPTOMS],
         "trigger_kinds": tuple(filter(None, dict.fromkeys([*shown, *triggers_told(cause)]))),
     }
     return past.model_copy(update=derived)
@@ -61,22 +62,21 @@ def asserted(cause: str) -> str:
 
 def _blamed(cause: str) -> str:
     """Nor is the symptom to blame, which a cause often tells again: "it ran out of memory because ..."."""
-    kept = []
-    for sentence in sentences(asserted(cause)):
-        effect = effect_in(sentence)
-        retold = len(effect) < len(sentence) - 12 and _CONNECTS.search(sentence) and symptoms_in(effect, spoken=True)
-        is_trigger = (trigger_in(effect, []) or ("", 0))[1] == CERTAIN
-        kept.append(
-            sentence.replace(effect, " ")
-            if retold
-            and not is_trigger
-            and not any(terms.components(effect).get(n) and not symptoms_in(n) for n in terms.components(effect))
-            else sentence
-        )
-    return " ".join(kept)
+    return " ".join(map(_without_the_symptom, sentences(asserted(cause))))
+
+
+def _without_the_symptom(sentence: str) -> str:
+    effect = effect_in(sentence)
+    has_two_halves = len(sentence) - len(effect) > len("because of X") and _CONNECTS.search(sentence)
+    if not (has_two_halves and symptoms_in(effect, spoken=True)):
+        return sentence
+    _, weight = trigger_in(effect, []) or ("", 0)
+    names_a_component = any(sure and not symptoms_in(name) for name, sure in terms.components(effect).items())
+    return sentence if weight == CERTAIN or names_a_component else sentence.replace(effect, " ")
 
 
 def sizes_in(text: str) -> list[float]:
+    """Its numbers that are no durations."""
     timed = {place for _, place in durations(text)}
     return [float(match[0].replace(",", "")) for match in _NUMBER.finditer(text) if match.start() not in timed]
 
@@ -88,6 +88,7 @@ def _frames(clues: list[Clue]) -> Iterator[Mark]:
 
 
 def _lines(past: Postmortem, cause: str, clues: list[Clue], names: list[Mark]) -> Iterator[Mark]:
+    """The log lines that show a trigger or share words with the cause. Those that only show the symptom do not."""
     service = terms.terms(past.service)
     blamed = terms.telling(cause) - service
     headline = terms.terms(effect_in(past.title)) - service
@@ -113,7 +114,7 @@ def _lines(past: Postmortem, cause: str, clues: list[Clue], names: list[Mark]) -
             marks.append(
                 Mark(kind="line", text=clue.message, trigger=clue.trigger, needs=needs, value=value, sure=stated)
             )
-    yield from sorted(marks, key=lambda mark: (not mark.sure, not mark.needs, not mark.trigger))[:8]
+    yield from sorted(marks, key=lambda mark: (not mark.sure, not mark.needs, not mark.trigger))[:_MOST_OF_A_KIND]
 
 
 def _names(past: Postmortem, cause: str, clues: list[Clue]) -> list[Mark]:
@@ -135,7 +136,7 @@ def _names(past: Postmortem, cause: str, clues: list[Clue]) -> list[Mark]:
                     or name.lower() in terms.KNOWN_INSIDE
                 )
                 marks[key] = Mark(kind="component", text=name, quote=sentence, value=_set_to(name, sentence), sure=sure)
-    return sorted(marks.values(), key=lambda mark: not mark.sure)[:8]
+    return sorted(marks.values(), key=lambda mark: not mark.sure)[:_MOST_OF_A_KIND]
 
 
 def _is_a_symptom(name: str) -> bool:
@@ -143,6 +144,7 @@ def _is_a_symptom(name: str) -> bool:
 
 
 def _blamed_size(cause: str, sizes: list[float]) -> float | None:
+    """The size that both the cause and the line give: 5000, and not the 500 that it was raised from."""
     before = {float(old.replace(",", "")) for old in re.findall(r"\bfrom (\d[\d,]{0,12}) to \d", cause)}
     return max((size for size in sizes_in(cause) if size in sizes and size >= 10 and size not in before), default=None)
 

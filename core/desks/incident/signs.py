@@ -12,6 +12,7 @@ from core.intake.incidents.lines import codes
 from core.intake.incidents.traces import exception_in
 
 _SAME_LINE, _SAME_TIED_LINE = 0.75, 0.5  # the share of a line's words that must recur
+_NEEDED = 0.7  # the share of its words from the cause that must
 TIME_FACTOR = 10  # a line that was slow then is another line when it is quick
 _SIZE_FACTOR = 3  # 500 records are not the 5,000 that were to blame, but 4,000 are
 
@@ -26,8 +27,14 @@ class Sign:
     mark: Mark | None = None
     words: frozenset[str] = frozenset()  # of the cause, where it was found by its wording
 
+    @property
+    def is_tied_to_the_cause(self) -> bool:
+        """A log line that was merely there at the time is not."""
+        return not self.mark or self.mark.kind != "line" or bool(self.mark.needs) or self.mark.sure
+
 
 def sign_of(mark: Mark, story: Postmortem, read: FirstRead) -> Sign | None:
+    """The line of the alert that shows the mark best. A weight of 0 says that a line does not show it."""
     key, words = terms.key_of(mark.text), terms.terms(mark.text) - terms.terms(story.service)
     if mark.kind == "frame":
         weighed = [(_frame_weight(mark, key, clue), clue) for clue in read.clues if clue.frames or key in clue.keys]
@@ -43,7 +50,9 @@ def sign_of(mark: Mark, story: Postmortem, read: FirstRead) -> Sign | None:
 
 
 def _in_frames(key: str, clue: Clue) -> bool:
-    return clue.trigger in TRACED and bool(clue.frames) and key in terms.keys_in(clue.frames[0].name)
+    """Whether the trace ends in that code. Where memory ran out, a frame that the cause blames is no mere victim."""
+    blamed = clue.trigger in TRACED or "memory" in clue.symptoms
+    return blamed and bool(clue.frames) and key in terms.keys_in(clue.frames[0].name)
 
 
 def _frame_weight(mark: Mark, key: str, clue: Clue) -> int:
@@ -54,7 +63,7 @@ def _frame_weight(mark: Mark, key: str, clue: Clue) -> int:
 
 def _line_weight(mark: Mark, words: frozenset[str], clue: Clue) -> int:
     held = sum(key in clue.keys for key in mark.needs)
-    tied = bool(mark.needs) and held >= 0.7 * len(mark.needs)
+    tied = bool(mark.needs) and held >= _NEEDED * len(mark.needs)
     enough = _SAME_TIED_LINE if tied and (held > 1 or mark.trigger) else _SAME_LINE
     if clue.quiet or (mark.needs and not tied) or not words or len(words & clue.terms) < enough * len(words):
         return 0
@@ -70,23 +79,27 @@ def _line_weight(mark: Mark, words: frozenset[str], clue: Clue) -> int:
     if clue.weight >= SHOWN:
         return clue.weight
     if clue.trigger or clue.routine:
-        return SHOWN if mark.value or mark.sure else HINT * tied
+        return SHOWN if mark.value or mark.sure else HINT if tied else 0
     return NAMED if tied and (mark.sure or held > 1) else SHOWN
 
 
 def _name_weight(mark: Mark, story: Postmortem, clue: Clue) -> int:
     if clue.quiet or not size_agrees(mark, clue) or _is_another_kind(story, clue):
         return 0
-    if clue.weight >= SHOWN:
-        its_code = mark.sure and _in_frames(terms.key_of(mark.text), clue)
-        return clue.weight if its_code or clue.trigger in story.trigger_kinds else SHOWN * mark.sure
+    same_kind = clue.trigger in story.trigger_kinds
     if not mark.sure:
-        return HINT * bool(clue.trigger and clue.trigger in story.trigger_kinds)
+        return max(clue.weight, HINT) if same_kind else 0
+    if _in_frames(terms.key_of(mark.text), clue):
+        return max(clue.weight, SHOWN)
+    if clue.weight >= SHOWN:
+        return clue.weight if same_kind else SHOWN
     if mark.value and sizes_in(clue.text):
         return SHOWN
     if clue.only_symptom or clue.trigger:
         return HINT
-    return SHOWN if clue.troubled else 0 if clue.routine else HINT
+    if clue.troubled:
+        return SHOWN
+    return 0 if clue.routine else HINT
 
 
 def size_agrees(mark: Mark, clue: Clue) -> bool:

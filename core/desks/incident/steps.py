@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 from core.desks.incident import terms
-from core.desks.incident.causes import by_age
-from core.desks.incident.matching import Past
+from core.desks.incident.past import Past, by_age
+from core.evidence.wording import some
 from core.intake.incidents.actions import Action
 from core.intake.incidents.deeds import VERB
 
@@ -41,11 +42,20 @@ _PLACEHOLDERS = [
         ),
     )
 ]
+_SETTING = re.compile(r"\b[a-z]+(?:[._][a-z]+){2,}")  # counts as one word
 _NO_OBJECT = terms.terms(
     "pod service instance app application deployment deploy release version revision previous last good known change "
     "host pid manually kubectl back rolling number count them latest prior affected production container repeat step"
 )
 _WORST_FIRST = ("worse", "worked", "no_effect")
+_SAME_OBJECT = 0.6  # the share of the shorter wording that the longer has too
+_COMPARED = 50  # the latest steps of a kind, which keeps the counting linear
+_NAMED = 3  # incidents, the latest first
+
+
+class Gist(NamedTuple):
+    kind: str  # a key of deeds.VERBS, or blank
+    done_to: frozenset[str]
 
 
 def reusable(text: str) -> str:
@@ -55,35 +65,32 @@ def reusable(text: str) -> str:
 
 
 @lru_cache(maxsize=16384)
-def gist(text: str, service: str = "") -> tuple[str, frozenset[str]]:
-    """The kind of step, and what it was done to."""
-    text = re.sub(r"`[^`]* [^`]*`|\(.*?\)", " ", text) if VERB.search(re.sub(r"`[^`]*`", "", text)) else text
+def gist(text: str, service: str = "") -> Gist:
+    if VERB.search(re.sub(r"`[^`]*`", "", text)):  # then a command or an aside only says how it was done
+        text = re.sub(r"`[^`]* [^`]*`|\(.*?\)", " ", text)
     text = re.sub(r"<\w+>|`", " ", reusable(text))
-    text = re.sub(
-        r"\b[a-z]+(?:[._][a-z]+){2,}", lambda name: re.sub(r"[._]", "", name[0]), text
-    )  # a setting is one word
+    text = _SETTING.sub(lambda name: re.sub(r"[._]", "", name[0]), text)
     verb = VERB.search(text)
     if not verb:
-        return "", terms.terms(text) - _NO_OBJECT
-    rest = text[: verb.start()] + re.split(r" (?:from|to|so|and|with|because|after|until) ", text[verb.end() :])[0]
-    done_to = terms.terms(rest) - _NO_OBJECT - terms.terms(service)
-    kind = verb.lastgroup or ""
+        return Gist("", terms.terms(text) - _NO_OBJECT)
+    kind, after = verb.lastgroup or "", text[verb.end() :]
     if kind in ("scale", "add", "raise") and re.search(r"(?i)\b(?:replicas?|consumers|workers|pods|instances)\b", text):
-        return "scale", frozenset(
-            {"down"} if re.search(r"(?i)\b(?:down|in|zero)\b(?! \w+ing)", text[verb.end() :][:30]) else ()
-        )
-    return kind, done_to
+        down = re.search(r"(?i)\b(?:down|in|zero)\b(?! \w+ing)", after[:30])
+        return Gist("scale", frozenset({"down"} if down else ()))
+    rest = text[: verb.start()] + re.split(r" (?:from|to|so|and|with|because|after|until) ", after)[0]
+    return Gist(kind, terms.terms(rest) - _NO_OBJECT - terms.terms(service))
 
 
-def same_step(one: tuple[str, frozenset[str]], other: tuple[str, frozenset[str]]) -> bool:
-    return one[0] == other[0] and (one[1] == other[1] or terms.overlap(one[1], other[1]) > 0.6)
+def same_step(one: Gist, other: Gist) -> bool:
+    alike = one.done_to == other.done_to or terms.overlap(one.done_to, other.done_to) > _SAME_OBJECT
+    return one.kind == other.kind and alike
 
 
 @dataclass
 class Step:
     """One step's record across some incidents, each of which counts once."""
 
-    gist: tuple[str, frozenset[str]]
+    gist: Gist
     tries: dict[str, tuple[Past, Action]] = field(default_factory=dict)  # oldest first
 
     @property
@@ -97,13 +104,17 @@ class Step:
     @property
     def helps(self) -> bool:
         """A step that once made this trigger worse is never advised for it."""
-        return bool(self.with_result("worked")) and not self.with_result("worse")
+        return bool(self.with_result("worked")) and not self.backfired
+
+    @property
+    def backfired(self) -> bool:
+        return bool(self.with_result("worse"))
 
     def counts(self) -> str:
         parts = []
         for result, words in (("worked", "worked"), ("worse", "made it worse"), ("no_effect", "had no effect")):
             if tries := self.with_result(result):
-                names = "; ".join(past.name for past, _ in tries[:-4:-1]) + ("; …" if len(tries) > 3 else "")
+                names = some([past.name for past, _ in reversed(tries)], _NAMED, "; ")
                 share = f" {len(tries)} of {len(self.tries)} times" if len(self.tries) > 1 else ""
                 parts.append(f"{words}{share} ({names})")
         return ", ".join(parts)
@@ -116,9 +127,9 @@ def steps_of(pasts: Iterable[Past]) -> list[Step]:
         tried = [action for action in past.story.actions if action.result in _WORST_FIRST]
         for action in sorted(tried, key=lambda action: _WORST_FIRST.index(action.result)):
             its = gist(action.text, past.story.service)
-            step = next((step for step in kinds[its[0]][-50:] if same_step(step.gist, its)), None)
+            step = next((step for step in kinds[its.kind][-_COMPARED:] if same_step(step.gist, its)), None)
             if step is None:
                 steps.append(step := Step(its))
-                kinds[its[0]].append(step)
+                kinds[its.kind].append(step)
             step.tries.setdefault(past.key, (past, action))
     return steps

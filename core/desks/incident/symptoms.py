@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from core.desks.incident.terms import spaced
 from core.intake.incidents.lines import statuses
@@ -182,7 +183,7 @@ _STATUS_ADVICE = {
 _SPOKEN_STATUS = re.compile(
     r"(?<![\w.,:/=-])(?:50[0234]|40[134]|429)(?=s\b|\W*$|(?:\W+(?:on|in|from|for|at|after|across)\b))"
 )
-_SAYS_NOTHING_OF = {"replication_lag": "consumer_lag"}
+_SAYS_NOTHING_OF = {"replication_lag": "consumer_lag"}  # though both have the word "lag"
 
 
 def symptoms_in(text: str, spoken: bool = False) -> list[str]:
@@ -192,7 +193,19 @@ def symptoms_in(text: str, spoken: bool = False) -> list[str]:
     found = [name for name in found if name not in map(_SAYS_NOTHING_OF.get, found)]
     codes = [*statuses(text), *(_SPOKEN_STATUS.findall(words) if spoken else ())]
     named = [f"http_{code}" for code in dict.fromkeys(codes) if code >= "400"]
-    return sorted([*found, *named], key=lambda name: (symptom(name).vague, name in _BY_NAME and symptom(name).vague))
+    return sorted([*found, *named], key=_vagueness)
+
+
+@lru_cache(maxsize=16384)
+def symptoms_told(sentences: tuple[str, ...]) -> frozenset[str]:
+    """All that a postmortem says was seen, and not only what leads."""
+    return frozenset(name for sentence in sentences for name in symptoms_in(sentence, spoken=True))
+
+
+def _vagueness(name: str) -> tuple[bool, bool]:
+    """A bare 500 says little, but more than "errors" does."""
+    vague = symptom(name).vague
+    return vague, vague and name in _BY_NAME
 
 
 def symptom(name: str) -> Symptom:

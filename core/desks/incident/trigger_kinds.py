@@ -38,7 +38,7 @@ TRIGGERS = (
         r"certificate is (?:not )?valid for|no subject alternative",
         r"intermediate (?:ca|cert)|\bca (?:bundle|cert)|root ca\b|trust ?store|untrusted|(?:incomplete|cert\w*) chain",
         "Check the certificate's chain and names (openssl s_client -connect HOST:443), and what the client trusts.",
-        True,
+        self_evident=True,
     ),
     Trigger(
         "certificate",
@@ -48,7 +48,7 @@ TRIGGERS = (
         r"bad certificate",
         r"cert(?:ificate)?\b.*(?:expir|renew|laps)",
         "Check the certificate's dates and chain (openssl s_client -connect HOST:443).",
-        True,
+        self_evident=True,
     ),
     Trigger(
         "clock",
@@ -57,7 +57,7 @@ TRIGGERS = (
         r"clock (?:skew|drift)|time too skewed|token (?:used before|not yet valid)",
         r"\bntp|clock",
         "Compare the host's clock with a time server.",
-        True,
+        self_evident=True,
     ),
     Trigger(
         "dns",
@@ -187,7 +187,7 @@ TRIGGERS = (
         "code_fault",
         "a fault in the code",
         NAMED,
-        r"(?!)",
+        r"(?!)",  # no words show it: an exception does
         r"\bbug\b|null|\bnone\b|\bnil\b|undefined|unhandled|exception|regression|assum",
         "Read the code at this frame, and check what changed there or in its input.",
     ),

@@ -6,6 +6,8 @@ from core.desks.incident.terms import STOCK_ADVICE, spaced
 from core.desks.incident.trigger_kinds import BY_NAME, HINT, NAMED, SHOWN, TRIGGERS
 from core.intake.incidents.lines import durations, looks_logged, statuses
 
+SLOW_SECONDS = 1.0  # unless a manager sets another
+
 _LOGGED = [(trigger.name, re.compile(trigger.logged)) for trigger in TRIGGERS]
 _TOLD = [(trigger.name, re.compile(f"{trigger.logged}|{trigger.told}")) for trigger in TRIGGERS]
 
@@ -47,7 +49,7 @@ def is_all_clear(text: str) -> bool:
     return bool(_ALL_CLEAR.search(spaced(text)))
 
 
-def trigger_in(text: str, symptoms: list[str], slow: float = 1.0) -> tuple[str, int] | None:
+def trigger_in(text: str, symptoms: list[str], slow: float = SLOW_SECONDS) -> tuple[str, int] | None:
     """The weightiest trigger that one line shows, with its weight."""
     words = spaced(STOCK_ADVICE.sub("", text))
     if _ALL_CLEAR.search(words):
@@ -56,11 +58,8 @@ def trigger_in(text: str, symptoms: list[str], slow: float = 1.0) -> tuple[str, 
     if {"pool_exhausted", "consumer_lag"} & set(symptoms):  # their stock messages speak of limits and timeouts
         stock = re.search(r"max (?:poll|pool)|queue ?pool", words)
         found = [pair for pair in found if pair[0] != "dependency" and not (stock and pair[0] == "limit")]
-    if (
-        looks_logged(text)
-        and (refusals := [code for code in statuses(text) if code == "429" or code >= "500"])
-        and _FROM_ELSEWHERE.search(words)
-    ):
+    refusals = [code for code in statuses(text) if code == "429" or code >= "500"] if looks_logged(text) else []
+    if refusals and _FROM_ELSEWHERE.search(words):
         found.append(("rate_limit", NAMED) if "429" in refusals else ("dependency", SHOWN))
     if weight := _slowness(text, symptoms, slow):
         found.append(("slow_call", weight))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
@@ -11,13 +12,17 @@ from core.evidence.dates import find_dates
 from core.intake.dates import DateOrder
 from core.intake.incidents import outline
 from core.intake.incidents.actions import Action, find_actions
-from core.intake.incidents.alerts import service_in
+from core.intake.incidents.alerts import SERVICE_LENGTH, service_in
 from core.intake.incidents.dating import day_in
+from core.intake.incidents.deeds import STEP_LENGTH
 from core.intake.incidents.lines import is_troubled, level_of, statuses
+from core.intake.incidents.logs import KEPT_LENGTH
 from core.intake.incidents.outline import Passage, sentences
 from core.intake.incidents.results import result_in
 
-_CAUSE_LENGTH, _LOG_LINES, _LINE_LENGTH = 700, 80, 600
+# What is kept of each part. A record is read on every triage, and goes whole into a model's budget.
+_TITLE_LENGTH, _SYMPTOM_LENGTH, _CAUSE_LENGTH = 200, 400, 700
+_MOST_LOG_LINES, _MOST_SYMPTOMS, _MOST_CAUSE_SENTENCES, _MOST_PEOPLE = 80, 5, 4, 20
 _BECAUSE = (
     r"(?:(?:was|were|is|being) )?(?:caused by|due to|because(?: of)?|triggered by|as a result of|traced (?:back )?to|"
     r"owing to)"
@@ -34,6 +39,9 @@ _NAMES_THE_CAUSE = re.compile(
     r"a bug in|misconfigur\w+|investigations? showed)\b",
     re.IGNORECASE,
 )
+_CAUSE_FOUND = re.compile(r"(?i)(?:cause|culprit)(?: was| is|:| identified| found)|traced to|caused by")
+_OF_DETECTION = re.compile(r"(?i)(?:noticed|detected|unexpected|alerts? (?:was|were) triggered)\b")
+_LEADS_TO_A_LOG = re.compile(r"(?i)\b(?:logs?|logged|show(?:ed|s|ing)|following|this|these|output|saw):$")
 _UNKNOWN = re.compile(
     r"^\W*(?:unknown|tbd|tbc|n/?a|none|todo|not (?:yet )?(?:known|found))\W*$|"
     r"cause (?:is|was|remains) (?:still )?(?:unknown|unclear|not)|^\W*$",
@@ -89,11 +97,16 @@ class Account:
         )
 
 
+class _Told(NamedTuple):
+    passage: Passage
+    sentence: str
+
+
 def account_of(key: str, name: str, passages: list[Passage], order: DateOrder | None) -> Account:
     account = Account(key, text="\n".join(passage.text for passage in passages))
     prose = [passage for passage in passages if not passage.code]
     title = next(_under(prose, "title"), None)
-    account.title = (title.text if title else re.sub(r"[-_]+", " ", key))[:200]
+    account.title = (title.text if title else re.sub(r"[-_]+", " ", key))[:_TITLE_LENGTH]
     _dates(account, name, prose, order)
     _logs(account, passages)
     _cause(account, prose)
@@ -103,12 +116,16 @@ def account_of(key: str, name: str, passages: list[Passage], order: DateOrder | 
     _people(account, prose)
     if pipeline := next(_under(prose, "pipeline"), None):
         account.pipeline = {"true": True, "yes": True, "false": False, "no": False}.get(pipeline.text.casefold())
-    account.repeats = next((passage.text[:200] for passage in _under(prose, "repeats")), "")
+    account.repeats = next((passage.text[:_TITLE_LENGTH] for passage in _under(prose, "repeats")), "")
     return account
 
 
 def _under(passages: Sequence[Passage], *topics: str) -> Iterator[Passage]:
     return (passage for topic in topics for passage in passages if passage.topic == topic and passage.text)
+
+
+def _told(passages: Sequence[Passage], *topics: str) -> list[_Told]:
+    return [_Told(passage, sentence) for passage in _under(passages, *topics) for sentence in sentences(passage.text)]
 
 
 def _dates(account: Account, name: str, prose: list[Passage], order: DateOrder | None) -> None:
@@ -139,7 +156,7 @@ def _logs(account: Account, passages: list[Passage]) -> None:
                 if len(words.split()) >= 3
                 and (is_troubled(words) or _SUFFERING.search(words) or passage.topic == "symptoms")
             ]
-        for line in (line[:_LINE_LENGTH] for line in lines[: _LOG_LINES - len(account.logs)]):
+        for line in (line[:KEPT_LENGTH] for line in lines[: _MOST_LOG_LINES - len(account.logs)]):
             account.logs.append(line)
             account.cite("logs", passage, line.strip())
             if passage.topic == "signature":
@@ -147,36 +164,33 @@ def _logs(account: Account, passages: list[Passage]) -> None:
 
 
 def _cause(account: Account, prose: list[Passage]) -> None:
-    def told(*topics: str) -> list[tuple[Passage, str]]:
-        return [(passage, sentence) for passage in _under(prose, *topics) for sentence in sentences(passage.text)]
-
-    def causal(*topics: str) -> list[tuple[Passage, str]]:
-        said, found = told(*topics), []
-        for before, (passage, sentence) in zip([None, *said], said, strict=False):
-            pointing = _CAUSE_FIRST.search(sentence) and re.match(r"(?:This|That|It|But it)\b", sentence)
-            if pointing and before and before not in found:  # "This caused ..." names its cause a sentence earlier
-                found.append(before)
-            if any(form.search(sentence) for form in (_NAMES_THE_CAUSE, _EFFECT_FIRST, _CAUSE_FIRST)):
-                found.append((passage, sentence))
-        return [
-            (p, s)
-            for p, s in found
-            if not re.search(r"(?i)(?:noticed|detected|unexpected|alerts? (?:was|were) triggered)\b", s)
-        ]
-
-    named = [
-        (p, s)
-        for p, s in told("timeline", "lessons", "actions")
-        if re.search(r"(?i)(?:cause|culprit)(?: was| is|:| identified| found)|traced to|caused by", s)
-    ]
-    found = told("cause") or causal("summary", "", "symptoms", "impact") or named or told("factors") or causal("title")
-    for passage, sentence in [pair for pair in found if not _FIXER.match(pair[1])][:4]:
+    """From the surest place that tells of one."""
+    found = (
+        _told(prose, "cause")
+        or _causal(_told(prose, "summary", "", "symptoms", "impact"))
+        or [told for told in _told(prose, "timeline", "lessons", "actions") if _CAUSE_FOUND.search(told.sentence)]
+        or _told(prose, "factors")
+        or _causal(_told(prose, "title"))
+    )
+    for passage, sentence in [told for told in found if not _FIXER.match(told.sentence)][:_MOST_CAUSE_SENTENCES]:
         if _UNKNOWN.search(sentence):
             break
         if not account.cause or len(account.cause) + len(sentence) < _CAUSE_LENGTH:
             ending = "" if not account.cause or account.cause[-1] in ".:!?" else "."
             account.cause = f"{account.cause}{ending} {sentence}".strip()[:_CAUSE_LENGTH]
             account.cite("cause", passage, sentence)
+
+
+def _causal(story: list[_Told]) -> list[_Told]:
+    """The sentences that say what caused what."""
+    found: list[_Told] = []
+    for before, told in zip([None, *story], story, strict=False):
+        points_back = _CAUSE_FIRST.search(told.sentence) and re.match(r"(?:This|That|It|But it)\b", told.sentence)
+        if points_back and before and before not in found:  # "This caused ..." names its cause a sentence earlier
+            found.append(before)
+        if any(form.search(told.sentence) for form in (_NAMES_THE_CAUSE, _EFFECT_FIRST, _CAUSE_FIRST)):
+            found.append(told)
+    return [told for told in found if not _OF_DETECTION.search(told.sentence)]
 
 
 def effect_in(sentence: str) -> str:
@@ -189,29 +203,39 @@ def effect_in(sentence: str) -> str:
 
 
 def _symptoms(account: Account, prose: list[Passage], title: Passage | None) -> None:
-    def suffers(words: str) -> bool:
-        said = result_in(words, harm=False)
-        return bool(_SUFFERING.search(words) or is_troubled(words) or statuses(words)) and not (
-            said and said[0] == "worked"
-        )
+    """From their own section; else from the title and the summary; else from the timeline's first bad news."""
 
-    found = [(p, s, s) for p in _under(prose, "symptoms") for s in sentences(p.text) if not _UNKNOWN.search(s)][:5]
-    if not found:
-        if title and suffers(seen := effect_in(_NO_TITLE.sub("", _NO_TITLE.sub("", title.text)))):
-            found.append((title, title.text, seen))
-        told = [(p, s, effect_in(s)) for p in _under(prose, "summary", "", "impact") for s in sentences(p.text)]
-        found += [entry for entry in told if suffers(entry[2]) and not _NAMES_THE_CAUSE.search(entry[2])][:2]
-    if not found:
-        told = [(p, p.text, outline.TIME.sub("", sentences(p.text)[0], 1)) for p in _under(prose, "timeline")]
-        found = [entry for entry in told if suffers(entry[2])][:1]
-    for passage, sentence, seen in found:
-        account.symptoms.append(seen[:400])
+    def keep(passage: Passage, sentence: str, seen: str) -> None:
+        account.symptoms.append(seen[:_SYMPTOM_LENGTH])
         account.cite("symptoms", passage, sentence)
+
+    for passage, sentence in _told(prose, "symptoms"):
+        is_an_opening = _LEADS_TO_A_LOG.search(sentence) and not _suffers(sentence)
+        if len(account.symptoms) < _MOST_SYMPTOMS and not (is_an_opening or _UNKNOWN.search(sentence)):
+            keep(passage, sentence, sentence)
+    if account.symptoms:
+        return
+    if title and _suffers(seen := effect_in(_NO_TITLE.sub("", _NO_TITLE.sub("", title.text)))):
+        keep(title, title.text, seen)
+    effects = [(told, effect_in(told.sentence)) for told in _told(prose, "summary", "", "impact")]
+    for told, seen in [(told, seen) for told, seen in effects if _suffers(seen) and not _NAMES_THE_CAUSE.search(seen)][
+        :2
+    ]:
+        keep(*told, seen)
+    for passage in _under(prose, "timeline"):
+        if not account.symptoms and _suffers(seen := outline.TIME.sub("", sentences(passage.text)[0], 1)):
+            keep(passage, passage.text, seen)
+
+
+def _suffers(words: str) -> bool:
+    said = result_in(words, harm=False)
+    recovers = said and said[0] == "worked"
+    return bool(_SUFFERING.search(words) or is_troubled(words) or statuses(words)) and not recovers
 
 
 def _service(account: Account, prose: list[Passage], title: Passage | None) -> None:
     for passage in _under(prose, "service"):
-        account.service = re.split(r"[,;(]| and | [-–—] ", passage.text)[0].strip("`[]\"'. ")[:80]
+        account.service = re.split(r"[,;(]| and | [-–—] ", passage.text)[0].strip("`[]\"'. ")[:SERVICE_LENGTH]
         account.cite("service", passage)
         return
     for passage in _under(prose, "title", "symptoms", "summary", ""):
@@ -222,7 +246,7 @@ def _service(account: Account, prose: list[Passage], title: Passage | None) -> N
             account.cite("service", passage, text)
             return
     if category := next(_under(prose, "category"), None):
-        account.service = category.text[:80]
+        account.service = category.text[:SERVICE_LENGTH]
         account.cite("service", category)
 
 
@@ -231,20 +255,12 @@ def _people(account: Account, prose: list[Passage]) -> None:
     fixers: list[str] = []
     others: list[str] = []
     for passage in _under(prose, "fixer", "people"):
-        names = [
-            name.strip(" .`[]\"'")
-            for name in re.split(r"[,;/&]| and ", re.sub(r"\(.*?\)|^[\w -]+: |^\w+ by | [-–—] .*", "", passage.text))
-        ]
-        if names := [
-            name
-            for name in names
-            if 0 < len(name.split()) <= 4 and not _UNKNOWN.search(name) and not re.match(r"[a-z]+ing ", name)
-        ]:
+        if names := _names_in(passage.text):
             (fixers if passage.topic == "fixer" else others).extend(names)
             account.cite("people", passage)
         elif passage.topic == "fixer" and not _UNKNOWN.search(passage.text):  # "Resolved by: rolling back"
             account.actions.append(
-                Action(text=passage.text[:240], result="worked", quote=passage.text, where=passage.where)
+                Action(text=passage.text[:STEP_LENGTH], result="worked", quote=passage.text, where=passage.where)
             )
     for passage in prose:
         if fixer := _FIXER.search(passage.text):
@@ -256,4 +272,14 @@ def _people(account: Account, prose: list[Passage]) -> None:
             whole = next((name for name in (*fixers, *others) if name.startswith(f"{doer} ")), doer)
             (fixers if action.result == "worked" else others).append(whole)
             account.cite("people", Passage(action.quote, action.where))
-    account.people = list(dict.fromkeys([*fixers, *others]))[:20]
+    account.people = list(dict.fromkeys([*fixers, *others]))[:_MOST_PEOPLE]
+
+
+def _names_in(text: str) -> list[str]:
+    listed = re.sub(r"\(.*?\)|^[\w -]+: |^\w+ by | [-–—] .*", "", text)  # without roles and remarks
+    names = [name.strip(" .`[]\"'") for name in re.split(r"[,;/&]| and ", listed)]
+    return [
+        name
+        for name in names
+        if 0 < len(name.split()) <= 4 and not _UNKNOWN.search(name) and not re.match(r"[a-z]+ing ", name)
+    ]

@@ -15,6 +15,7 @@ from core.intake.incidents.results import DOUBT, HARM, Result, result_in, stated
 MAX_ACTIONS = 30
 _SHORT_LIST = 8  # passages in a section
 _TERSE = 18  # words; in longer prose, what follows a step is as often about something else
+_QUOTE_LENGTH = 500
 _LATER_ENTRIES = 3  # how far down a timeline a recovery is still put down to the last step
 
 _FIXED_BY = re.compile(
@@ -31,6 +32,8 @@ _ONLY_FINISHED = re.compile(r"(?i)\bsucce|cleanly|normally")  # as the deploy th
 _CLAUSES = re.compile(
     r"; |(?<![Ww]hat),? (?:and |but )?(?:then|finally|eventually|so we|so I)\b,? |,? but |, and (?=we )"
 )
+_NEXT_STEP = re.compile(r",? (?:and|while|whereas) (?=[a-z-]+ing )")
+_WARNING = re.compile(r"(?i)^(?:do not|don['’]t|never) (?!(?:do|try|repeat) (?:this|that|it)\b)")
 _PARTING = re.compile(r" [-–—]+ |[–—]| ?(?:[-=]>|→)|: |, | \(| and ")
 _TAGGED = (
     re.compile(r"[\[(]?(?P<tag>[\w' -]{2,20}?|[✅❌✔])(?:[\])]:?|:|(?<=[✅❌✔])| [-–—]) +(?P<step>.+)"),
@@ -68,7 +71,7 @@ class _Found:
     by: str
     quote: str
     passage: Passage
-    entry: int
+    entry: int  # the passage's place among the prose
 
 
 def find_actions(passages: Sequence[Passage]) -> list[Action]:
@@ -82,13 +85,18 @@ def find_actions(passages: Sequence[Passage]) -> list[Action]:
             listed = topic in (*_SECTION_RESULTS, "actions") and sizes[topic] <= _SHORT_LIST
             _read(passage, entry, found, noticed or topic != "timeline", listed)
         noticed = noticed or (topic == "timeline" and bool(_NOTICED.search(passage.text)))
+    return _kept(found, sizes)
+
+
+def _kept(found: list[_Found], sizes: Counter[str]) -> list[Action]:
+    """A step takes its section's result where it has none. One with no result is kept only from a list of steps."""
     actions: dict[str, Action] = {}
     for step in found:
         implied = _SECTION_RESULTS.get(step.passage.topic)
         result = step.result or (None if implied == "worked" and DOUBT.search(step.quote) else implied)
         short = step.passage.topic == "timeline" and sizes["timeline"] <= _SHORT_LIST
         if step.text and (result or implied or short or step.passage.topic == "actions"):
-            quote, where = step.quote[:500], step.passage.where
+            quote, where = step.quote[:_QUOTE_LENGTH], step.passage.where
             action = Action(text=step.text, result=result or "unknown", by=step.by, quote=quote, where=where)
             actions.setdefault(f"{step.text.casefold()} {action.result}", action)
     return list(actions.values())[:MAX_ACTIONS]
@@ -104,7 +112,11 @@ def _opens_with_the_response(timeline: list[str]) -> bool:
 
 
 def _read(passage: Passage, entry: int, found: list[_Found], noticed: bool, listed: bool) -> None:
-    """`listed` says that the passage is an item of a list of steps, and so is one whatever its verb."""
+    """Add the passage's steps to `found`, or give the last one its result.
+
+    `noticed` says that the incident was known of by then: what was done before is no remedy.
+    `listed` says that the passage is an item of a list of steps, and so is one whatever its verb.
+    """
     when = TIME.match(passage.text)
     text = passage.text[when.end() if when else 0 :]
     step, result = (text, stated_result(passage.result)) if passage.result else _tagged(text, listed)
@@ -153,11 +165,25 @@ def _tagged(text: str, listed: bool) -> tuple[str, Result | None]:
 
 
 def _clauses(text: str) -> Iterator[tuple[str, str]]:
+    """Each with its whole sentence."""
     for sentence in sentences(text):
-        yield from ((clause, sentence) for clause in _CLAUSES.split(sentence) if clause.strip())
+        for clause in filter(str.strip, _CLAUSES.split(sentence)):
+            steps = _NEXT_STEP.split(clause)  # "Restarting did nothing, and adding workers made it worse"
+            apart = len(steps) > 1 and all(map(result_in, steps)) and all(map(VERB.match, steps[1:]))
+            yield from ((_unwarned(part), sentence) for part in (steps if apart else [clause]))
+
+
+def _unwarned(clause: str) -> str:
+    """ "Do not restart it: that made things worse" tells of a step that was taken."""
+    step = _WARNING.sub("", clause)
+    if step == clause:
+        return clause
+    said = result_in(step)
+    return step if (said[0] if said else step_and_aftermath(step)[1]) in ("worse", "no_effect") else clause
 
 
 def _step_in(clause: str, said: tuple[Result, int] | None, listed: bool) -> tuple[str, Result | None]:
+    """The words of the clause's step, if it has one, and its result. `said` is what `result_in` found there."""
     by = _FIXED_BY.search(clause)
     if by and not (said and said[0] != "worked") and (is_a_deed(by[1]) or re.match(r"[a-z]+ing ", by[1])):
         return re.split(r",? (?:which|after which)\b", by[1])[0], "worked"

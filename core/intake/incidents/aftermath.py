@@ -8,7 +8,7 @@ from core.intake.incidents.results import Result
 _BAD = (
     r"(?:error|lag|latenc|backlog|load|pressure|contention|failure|timeout|5\w\w|outage|downtime|incident|crash|"
     r"duplicate|storm|delay|p9\d|cpu|queue|alert|problem|issue|damage|"
-    r"retries|deadlock|usage|(?:query|response) time)\w*"
+    r"retries|rebalanc|deadlock|usage|(?:query|response) time)\w*"
 )
 _UP = (
     r"(?:doubl|tripl|extend|lengthen|increas|multipl|"
@@ -26,10 +26,12 @@ _READINGS: dict[Result, re.Pattern[str]] = {
         rf"\b(?:mask|hid\b|postpon|delayed the|papered)|\b{_BAD} (?:went|carried) on|\b{_BAD} (?:came|was|were) back",
     ),
     "worse": re.compile(
-        rf"\b{_UP}{_NEAR}(?:{_BAD}|fail)|\b{_BAD}{_NEAR}{_UP}|\b(?:caus\w+|result\w+ in|le\w+ to|into){_NEAR}{_BAD}|"
-        r"\b(?:brok(?:e|en)\b|breaking|exhaust(?:ed|ing) \w|starv|saturat(?:ed|ing) \w|fell over|collaps|wip(?:ed|ing)|"
-        r"corrupt|(?:logg|lock)\w+ (?:\w+ )?out|swamp|flood|hammer|crashed \w|crashing \w|went down\W*$|"
-        r"ran out of|filled (?:up )?the)",
+        rf"\b{_UP}{_NEAR}(?:{_BAD}|fail)|\b{_BAD}{_NEAR}{_UP}|"
+        rf"\b(?:caus\w+|create[ds]|trigger(?:ed|s)|result\w+ in|le\w+ to|into){_NEAR}{_BAD}|"
+        r"\b(?:start(?:ed|s)|beg[ai]ns?) (?:to )?(?:refus|reject|fail|crash|thrash|swap|throw|tim\w+ out)|"
+        r"\b(?:brok(?:e|en)\b|breaking|(?:exhaust|saturate?)(?:e?d|s|ing) \w|starv|fell over|collaps|"
+        r"wip(?:ed|ing)|corrupt|(?:logg|lock)\w+ (?:\w+ )?out|swamp|flood|hammer|crash(?:ed|ing) \w|"
+        r"went down\W*$|ran out of|filled (?:up )?the)",
     ),
     "worked": re.compile(
         rf"\b{_BAD}{_NEAR}{_DOWN}|\b{_DOWN}{_NEAR}{_BAD}|\b(?:restor(?:ed|ing)|unblock|resumed|healthy|stable|"
@@ -38,6 +40,11 @@ _READINGS: dict[Result, re.Pattern[str]] = {
     ),
 }
 _JOINT = re.compile(r", (?:which |(?=yet |(?:al)?though |\w+ing ))|,? and |, | [-–—] |: ")
+# In "Retrying the job created duplicates" the step is the subject, and one of these verbs ends it.
+_DID = re.compile(
+    r"(?<!\bthe)(?<!\ban)(?<!\ba)(?<!\ball) (?=(?:only |just )?(?:created|caused|triggered|turned|dropped|extended|"
+    r"increased|doubled|broke|exhausted|led to|resulted in|reduced|halved|unblocked|restored|relieved) )"
+)
 _TURNS = re.compile(
     r"(?:but|yet|(?:al)?though) (?!.*\b(?:took|takes|needed|had to|required|kept the|left the|only (?:on|in|for))\b)"
 )
@@ -54,8 +61,11 @@ def aftermath(words: str) -> Result | None:
 
 
 def step_and_aftermath(words: str) -> tuple[str, Result | None]:
+    """The step alone with its result, or the words as they were with none."""
     verb = VERB.search(words)
-    for joint in _JOINT.finditer(words, verb.end() if verb else 0):
+    start = verb.end() if verb else 0
+    is_subject = verb and verb.start() == 0 and verb[0].partition(" ")[0].endswith("ing")
+    for joint in (*(_DID.finditer(words, start) if is_subject else ()), *_JOINT.finditer(words, start)):
         after = words[joint.end() :]
         if "and" in joint[0] and VERB.match(after):  # a second step
             continue

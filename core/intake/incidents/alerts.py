@@ -11,13 +11,14 @@ from typing import IO, Any
 from pydantic import BaseModel, ConfigDict
 
 from core.errors import BadInput
-from core.intake.files import stream_text
+from core.intake.files import read_json, stream_text
 from core.intake.incidents import vendors
 from core.intake.incidents.lines import is_troubled, looks_logged
-from core.intake.incidents.logs import KEPT_LINES, Digest, Line, digest, masked, split_lines
+from core.intake.incidents.logs import KEPT_LINES, Digest, Line, digest, masked, masked_trace, split_lines
 from core.intake.incidents.traces import Trace
 
 MAX_JSON = 5 * 2**20  # characters; anything longer is read as a log
+SERVICE_LENGTH, _TITLE_LENGTH, _PLACE_LENGTH = 80, 120, 120
 
 _NAME = r"[A-Za-z][\w.-]{1,60}"
 _LABELLED_SERVICE = re.compile(
@@ -43,8 +44,8 @@ class Alert(BaseModel):
     link: str = ""
     lines: tuple[Line, ...] = ()
     traces: tuple[Trace, ...] = ()
-    read: int = 0
-    left_out: int = 0
+    read: int = 0  # lines
+    left_out: int = 0  # lines of kinds that were not kept
 
     @property
     def has_logs(self) -> bool:
@@ -118,11 +119,12 @@ def of_notices(found: Sequence[vendors.Notice]) -> Alert:
     first = firing[0]
     fields = [field for notice in firing for field in (("the alert's title", notice.title), *notice.fields)]
     lines, traces = _folded(fields)
-    traces += [_masked(trace) for notice in firing for trace in notice.traces]
+    traces += [_unplaced(trace) for notice in firing for trace in notice.traces]
+    texts = [line.text for line in lines]
     services = Counter(notice.service for notice in firing if notice.service)
     return Alert(
         title=_short(masked(first.title)) or f"An alert from {first.vendor}",
-        service=masked(services.most_common(1)[0][0])[:80] if services else service_in([line.text for line in lines]),
+        service=masked(services.most_common(1)[0][0])[:SERVICE_LENGTH] if services else service_in(texts),
         vendor=first.vendor,
         resolved=first.resolved,
         alerts=len(found),
@@ -133,6 +135,11 @@ def of_notices(found: Sequence[vendors.Notice]) -> Alert:
         traces=tuple(traces),
         read=len(lines),
     )
+
+
+def not_json(name: str, error: Exception) -> str:
+    cause = f"line {error.lineno}: {error.msg}" if isinstance(error, json.JSONDecodeError) else "it is too deep"
+    return f"{name} is not valid JSON ({cause})."
 
 
 def _of_json(name: str, payload: Any) -> Alert:
@@ -152,16 +159,17 @@ def _leading_json(name: str, head: str) -> tuple[Any, str]:
     if not (opening := re.match(r"\s*(?:```json\s*)?(?=\{\s*[\"}]|\[\s*[{\]\"])", head)):
         return None, head
     try:
-        payload, end = json.JSONDecoder().raw_decode(head, opening.end())
+        _, end = json.JSONDecoder(strict=False).raw_decode(head, opening.end())
+        payload = read_json(head[opening.end() : end])
     except (ValueError, RecursionError) as error:
         if name.lower().endswith(".json") and len(head) <= MAX_JSON:
-            cause = f"line {error.lineno}: {error.msg}" if isinstance(error, json.JSONDecodeError) else "it is too deep"
-            raise BadInput(f"{name} is not valid JSON ({cause}). Copy the whole payload, or name it .txt.") from None
+            raise BadInput(f"{not_json(name, error)} Copy the whole payload, or name it .txt.") from None
         return None, head
     return payload, head[end:]
 
 
 def _folded(fields: Iterable[tuple[str, str]]) -> tuple[list[Line], list[Trace]]:
+    """A payload's fields read as a log, with each line's place in the payload for its number."""
     places: list[str] = []
 
     def each_line() -> Iterator[str]:
@@ -172,21 +180,18 @@ def _folded(fields: Iterable[tuple[str, str]]) -> tuple[list[Line], list[Trace]]
 
     logs = digest(each_line())
     lines = [
-        line.model_copy(update={"where": masked(places[int(line.where.split()[-1]) - 1])[:120]})
+        line.model_copy(update={"where": masked(places[int(line.where.split()[-1]) - 1])[:_PLACE_LENGTH]})
         for line in logs.lines[:KEPT_LINES]
     ]
-    return lines, [_masked(trace) for trace in logs.traces]
+    return lines, [_unplaced(trace) for trace in logs.traces]
 
 
-def _masked(trace: Trace) -> Trace:
+def _unplaced(trace: Trace) -> Trace:
     """It has no line of its own in a payload."""
-    frames = tuple(
-        frame.model_copy(update={"text": masked(frame.text), "file": masked(frame.file), "number": 0})
-        for frame in trace.frames
-    )
-    return trace.model_copy(update={"error": masked(trace.error), "frames": frames, "number": 0})
+    frames = tuple(frame.model_copy(update={"number": 0}) for frame in trace.frames)
+    return masked_trace(trace.model_copy(update={"frames": frames, "number": 0}))
 
 
 def _short(title: str) -> str:
     title = " ".join(_LOG_PREFIX.sub("", title).lstrip("# ").split())
-    return title if len(title) <= 120 else f"{title[:119]}…"
+    return title if len(title) <= _TITLE_LENGTH else f"{title[: _TITLE_LENGTH - 1]}…"

@@ -7,13 +7,13 @@ from core.evidence.dates import find_dates
 from core.intake.dates import DateOrder, date_order, read_date
 from core.intake.incidents.outline import Passage
 
+_DAYS = re.compile(r"(?<=[a-z] )(\d\d?) ?[-–] ?\d\d?(?=,? \d{4})")  # "March 4-5, 2026" began on the 4th
+_ORDINAL_POINT = re.compile(r"(?:(?<=\b\d)|(?<=\b\d\d))\.(?= [A-Z])")  # "4. March"
+
 
 def day_in(passage: Passage, prose: list[Passage], name: str, order: DateOrder | None) -> date | None:
-    text = re.sub(
-        r"(?<=[a-z] )(\d\d?) ?[-–] ?\d\d?(?=,? \d{4})|(?<=\b\d)\.(?= [A-Z])|(?<=\b\d\d)\.(?= [A-Z])",
-        r"\1",
-        passage.text,
-    )
+    """`prose` is the whole postmortem, whose other dates may show which way round 03/04/2026 is."""
+    text = _ORDINAL_POINT.sub("", _DAYS.sub(r"\1", passage.text))
     stated = [mention for mention in find_dates(text) if mention.day]
     years = [mention.year for mention in find_dates(text) if mention.year]
     try:

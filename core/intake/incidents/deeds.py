@@ -2,7 +2,11 @@
 
 import re
 
-_LONGEST = 28  # words in a step
+from core.evidence.wording import capital
+
+STEP_LENGTH = 240  # characters
+_MOST_WORDS = 28  # more is a story, and no step
+_VERB_WITHIN = 7  # words; a later verb belongs to another clause
 
 # Words for one kind of step, so that "bounced" and "restarting" are counted together.
 VERBS = {
@@ -16,11 +20,11 @@ VERBS = {
     "flush": r"flush|purg|clear(?=\w* (?:the|all|a|out|old) )|truncat|invalidat",
     "disable": r"disabl|(?:turn|switch)\w* off|paus|suspend|block(?=\w* the)|bann?",
     "enable": r"(?:re-?)?enabl|(?:turn|switch)\w* on|resum(?=\w* the)",
-    "failover": r"fail(?:ed|ing)?[ -]?over|promot|switch|re-?rout|redirect|repoint",
+    "failover": r"fail(?:ed|ing|s)?[ -]?over|promot|switch|re-?rout|redirect|repoint",
     "renew": r"renew|rotat|re-?issu|refresh|regenerat",
     "deploy": r"(?:re-?)?deploy|shipp?|patch|hot-?fix|upgrad|updat|appl[yi]|pinn?|push|merg|roll\w* out",
     "add": r"add|creat|cach(?=ed|ing)|introduc|buil[dt](?= an? )|install|wrapp?",
-    "rerun": r"re-?r[au]nn?|replay|retr(?=ied|ying)|backfill|re-?trigger|reprocess|requeu",
+    "rerun": r"re-?r[au]nn?|replay|retri(?=ed)|retry(?=ing)|backfill|re-?trigger|reprocess|requeu",
     "skip": r"skipp?|quarantin|park(?=ed|ing| the)",
     "drain": r"drain(?=\w* (?:the|all|a|node))|(?:un)?cordon",
     "change": r"sett?|resett?|chang|mov|replac|re-?attach|restor(?=\w* (?:the|from|a) )|reload|reconfigur|rebuil[dt]|"
@@ -33,13 +37,14 @@ VERB = re.compile(
     + r")(?:e|e?d|ing|e?s)?(?![\w-]|\.\w)",
     re.IGNORECASE,
 )
-_UNDONE = re.compile(
+_NOT_DONE = re.compile(
     r"\b(?:should|would|could|will|might|must|need(?:s|ed)? to|plan\w* to|consider\w*|whether|decided (?:not|"
     r"against)|no one|nobody|(?:did|do) ?n[o'’]t)\b",
     re.I,
 )
 _DOER = re.compile(
-    r"(@[\w.-]*\w|[A-Z][a-zà-ÿ]+(?: [A-Z][a-zà-ÿ'’-]+)?) (?:(?:then|also|manually|first|later|had|finally) )*$"
+    r"(@[\w.-]*\w|[A-Z][a-zà-ÿ]+(?: [A-Z][a-zà-ÿ'’-]+)?) "
+    r"(?:(?:then|also|manually|first|later|had|finally|trie[ds](?: to)?) )*$"
 )
 _NO_DOER = re.compile(
     r"(?i)we|then|the|team|engineers?|on-?call|first|next|finally|manually|tried|changes?|pods?|nodes?|service|"
@@ -48,9 +53,10 @@ _NO_DOER = re.compile(
 )
 _OPENING = re.compile(
     r"^(?:(?:first|next|then|finally|eventually|initially|also|so|and|(?:when |once |after )?we|have|now|i|on-call|"
-    r"s?he|they|earlier|later|had(?! to)|the team|tried(?: to)?|attempted to|had to)\b,? )+",
+    r"s?he|they|earlier|later|had(?! to)|the team|trie[ds](?: to)?|attempted to|had to)\b,? )+",
     re.I,
 )
+# How a remark begins, and the verbs of looking and telling, which change nothing.
 NO_DEED = re.compile(
     r"(?i)\W*(?:if|since|because|as|at this|this|these|it|there|while|though|although|after an?|known|no|none|n/a)\b"
 )
@@ -65,13 +71,14 @@ ONLY_SEEN = re.compile(
 def is_a_deed(words: str) -> bool:
     """Whether the words tell of something done: "we restarted it", "restarting it" or "it was restarted"."""
     words = _OPENING.sub("", words.strip())
-    if len(words.split()) > _LONGEST or NO_DEED.match(words):
+    if len(words.split()) > _MOST_WORDS or NO_DEED.match(words):
         return False
     if re.match(r"(?i)[a-z-]{3,}ed ", words) and not ONLY_SEEN.match(words):
         return True
     for verb in VERB.finditer(words):
         before, after = words[: verb.start()], words[verb.end() :]
-        if _UNDONE.search(before) or len(before.split()) > 7 or re.search(r"(?i)\b(?:that|which|rate)\b", before):
+        is_subordinate = len(before.split()) > _VERB_WITHIN or re.search(r"(?i)\b(?:that|which|rate)\b", before)
+        if is_subordinate or _NOT_DONE.search(before):
             return False
         is_past = re.search(r"(?i)ed\b|^(?:set|reset|ran|re-?ran|cut|put|undid|(?:re)?built|shrank)$", verb[0])
         leads = re.fullmatch(r"(?i)(?:(?:an?|the) |\w+ly |.* to |@?[\w.-]+: )?", before) or _DOER.fullmatch(before)
@@ -89,9 +96,10 @@ def doer_of(words: str) -> str:
 
 
 def tidied(words: str) -> str:
+    """The bare step: without who took it, and without the words that lead to its result."""
     words = _OPENING.sub("", _OPENING.sub("", words.strip()).removeprefix(doer_of(words)).strip())
     words = re.sub(
         r"(?:[\s,:;.(—–-]|[-=]>|→|\b(?:which|that|this|and|it|but|had|has|was|only|with|result)\b)+$", "", words
     )
     first = words.partition(" ")[0]
-    return (words[:1].upper() + words[1:] if VERB.match(words) and first.isalpha() else words)[:240]
+    return (capital(words) if VERB.match(words) and first.isalpha() else words)[:STEP_LENGTH]

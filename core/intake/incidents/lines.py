@@ -38,6 +38,7 @@ _TROUBLE = re.compile(
     r"could not|too many|too large|no space|no more|deadlock|invalid|unavailable|unhealthy|throttl|evict|slow",
     re.IGNORECASE,
 )
+_ERRNO = re.compile(r"\bE(?:CONN[A-Z]+|AI_[A-Z]+|NO(?:SPC|MEM|ENT|TFOUND)|MFILE|PIPE|ACCES|HOSTUNREACH|ADDR[A-Z]+)\b")
 _STAMP = re.compile(r"\d\d:\d\d:\d\d|^\{.*\}$")
 
 
@@ -76,7 +77,7 @@ def level_of(text: str) -> Level:
 
 
 def is_troubled(text: str) -> bool:
-    return level_of(text) in ("error", "warning") or bool(_TROUBLE.search(text))
+    return level_of(text) in ("error", "warning") or bool(_TROUBLE.search(text) or _ERRNO.search(text))
 
 
 def looks_logged(text: str) -> bool:

@@ -15,7 +15,7 @@ from core.intake.incidents.lines import OTHER_CODE, durations, is_troubled, leve
 from core.intake.incidents.traces import Trace, TraceReader
 
 KEPT_LINES, KEPT_TRACES, KEPT_LENGTH = 200, 20, 600
-_HELD_LINES, _HELD_TRACES, _READ_LENGTH = 6000, 500, 4000
+_HELD_LINES, _HELD_TRACES, _READ_LENGTH = 6000, 500, 4000  # while reading; these bound the memory
 _ALIKE = 5  # kinds of line with one beginning that are kept before any other beginning is passed over
 _OPENING = 10  # the first lines say what the alert is, so they always stay
 
@@ -62,12 +62,14 @@ def split_lines(pieces: Iterable[str]) -> Iterator[str]:
 
 @dataclass(slots=True)
 class _Fold:
+    """One kind of line."""
+
     text: str
     number: int
-    first: int
+    first: int  # the number of its first line
     seconds: float
     count: int = 1
-    weight: int = -1
+    weight: int | None = None  # worked out only when lines must go
 
 
 def digest(lines: Iterable[str], name: str = "") -> Digest:
@@ -93,7 +95,8 @@ def digest(lines: Iterable[str], name: str = "") -> Digest:
         for fold in sorted(folds.values(), key=lambda fold: fold.first)
     ]
     commonest = sorted(traces.values(), key=lambda pair: -pair[1])[:KEPT_TRACES]
-    return Digest(lines=tuple(kept), traces=tuple(_masked(*pair) for pair in commonest), read=read, left_out=left_out)
+    counted = [masked_trace(trace.model_copy(update={"count": count})) for trace, count in commonest]
+    return Digest(lines=tuple(kept), traces=tuple(counted), read=read, left_out=left_out)
 
 
 def masked(text: str) -> str:
@@ -102,7 +105,16 @@ def masked(text: str) -> str:
     return text if len(text) <= KEPT_LENGTH else f"{text[:KEPT_LENGTH]}…"
 
 
+def masked_trace(trace: Trace) -> Trace:
+    frames = tuple(
+        frame.model_copy(update={part: masked(getattr(frame, part)) for part in ("function", "file", "text")})
+        for frame in trace.frames
+    )
+    return trace.model_copy(update={"error": masked(trace.error), "lead": masked(trace.lead), "frames": frames})
+
+
 def _readable(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Each line with its number: cut to length, without colours, and without the body of a private key."""
     in_a_key = False
     for number, whole in enumerate(lines, 1):
         text = whole[:_READ_LENGTH].rstrip()
@@ -153,7 +165,7 @@ def _fold(folds: dict[str, _Fold], text: str, number: int) -> None:
         return
     fold.count += 1
     if seconds >= fold.seconds:
-        fold.text, fold.number, fold.seconds, fold.weight = text, number, seconds, -1
+        fold.text, fold.number, fold.seconds, fold.weight = text, number, seconds, None
 
 
 def _thin(folds: dict[str, _Fold], room: int) -> int:
@@ -161,11 +173,11 @@ def _thin(folds: dict[str, _Fold], room: int) -> int:
     if len(folds) <= room:
         return 0
     for fold in folds.values():
-        if fold.weight < 0:
+        if fold.weight is None:
             fold.weight = _weight(fold)
     beginnings: Counter[str] = Counter()
     ranked = []
-    for key, fold in sorted(folds.items(), key=lambda item: (-item[1].weight, -item[1].count)):
+    for key, fold in sorted(folds.items(), key=lambda item: (-(item[1].weight or 0), -item[1].count)):
         beginning = " ".join(re.findall(r"[A-Za-z]{3,}", key)[:4])
         beginnings[beginning] += 1
         ranked.append((beginnings[beginning] > _ALIKE and fold.first > _OPENING, key))
@@ -174,6 +186,7 @@ def _thin(folds: dict[str, _Fold], room: int) -> int:
 
 
 def _weight(fold: _Fold) -> int:
+    """The opening first, then trouble, then what is slow or tells of a change."""
     if fold.first <= _OPENING:
         return 4
     if is_troubled(fold.text) or any(status >= "400" for status in statuses(fold.text)):
@@ -191,10 +204,3 @@ def _gather(traces: dict[tuple[str, ...], tuple[Trace, int]], reader: TraceReade
         first, count = traces.get(key, (trace, 0))
         if count or len(traces) < _HELD_TRACES:
             traces[key] = first, count + 1
-
-
-def _masked(trace: Trace, count: int) -> Trace:
-    frames = tuple(
-        frame.model_copy(update={"text": masked(frame.text), "file": masked(frame.file)}) for frame in trace.frames
-    )
-    return Trace(error=masked(trace.error), lead=masked(trace.lead), number=trace.number, count=count, frames=frames)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import count, islice
 from typing import Any
 
 import yaml
@@ -12,6 +13,8 @@ from core.intake.incidents.topics import BRIEF, topic_of, topic_of_label
 from core.intake.incidents.traces import EXCEPTION, is_frame
 
 MAX_PASSAGES = 5000
+_MOST_VALUES, _DEEPEST = 4 * MAX_PASSAGES, 8  # YAML's aliases can make a small text unfold without end
+_TITLE_LENGTH = 140  # characters; a longer first line is the story's beginning
 
 _FRONT_MATTER = re.compile(r"\A\s*---\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _BULLET = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?)?")
@@ -64,20 +67,15 @@ def of_text(text: str, place: str = "line", topic: str = "") -> list[Passage]:
 
 
 def of_fields(fields: dict[Any, Any], place: str = "") -> list[Passage]:
-    return [
-        passage
-        for passage, _ in zip(_walk(fields, place, "", [4 * MAX_PASSAGES]), range(MAX_PASSAGES), strict=False)
-        if passage.text
-    ]
+    return [passage for passage in islice(_walk(fields, place, "", count()), MAX_PASSAGES) if passage.text]
 
 
-def _walk(value: Any, place: str, topic: str, room: list[int]) -> Iterator[Passage]:
-    room[0] -= 1  # YAML's aliases can make a small text unfold without end
-    if room[0] < 0 or place.count(",") > 8:
+def _walk(value: Any, place: str, topic: str, visited: Iterator[int]) -> Iterator[Passage]:
+    if next(visited) >= _MOST_VALUES or place.count(",") > _DEEPEST:
         return
     if isinstance(value, list):
         for item in value:
-            yield from _walk(item, place, topic, room)
+            yield from _walk(item, place, topic, visited)
     elif isinstance(value, dict):
         cells = {str(key): str(cell) for key, cell in value.items() if isinstance(cell, str | int | float)}
         if topic in ("actions", "timeline", "worked", "remedy", "no_effect", "worse") and (
@@ -88,7 +86,7 @@ def _walk(value: Any, place: str, topic: str, room: list[int]) -> Iterator[Passa
         for key, inner in value.items():
             own = "" if topic in ("later", "cause", *BRIEF) else topic_of(str(key))
             if not (topic in ("people", "fixer") and key not in ("name", "handle") and "name" in value):
-                yield from _walk(inner, f"{place}, {key}".lstrip(", "), own or topic, room)
+                yield from _walk(inner, f"{place}, {key}".lstrip(", "), own or topic, visited)
     elif isinstance(value, str | int | float):
         yield from _scalar(str(value), place, topic)
 
@@ -113,10 +111,12 @@ def _step(cells: dict[str, str], place: str, topic: str) -> Passage | None:
 
 
 class _Reader:
+    """Reads Markdown or plain text line by line, keeping track of the heading, label or table that it is under."""
+
     def __init__(self, place: str, topic: str) -> None:
         self._place = place
         self._headings: list[tuple[int, str]] = [(0, topic)]
-        self.label = ""  # a label on a line of its own heads what follows
+        self._label = ""  # a label on a line of its own heads what follows
         self._columns: list[str] = []
         self._open = False  # whether the next line may go on with the last passage
         self._titled = bool(topic)
@@ -124,7 +124,7 @@ class _Reader:
 
     @property
     def _topic(self) -> str:
-        return self.label or self._headings[-1][1]
+        return self._label or self._headings[-1][1]
 
     def read(self, lines: list[str]) -> list[Passage]:
         fenced = False
@@ -164,16 +164,17 @@ class _Reader:
             or topic_of(line.partition(":")[0]) not in ("", "logs")
         ):
             return False
-        after_code = bool(self._found) and self._found[-1].code
+        last = self._found[-1] if self._found else Passage("", "")
+        is_expected = last.code or last.text.endswith(":") or self._topic in ("logs", "signature")
         thrown = EXCEPTION.match(line.strip().removeprefix("Caused by: "))
         return bool(
-            (line.startswith(("    ", "\t")) and (after_code or self._topic in ("logs", "signature")))
+            (line.startswith(("    ", "\t")) and is_expected)
             or (level_of(line[:60]) and not topic_of(line.partition(":")[0]) and self._titled)
             or (thrown and thrown[1] != "Error" and re.fullmatch(r"\S+(?:: .*)?", line.strip()))
         )
 
     def _heading(self, level: int, text: str, where: str) -> None:
-        self.label, topic = "", topic_of(text)
+        self._label, topic = "", topic_of(text)
         if not self._titled and (not topic or len(text.split()) > (3 if level == 1 else 5)):
             self._found.append(Passage(text, where, "title"))
             self._titled = True
@@ -218,14 +219,15 @@ class _Reader:
         if not (label or listed or was_open) and len(text.split()) <= 4 and text[-1:] != "." and self._titled:
             topic = topic_of_label(text) if text[:1].isupper() else ""
         if topic and not (label and label[2]):
-            self.label = topic
+            self._label = topic
         elif label and topic:
             self._labelled(label[2], where, topic, listed)
         elif was_open and not (listed or (label and label[1].istitle()) or TIME.match(text)):
             self._found[-1] = replace(self._found[-1], text=f"{self._found[-1].text} {text}")
             self._open = True
         elif text:
-            titles = not (self._titled or (label and label[1].istitle() and len(label[2]) < 12)) and len(text) < 140
+            is_a_field = label and label[1].istitle() and len(label[2]) < 12  # such as "Severity: SEV-2"
+            titles = not (self._titled or is_a_field) and len(text) < _TITLE_LENGTH
             timed = TIME.match(text) and not text.startswith("At ") and self._topic in ("", "summary")
             self._found.append(Passage(text, where, "title" if titles else "timeline" if timed else self._topic))
             self._open, self._titled = not titles and self._topic not in (*BRIEF, "logs", "signature"), True
@@ -234,10 +236,10 @@ class _Reader:
         if topic == "result" and self._found:
             self._found[-1] = replace(self._found[-1], result=text)
             return
-        if topic == "summary" and not self._titled and len(text) < 140:
+        if topic == "summary" and not self._titled and len(text) < _TITLE_LENGTH:
             topic = "title"
         self._found.append(Passage(text, where, topic))
         self._titled = self._titled or topic == "title"
         self._open = topic not in (*BRIEF, "logs", "signature")
         if not listed and topic not in BRIEF:
-            self.label = ""
+            self._label = ""

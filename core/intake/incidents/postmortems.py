@@ -11,8 +11,10 @@ from core.intake.dates import DateOrder
 from core.intake.files import Upload, read_json
 from core.intake.incidents import outline
 from core.intake.incidents.accounts import Account, account_of
+from core.intake.incidents.alerts import not_json
 
 MAX_CHARACTERS, MAX_IN_A_FILE = 500_000, 5000
+_DEEPEST = 10  # levels of JSON that are read
 
 
 def read_postmortems(upload: Upload, order: DateOrder | None = None) -> list[Account]:
@@ -42,8 +44,7 @@ def _entries(name: str, text: str) -> list[dict[str, Any]]:
     try:
         given = read_json(text)
     except (ValueError, RecursionError) as error:
-        cause = f"line {error.lineno}: {error.msg}" if isinstance(error, json.JSONDecodeError) else "it is too deep"
-        raise BadInput(f"{name} is not valid JSON ({cause}).") from None
+        raise BadInput(not_json(name, error)) from None
     if isinstance(given, dict):
         wrapped = given.get("postmortems") or given.get("incidents") or given.get("postmortem")
         given = wrapped if isinstance(wrapped, list) else [wrapped if isinstance(wrapped, dict) else given]
@@ -55,13 +56,13 @@ def _entries(name: str, text: str) -> list[dict[str, Any]]:
 
 
 def _masked(value: Any, depth: int = 0) -> Any:
-    if isinstance(value, dict | list) and depth > 10:
+    if isinstance(value, dict | list) and depth > _DEEPEST:
         return ""
     if isinstance(value, dict):
         return {key: _masked(_secret(key, inner), depth + 1) for key, inner in value.items()}
     if isinstance(value, list):
         return [_masked(inner, depth + 1) for inner in value]
-    return redact(value.encode(errors="replace").decode().replace("\0", "")) if isinstance(value, str) else value
+    return redact(value.replace("\0", "")) if isinstance(value, str) else value
 
 
 def _secret(key: str, value: Any) -> Any:

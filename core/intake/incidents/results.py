@@ -4,104 +4,115 @@ import re
 from typing import Literal
 
 Result = Literal["worked", "no_effect", "worse", "unknown"]
-_SIGNS: dict[str, Result] = {"✅": "worked", "✔": "worked", "❌": "no_effect"}
+
+
+def _any_of(*phrases: str) -> re.Pattern[str]:
+    return re.compile("|".join(phrases), re.IGNORECASE)
+
+
 _NOT = r"(?:did ?n[o'’]t|does ?n[o'’]t|had ?n[o'’]t|has ?n[o'’]t|was ?n[o'’]t|not|never|failed to|without)"
-_WORSE = re.compile(
-    r"(?:(?:only |just |actually )?ma(?:de|kes?|king) (?:\w+ ){1,4}?)?(?:even |much |far )?worse\b|worsen\w*|"
-    r"backfir\w*|"
-    r"(?:exacerbat|aggravat|amplifi|prolong|compound|deepen)(?:ed|ing)|"
-    r"counter-?productive|harmful|"
-    r"\b(?:hurt more|more harm) than|"
-    r"(?:do not|don['’]t|never) (?:do|try|repeat) (?:this|that|it)\b|"
+_WORSE = _any_of(
+    r"(?:(?:only |just |actually )?ma(?:de|kes?|king) (?:\w+ ){1,4}?)?(?:even |much |far )?worse\b",
+    r"worsen\w*|backfir\w*|counter-?productive|harmful",
+    r"(?:exacerbat|aggravat|amplifi|prolong|compound|deepen)(?:ed|ing)",
+    r"\b(?:hurt more|more harm) than",
+    r"(?:do not|don['’]t|never) (?:do|try|repeat) (?:this|that|it)\b",
     r"(?:was|proved) a (?:\w+ )?(?:mistake|bad idea|disaster)",
-    re.IGNORECASE,
 )
-HARM = re.compile(
-    r"\b(?:(?:lag|errors?|rate|latency|p9\d|backlog|load|cpu|failures?|timeouts?|5\w\ws?|queue) (?:\w+ )?"
-    r"(?:doubl|tripl|spik|jump|shot up|soar|climbed|rose|increased|grew|went up|(?:went to|hit) 100|"
-    r"(?:got|went) (?:\w+ )?(?:high|slow|long))\w*"
-    r"|(?:(?<=, which )|(?<=^this )|(?<=^that )|(?<=^it )|(?<=only )|(?<=just ))"
-    r"(?:doubled|tripled|increased|raised|added|"
-    r"drove up|pushed up|spiked|multiplied|slowed) (?:\w+ ){0,3}(?:lag|errors?|latency|backlog|load|pressure|"
-    r"contention|failures|timeouts|5\w\ws?|down)\b"
-    r"|(?:put|fell|left|pushed) (?:\w+ ){0,3}further behind|(?:lost|corrupted|duplicated) (?:\d|data|all|some)"
-    r"|(?:ate|used up|consumed|exhausted|filled) (?:up )?(?:the|all) (?:last|remaining|rest)\b"
-    r"|(?:caus|trigger|set off|led to)\w* (?:an? (?:[\w-]+ ){0,4}(?:storm|herd|stampede|outage|spike|cascade|flood|"
-    r"surge)|more |another |further |duplicate |double)|knock\w* (?:\w+ ){0,3}over"
-    r"|(?:took|brought) (?!(?:the )?(?:cpu|lag|load|latency|error|memory|usage|p9))(?:\w+ ){0,3}down(?! to \d)|"
-    r"overload(?:ed|ing)|overwhelm\w+|crashed the)",
-    re.IGNORECASE,
+# Harm that is told and not judged. Before the alert, the same words tell of the incident itself.
+HARM = _any_of(
+    # "errors doubled"
+    r"\b(?:lag|errors?|rate|latency|p9\d|backlog|load|cpu|failures?|timeouts?|5\w\ws?|queue) (?:\w+ )?"
+    r"(?:doubl|tripl|spik|jump|sho(?:t|ots) up|soar|climbed|rose|increased|grew|(?:went|goes) up"
+    r"|(?:went to|goes to|hits?) 100|(?:got|gets|went|goes) (?:\w+ )?(?:high|slow|long|bigg))\w*",
+    # ", which doubled the load"
+    r"\b(?:(?<=, which )|(?<=^this )|(?<=^that )|(?<=^it )|(?<=only )|(?<=just ))"
+    r"(?:doubled|tripled|increased|raised|added|drove up|pushed up|spiked|multiplied|slowed) (?:\w+ ){0,3}"
+    r"(?:lag|errors?|latency|backlog|load|pressure|contention|failures|timeouts|5\w\ws?|down)\b",
+    # "caused a retry storm"
+    r"\b(?:caus|trigger|set off|led to)\w* (?:more |another |further |duplicate |double"
+    r"|an? (?:[\w-]+ ){0,4}(?:storm|herd|stampede|outage|spike|cascade|flood|surge))",
+    # "took the database down", and not "brought the lag down"
+    r"\b(?:took|brought) (?!(?:the )?(?:cpu|lag|load|latency|error|memory|usage|p9))(?:\w+ ){0,3}down(?! to \d)",
+    r"\b(?:put|fell|left|pushed) (?:\w+ ){0,3}further behind",
+    r"\b(?:lost|corrupted|duplicated) (?:\d|data|all|some)",
+    r"\b(?:ate|used up|consumed|exhausted|filled) (?:up )?(?:the|all) (?:last|remaining|rest)\b",
+    r"\b(?:knock\w* (?:\w+ ){0,3}over|overload(?:ed|ing)|overwhelm\w+|crashed the)",
 )
-_NO_EFFECT = re.compile(
-    r"(?:(?:had|made|with|to|brought|gave) )?\b(?:no|little|zero)[ _-](?:\w+ )?(?:effect|change|improvement|"
-    r"difference|impact|help|luck|avail|relief)\b|"
-    rf"\b{_NOT} (?:\w+ )?(?:help|work|fix|resolv|improv|chang|recover|succe|solv|stop|clear|mov|budg|mak|reduc|"
-    r"do any|enough|effective)\w*|"
-    r"\b(?:did|changed|achieved|fixed) nothing|nothing (?:changed|happened|improved)|ineffective|unsuccessful\w*|"
-    r"\b(?:barely|hardly) (?:help|mov|chang|made|dent)\w*|\bbought (?:us )?(?:\w+ ){1,3}(?:min|hour|time)\w*|"
-    r"\bunaffected|\bnothing\W*$|\bno (?:joy|dice|better|good)\b|\b(?:marginal|negligible|minimal) \w+|"
-    r"\bstill (?:there|present|firing|happening|slow|stuck|pending|full|broken|red|at \d|\w+ing\W*$)|"
-    r"\b(?:stayed|remained) (?!stable|healthy|low|up|normal|green|below|under|fine|available|in place)\w+|"
-    r"came (?:right |straight )back(?! up| online)|\b(?:filled|crept|climbed|shot) (?:\w+ )?back up|"
-    r"useless|unchanged|\bsame (?:errors?|results?|failure|problem|symptoms?)(?: again)?\W*$|"
-    r"\b(?:failed|crashed|died|filled(?: up)?|timed out|oom-?killed) again|"
-    r"\b(?:helped|worked|recovered|cleared|relief|bought)\w* (?:\w+ ){0,2}(?:briefly|temporarily|for (?:only |"
-    r"about )?(?:a few|\w+) min\w*)|"
-    r"\b(?:only |briefly )(?:helped|temporar\w+|brief\w*|bought)|temporary relief|"
-    r"came (?:right |straight )?back (?:within|after|in)|"
-    r"\b(?:returned|refilled|filled up again|recurred) (?:within|after)|\bpersist(?:ed|s)\b|"
-    r"\b(?:errors?|lag|alerts?|failures|timeouts|problem|issue|5\w\ws) (?:\w+ )?(?:continu|remain|stay|came back|"
-    r"returned(?! to))\w*|"
-    r"\b(?:kept|keeps|continued|continues|still) (?:to )?(?:grow|ris|climb|fail|increas|crash|tim|high|down|exhaust|"
-    r"error|see|return)\w*|"
+_NO_EFFECT = _any_of(
+    # It did nothing.
+    r"(?:(?:had|made|with|to|brought|gave) )?\b(?:no|little|zero)[ _-](?:\w+ )?"
+    r"(?:effect|change|improvement|difference|impact|help|luck|avail|relief)\b",
+    rf"\b{_NOT} (?:\w+ )?"
+    r"(?:help|work|fix|resolv|improv|chang|recover|succe|solv|stop|clear|mov|budg|mak|reduc|do any|enough"
+    r"|effective)\w*",
+    r"\b(?:did|does|change[ds]|achieve[ds]|fixe[ds]) nothing|nothing (?:chang|happen|improv)e?[ds]|\bnothing\W*$",
+    r"ineffective|unsuccessful\w*|useless|unchanged|\bunaffected|\bno (?:joy|dice|better|good)\b",
+    r"\b(?:barely|hardly) (?:help|mov|chang|made|dent)\w*|\b(?:marginal|negligible|minimal) \w+",
     r"\b(?:rollback|restart|attempt) fail(?:s|ed)\b",
-    re.IGNORECASE,
+    # The trouble went on.
+    r"\bstill (?:there|present|firing|happening|slow|stuck|pending|full|broken|red|at \d|\w+ing\W*$)",
+    r"\b(?:stayed|remained) (?!stable|healthy|low|up|normal|green|below|under|fine|available|in place)\w+",
+    r"\bsame (?:errors?|results?|failure|problem|symptoms?|thing|story|behaviou?r)(?: again)?\W*$|\bpersist(?:ed|s)\b",
+    r"\b(?:errors?|lag|alerts?|failures|timeouts|problem|issue|5\w\ws) (?:\w+ )?"
+    r"(?:continu|remain|stay|c[ao]mes? back|return(?:ed|s)?\b(?! to))\w*",
+    r"\b(?:kept|keeps?|continue[ds]?|still) (?:to )?"
+    r"(?:grow|ris|climb|fail|increas|crash|tim|high|down|exhaust|error|see|return|coming)\w*",
+    # It helped, and not for long.
+    r"came (?:right |straight )back(?! up| online)|came (?:right |straight )?back (?:within|after|in)",
+    r"\b(?:filled|crept|climbed|shot) (?:\w+ )?back up",
+    r"\b(?:failed|crashed|died|filled(?: up)?|timed out|oom-?killed) again",
+    r"\b(?:returned|refilled|filled up again|recurred) (?:within|after)",
+    r"\bbought (?:us )?(?:\w+ ){1,3}(?:min|hour|time)\w*",
+    r"\b(?:helped|worked|recovered|cleared|relief|bought)\w* (?:\w+ ){0,2}"
+    r"(?:briefly|temporarily|for (?:only |about )?(?:a few|\w+) min\w*)",
+    r"\b(?:only |briefly )(?:helped|temporar\w+|brief\w*|bought)|temporary relief",
 )
-_WORKED = re.compile(
-    r"\b(?:(?:fixed|resolved|solved|mitigated|cleared|cured|ended|stopped) (?:it|this|that|things|the (?:issue|"
-    r"problem|incident|outage|errors?|alert|lag|backlog|leak))\b|"
-    r"(?:worked|helped|resolved|recover(?:ed|s|ing)|mitigated|succeeded|success(?:ful)?$|effective|fixed(?! \w)|"
-    r"stabili[sz]ed|subsided)\b|did the trick|"
-    r"(?:back|returned|returns|return) (?:to (?:normal|baseline|zero|healthy|100)|up|online|under)|"
-    r"(?:is|are) (?:now )?(?:back|fine|healthy)\b|"
-    r"(?:complet|finish|load|ran|pass)\w* (?:successfully|cleanly|normally)|(?:let|allowed) (?:\w+ ){1,3}(?:catch up|"
-    r"recover|drain)|(?:flow|process|serv|pass|succeed|deliver|send|respond)(?:ing|ed) (?:\w+ )?(?:again|normally)|"
-    r"(?:stopped|ended|cleared|eliminated|fixed) the (?:\w+ )?(?:5\w\ws|timeouts|crashes|failures|restarts|bleeding|"
-    r"errors)\b|brought (?:\w+ ){1,3}(?:back|down|under)\b|"
-    r"all (?:good|clear|green)\b|(?:graphs|metrics|dashboards?|"
-    r"things?|all) (?:now )?look\w* (?:normal|good|fine|healthy)|"
-    r"(?:that|this|which) did it\b|"
-    r"no (?:more|further) (?:\w+ )?(?:5\w\ws|errors|timeouts|failures|crashes|restarts|alerts|ooms)|"
-    r"(?:errors?|5\w\ws|timeouts|lag) (?:are |were |is |was )?gone|"
-    r"(?:pods|jobs|workers|nodes) (?:started\W*$|came up|became ready|went ready|scheduled)|"
-    r"(?:went|goes|gone) away|(?:working|healthy|normal|fine|running \w+ \w+ \w+|launch\w*|"
-    r"shipping \w+ \w+ \w+) again|caught up|"
-    r"(?:lag|backlog|queue|errors?|rate|latency|alerts?|pool|p9\d|5\w\ws?|failures|timeouts|usage|cpu|memory|load) "
-    r"(?:\w+ )?(?:drain|clear|"
-    r"stop|fell|drop|ceas|emptied|settled|disappear|normali)\w*|"
-    r"(?:service|traffic|launches) (?:\w+ ){0,2}(?:restored|resume[sd])|restored (?:the )?service|"
-    r"(?:drained|cleared) (?:with)?in\b|incident (?:ends|over|closed))",
-    re.IGNORECASE,
+_WORKED = _any_of(
+    # It is said to be the fix.
+    r"\b(?:fixed|resolved|solved|mitigated|cleared|cured|ended|stopped) "
+    r"(?:it|this|that|things|the (?:issue|problem|incident|outage|errors?|alert|lag|backlog|leak))\b",
+    r"\b(?:worked|helped|resolved|recover(?:ed|s|ing)|mitigated|succeeded|success(?:ful)?$|effective|fixed(?! \w)"
+    r"|stabili[sz]ed|subsided)\b",
+    r"\bdid the trick|\b(?:that|this|which) (?:did it|was the (?:\w+ )?(?:fix|solution))\b",
+    # The trouble ended.
+    r"\b(?:stopped|ended|cleared|eliminated|fixed) the (?:\w+ )?"
+    r"(?:5\w\ws|timeouts|crashes|failures|restarts|bleeding|errors)\b",
+    r"\bno (?:more|further) (?:\w+ )?(?:5\w\ws|errors|timeouts|failures|crashes|restarts|alerts|ooms)",
+    r"\b(?:errors?|5\w\ws|timeouts|lag) (?:are |were |is |was )?gone|\b(?:went|goes|gone) away",
+    r"\b(?:lag|backlog|queue|errors?|rate|latency|alerts?|pool|p9\d|5\w\ws?|failures|timeouts|usage|cpu|memory|load) "
+    r"(?:\w+ )?(?:drain|clear|stop|fell|drop|ceas|emptied|settled|disappear|normali)\w*",
+    r"\b(?:drained|cleared) (?:with)?in\b|\bcaught up|\bincident (?:ends|over|closed)",
+    r"\b(?:let|allowed) (?:\w+ ){1,3}(?:catch up|recover|drain)|\bbrought (?:\w+ ){1,3}(?:back|down|under)\b",
+    # All was well again.
+    r"\b(?:back|returned|returns|return) (?:to (?:normal|baseline|zero|healthy|100)|up|online|under)",
+    r"\b(?:is|are) (?:now )?(?:back|fine|healthy)\b|\ball (?:good|clear|green)\b",
+    r"\b(?:complet|finish|load|ran|pass)\w* (?:successfully|cleanly|normally)",
+    r"\b(?:flow|process|serv|pass|succeed|deliver|send|respond)(?:ing|ed) (?:\w+ )?(?:again|normally)",
+    r"\b(?:graphs|metrics|dashboards?|things?|all) (?:now )?look\w* (?:normal|good|fine|healthy)",
+    r"\b(?:pods|jobs|workers|nodes) (?:started\W*$|came up|became ready|went ready|scheduled)",
+    r"\b(?:working|healthy|normal|fine|launch\w*|(?:running|shipping) \w+ \w+ \w+) again",
+    r"\b(?:service|traffic|launches) (?:\w+ ){0,2}(?:restored|resume[sd])|\brestore[ds] (?:the )?service",
 )
 # Under "Mitigation" a step is taken to have worked, but not if it is told with any of these.
 DOUBT = re.compile(
     r"(?i)\b(?:tried|attempt\w*|barely|hardly|unfortunately|partial\w*|at first|initially|in vain|"
     r"but (?:it|this|that))\b"
 )
-
-
+_FIGURE = r"(\d{1,9}(?:\.\d+)?) ?([a-z%]{0,2})"
 _MOVED = re.compile(
-    r"(?i)\b(?:error rate|errors|lag|latency|p9\d|backlog|cpu|queue depth) (?:went|moved|climbed|rose|fell|dropped) "
-    r"from (\d{1,9}(?:\.\d+)?) ?([a-z%]{0,2}) to (\d{1,9}(?:\.\d+)?) ?\2(?![\w%]|[.,]\d)"
+    r"(?i)\b(?:error rate|errors|lag|latency|p9\d|backlog|cpu|queue depth|(?:query|response) times?) "
+    rf"(?:went|moved|climbed|rose|fell|dropped) from {_FIGURE} to {_FIGURE}(?![\w%]|[.,]\d)"
 )
+_BETTER_BELOW, _WORSE_ABOVE = 0.5, 1.2  # times what it was; anything between may be noise
+_MILLISECONDS = {"ms": 1, "s": 1000}
+_SIGNS: dict[str, Result] = {"✅": "worked", "✔": "worked", "❌": "no_effect"}
 
 
 def result_in(text: str, harm: bool = True) -> tuple[Result, int] | None:
-    """The result that these words state, and where they begin to."""
-    if moved := _MOVED.search(text):
-        before, after = float(moved[1]), float(moved[3])
-        if 2 * after < before or (harm and after > 1.2 * before):
-            return "worked" if after < before else "worse", moved.start()
+    """The result that these words state, and where they begin to. Without `harm`, HARM is not looked for."""
+    if (moved := _MOVED.search(text)) and (result := _of_figures(moved)) and (harm or result == "worked"):
+        return result, moved.start()
     negated = _NO_EFFECT.search(text)
     worse = _WORSE.search(text) or (harm and not negated and HARM.search(text))
     if worse and not re.search(rf"(?:{_NOT}|no|nor|or) (?:\w+ ){{0,2}}$", text[: worse.start()], re.IGNORECASE):
@@ -121,3 +132,14 @@ def stated_result(cell: str) -> Result | None:
         return "no_effect"
     found = result_in(word.replace("_", " "))
     return found[0] if found else _SIGNS.get(word[:1])
+
+
+def _of_figures(moved: re.Match[str]) -> Result | None:
+    """What "latency went from 9s to 20ms" says."""
+    units = moved[2].lower(), moved[4].lower()
+    if units[0] != units[1] and not set(units) <= _MILLISECONDS.keys():
+        return None
+    before, after = float(moved[1]) * _MILLISECONDS.get(units[0], 1), float(moved[3]) * _MILLISECONDS.get(units[1], 1)
+    if after < _BETTER_BELOW * before:
+        return "worked"
+    return "worse" if after > _WORSE_ABOVE * before else None

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel, ConfigDict
 
-MAX_FRAMES = 200
+KEPT_FRAMES = 5  # the innermost of the application's own
+_HELD_FRAMES = 200  # while a trace is read, which a runaway recursion makes endless
 
 _END = r"\s*(?:~?\[[^\]]*\]|\{)?\s*$"
 _PYTHON = re.compile(r'File "(?P<file>[^"]+)", line (?P<line>\d+)(?:, in (?P<function>\S+))?\s*$')
@@ -14,12 +15,16 @@ _GO_CALL = re.compile(r"^\s*(?:created by )?(?P<function>[\w/.*()\[\]-]+?)(?:\([
 _OTHERS = [
     re.compile(pattern)
     for pattern in (
+        # JVM
         r"(?:^|\s)at (?:[\w.@-]*/+)*(?P<function>[\w$<>]+(?:\.[\w$<>/-]+)+)\((?P<file>[\w$ .<>-]*?)(?::(?P<line>\d+)"
         rf")?\){_END}",
+        # .NET
         r"(?:^|\s)at (?P<function>[\w`<>+|.\[\],]+)\(.{0,400}\)(?: in (?P<file>.+):line (?P<line>\d+))?\s*$",
+        # Node, with a function's name and without
         r"(?:^|\s)at (?:async |new )?(?P<function>[^\s(]+)(?: \[as \w+\])? \((?P<file>[^()]+?)(?::(?P<line>\d+)"
         rf")?(?::\d+)?\){_END}",
         rf"^\s*at (?:async )?(?P<file>\S+\.\w+|node:\S+?):(?P<line>\d+)(?::\d+)?{_END}",
+        # Ruby, PHP
         r"^\s*(?:from )?(?P<file>\S+\.rb):(?P<line>\d+):in [`'](?P<function>[^']+)'(?:: (?P<error>.+))?\s*$",
         r"^\s*#\d+ (?P<file>\S+\.php)\((?P<line>\d+)\): (?P<function>[\w\\:>{}-]+)",
     )
@@ -38,6 +43,7 @@ _LIBRARY_FILE = re.compile(
     r"/gems/|/lib/ruby/|/vendor/|/pkg/mod/|/go/src/(?!\w+\.\w+/|app/)|^(?:sqlalchemy|django|psycopg2?|flask)/"
 )
 EXCEPTION = re.compile(r"\b(?:\w+(?:\.|::|\\))*((?:[A-Z]\w*)?(?:Exception|Error|Fault))\b(?![.\w])|\b(panic):")
+_NO_NAME = re.compile(r"lambda|func\d+|anonymous|Object|module|exports|block|in|MoveNext|d__\d+|levels")
 _PYTHON_ERROR = re.compile(r"(?:^|[\s|])(?:[\w.]+\.)?[A-Z]\w+(?::\s|$)")
 
 
@@ -56,9 +62,6 @@ class Frame(BaseModel):
         parts = [part for part in re.findall(r"[^\W\d]\w*", self.function) if not _NO_NAME.fullmatch(part)]
         module = re.split(r"[/\\]", self.file)[-1].partition(".")[0]
         return ".".join(parts[-2:] if len(parts) > 1 else filter(None, [module, *parts]))
-
-
-_NO_NAME = re.compile(r"lambda|func\d+|anonymous|Object|module|exports|block|in|MoveNext|d__\d+|levels")
 
 
 class Trace(BaseModel):
@@ -86,7 +89,11 @@ def _may_be_a_frame(text: str) -> bool:
 
 
 def is_frame(text: str) -> bool:
-    return _may_be_a_frame(text) and any(form.search(text) for form in (_PYTHON, _GO, *_OTHERS))
+    return _may_be_a_frame(text) and bool(_frame_in(text))
+
+
+def _frame_in(text: str) -> re.Match[str] | None:
+    return next(filter(None, (form.search(text) for form in (_PYTHON, _GO, *_OTHERS))), None)
 
 
 @dataclass
@@ -104,7 +111,7 @@ class TraceReader:
 
     def take(self, text: str, number: int) -> bool:
         """Whether the line is part of a trace's body, and so no log line of its own."""
-        if _may_be_a_frame(text) and (match := self._frame_in(text)):
+        if _may_be_a_frame(text) and (match := _frame_in(text)):
             return self._add(match, text, number)
         if "Traceback (most recent" in text or _FILLER.match(text):
             self._go_call = "" if "goroutine" in text else self._go_call
@@ -122,12 +129,11 @@ class TraceReader:
         if self._head:
             lead, error, number = self._head
             frames = [*(reversed(self._frames) if self._python else self._frames), *self._outer]
-            self.done.append(Trace(error=error.strip(), lead=lead.strip(), number=number, frames=tuple(frames[:5])))
+            self.done.append(
+                Trace(error=error.strip(), lead=lead.strip(), number=number, frames=tuple(frames[:KEPT_FRAMES]))
+            )
             self._head, self._frames, self._outer, self._python = None, [], [], False
         self._go_call = None
-
-    def _frame_in(self, text: str) -> re.Match[str] | None:
-        return next(filter(None, (form.search(text) for form in (_PYTHON, _GO, *_OTHERS))), None)
 
     def _add(self, match: re.Match[str], text: str, number: int) -> bool:
         parts = match.groupdict()
@@ -146,7 +152,7 @@ class TraceReader:
         line = int(parts["line"][:9]) if parts["line"] else None
         shown = f"{function} {text.strip()}" if match.re is _GO else text[match.start() :].strip()
         frame = Frame(function=function, file=parts["file"] or "", line=line, text=shown, number=number)
-        if is_application(frame) and len(self._frames) < MAX_FRAMES:
+        if is_application(frame) and len(self._frames) < _HELD_FRAMES:
             self._frames.append(frame)
         return not heads_it
 
@@ -161,6 +167,6 @@ class TraceReader:
             return False
         if "Caused by:" in text:
             self._head = (self._head[0] or self._head[1], text, number)
-            self._frames, self._outer = [], [*self._frames, *self._outer][:5]
+            self._frames, self._outer = [], [*self._frames, *self._outer][:KEPT_FRAMES]
             return True
         return False

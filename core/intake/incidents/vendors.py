@@ -8,10 +8,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from core.errors import BadInput
-from core.intake.incidents.traces import Frame, Trace, is_application
+from core.intake.incidents.traces import KEPT_FRAMES, Frame, Trace, is_application
 
 MAX_ALERTS = 1000
-SERVICE_LABELS = (
+_MOST_EXCEPTIONS, _LATEST_BREADCRUMBS, _DEEPEST = 10, 30, 12
+_SERVICE_LABELS = (
     "service",
     "service_name",
     "app",
@@ -72,17 +73,21 @@ def _prometheus(group: dict[str, Any], alert: dict[str, Any], place: int) -> Not
     links = (alert.get("panelURL"), alert.get("generatorURL"), group.get("externalURL"))
     same = _text(alert.get("fingerprint")) or json.dumps(labels, sort_keys=True)
     return Notice(
-        "Grafana" if "orgId" in group or "silenceURL" in alert else "Alertmanager",
-        f"{same} {started.isoformat() if started else ''}",
-        ": ".join(filter(None, (name, summary))) or _text(notes.get("description")) or _text(group.get("title")),
-        next((_text(labels[label]) for label in SERVICE_LABELS if labels.get(label)), ""),
-        resolved,
-        started,
-        ended if resolved else started,
-        next(filter(None, map(_link, links)), ""),
-        fields,
+        vendor="Grafana" if "orgId" in group or "silenceURL" in alert else "Alertmanager",
+        identity=f"{same} {started.isoformat() if started else ''}",
+        title=": ".join(filter(None, (name, summary))) or _text(notes.get("description")) or _text(group.get("title")),
+        service=_service(labels),
+        resolved=resolved,
+        started=started,
+        changed=ended if resolved else started,
+        link=next(filter(None, map(_link, links)), ""),
+        fields=fields,
         truncated=cut if isinstance(cut := group.get("truncatedAlerts"), int) and cut > 0 else 0,
     )
+
+
+def _service(labels: dict[str, Any]) -> str:
+    return next((_text(labels[label]) for label in _SERVICE_LABELS if labels.get(label)), "")
 
 
 def _is_aside(annotation: str) -> bool:
@@ -90,17 +95,21 @@ def _is_aside(annotation: str) -> bool:
 
 
 def _old_grafana(payload: dict[str, Any]) -> Notice:
-    tags = _object(payload.get("tags"))
     fields = [("message", _text(payload.get("message")))]
     fields += [
         ("evalMatches", f"{_text(m.get('metric'))}={_text(m.get('value'))}")
         for m in _objects(payload.get("evalMatches"))
     ]
-    service = next((_text(tags[label]) for label in SERVICE_LABELS if tags.get(label)), "")
     name = _text(payload["ruleName"])
     identity = f"{_text(payload.get('ruleId'))} {name}"
     return Notice(
-        "Grafana", identity, name, service, payload["state"] == "ok", link=_link(payload.get("ruleUrl")), fields=fields
+        vendor="Grafana",
+        identity=identity,
+        title=name,
+        service=_service(_object(payload.get("tags"))),
+        resolved=payload["state"] == "ok",
+        link=_link(payload.get("ruleUrl")),
+        fields=fields,
     )
 
 
@@ -112,15 +121,15 @@ def _pagerduty(event: dict[str, Any]) -> Iterator[Notice]:
     fields = [(f"event.data.{key}", _text(data.get(key))) for key in ("content", "message", "description")]
     fields += flatten(data.get("body") or data.get("custom_details") or {}, "event.data.body")
     yield Notice(
-        "PagerDuty",
-        _text(incident.get("id")) or _text(event.get("id")),
-        _text(incident.get("title") or incident.get("summary")),
-        _text(_object(data.get("service")).get("summary")),
-        kind == "incident.resolved" or data.get("status") == "resolved",
-        _moment(data.get("created_at") or event.get("occurred_at")),
-        _moment(event.get("occurred_at")) if incident is data else None,
-        _link(incident.get("html_url")),
-        fields,
+        vendor="PagerDuty",
+        identity=_text(incident.get("id")) or _text(event.get("id")),
+        title=_text(incident.get("title") or incident.get("summary")),
+        service=_text(_object(data.get("service")).get("summary")),
+        resolved=kind == "incident.resolved" or data.get("status") == "resolved",
+        started=_moment(data.get("created_at") or event.get("occurred_at")),
+        changed=_moment(event.get("occurred_at")) if incident is data else None,
+        link=_link(incident.get("html_url")),
+        fields=fields,
     )
 
 
@@ -131,7 +140,7 @@ def _sentry(payload: dict[str, Any]) -> list[Notice] | None:
         rule = _object(metric.get("alert_rule"))
         title = _text(data.get("description_title") or rule.get("name"))
         projects, started = metric.get("projects") or rule.get("projects"), _moment(metric.get("date_started"))
-        notice = Notice("Sentry", f"metric {_text(metric.get('id'))}", title, "", resolved, started)
+        notice = Notice("Sentry", f"metric {_text(metric.get('id'))}", title, resolved=resolved, started=started)
         notice.service = _text(projects[0]) if isinstance(projects, list) and projects else ""
         notice.changed, notice.link = _moment(metric.get("date_closed")) or started, _link(data.get("web_url"))
         notice.fields = [("data.description_text", _text(data.get("description_text")).replace("\\n", "\n"))]
@@ -156,19 +165,21 @@ def _sentry_event(event: dict[str, Any], payload: dict[str, Any]) -> Notice:
     project = re.search(r"/projects/[^/]+/([^/]+)/", _text(event.get("url")))
     service = tags.get("service") or payload.get("project_slug") or (project and project[1])
     thrown = _objects(_object(event.get("exception")).get("values"))
-    traces = [_sentry_trace(exception) for exception in thrown[:10]]
+    traces = [_sentry_trace(exception) for exception in thrown[:_MOST_EXCEPTIONS]]
     title = _text(event.get("title")) or (traces[-1].error if traces else _text(event.get("message")))
     fields = [(f"event.{key}", _text(event.get(key))) for key in ("message", "culprit")]
     fields += [("event.exception", trace.error) for trace in traces]
     fields += [("event.tags", f"release={_text(event['release'])}")] if event.get("release") else []
     crumbs = event.get("breadcrumbs")
-    for crumb in _objects(_object(crumbs).get("values") or crumbs)[-30:]:
+    for crumb in _objects(_object(crumbs).get("values") or crumbs)[-_LATEST_BREADCRUMBS:]:
         if crumb.get("message"):
             fields.append(("event.breadcrumbs", f"{_text(crumb.get('level')).upper()} {_text(crumb['message'])}"))
     at = _moment(event.get("datetime") or event.get("timestamp"))
     identity = _text(event.get("issue_id") or payload.get("id") or event.get("event_id")) or title
     link = _link(event.get("web_url") or payload.get("url"))
-    return Notice("Sentry", identity, title, _text(service), False, at, at, link, fields, traces)
+    return Notice(
+        "Sentry", identity, title, _text(service), started=at, changed=at, link=link, fields=fields, traces=traces
+    )
 
 
 def _sentry_trace(exception: dict[str, Any]) -> Trace:
@@ -183,13 +194,13 @@ def _sentry_trace(exception: dict[str, Any]) -> Trace:
         if given.get("in_app") or (given.get("in_app") is None and is_application(frame)):
             frames.append(frame)
     error = ": ".join(filter(None, (_text(exception.get("type")), _text(exception.get("value")))))
-    return Trace(error=error, frames=tuple(frames[:5]))
+    return Trace(error=error, frames=tuple(frames[:KEPT_FRAMES]))
 
 
 def flatten(value: Any, place: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
     """Any JSON's values, each with its path."""
     if isinstance(value, dict | list):
-        for key, inner in (value.items() if isinstance(value, dict) else enumerate(value)) if depth < 12 else ():
+        for key, inner in (value.items() if isinstance(value, dict) else enumerate(value)) if depth < _DEEPEST else ():
             yield from flatten(
                 inner, f"{place}[{key}]" if isinstance(key, int) else f"{place}.{key}".lstrip("."), depth + 1
             )

@@ -4,20 +4,7 @@ from core.desks.incident.case import Incident
 from core.desks.incident.outcomes import Correction, Happened
 from core.desks.incident.records import RESULT_WORDS, Postmortem, Received
 from core.intake.incidents.results import Result
-from core.workflows.incident.receiving import (
-    MAX_BODY,
-    Closed,
-    WrongToken,
-    admit,
-    case_of,
-    dismiss,
-    inbox,
-    make_token,
-    receive,
-    revoke_token,
-    waiting,
-    webhook_is_on,
-)
+from core.workflows.incident.receiving import MAX_BODY, case_of, dismiss, inbox, mark_triaged, receive, waiting
 from core.workflows.incident.remembering import (
     after_import,
     correct,
@@ -29,11 +16,14 @@ from core.workflows.incident.remembering import (
     runbook,
     services,
 )
-from core.workflows.incident.triaging import prepared_case, read, triaged, with_logs
+from core.workflows.incident.tokens import WebhookOff, WrongToken, admit, make_token, revoke_token, webhook_is_on
+from core.workflows.incident.triaging import prepared_case, read, with_logs
+
+Closed, triaged = WebhookOff, mark_triaged
 
 __all__ = [
-    "MAX_BODY", "RESULT_WORDS", "Closed", "Correction", "Happened", "Incident", "Postmortem", "Received", "Result",
-    "WrongToken", "admit", "after_import", "case_of", "correct", "dismiss", "inbox", "make_token", "postmortem",
-    "postmortems", "prepared_case", "read", "read_with_model", "receive", "record", "recorded_from", "revoke_token",
-    "runbook", "services", "triaged", "waiting", "webhook_is_on", "with_logs",
+    "MAX_BODY", "RESULT_WORDS", "Correction", "Happened", "Incident", "Postmortem", "Received", "Result", "WebhookOff",
+    "WrongToken", "admit", "after_import", "case_of", "correct", "dismiss", "inbox", "make_token", "mark_triaged",
+    "postmortem", "postmortems", "prepared_case", "read", "read_with_model", "receive", "record", "recorded_from",
+    "revoke_token", "runbook", "services", "waiting", "webhook_is_on", "with_logs",
 ]  # fmt: skip

@@ -6,26 +6,26 @@ from core.desks.incident import model_postmortem, outcomes
 from core.desks.incident import runbook as runbooks
 from core.desks.incident.case import Incident
 from core.desks.incident.outcomes import Correction, Happened
-from core.desks.incident.records import Postmortem
+from core.desks.incident.records import UNREAD, Postmortem
 from core.errors import BadInput, ModelUnavailable
 from core.evidence.records import Draft, Record
 from core.evidence.report import Report
+from core.evidence.wording import joined
 from core.ledger.changes import changing
 from core.ledger.records import Records
 from core.llm.model import Spent
 from core.memory.history import History
 from core.workflows import answering
-from core.workflows.wiring import Caller
+from core.workflows.wiring import Caller, label_counts, stored
 
-_UNREAD = 10  # once this many wait for the model, an import stops asking it: a folder must not stall on a free key
+_MOST_UNREAD = 10  # once more wait for the model, an import stops asking it: a folder must not stall on a free key
 
 
 def record(caller: Caller, report_id: str, happened: Happened) -> Record[Postmortem]:
     """Say what happened after a triage. Said again for the same report, it revises the same record."""
     caller.require("analyst", "incident")
-    saved = answering.report(caller, report_id)
-    if not isinstance(saved.case, Incident):
-        raise BadInput(f"{report_id} is not an incident's report.")
+    saved = answering.report_at(caller, "incident", report_id)
+    assert isinstance(saved.case, Incident)
     key = f"incident-{report_id.removeprefix('r-')}"
     with changing(caller.required_workspace(), caller.actor) as changes:
         before = Records(changes.workspace).get(Postmortem, key)
@@ -38,16 +38,19 @@ def record(caller: Caller, report_id: str, happened: Happened) -> Record[Postmor
 
 
 def recorded_from(caller: Caller, report_id: str) -> Record[Postmortem] | None:
+    """The incident that was recorded after this report, if one was."""
     caller.require("viewer", "incident")
-    return next(iter(Records(caller.required_workspace()).find(Postmortem, f"report:{report_id}")), None)
+    return next(iter(stored(caller, Postmortem, f"report:{report_id}")), None)
 
 
 def postmortems(caller: Caller) -> list[Record[Postmortem]]:
+    """Every past incident that counts, latest first."""
     caller.require("viewer", "incident")
-    return _history(caller).all(Postmortem)
+    return stored(caller, Postmortem)
 
 
 def postmortem(caller: Caller, key: str) -> Record[Postmortem]:
+    """One past incident, even if it is retracted."""
     caller.require("viewer", "incident")
     if found := Records(caller.required_workspace()).get(Postmortem, key):
         return found
@@ -55,6 +58,7 @@ def postmortem(caller: Caller, key: str) -> Record[Postmortem]:
 
 
 def correct(caller: Caller, key: str, correction: Correction) -> Record[Postmortem]:
+    """Replace parts of a postmortem. The correction outlives a repeated import."""
     caller.require("analyst", "incident")
     if correction.repeats and postmortem(caller, correction.repeats).key == key:
         raise BadInput("An incident cannot repeat itself.")
@@ -67,11 +71,11 @@ def correct(caller: Caller, key: str, correction: Correction) -> Record[Postmort
 
 
 def after_import(caller: Caller, kind: str, keys: Sequence[str]) -> list[str]:
+    """Have the model, if there is one, read what was just imported. Returns notes."""
     caller.require("analyst", "incident")
     if kind != Postmortem.kind or not caller.services.model:
         return []
-    unread = sum(Records(caller.required_workspace()).count_labels(Postmortem, "unread").values())
-    if unread > _UNREAD:
+    if sum(label_counts(caller, Postmortem, UNREAD).values()) > _MOST_UNREAD:
         return ["The model has not read this. To have it read all that wait, run: precedent incidents reread"]
     return read_with_model(caller, keys)
 
@@ -81,11 +85,8 @@ def read_with_model(caller: Caller, keys: Sequence[str] | None = None) -> list[s
     caller.require("analyst", "incident")
     if not (model := caller.services.model):
         raise BadInput("No model is set. Add a key on the Settings page, or correct the postmortems by hand.")
-    workspace = caller.required_workspace()
     notes: list[str] = []
-    records = (
-        Records(workspace).find(Postmortem, "unread") if keys is None else [postmortem(caller, key) for key in keys]
-    )
+    records = stored(caller, Postmortem, UNREAD) if keys is None else [postmortem(caller, key) for key in keys]
     for found in (record for record in records if record.body.text and not record.retracted):
         try:
             reading = model.ask(model_postmortem.question(found.body), Spent()).value
@@ -101,7 +102,8 @@ def services(caller: Caller) -> dict[str, int]:
     return runbooks.services(_history(caller))
 
 
-def runbook(caller: Caller, service: str, generated: bool = True) -> Report:
+def runbook(caller: Caller, service: str, *, generated: bool = True) -> Report:
+    """How a service fails, what worked and what backfired. `generated` adds Hindsight's mental model."""
     caller.require("viewer", "incident")
     report = runbooks.runbook(_history(caller), service, generated)
     report.author = caller.actor
@@ -120,9 +122,8 @@ def _take(caller: Caller, found: Record[Postmortem], reading: model_postmortem.P
             found.source,
         )
     parts = ", ".join(part.removeprefix("stated_") for part in past.read_by_model) or "nothing more"
-    return f"The model found in {found.key}: {parts}." + f" Quotations not in the text, and dropped: {false}." * bool(
-        false
-    )
+    dropped = f"Quotations not in the text, and dropped: {false}." if false else ""
+    return joined(f"The model found in {found.key}: {parts}.", dropped)
 
 
 def _history(caller: Caller) -> History:

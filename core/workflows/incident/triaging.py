@@ -6,13 +6,10 @@ from pathlib import Path
 from typing import IO
 
 from core.desks.incident.case import Incident
-from core.desks.incident.records import Received
 from core.errors import BadInput
-from core.evidence.report import Report
 from core.intake.files import Upload, tidy
-from core.intake.incidents.alerts import Alert, read_alert
+from core.intake.incidents.alerts import SERVICE_LENGTH, Alert, read_alert
 from core.intake.incidents.logs import masked
-from core.ledger.changes import changing
 from core.settings import APP_FOLDER
 from core.workflows.wiring import Caller
 
@@ -21,35 +18,27 @@ MAX_FILES = 10
 Given = Path | Upload | str | IO[bytes]  # a str is pasted text; a path or a stream is never held whole
 
 
-def read(alert: Given, logs: Sequence[Given] = (), service: str | None = None) -> Incident:
+def read(alert: Given, logs: Sequence[Given] = (), *, service: str | None = None) -> Incident:
     """An alert, with its logs in it or beside it, as a case for `api.answer`."""
-    return with_logs(Incident(alert=_alert(alert, named=False)), logs, service)
+    return with_logs(Incident(alert=_alert(alert, named=False)), logs, service=service)
 
 
-def with_logs(case: Incident, logs: Sequence[Given], service: str | None = None) -> Incident:
+def with_logs(case: Incident, logs: Sequence[Given], *, service: str | None = None) -> Incident:
+    """The case with more logs, and perhaps with the name of its service."""
+    if isinstance(logs, str):  # it is a sequence too, of letters
+        logs = [logs]
     if len(logs) > MAX_FILES:
         raise BadInput(f"One triage takes up to {MAX_FILES} log files.")
     alert = case.alert
     for given in logs:
         alert = alert.with_logs(_alert(given, named=True))
     if service and service.strip():
-        alert = alert.model_copy(update={"service": masked(service)[:80]})
+        alert = alert.model_copy(update={"service": masked(service)[:SERVICE_LENGTH]})
     return case.model_copy(update={"alert": alert})
 
 
-def triaged(caller: Caller, case: Incident, report: Report) -> Report:
-    """Note in the inbox that its alert has a saved report now."""
-    caller.require("analyst", "incident")
-    if case.inbox and report.saved:
-        with changing(caller.open_workspace(), caller.actor) as changes:
-            answered = {"report": report.id}
-            changes.revise(
-                Received, case.inbox, lambda entry: entry.model_copy(update=answered), "triaged", "the inbox"
-            )
-    return report
-
-
 def prepared_case(caller: Caller) -> Incident:
+    """The tour's alert."""
     caller.require("analyst", "incident")
     return read(APP_FOLDER / "seeds" / "incident" / "examples" / "1-a-repeat.log")
 

@@ -2,11 +2,13 @@
 
 import json
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from core import api
 from core.errors import Forbidden
+from core.workflows.incident import receiving
 from tests.support.incidents import team
 
 
@@ -137,9 +139,29 @@ def test_a_resolved_alert_leaves_the_inbox_and_a_late_repeat_does_not_bring_it_b
     assert send(me, pagerduty("reopened", "2026-05-01T12:00:00Z")) == ["Orders return 503"]
 
 
+def test_half_a_character_or_a_secret_in_any_part_of_a_payload_is_not_stored():
+    payload = json.dumps(SENTRY).replace("rate", "rate\\ud83d token=abcdef123456").replace("'NO'", "\\udc00").encode()
+    me = team()
+    api.incident.receive(me, payload)
+    [entry] = api.incident.inbox(me)
+    for case in (api.incident.case_of(me, entry.key), api.incident.read(api.Upload("alert.json", payload))):
+        assert case.alert.title == "KeyError: \ufffd"
+        assert "abcdef123456" not in case.model_dump_json()
+        assert api.answer(me, case).saved
+
+
+def test_an_alert_with_no_id_or_time_is_news_again_after_a_day(monkeypatch):
+    me, payload = team(), {"message": "Disk full on db-7"}
+    send(me, payload)
+    api.incident.dismiss(me, api.incident.inbox(me)[0].key)
+    assert send(me, payload) == []
+    monkeypatch.setattr(receiving, "now", lambda: datetime.now(UTC) + timedelta(hours=25))
+    assert send(me, payload) == ["Disk full on db-7"]
+
+
 def test_the_webhook_is_off_until_a_manager_makes_a_token(home):
     me = team()
-    with pytest.raises(api.incident.Closed):
+    with pytest.raises(api.incident.WebhookOff):
         api.incident.admit(me, "")
     with pytest.raises(Forbidden):
         api.incident.make_token(replace(me, roles={"incident": "analyst"}))
@@ -150,7 +172,7 @@ def test_the_webhook_is_off_until_a_manager_makes_a_token(home):
             api.incident.admit(caller, given)
     assert not any(token.encode() in file.read_bytes() for file in home.rglob("*") if file.is_file())
     api.incident.revoke_token(me)
-    with pytest.raises(api.incident.Closed):
+    with pytest.raises(api.incident.WebhookOff):
         api.incident.admit(me, token)
 
 

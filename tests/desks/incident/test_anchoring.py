@@ -360,3 +360,17 @@ def test_the_same_component_in_another_state_is_another_trigger(cause, then, now
 
 def test_a_slow_service_named_api_is_a_symptom_and_no_slow_call():
     assert triage(team(), "booking-api p95 latency 7s", memory=False).details["diagnosis"] is None
+
+
+def test_a_symptom_that_came_with_another_is_a_likeness_within_its_service_only():
+    me = team({"pm": postmortem("A force merge.", "", symptom="p99 latency over 5s, and some requests returned 504")})
+    verdicts = [triage(me, f"{service} p99 latency is above 5s").verdict for service in ("orders-api", "mail-api")]
+    assert verdicts == ["new_trigger", "first_time"]
+
+
+def test_running_out_of_memory_in_the_code_that_was_to_blame_is_the_same_trigger():
+    trace = "java.lang.OutOfMemoryError: Java heap space\n    at com.acme.{}(Any.java:88)"
+    cause = "AttachmentRenderer.render loaded whole files."
+    me = team({"pm": postmortem(cause, trace.format("AttachmentRenderer.render"), symptom="Pods were OOMKilled")})
+    verdicts = [triage(me, trace.format(code)).verdict for code in ("AttachmentRenderer.render", "TemplateCache.put")]
+    assert verdicts == ["seen_before", "new_trigger"]

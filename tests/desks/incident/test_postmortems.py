@@ -102,6 +102,16 @@ def test_one_incident_reads_the_same_in_every_form(name):
         ("Restarted the worker, but it got stuck on one message.", "no_effect"),
         ("Enabled retries, doubling the load on the provider.", "worse"),
         ("Restarted all pods; error rate went from 5% to 40%", "worse"),
+        ("Olu restarts the gateway; nothing changes.", "no_effect"),
+        ("Restarted the API pods. Errors return two minutes later.", "no_effect"),
+        ("Sam fails over to the replica but the errors keep coming", "no_effect"),
+        ("Sam flushes the cache, and database CPU goes to 100%.", "worse"),
+        ("Added 4 more consumers; rebalances became more frequent", "worse"),
+        ("Raised the pool size to 200; Postgres started refusing connections", "worse"),
+        ("Retrying the job created duplicate payments", "worse"),
+        ("Lowering the timeout turned slow requests into failures", "worse"),
+        ("Added an index on orders.customer_id; query time went from 9s to 20ms", "worked"),
+        ("Killing the dropped sessions", "unknown"),
         ("Reverted the commit that doubled latency.", "unknown"),
         ("Rolled back the migration, which broke writes.", "unknown"),
         ("Scaled the workers to reduce the backlog.", "unknown"),
@@ -109,6 +119,27 @@ def test_one_incident_reads_the_same_in_every_form(name):
 )
 def test_a_result_is_read_from_what_followed_the_step(told, result):
     assert [action.result for action in read(f"# Down\n## What we did\n- {told}").actions] == [result]
+
+
+@pytest.mark.parametrize(
+    ("told", "steps"),
+    [
+        (
+            "Restarting the consumers had no effect, and adding partitions made the lag worse.",
+            [("Restarting the consumers", "no_effect"), ("Adding partitions", "worse")],
+        ),
+        ("Lena tried bouncing the pods, to no avail.", [("Bouncing the pods", "no_effect")]),
+        ("DO NOT restart the primary: it made the outage worse.", [("Restart the primary", "worse")]),
+    ],
+)
+def test_each_step_of_a_sentence_keeps_its_own_words_and_result(told, steps):
+    assert [(action.text, action.result) for action in read(f"# Down\n## Summary\n{told}").actions] == steps
+
+
+def test_an_indented_block_and_a_quoted_error_code_are_logs():
+    past = read("# Checkout 502s\n## Detection\nnginx logged:\n\n    SSL_do_handshake() failed\n")
+    assert (past.symptoms, past.logs) == (("Checkout 502s",), ("    SSL_do_handshake() failed",))
+    assert read("# Down\nThe logs had `getaddrinfo EAI_AGAIN catalog`.").logs == ("getaddrinfo EAI_AGAIN catalog",)
 
 
 def test_a_mitigation_that_was_only_tried_is_no_fix():

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from core.desks.incident import terms
-from core.desks.incident.causes import by_age, by_trigger
+from core.desks.incident.causes import by_trigger
 from core.desks.incident.first_read import FirstRead
-from core.desks.incident.matching import Hypothesis, Past, weigh
+from core.desks.incident.matching import Hypothesis, weigh
+from core.desks.incident.past import Past, by_age
 from core.desks.incident.records import Mark, Postmortem
+from core.desks.incident.symptoms import alike
 from core.desks.incident.trigger_kinds import NAMED, SHOWN
 from core.evidence.fixes import Fix
 from core.evidence.records import Record
@@ -17,6 +19,8 @@ from core.intake.incidents.traces import exception_in
 from core.memory.history import History
 
 _SERVER_ERRORS = ("errors", "http_500", "http_502", "http_503", "http_504")
+_LOOKALIKES, _CRASHES = 2, 4
+_LONGEST_KEY = 60  # characters; no mark has a longer one
 
 
 @dataclass
@@ -36,7 +40,7 @@ def recall(read: FirstRead, history: History) -> Recalled:
     [hits] = history.like(Postmortem, [read.subject])
     similarity = {hit.record.key: hit.similarity for hit in hits}
     records = {r.key: r for r in (*history.all_labelled(Postmortem, _labels(read)), *(hit.record for hit in hits))}
-    pasts = [*(Past(record, record.body) for record in records.values()), *_fixes(read, history)]
+    pasts = [*(Past.of(record) for record in records.values()), *_fixes(read, history)]
     weighed = {past.key: weigh(past, read, similarity.get(past.key, 0)) for past in pasts}
     groups = [[weighed[past.key] for past in reversed(group)] for group in by_trigger(f.past for f in weighed.values())]
     _doubt_shared_signs([matched for group in groups if (matched := [f for f in group if f.same_trigger])])
@@ -46,7 +50,7 @@ def recall(read: FirstRead, history: History) -> Recalled:
             recalled.ours.append(group)
         elif any(found.same_symptom for found in group):
             recalled.others.append(group)
-        elif len(recalled.lookalikes) < 2 and _same_exception(group[0], read):
+        elif len(recalled.lookalikes) < _LOOKALIKES and _same_exception(group[0], read):
             recalled.lookalikes.append(group[0])
     recalled.others.sort(key=_likelihood, reverse=True)
     return recalled
@@ -57,11 +61,10 @@ def _likelihood(group: list[Hypothesis]) -> tuple[object, ...]:
 
 
 def _labels(read: FirstRead) -> set[str]:
-    symptoms = {*read.symptoms, *(_SERVER_ERRORS if "errors" in read.symptoms else ())}
-    symptoms |= {"errors"} if symptoms & set(_SERVER_ERRORS) else set()
+    symptoms = {*read.symptoms, *(name for name in _SERVER_ERRORS for ours in read.symptoms if alike(ours, name))}
     labels = {f"symptom:{name}" for name in symptoms} | {f"word:{word}" for word in terms.telling(read.alert.title)}
-    labels |= {f"trigger:{clue.trigger}" for clue in read.triggers[:6] if clue.trigger != "change"}
-    return labels | {f"mark:{key}" for key in read.keys if len(key) <= 60}
+    labels |= {f"trigger:{clue.trigger}" for clue in read.weighty if clue.trigger != "change"}
+    return labels | {f"mark:{key}" for key in read.keys if len(key) <= _LONGEST_KEY}
 
 
 def _strength(found: Hypothesis) -> tuple[object, ...]:
@@ -104,7 +107,7 @@ def _fixes(read: FirstRead, history: History) -> list[Past]:
     return [
         _told(record, clue.frames[0].name, clue.text)
         for record in found
-        for clue in crashes[:4]
+        for clue in crashes[:_CRASHES]
         if record.body.exception.rpartition(".")[2] == exception_in(clue.text)
         and record.body.function.rpartition(".")[2] == clue.frames[0].function.rpartition(".")[2]
         and PurePath(record.body.path).name in ("", PurePath(clue.frames[0].file).name)
