@@ -1,7 +1,6 @@
 """code, record, fixes"""
 
-import sys
-from datetime import datetime
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,17 +8,30 @@ import typer
 
 from core import api
 from core.cli.answers import Out, check_switches, comparison_text, show_report
-from core.cli.common import Compare, Json, NoMemory, Workspace, announce_memory, catch_up, emit, warn
+from core.cli.common import (
+    Compare,
+    Json,
+    NoMemory,
+    Workspace,
+    announce_memory,
+    catch_up,
+    day_option,
+    emit,
+    emit_recorded,
+    upload_of,
+    warn,
+)
 
 commands = typer.Typer()
 recording = typer.Typer()
 fixes = typer.Typer(help="The bugs that your team has fixed, which the code audit learns from.")
 commands.add_typer(fixes, name="fixes")
 
-On = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="When it was fixed. Default: today.")]
+On = Annotated[date | None, day_option("When it was fixed. Default: today.")]
 Lesson = Annotated[str, typer.Option(help="What to remember. It is shown with every repeat.")]
 Language = Annotated[str | None, typer.Option(help="python, javascript or typescript, where the name does not say.")]
 _OTHER_WORDS = {"error": "high", "warning": "medium", "note": "low", "info": "low"}
+_OUTPUT_SUFFIXES = (".diff", ".patch", ".sarif", ".json", ".md", ".html", ".zip", "")
 
 
 @commands.command()
@@ -52,9 +64,9 @@ def code(
     _check_outputs(outputs, [*paths, *(sarif or ())])
     reports = [api.Upload.of(path) for path in sarif or ()]
     if paths == [Path("-")]:
-        case = api.code.paste(sys.stdin.buffer.read().decode(errors="replace"), reports, language)
+        case = api.code.paste(upload_of("-").data, reports, language=language)
     else:
-        case = api.code.read_paths(paths, reports, language)
+        case = api.code.read_paths(paths, reports, language=language)
     caller = api.connect(workspace)
     if not no_memory:
         announce_memory(caller)
@@ -80,7 +92,7 @@ def record(
         str | None, typer.Option(metavar="FINDING", help="Its fix shipped. Its id, or PATH:LINE.")
     ] = None,
     dismiss: Annotated[str | None, typer.Option(metavar="FINDING", help="It is no flaw. Needs --why.")] = None,
-    why: Annotated[str, typer.Option("--why", "--reason", metavar="TEXT")] = "",
+    why: Annotated[str, typer.Option("--why", "--reason", metavar="TEXT", help="The reason for a dismissal.")] = "",
     scope: Annotated[
         Literal["finding", "file", "folder", "workspace"], typer.Option(help="How far a dismissal reaches.")
     ] = "finding",
@@ -94,20 +106,11 @@ def record(
     """Say what happened after a code audit: a fix shipped, or a finding is dismissed."""
     caller = api.connect(workspace)
     if shipped and not dismiss:
-        fix = api.code.shipped(
-            caller,
-            report_id,
-            shipped,
-            api.Upload.of(after) if after else None,
-            title,
-            lesson,
-            on.date() if on else None,
-        )
-        _done(caller, [fix], as_json, one=True)
+        code = api.Upload.of(after) if after else None
+        fix = api.code.record(caller, report_id, shipped, code, title=title, lesson=lesson, on=on)
+        _emit_taught(caller, fix, as_json)
     elif dismiss and not shipped:
-        dismissal = api.code.dismiss(caller, report_id, dismiss, why, scope)
-        catch_up(caller)
-        emit(as_json, dismissal.to_json(), f"Recorded as {dismissal.key}. {dismissal.body.account()}")
+        emit_recorded(caller, api.code.dismiss(caller, report_id, dismiss, why, scope=scope), as_json)
     else:
         raise api.BadInput("Give either --shipped FINDING, or --dismiss FINDING with --why TEXT.")
 
@@ -123,7 +126,7 @@ def list_fixes(workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = Fal
 def add(
     before: Annotated[Path, typer.Argument(metavar="BEFORE", help="A file with the faulty function.")],
     after: Annotated[Path, typer.Argument(metavar="AFTER", help="A file with the fixed one.")],
-    title: Annotated[str, typer.Option()],
+    title: Annotated[str, typer.Option(help="What went wrong.")],
     language: Language = None,
     lesson: Lesson = "",
     on: On = None,
@@ -131,13 +134,9 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Store one fixed bug."""
-    caller, texts = api.connect(workspace), [api.Upload.of(path).text() for path in (before, after)]
-    _done(
-        caller,
-        [api.code.teach(caller, title, texts[0], texts[1], language or "", lesson, on.date() if on else None)],
-        as_json,
-        one=True,
-    )
+    caller = api.connect(workspace)
+    old, new = api.Upload.of(before), api.Upload.of(after)
+    _emit_taught(caller, api.code.teach(caller, title, old, new, language=language, lesson=lesson, on=on), as_json)
 
 
 @fixes.command("from-git")
@@ -146,8 +145,8 @@ def from_git(
         Path, typer.Argument(metavar="REPOSITORY", help="Or a file with the output of git log -p.")
     ] = Path(),
     pick: Annotated[list[str] | None, typer.Option(metavar="COMMIT", help="Store this commit's fix.")] = None,
-    since: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"])] = None,
-    limit: Annotated[int, typer.Option(min=1, max=5000)] = 50,
+    since: Annotated[date | None, day_option("Only commits from this day on.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=5000, help="The most commits to list.")] = 50,
     workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
@@ -155,9 +154,9 @@ def from_git(
     source = history if history.is_dir() else api.Upload.of(history)
     if pick:
         caller = api.connect(workspace)
-        _done(caller, api.code.from_git(caller, source, [id for ids in pick for id in ids.split(",")]), as_json)
+        _emit_taught(caller, api.code.from_git(caller, source, [id for ids in pick for id in ids.split(",")]), as_json)
         return
-    found = api.code.candidates(source, limit, since.date() if since else None)
+    found = api.code.candidates(source, limit=limit, since=since)
     lines = [f"{one.commit}  {one.day or ''}  {one.subject}  ({', '.join(one.paths[:3])})" for one in found]
     closing = (
         "Nothing was stored. Choose with --pick COMMIT."
@@ -171,16 +170,14 @@ def _check_outputs(outputs: dict[str, Path | None], inputs: list[Path]) -> None:
     for flag, path in outputs.items():
         if path and (path.is_dir() or not path.parent.is_dir()):
             raise api.BadInput(f"{flag} takes a file in a folder that exists, and got {path}.")
-        source = (
-            path
-            and path.exists()
-            and path.suffix not in (".diff", ".patch", ".sarif", ".json", ".md", ".html", ".zip", "")
-        )
-        if path and any(
-            path.resolve() == one.resolve() or (source and path.resolve().is_relative_to(one.resolve()))
-            for one in inputs
-        ):
+        if path and any(_would_overwrite(path.resolve(), one.resolve()) for one in inputs):
             raise api.BadInput(f"{flag} would overwrite {path}, which is being audited. Name another file.")
+
+
+def _would_overwrite(output: Path, audited: Path) -> bool:
+    """What an earlier audit wrote into the audited folder may be written again."""
+    is_source = output.exists() and output.suffix not in _OUTPUT_SUFFIXES
+    return output == audited or (is_source and output.is_relative_to(audited))
 
 
 def _write(
@@ -192,16 +189,17 @@ def _write(
         patch.write_bytes(diff := api.code.patch(case, report))
         if any(value.encode() in diff for value in (case.values or {}).values()):
             warn(f"{patch} holds a secret, as it must match your file. Delete it once it is applied.")
-        if any(file.encoding.startswith(("utf-16", "utf-32")) for file in case.files):
+        if any(file.is_wide for file in case.files):
             warn("A patch cannot hold a UTF-16 file. --corrected-out writes those.")
     if corrected and (version := api.code.corrected_version(case, report)):
-        if version.suffix == ".zip" != corrected.suffix.lower():
+        if version.suffix == ".zip" and corrected.suffix.lower() != ".zip":
             raise api.BadInput("Several files were corrected, so --corrected-out needs a name that ends in .zip.")
         corrected.write_bytes(version.data)
     elif corrected:
         warn(f"No whole file was corrected, so {corrected} was not written.")
 
 
-def _done(caller: api.Caller, taught: "list[api.code.Taught]", as_json: bool, one: bool = False) -> None:
+def _emit_taught(caller: api.Caller, taught: "api.code.Taught | list[api.code.Taught]", as_json: bool) -> None:
     catch_up(caller)
-    emit(as_json, taught[0] if one else taught, "\n".join(f"Recorded as {fix.sentence()}" for fix in taught))
+    fixes = taught if isinstance(taught, list) else [taught]
+    emit(as_json, taught, "\n".join(f"Recorded as {fix.sentence()}" for fix in fixes))

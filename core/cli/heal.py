@@ -56,7 +56,7 @@ def heal(
         output=STANDARD_ERROR if as_json else None,
     )
     with _interrupted_by(signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
-        outcome = api.heal.supervise(api.connect(workspace), job, lambda step: warn(f"precedent: {step}"))
+        outcome = api.heal.supervise(api.connect(workspace), job, say=lambda step: warn(f"precedent: {step}"))
     proposal = outcome.patches[-1].diff if outcome.ending == "proposed" else ""
     if as_json or proposal:
         emit(as_json, outcome, proposal.removesuffix("\n"))

@@ -1,30 +1,34 @@
 """What the operator asked to have supervised, and within which limits."""
 
-import hashlib
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 
 from core.errors import BadInput
+from core.evidence.digests import digest
 from core.evidence.records import slug
 from core.evidence.redaction import redact
 
 WINDOW = 600  # seconds within which restarts and repairs count against their budgets
-MAX_REPAIRS = 3
-LONGEST_PAUSE = 30
+MAX_REPAIRS = 3  # a service that needs more has something else wrong with it
+LONGEST_PAUSE = 30  # seconds
+_LARGEST = 1e9  # more overflows a timer; the comparison also keeps out nan and inf
 
 
-def digest(*parts: object) -> str:
-    return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:10]
+def fingerprint(*parts: object) -> str:
+    return digest("\0".join(map(str, parts)), 10)
 
 
 @dataclass(frozen=True)
 class Job:
+    """A command to supervise from a folder, and the check that a patch must pass."""
+
     command: tuple[str, ...]
     check: str
     folder: Path
     environment: Mapping[str, str] = field(repr=False)  # the service's, credentials and all
+    _: KW_ONLY
     apply: bool = False
     name: str = ""
     pipeline: bool = False
@@ -45,9 +49,9 @@ class Job:
             raise BadInput("--check needs a command that fails while the bug is there and passes once it is fixed.")
         if not self.folder.is_dir():
             raise BadInput(f"{self.folder} is not a folder.")
-        if not all(0 < number < 1e9 for number in (self.healthy_after, self.check_timeout, self.max_lines)):
+        if not all(0 < number < _LARGEST for number in (self.healthy_after, self.check_timeout, self.max_lines)):
             raise BadInput("--healthy-after, --check-timeout and --max-lines must be above zero.")
-        if not all(0 <= number < 1e9 for number in (self.restarts, self.pause)):
+        if not all(0 <= number < _LARGEST for number in (self.restarts, self.pause)):
             raise BadInput("--restarts and --pause must be zero or more.")
         object.__setattr__(self, "folder", self.folder.resolve())
 
@@ -61,7 +65,7 @@ class Job:
 
     @property
     def id(self) -> str:
-        return f"{slug(self.title)[:40]}-{digest(self.folder, self.name.strip() or self.command)}"
+        return f"{slug(self.title)[:40]}-{fingerprint(self.folder, self.name.strip() or self.command)}"
 
     @property
     def shown_command(self) -> str:

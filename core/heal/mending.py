@@ -11,7 +11,7 @@ from core.evidence.fixes import Fix
 from core.heal import excerpts, model_patch, project
 from core.heal.capture import Captured
 from core.heal.checking import CANNOT_RUN, Checker
-from core.heal.job import Job, digest
+from core.heal.job import Job, fingerprint
 from core.heal.journal import Repair
 from core.heal.notebook import Notebook
 from core.heal.precedent import Precedent, search
@@ -87,7 +87,7 @@ class Mender:
 
     def _place(self, file: Editable, line: int) -> str:
         first, last = excerpts.span_around(file.text, line)
-        return digest(self.job.folder, file.path, "".join(excerpts.lines_of(file.text)[first - 1 : last]).split())
+        return fingerprint(self.job.folder, file.path, "".join(excerpts.lines_of(file.text)[first - 1 : last]).split())
 
     def _candidates(
         self, precedents: list[Precedent], captured: Captured, source: Source, reasons: list[str]
@@ -142,7 +142,7 @@ class Mender:
 
     def _patch(self, candidate: Candidate, captured: Captured, file: Editable, place: str) -> Patch:
         return Patch(
-            id=f"patch-{digest(captured.crash.id, candidate.text)}",
+            id=f"patch-{fingerprint(captured.crash.id, candidate.text)}",
             service=self.job.title,
             crash=captured.crash.id,
             at=datetime.now(UTC),

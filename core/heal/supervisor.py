@@ -16,7 +16,7 @@ from core.heal import processes
 from core.heal.applying import Applier
 from core.heal.capture import Captured, capture, hooked
 from core.heal.checking import Checker
-from core.heal.job import LONGEST_PAUSE, MAX_REPAIRS, WINDOW, Job, digest
+from core.heal.job import LONGEST_PAUSE, MAX_REPAIRS, WINDOW, Job, fingerprint
 from core.heal.journal import Journal
 from core.heal.mending import Mender
 from core.heal.notebook import Notebook
@@ -29,6 +29,8 @@ PASSING = {"signal": "A signal", "memory": "Running out of memory", "dependency"
 
 
 class Outcome(BaseModel):
+    """How supervising a job ended, and what happened on the way."""
+
     service: str
     ending: Ending = "finished"
     reason: str = ""
@@ -59,7 +61,7 @@ class Supervisor:
         self.notebook = notebook
         self.elsewhere = elsewhere
         self.say = say
-        self.journal = Journal(home / "heal" / digest(job.folder) / job.id)
+        self.journal = Journal(home / "heal" / fingerprint(job.folder) / job.id)
         self.checker = Checker(job, self.journal.folder / "scratch", home)
         self.applier = Applier(job.folder, job.environment, self.journal, notebook)
         self.mender = Mender(job, notebook, self.checker, model, say, self._refused)
@@ -72,8 +74,9 @@ class Supervisor:
             self._recover()
             ending, reason = self._loop()
         except KeyboardInterrupt:
-            on_trial = " A patch is in place and on trial: the next start finishes or undoes it." * self._is_on_trial
-            ending, reason = "interrupted", f"The supervisor was told to stop.{on_trial}"
+            ending, reason = "interrupted", "The supervisor was told to stop."
+            if self._is_on_trial:
+                reason += " A patch is in place and on trial: the next start finishes or undoes it."
         finally:
             self.journal.release()
         self.outcome.ending, self.outcome.reason = ending, reason

@@ -2,6 +2,7 @@
 
 import ast
 import difflib
+import re
 from collections import Counter
 
 from core.heal.project import Refusal
@@ -9,20 +10,8 @@ from core.heal.project import Refusal
 EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 QUITTING = {"exit", "_exit", "quit", "abort", "kill"}
 HARMLESS = {
-    "len",
-    "isinstance",
-    "bool",
-    "int",
-    "float",
-    "str",
-    "list",
-    "dict",
-    "max",
-    "min",
-    "abs",
-    "get",
-    "ValueError",
-}
+    "len", "isinstance", "bool", "int", "float", "str", "list", "dict", "max", "min", "abs", "get", "ValueError",
+}  # fmt: skip
 
 
 def vet(before: str, after: str, max_lines: int) -> None:
@@ -50,9 +39,8 @@ def vet(before: str, after: str, max_lines: int) -> None:
 def vet_generated(before: str, after: str, precedent: str) -> None:
     """A model adapts a fix. It brings in no call or import that neither the code nor that fix has."""
     new, old = ast.parse(after), ast.parse(before)
-    strange = {name for name in _calls(new) - _calls(old) if name not in _calls(old) and name not in HARMLESS}
-    strange |= _imported(new) - _imported(old)
-    if strange := {name for name in strange if name not in precedent}:
+    known = {*_calls(old), *_imported(old), *HARMLESS, *re.findall(r"\w+", precedent)}
+    if strange := {*_calls(new), *_imported(new)} - known:
         raise Refusal(f"It uses {', '.join(sorted(strange))}, which neither this code nor the earlier fix does.")
 
 
@@ -85,7 +73,8 @@ def _lost_work(old: ast.AST, new: ast.AST) -> str:
     if any(name in QUITTING for name in _calls(new) - _calls(old)) or _exits(new) > _exits(old):
         return "it ends the program"
     gone, added = _calls(old) - _calls(new), _calls(new) - _calls(old)
-    gone -= Counter({"close": gone["close"]}) if _count(new, ast.With) > _count(old, ast.With) else Counter()
+    if _count(new, ast.With) > _count(old, ast.With):
+        del gone["close"]
     if gone.total() > added.total():
         return f"it no longer calls {', '.join(sorted(gone))}"
     if unread := set(_reads(old) - _reads(new)) - set(_calls(old)) - _imported(old) - _kept_reading(old, new):

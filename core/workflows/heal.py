@@ -20,9 +20,8 @@ from core.heal.processes import is_alive
 from core.heal.records import PATCH_WORDS, SERVICE_WORDS, Crash, Patch, Service
 from core.heal.supervisor import Outcome, Supervisor
 from core.ledger.changes import changing
-from core.ledger.records import Records
 from core.settings import APP_FOLDER, child_environment
-from core.workflows.wiring import Caller
+from core.workflows.wiring import Caller, stored
 
 __all__ = [
     "PATCH_WORDS", "SERVICE_WORDS", "Crash", "Job", "Outcome", "Overview", "Patch", "Rehearsal", "Service",
@@ -30,12 +29,14 @@ __all__ = [
 ]  # fmt: skip
 
 DESK = "code"
-LATEST = 100
+LATEST = 100  # crashes and patches in an overview
 SAMPLE = APP_FOLDER / "seeds" / "code" / "service"
 SAMPLE_FILE = "loader.py"
 
 
 class Overview(BaseModel):
+    """What the supervisor has seen in a workspace."""
+
     services: list[Service]
     crashes: list[Crash]  # the latest, latest first; so are the patches
     patches: list[Patch]
@@ -43,6 +44,8 @@ class Overview(BaseModel):
 
 @dataclass(frozen=True)
 class Rehearsal:
+    """A run of the sample service."""
+
     outcome: Outcome
     steps: list[str]  # what the supervisor said, in order
     path: str
@@ -51,8 +54,8 @@ class Rehearsal:
     fix: str  # the key of the fix that held, if one did
 
 
-def supervise(caller: Caller, job: Job, say: Callable[[str], None] = lambda _: None) -> Outcome:
-    """Runs the job's command until it ends well or needs a person. A KeyboardInterrupt stops both."""
+def supervise(caller: Caller, job: Job, *, say: Callable[[str], None] = lambda _: None) -> Outcome:
+    """Runs the job until it ends well, needs a person or is interrupted. `say` is told of each step."""
     caller.require("manager", DESK)
     caller.require_administrator()
     return _supervisor(caller, job, caller.services.settings.home, say).run()
@@ -68,7 +71,7 @@ def rehearse(caller: Caller) -> Rehearsal:
         shutil.copytree(SAMPLE, folder, ignore=shutil.ignore_patterns("__pycache__"), copy_function=shutil.copyfile)
         folder.chmod(0o700)
         command, check = (sys.executable, SAMPLE_FILE), shlex.join([sys.executable, "check.py"])
-        job = Job(command, check, folder, child_environment(), True, folder.name, pipeline=True, quiet=True)
+        job = Job(command, check, folder, child_environment(), apply=True, name=folder.name, pipeline=True, quiet=True)
         outcome = _supervisor(keyless, job, Path(scratch, "home"), steps.append, id="orders-loader-sample").run()
         before, after = ((place / SAMPLE_FILE).read_text("utf-8") for place in (SAMPLE, folder))
     fix = next((patch.fix for patch in outcome.patches if patch.fix), "")
@@ -76,12 +79,14 @@ def rehearse(caller: Caller) -> Rehearsal:
 
 
 def overview(caller: Caller) -> Overview:
+    """The supervised services, and the latest crashes and patches."""
     caller.require("viewer", DESK)
     crashes, patches = _latest(caller, Crash, LATEST), _latest(caller, Patch, LATEST)
     return Overview(services=_services(caller), crashes=crashes, patches=patches)
 
 
 def waiting(caller: Caller) -> list[str]:
+    """For Home: the services that need a person."""
     caller.require("viewer", DESK)
     stopped = [service for service in _services(caller) if service.state == "needs_person"]
     return [f"The service {service.name} is stopped and needs a person." for service in stopped]
@@ -111,8 +116,7 @@ def _supervisor(caller: Caller, job: Job, home: Path, say: Callable[[str], None]
 
 
 def _latest(caller: Caller, kind: type[B], limit: int | None = None) -> list[B]:
-    workspace = caller.existing_workspace()
-    return [record.body for record in Records(workspace).find(kind, limit=limit)] if workspace else []
+    return [record.body for record in stored(caller, kind, limit=limit)]
 
 
 def _services(caller: Caller) -> list[Service]:
@@ -122,7 +126,9 @@ def _services(caller: Caller) -> list[Service]:
         is_running = service.state in ("running", "on_trial")
         if not is_running or service.host != socket.gethostname() or is_alive(service.pid, service.born):
             return service
-        repair = " Its next start finishes or undoes the patch that was on trial." * (service.state == "on_trial")
-        return service.model_copy(update={"state": "needs_person", "note": f"Its supervisor was killed.{repair}"})
+        note = "Its supervisor was killed."
+        if service.state == "on_trial":
+            note += " Its next start finishes or undoes the patch that was on trial."
+        return service.model_copy(update={"state": "needs_person", "note": note})
 
     return [current(service) for service in _latest(caller, Service)]

@@ -10,6 +10,7 @@ from core.desks.code.records import Dismissal
 from core.evidence.beliefs import Belief, belief_id, usual_status
 from core.evidence.fixes import Fix
 from core.evidence.records import Record
+from core.ledger.books import Books
 from core.memory.history import History
 
 _NEVER_STALE = 36_500  # days: a bug that has not come back is no less a bug
@@ -45,7 +46,7 @@ def past_of(history: History, limits: CodeThresholds) -> Past:
     return Past(fixes, lessons, dismissals, patterns, habits)
 
 
-def beliefs(history: History, limits: CodeThresholds) -> list[Belief]:
+def beliefs(history: History, limits: CodeThresholds, _books: Books) -> list[Belief]:
     past = past_of(history, limits)
     return [*past.patterns.values(), *past.habits.values()]
 
@@ -54,7 +55,7 @@ def _pattern(lesson: Lesson, dismissed: Sequence[Record[Dismissal]]) -> Belief:
     shape, title = " ".join(lesson.shape.split()), lesson.fixes[0].body.title.rstrip(".")
     counts = f"a real bug {len(lesson.fixes)} of {len(lesson.fixes) + len(dismissed)} times"
     status = usual_status(lesson.fixes, dismissed, enough=2, stale_days=_NEVER_STALE)
-    lowered = " As it is contested, a repeat that no rule finds is rated low." * (status == "contested")
+    lowered = " As it is contested, a repeat that no rule finds is rated low." if status == "contested" else ""
     return Belief(
         id=lesson.belief,
         text=f"Code shaped like `{shape}` was {counts}: {title}.",

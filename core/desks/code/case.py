@@ -27,6 +27,8 @@ class CodeThresholds(Thresholds):
 
 
 class Submission(Case):
+    """Code with its secrets masked, and what other tools reported of it."""
+
     desk: ClassVar[str] = "code"
 
     title: str
@@ -39,7 +41,7 @@ class Submission(Case):
 
     @field_serializer("files")
     def _only_if_small(self, files: list[CodeFile]) -> list[CodeFile]:
-        """Settings and prose are read for secrets alone, so those that hold none are saved without their text."""
+        """Settings and prose are read for secrets alone, so they are saved without their text."""
         kept = [file.model_copy(update={"text": ""}) if file.language in (PROSE, SETTINGS) else file for file in files]
         return kept if sum(len(file.text) for file in kept) <= KEPT_CHARACTERS else []
 

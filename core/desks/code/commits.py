@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 
 from core.desks.code.flaws import Edit, applied
-from core.desks.code.importer import MAX_SIDE, storable
+from core.desks.code.importers import MAX_SIDE, storable
 from core.desks.code.patches import edits_between
 from core.desks.code.units import Unit
 from core.evidence.fixes import Fix
@@ -38,35 +38,41 @@ def changed_parts(before: str, after: str, language: str) -> Iterator[tuple[str,
     """A change outside any function stands with its own lines. New imports go with each part that uses them."""
     old, new = (_unit(text, language) for text in (before, after))
     imports = [line for line in new.lines if _IMPORT.match(line) and line not in old.lines]
-    spans: dict[tuple[int, int], None] = {}
     edits = edits_between(old.file.text, new.file.text)
-    for edit in edits:
-        first, last = (old.line_at(len(old.head) + place) for place in (edit.start, max(edit.end - 1, edit.start)))
-        appended = edit.start == edit.end and edit.text[:1] in " \t" and old.scope_at(first - 1)
-        scope = old.scope_at(first) or (appended or None)
-        if scope and last <= scope[1] + 1 and (edit.start < edit.end or first > scope[0]):
-            spans[scope[:2]] = None
-        elif _IMPORT.sub("", old.file.text[edit.start : edit.end]).strip():
-            spans[first, last] = None
-    for first, last in spans:
+    for first, last in dict.fromkeys(filter(None, (_lines_changed(old, edit) for edit in edits))):
         start, text = max(old.start_of(first) - len(old.head), 0), old.excerpt(first, last)
-        end = start + len(text)
-        inside = [
-            e
-            for e in edits
-            if start <= e.start
-            and e.end <= end
-            and (e.start < end or e.text[:1] in " \t")
-            and (e.start < e.end or e.start > start)
-        ]
-        mended = applied(text, [Edit(e.start - start, e.end - start, e.text) for e in inside])
-        used = [
-            line
-            for line in imports
-            if any(re.search(rf"\b{word}\b", mended) for word in re.findall(r"\w+", line)[1:] if word != "import")
-        ]
+        inside = [edit.moved(-start) for edit in edits if _belongs(edit, start, start + len(text))]
+        mended = applied(text, inside)
         if text.split() != mended.split() and max(len(text), len(mended)) <= MAX_SIDE:
-            yield text, "".join(used) + textwrap.dedent(mended)
+            yield text, "".join(line for line in imports if _is_used(line, mended)) + textwrap.dedent(mended)
+
+
+def _lines_changed(old: Unit, edit: Edit) -> tuple[int, int] | None:
+    """The function that an edit is in, else its own lines. None for an import, or for new code between functions."""
+    first, last = (old.line_at(len(old.head) + place) for place in (edit.start, max(edit.end - 1, edit.start)))
+    only_adds = edit.start == edit.end
+    function = old.function_at(first)
+    if function is None and only_adds and _is_indented(edit):
+        function = old.function_at(first - 1)
+    if function and last <= function.last + 1 and not (only_adds and first == function.first):
+        return function.first, function.last
+    return (first, last) if _IMPORT.sub("", old.file.text[edit.start : edit.end]).strip() else None
+
+
+def _belongs(edit: Edit, start: int, end: int) -> bool:
+    """Lines added just ahead of a part are not its own, and those just after it only if they are indented."""
+    if edit.start == edit.end:
+        return start < edit.start < end or (edit.start == end and _is_indented(edit))
+    return start <= edit.start and edit.end <= end
+
+
+def _is_indented(edit: Edit) -> bool:
+    return edit.text.startswith((" ", "\t"))
+
+
+def _is_used(statement: str, code: str) -> bool:
+    names = [word for word in re.findall(r"\w+", statement)[1:] if word != "import"]
+    return any(re.search(rf"\b{name}\b", code) for name in names)
 
 
 def _unit(text: str, language: str) -> Unit:

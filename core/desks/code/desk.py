@@ -4,7 +4,7 @@ from core.desks.code import model_read
 from core.desks.code.beliefs import beliefs
 from core.desks.code.case import CodeThresholds, Submission
 from core.desks.code.first_read import first_read
-from core.desks.code.importer import FIXES
+from core.desks.code.importers import FIXES
 from core.desks.code.records import Dismissal
 from core.desks.code.replay import REPLAY
 from core.desks.code.report import conclude
@@ -17,11 +17,10 @@ DESK = Desk(
     kinds=[Fix, Dismissal],
     importers={Fix.kind: FIXES},
     export_heading="Code audit",
-    first_read=lambda case, limits, _books: first_read(case, limits),
+    first_read=first_read,
     conclude=conclude,
-    assessments=lambda _case, _report: (),
     question=model_read.question,
     take_answer=model_read.take_answer,
-    beliefs=lambda history, limits, _books: beliefs(history, limits),
+    beliefs=beliefs,
     replay=REPLAY,
 )

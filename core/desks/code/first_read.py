@@ -18,6 +18,7 @@ from core.errors import BadInput
 from core.intake.code.files import CodeFile
 from core.intake.code.languages import PROSE, PYTHON, SCRIPTS, is_test
 from core.intake.code.sarif import Reported, Severity
+from core.ledger.books import Books
 
 
 @dataclass
@@ -42,7 +43,7 @@ class FirstRead:
     examined: list[Examined]
 
 
-def first_read(case: Submission, limits: CodeThresholds) -> FirstRead:
+def first_read(case: Submission, limits: CodeThresholds, _books: Books) -> FirstRead:
     if not case.files and not case.unread and not case.reported:
         raise BadInput("This submission was too large to be saved with its report. Submit it again.")
     examined = examine(case.files)

@@ -8,12 +8,16 @@ from core.desks.code.weaknesses import WEAKNESSES
 from core.intake.code.sarif import Severity
 
 Origin = Literal["mechanical", "precedent", "model"]
+LONGEST_SPAN = 20  # lines; a tool that marks a whole function would otherwise touch every flaw in it
 
 
 class Edit(NamedTuple):
     start: int
     end: int
     text: str
+
+    def moved(self, by: int) -> "Edit":
+        return Edit(self.start + by, self.end + by, self.text)
 
     def collides(self, other: "Edit") -> bool:
         return self != other and self.start < other.end and other.start < self.end

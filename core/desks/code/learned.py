@@ -1,22 +1,24 @@
 """Fixed bugs as patterns, and the search for them. The Learned beliefs page lists what this module derives."""
 
 import builtins
-import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from itertools import product
 from pathlib import Path
 
 from core import patterns
 from core.desks.code.first_read import Examined, examine
-from core.desks.code.flaws import Flaw, Repair
+from core.desks.code.flaws import LONGEST_SPAN, Flaw, Repair
 from core.desks.code.mending import changed
 from core.desks.code.parts import parts_of, reduced
 from core.desks.code.patches import edits_between
+from core.desks.code.units import Unit
 from core.desks.code.weaknesses import SECRET, SYNTAX, WEAKNESSES, by_cwe
 from core.evidence.beliefs import belief_id
+from core.evidence.digests import digest
 from core.evidence.fixes import Fix
 from core.evidence.records import Record
 from core.intake.code.files import CodeFile
@@ -26,8 +28,9 @@ from core.intake.code.secrets import Vault
 from core.patterns import Match, Pattern, Source, TooGeneral, learn
 
 LEARNED = "learned:"
-_VARIANTS = 4
-_LONG = 80  # lines
+REPEAT = "Repeat of a fixed bug: "
+_VARIANTS = 4  # of the fixes that teach one shape, only the latest few are searched with
+_LONG = 80  # lines, above which a file is searched a function at a time
 
 
 @dataclass(frozen=True)
@@ -93,34 +96,33 @@ def lessons_of(fixes: Sequence[Record[Fix]]) -> list[Lesson]:
 
 def as_read(fixes: Sequence[Fix]) -> list[Fix]:
     """Each fix with its shape, and with the weaknesses that the first read finds before it and no longer after."""
-    digests = [_digest(fix) for fix in fixes]
-    unread = [fix for fix, digest in zip(fixes, digests, strict=True) if fix.read_as != digest]
+    unread = [fix for fix in fixes if fix.read_as != _reading(fix)]
     examined = iter(examine([snippet(text, fix.language) for fix in unread for text in (fix.before, fix.after)]))
 
-    def read(fix: Fix, digest: str) -> Fix:
-        before, after = ([flaw.rule for flaw in next(examined).flaws] for _ in range(2))
-        removed = sorted({rule for rule in before if before.count(rule) > after.count(rule)} - {SYNTAX})
+    def read(fix: Fix) -> Fix:
+        before, after = (Counter(flaw.rule for flaw in next(examined).flaws) for _ in range(2))
+        removed = sorted(set(before - after) - {SYNTAX})
         cwe = fix.cwe or next((WEAKNESSES[name].cwe for name in removed if WEAKNESSES[name].cwe), None)
-        fix = fix.model_copy(update={"weaknesses": removed or by_cwe(fix.cwe)[:1], "cwe": cwe, "read_as": digest})
-        return fix.model_copy(update={"shape": getattr(pattern_of(fix), "shape", "")})
+        fix = fix.model_copy(update={"weaknesses": removed or by_cwe(fix.cwe)[:1], "cwe": cwe})
+        return fix.model_copy(update={"shape": getattr(pattern_of(fix), "shape", ""), "read_as": _reading(fix)})
 
-    return [fix if fix.read_as == digest else read(fix, digest) for fix, digest in zip(fixes, digests, strict=True)]
+    fresh = {id(fix): read(fix) for fix in unread}
+    return [fresh.get(id(fix), fix) for fix in fixes]
 
 
 def _family(fix: Fix) -> str:
     return "python" if fix.language == PYTHON else "script"
 
 
-def _digest(fix: Fix) -> str:
-    code = "\0".join([_learner(), fix.language, fix.before, fix.after])
-    return hashlib.sha256(code.encode(errors="replace")).hexdigest()[:12]
+def _reading(fix: Fix) -> str:
+    return digest("\0".join([_learner(), fix.language, fix.before, fix.after]), 12)
 
 
 @cache
 def _learner() -> str:
     """Changes with any release that may learn differently."""
     modules = sorted(Path(patterns.__file__).parent.glob("*.py"))
-    return hashlib.sha256(b"".join(module.read_bytes() for module in modules)).hexdigest()
+    return digest(b"".join(module.read_bytes() for module in modules))
 
 
 def snippet(text: str, language: str, path: str = "snippet") -> CodeFile:
@@ -135,32 +137,37 @@ def search(one: Examined, lessons: Sequence[Lesson]) -> None:
         return
     source = Source(unit.text, unit.file.language)
     if lessons and unit.tree and len(unit.lines) > _LONG:
-        parts = parts_of(unit)
-        fitting = [(lesson, part) for lesson in lessons for part in parts if lesson.find(part.source)]
-        lessons = [lesson for lesson in lessons if any(lesson is fitted for fitted, _ in fitting)]
-        source = reduced(
-            unit, [part for part in parts if not any(part is fitted for _, fitted in fitting)] if lessons else []
-        )
+        lessons, source = _narrowed(unit, lessons)
     for lesson in lessons:
-        names = lesson.weaknesses
         for pattern, match in lesson.find(source):
-            span = range(match.line, match.end_line + 1)
-            here = [flaw for flaw in one.flaws if flaw.touches(match.line, match.end_line)]
-            flaw = next(
-                (f for f in here if f.rule in names or (f.imported and f.cwe and f.cwe == lesson.fixes[0].body.cwe)),
-                None,
-            )
-            flaw = flaw or next(
-                (f for f in here if f.rule.startswith(LEARNED) and f.rule != lesson.rule and f.line == match.line), None
-            )
-            flaw = flaw or _mended_too(one, here, partial(_repair, lesson, pattern, source, match, unit.text))
+            repair = partial(_repair, lesson, pattern, source, match, unit.text)
+            flaw = _same_flaw(one, lesson, match, repair)
             if flaw is None:
                 # A pattern sees shapes alone. Where the flow analysis saw that the values are safe, it knows better.
-                if any((name, line) in one.cleared for name in names for line in span):
+                if not one.cleared.isdisjoint(product(lesson.weaknesses, range(match.line, match.end_line + 1))):
                     continue
                 one.flaws.append(flaw := _flaw(lesson, match))
             flaw.repeats += [fix.key for fix in lesson.fixes if fix.key not in flaw.repeats]
-            flaw.repairs.insert(0, partial(_repair, lesson, pattern, source, match, unit.text))
+            flaw.repairs.insert(0, repair)
+
+
+def _narrowed(unit: Unit, lessons: Sequence[Lesson]) -> tuple[list[Lesson], Source]:
+    """The lessons that fit some part of the file, and the file with only those parts."""
+    parts = parts_of(unit)
+    fitting = [(lesson, part) for lesson in lessons for part in parts if lesson.find(part.source)]
+    if not fitting:
+        return [], Source("", PYTHON)
+    idle = [part for part in parts if not any(part is fitted for _, fitted in fitting)]
+    return [lesson for lesson in lessons if any(lesson is fitted for fitted, _ in fitting)], reduced(unit, idle)
+
+
+def _same_flaw(one: Examined, lesson: Lesson, match: Match, repair: Callable[[], Repair | None]) -> Flaw | None:
+    """The flaw, found already by a rule, a tool or another pattern, that this match is."""
+    here = [flaw for flaw in one.flaws if flaw.touches(match.line, match.end_line)]
+    weaknesses, cwe = lesson.weaknesses, lesson.fixes[0].body.cwe
+    same = [flaw for flaw in here if flaw.rule in weaknesses or (flaw.imported and cwe and flaw.cwe == cwe)]
+    same += [f for f in here if f.rule.startswith(LEARNED) and f.rule != lesson.rule and f.line == match.line]
+    return same[0] if same else _mended_too(one, here, repair)
 
 
 def _mended_too(one: Examined, here: Sequence[Flaw], repair: Callable[[], Repair | None]) -> Flaw | None:
@@ -179,8 +186,8 @@ def _flaw(lesson: Lesson, match: Match) -> Flaw:
     crashed = any(one.body.exception for one in lesson.fixes)
     usual: Severity = WEAKNESSES[min(lesson.weaknesses)].severity if lesson.weaknesses else "medium"
     detail = f"It has the shape `{' '.join(lesson.shape.split())[:200]}`."
-    lines = match.line, min(match.end_line, match.line + 20)
-    title = "Repeat of a fixed bug: " + re.sub(r"\.$", "", fix.title)
+    lines = match.line, min(match.end_line, match.line + LONGEST_SPAN)
+    title = REPEAT + fix.title.removesuffix(".")
     severity = "high" if crashed or fix.severity in ("high", "critical") else fix.severity or usual
     return Flaw(lesson.rule, *lines, detail, severity, title, fix.lesson, fix.cwe, tools=["learned pattern"])
 

@@ -1,19 +1,20 @@
 """Flaws as the findings of a report: placed in their real file, each with an id that survives a move."""
 
 import ast
-import hashlib
 import re
 from collections import Counter
 
 from core.desks.code.first_read import Examined
-from core.desks.code.flaws import Edit, Flaw, Repair, applied
+from core.desks.code.flaws import Flaw, Repair, applied
 from core.desks.code.patches import shown_diff
 from core.desks.code.records import Found, Proposal
 from core.desks.code.units import Unit, last_line
+from core.evidence.digests import digest
 from core.intake.code.secrets import PLACEHOLDER
 
 _LONGEST_CONTEXT = 120  # lines
-_WIDEST = 300  # characters of a line that are quoted
+_LARGEST_CONTEXT = 12_000  # characters; more is minified code, which is left out
+_QUOTED_LINES, _QUOTED_WIDTH = 25, 300
 
 
 def listed(one: Examined, file: int) -> list[tuple[Flaw, Found]]:
@@ -28,17 +29,19 @@ def listed(one: Examined, file: int) -> list[tuple[Flaw, Found]]:
 
 def finding_of(unit: Unit, flaw: Flaw, file: int, identity: str) -> Found:
     lines = [line for line in flaw.lines if line in unit.extent] or [flaw.line]
-    quoted = [f"{unit.file_line(n)}: {text.rstrip()[:_WIDEST]}" for n in lines[-25:] if (text := unit.excerpt(n, n))]
+    texts = {unit.file_line(line): unit.excerpt(line, line) for line in lines[-_QUOTED_LINES:]}
+    quoted = [f"{line}: {text.rstrip()[:_QUOTED_WIDTH]}" for line, text in texts.items() if text]
+    context = unit.excerpt(*context_lines(unit, flaw))
     return Found(
-        id="f-" + hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:10],
+        id=f"f-{digest(identity, 10)}",
         path=unit.file.path,
         line=unit.file_line(flaw.line if flaw.line in lines else lines[-1]),
         end_line=unit.file_line(max(flaw.end_line, flaw.line)),
         lines=[unit.file_line(line) for line in lines],
         language=unit.file.language,
-        function=unit.scope_name(flaw.line),
+        function=unit.function_name(flaw.line),
         code="\n".join(quoted),
-        context=context if len(context := unit.excerpt(*context_lines(unit, flaw))) < 100 * _LONGEST_CONTEXT else "",
+        context=context if len(context) < _LARGEST_CONTEXT else "",
         file=file,
         **{name: getattr(flaw, name) for name in ("rule", "cwe", "severity", "title", "detail", "why", "tools")},
     )
@@ -52,24 +55,23 @@ def proposal_of(unit: Unit, flaw: Flaw, repair: Repair, in_patch: bool) -> Propo
     imports = [
         e.text for e in repair.edits if e not in inside and e.start == e.end and e.text.startswith(("import ", "from "))
     ]
-    after = applied(context, [Edit(e.start - start, e.end - start, e.text) for e in inside])
+    after = applied(context, [edit.moved(-start) for edit in inside])
+    after = "".join(unit.indent(first) + line for line in imports) + after
     return Proposal(
         origin=repair.origin,
         note=repair.note,
         diff=shown_diff(unit.file, repair.edits),
         in_patch=in_patch,
         edits=list(repair.edits),
-        after="".join(unit.indent(first) + line for line in imports) + after
-        if len(after) < 100 * _LONGEST_CONTEXT
-        else "",
+        after=after if len(after) < _LARGEST_CONTEXT else "",
     )
 
 
 def context_lines(unit: Unit, flaw: Flaw) -> tuple[int, int]:
     """The flaw's function. If that is long, or there is none, the whole statements that hold its lines."""
-    scope = unit.scope_at(flaw.line)
-    if scope and scope[1] - scope[0] < _LONGEST_CONTEXT:
-        return scope[0], scope[1]
+    function = unit.function_at(flaw.line)
+    if function and function.last - function.first < _LONGEST_CONTEXT:
+        return function.first, function.last
     first, last = min(flaw.lines), max(flaw.lines)
     if last - first >= _LONGEST_CONTEXT:
         first, last = flaw.line, flaw.end_line
@@ -86,4 +88,4 @@ def _identity(unit: Unit, flaw: Flaw) -> str:
     code = "".join(unit.excerpt(line, line) for line in flaw.lines) or flaw.detail
     code = re.sub(r"(?m)\s(?:#|//) [^\"'\n]*$", "", PLACEHOLDER.sub("", code))
     code = re.sub(r"\s+|,(?=\s*[)\]}])", "", code).replace("'", '"')
-    return "\n".join([flaw.rule, unit.file.path, unit.scope_name(flaw.line), code, flaw.mark])
+    return "\n".join([flaw.rule, unit.file.path, unit.function_name(flaw.line), code, flaw.mark])

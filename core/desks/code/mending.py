@@ -124,4 +124,4 @@ def _tally(one: Examined) -> Counter[tuple[str, str]]:
 
 
 def _kind(one: Examined, flaw: Flaw) -> tuple[str, str]:
-    return flaw.rule, one.unit.scope_name(flaw.line)
+    return flaw.rule, one.unit.function_name(flaw.line)

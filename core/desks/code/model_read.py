@@ -13,12 +13,13 @@ from core.desks.code.flaws import Edit, Flaw, Repair
 from core.desks.code.listing import finding_of, listed, proposal_of
 from core.desks.code.mending import mend
 from core.desks.code.precedent import HISTORY
-from core.desks.code.records import UNTESTED, Found, findings_of
+from core.desks.code.records import LOGIC, UNTESTED, Found, findings_of
 from core.desks.code.report import CORRECTED, MODEL
 from core.desks.code.units import Unit
 from core.evidence.findings import Finding, Findings, Source, quoted, working
 from core.evidence.redaction import MASK, redact
 from core.evidence.report import Basis, Report
+from core.evidence.rules import rules_in
 from core.intake.code.files import CodeFile, lines_of
 from core.intake.code.languages import CHECKED, PROSE, SETTINGS
 from core.llm.model import Answer, Question
@@ -80,11 +81,11 @@ def question(case: Submission, report: Report) -> Question[CodeReading] | None:
         return None
     excerpts.sort(key=lambda one: (not _holds(one, unmended), not _holds(one, found)))
     cited = [(claim, Source.of(item)) for claim in report.claims for item in report.cited_by(claim) if item.record]
-    rules = [source for claim, source in cited if claim.code == "standing_rule"]
     fixes = [source for claim, source in cited if claim.section == HISTORY]
     asks = [working(f"{f.id} at {f.place}: {f.title}. {f.detail}", "the audit") for f in unmended[:_MOST_REMARKS]]
+    # In the order in which the token budget takes them.
     sources = [excerpts[0], *asks, *excerpts[1:3], *fixes[:2], *excerpts[3:_MOST_EXCERPTS]]
-    return Question(_INSTRUCTIONS.format(verdict=report.verdict), CodeReading, rules, sources)
+    return Question(_INSTRUCTIONS.format(verdict=report.verdict), CodeReading, rules_in(report), sources)
 
 
 def take_answer(answer: Answer[CodeReading], report: Report, findings: Findings) -> dict[str, Any]:
@@ -112,18 +113,11 @@ def take_answer(answer: Answer[CodeReading], report: Report, findings: Findings)
             fixes[finding.id] = finding.fix
         else:
             findings.withheld += 1
-    for finding in (finding for finding in (*known, *bugs) if finding.fix and finding.fix.origin == "model"):
-        assert finding.fix
-        text = f"A model wrote a fix for {finding.place}, {UNTESTED}. It parses, and adds no finding."
-        findings.add(
-            Finding(
-                "model_fix",
-                text,
-                Basis.COMPUTED,
-                [Source(Basis.GENERATED, finding.fix.diff, "the model's fix")],
-                CORRECTED,
-            )
-        )
+    for finding in (*known, *bugs):
+        if finding.fix and finding.fix.origin == "model":
+            text = f"A model wrote a fix for {finding.place}, {UNTESTED}. It parses, and adds no finding."
+            diff = Source(Basis.GENERATED, finding.fix.diff, "the model's fix")
+            findings.add(Finding("model_fix", text, Basis.COMPUTED, [diff], CORRECTED))
     return {
         "model_findings": [bug.model_dump(mode="json") for bug in bugs],
         "model_fixes": {id: fix.model_dump(mode="json") for id, fix in fixes.items() if fix},
@@ -174,7 +168,7 @@ def _bug(bug: Bug, excerpt: Excerpt, findings: Findings, others: Sequence[Found]
     ):
         return []
     lines = unit.own_line(bug.first_line), unit.own_line(bug.last_line)
-    flaw = Flaw("logic", *lines, redact(bug.text), bug.severity, "Logic bug, by a model's reading", "", tools=["model"])
+    flaw = Flaw(LOGIC, *lines, redact(bug.text), bug.severity, "Logic bug, by a model's reading", "", tools=["model"])
     finding = finding_of(unit, flaw, excerpt.number, f"logic\n{excerpt.file.path}\n{bug.faulty_line}")
     if bug.replacement.strip():
         _mend(finding, bug, excerpt, others)
@@ -194,10 +188,8 @@ def _mend(finding: Found, change: Change, excerpt: Excerpt, others: Sequence[Fou
         return False
     [one] = examine([excerpt.file])
     flaw = _flaw_of(finding, one, excerpt.number)
-    if flaw is None or not (
-        (flaw.rule != "logic" and flaw in one.flaws)
-        or any(change.first_line <= n <= change.last_line for n in finding.lines)
-    ):
+    touches_it = any(change.first_line <= line <= change.last_line for line in finding.lines)
+    if flaw is None or (flaw.rule == LOGIC and not touches_it):  # no rule can say that a logic bug is gone
         return False
     start = one.unit.start_of(one.unit.own_line(change.first_line))
     repair = Repair(
@@ -219,9 +211,9 @@ def _mend(finding: Found, change: Change, excerpt: Excerpt, others: Sequence[Fou
 
 def _flaw_of(finding: Found, one: Examined, number: int) -> Flaw | None:
     """None for a finding whose removal cannot be checked here: another tool's, or a learned pattern's."""
-    if finding.rule == "logic":
+    if finding.rule == LOGIC:
         lines = one.unit.own_line(finding.line), one.unit.own_line(finding.end_line)
-        return Flaw("logic", *lines, finding.detail, finding.severity, finding.title, "")
+        return Flaw(LOGIC, *lines, finding.detail, finding.severity, finding.title, "")
     return next((flaw for flaw, same in listed(one, number) if same.id == finding.id), None)
 
 

@@ -28,11 +28,11 @@ def parts_of(unit: Unit) -> list[Part]:
             opening = f"from {step.module} " if isinstance(step, ast.ImportFrom) else ""
             imports |= {alias.asname or alias.name: f"{opening}import {ast.unparse(alias)}\n" for alias in step.names}
     parts, rest, done = [], [], 0
-    for first, last, name in unit.scopes:
+    for first, last, name in unit.functions:
         if first > done:
             text = _bare("".join(unit.lines[first - 1 : last]))
             head = "".join(imports[used] for used in sorted(imports.keys() & _CALLED.findall(text)))
-            source = Source(head + "if 1:\n" * (text[0] in " \t") + text, PYTHON)
+            source = Source(head + ("if 1:\n" if text[0] in " \t" else "") + text, PYTHON)
             parts.append(Part(source, range(first, last + 1), name.rpartition(".")[2]))
             rest += [*unit.lines[done : first - 1], f"{unit.indent(first)}def _(): pass\n"]
             done = last

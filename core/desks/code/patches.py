@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from core.desks.code.flaws import Edit, applied
 from core.intake.code.files import BOM, CodeFile, lines_of
@@ -22,19 +23,20 @@ def edits_between(old: str, new: str) -> list[Edit]:
 
 def shown_diff(file: CodeFile, edits: Sequence[Edit]) -> str:
     """For reading, with its secrets masked."""
-    return _diff(file, lines_of(file.text), lines_of(applied(file.text, edits)))
+    return _heading(file.path) + "".join(_hunks(file, lines_of(file.text), lines_of(applied(file.text, edits)), 0))
 
 
 def real_patch(changes: Sequence[tuple[CodeFile, Sequence[Edit]]], values: Mapping[str, str]) -> bytes:
     """In each file's own encoding and line ends. A diff's hunks of one file go under one heading."""
-    patch, last, grown = b"", "", 0
-    for file, edits in changes:
-        if not file.encoding.startswith(("utf-16", "utf-32")):  # no patch tool reads those
+    patch = b""
+    editable = [change for change in changes if not change[0].is_wide]
+    for path, parts in groupby(editable, key=lambda change: change[0].path):
+        patch += _heading(path).encode()
+        grown = 0
+        for file, edits in parts:
             before, after = _as_written(file, edits, values)
-            grown *= file.path == last
-            patch += _heading(file).encode() * (file.path != last)
             patch += "".join(_hunks(file, before, after, grown)).encode(file.encoding, "replace")
-            last, grown = file.path, grown + len(after) - len(before)
+            grown += len(after) - len(before)
     return patch
 
 
@@ -53,18 +55,14 @@ def _as_written(file: CodeFile, edits: Sequence[Edit], values: Mapping[str, str]
             if tag == "equal"
             else [line.replace("\n", "\r\n") if file.crlf else line for line in after[j1:j2]]
         )
-    for lines in (old, new) if file.bom else ():
-        lines[0] = BOM + lines[0]
+    if file.bom:
+        old[0], new[0] = BOM + old[0], BOM + new[0]
     return old, new
 
 
-def _diff(file: CodeFile, before: list[str], after: list[str]) -> str:
-    return _heading(file) + "".join(_hunks(file, before, after, 0))
-
-
-def _heading(file: CodeFile) -> str:
-    tab = "\t" * (" " in file.path)
-    return f"--- a/{file.path}{tab}\n+++ b/{file.path}{tab}\n"
+def _heading(path: str) -> str:
+    name = f"{path}\t" if " " in path else path  # as git writes it
+    return f"--- a/{name}\n+++ b/{name}\n"
 
 
 def _hunks(file: CodeFile, before: list[str], after: list[str], grown: int) -> Iterator[str]:

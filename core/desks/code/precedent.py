@@ -10,14 +10,17 @@ from core.desks.code.first_read import Examined
 from core.desks.code.flaws import Flaw
 from core.desks.code.records import Found
 from core.desks.code.weaknesses import WEAKNESSES, rank
+from core.evidence.beliefs import set_aside
 from core.evidence.findings import Finding, Source, quoted, recorded
 from core.evidence.fixes import Fix
 from core.evidence.records import Record
 from core.evidence.report import Basis, Tone
+from core.evidence.rules import standing_rule
 from core.memory.history import History
 
 HISTORY, DISMISSED, RULES = "We have fixed this before", "Dismissed", "Standing rules"
-_RECALLS = 8  # with more findings than this, those of one kind share a recall
+_OWN_RECALLS = 8  # with more findings than this, those of one kind share a recall
+_MOST_RECALLS = 24  # likeness only orders the precedents, so the rest can do without
 
 
 @dataclass
@@ -37,8 +40,10 @@ class Recollection:
         lessons = [lesson for lesson in past.lessons if not history.set_aside(lesson.belief)]
         recollection = cls(history, past, [order for order in orders if order], lessons)
         for rule, order in zip(rules, orders, strict=True):
-            applied = "" if order else " (This one is for a person to apply.)"
-            recollection._say(None, "standing_rule", rule.body.text + applied, [recorded(rule)], RULES)
+            if order:
+                recollection._say(None, "standing_rule", rule.body.text, [recorded(rule)], RULES)
+            else:
+                recollection._add(None, standing_rule(rule, RULES))
         return recollection
 
     def search(self, one: Examined) -> None:
@@ -54,29 +59,33 @@ class Recollection:
                     learned.search(probe, [lesson])
                 if any(probe.is_new(flaw) for probe in probes for flaw in probe.flaws):
                     text = f"The pattern of “{lesson.fixes[0].body.title}” was not applied. {review.body.account()}"
-                    self._say(None, "belief_set_aside", text, [recorded(review)], DISMISSED)
+                    self._add(None, set_aside(review, text, DISMISSED))
 
     def weigh(self, found: Sequence[tuple[Flaw, Found]]) -> None:
         fixes = {fix.key: fix for fix in self.past.fixes}
         taught = {fix.key: lesson.rule for lesson in self.lessons for fix in lesson.fixes}
-        subject = {f.id: _subject(f) if len(found) <= _RECALLS else f.title for _, f in found}
-        subjects = list(dict.fromkeys(subject.values()))[: 3 * _RECALLS]
-        hits = self.history.like(Fix, subjects) if subjects else []
-        likeness = {s: {hit.record.key: hit.similarity for hit in some} for s, some in zip(subjects, hits, strict=True)}
+        likeness = self._likeness([finding for _, finding in found])
         for flaw, finding in found:
-            like = likeness.get(subject[finding.id], {})
-            same = [fixes[key] for key in flaw.repeats] or [
-                fix for fix in self.past.fixes if _same_weakness(fix.body, finding)
-            ]
-            same.sort(
-                key=lambda fix: (fix.body.language != finding.language, -like.get(fix.key, 0) * (not flaw.repeats))
-            )
+            if flaw.repeats:
+                same = [fixes[key] for key in flaw.repeats]
+            else:
+                like = likeness[finding.id]
+                same = [fix for fix in self.past.fixes if _same_weakness(fix.body, finding)]
+                same.sort(key=lambda fix: -like.get(fix.key, 0))
+            same.sort(key=lambda fix: fix.body.language != finding.language)
             if same:
                 finding.precedent, finding.match = same[0].key, "structure" if flaw.repeats else "weakness"
             finding.patterns = sorted({taught[key] for key in flaw.repeats})
             self._judge(finding)
             if same and not finding.dismissed:
                 self._cite(finding, same[:3], len(same))
+
+    def _likeness(self, found: Sequence[Found]) -> dict[str, dict[str, float]]:
+        """By each finding's id, how like it Hindsight finds each fix."""
+        subject = {f.id: _subject(f) if len(found) <= _OWN_RECALLS else f.title for f in found}
+        subjects = list(dict.fromkeys(subject.values()))[:_MOST_RECALLS]
+        hits = dict(zip(subjects, self.history.like(Fix, subjects), strict=True)) if subjects else {}
+        return {id: {hit.record.key: hit.similarity for hit in hits.get(text, ())} for id, text in subject.items()}
 
     def _judge(self, finding: Found) -> None:
         if (belief := self.past.patterns.get(finding.rule)) and belief.status == "contested":
@@ -101,7 +110,7 @@ class Recollection:
             self._say(finding, "dismissed", text, [reasons[0][1], *_code(finding)], DISMISSED)
         elif habit := self.past.habits.get(finding.rule):
             if review := self.history.set_aside(habit.id):
-                self._say(None, "belief_set_aside", review.body.account(), [recorded(review)], DISMISSED)
+                self._add(None, set_aside(review, review.body.account(), DISMISSED))
             else:
                 self.beliefs.append(habit.id)
                 text = f"{finding.place} still counts, though it may be one more false alarm. {habit.text}"
@@ -129,7 +138,9 @@ class Recollection:
     def _say(
         self, about: Found | None, code: str, text: str, sources: list[Source], section: str, tone: Tone = "note"
     ) -> None:
-        claim = Finding(code, text, Basis.RECORDED, sources, section, tone)
+        self._add(about, Finding(code, text, Basis.RECORDED, sources, section, tone))
+
+    def _add(self, about: Found | None, claim: Finding) -> None:
         if about or all(claim != other for _, other in self.claims):
             self.claims.append((about, claim))
 

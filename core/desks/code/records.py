@@ -6,15 +6,19 @@ from typing import ClassVar, Literal
 from pydantic import BaseModel
 
 from core.desks.code.flaws import Edit, Origin
+from core.errors import BadInput
 from core.evidence.records import Body, Standing, slug
 from core.evidence.report import Report
 from core.intake.code.sarif import Severity
 
 Scope = Literal["finding", "file", "folder", "workspace"]
 UNTESTED = "proposed, not tested"
+LOGIC = "logic"  # the rule of a bug that a model found
 
 
 class Dismissal(Body):
+    """A person's word that a finding is no flaw."""
+
     kind: ClassVar[str] = "dismissals"
     standing: ClassVar[Standing] = Standing.STATEMENT
 
@@ -52,16 +56,20 @@ class Dismissal(Body):
 
 
 class Proposal(BaseModel):
+    """A fix for one finding."""
+
     label: str = UNTESTED
     origin: Origin
     note: str
     diff: str
-    in_patch: bool
-    edits: list[Edit]
+    in_patch: bool  # false where it overlaps another fix
+    edits: list[Edit]  # by character, in the masked text of the finding's file
     after: str  # the finding's context with this fix made
 
 
 class Found(BaseModel):
+    """One finding."""
+
     id: str  # the same wherever in its function the code moves
     rule: str
     cwe: int | None
@@ -91,7 +99,9 @@ class Found(BaseModel):
 
 
 def findings_of(report: Report, part: Literal["findings", "dismissed", "model_findings"] = "findings") -> list[Found]:
-    """With the fix that a model proposed, where no other was found."""
+    """An audit's findings as objects, each with a model's fix where it has no other."""
+    if report.desk != "code":
+        raise BadInput(f"{report.id} is not the report of a code audit.")
     found = [Found.model_validate(item) for item in report.details.get(part, [])]
     for finding in found:
         if not finding.fix and (proposed := report.details.get("model_fixes", {}).get(finding.id)):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from core.desks.code.first_read import FirstRead
 from core.desks.code.flaws import Flaw
+from core.desks.code.learned import LEARNED
 from core.desks.code.listing import listed, proposal_of
 from core.desks.code.mending import Search, edits_of, mend
 from core.desks.code.patches import shown_diff
@@ -14,13 +15,14 @@ from core.desks.code.records import UNTESTED, Found
 from core.desks.code.weaknesses import SEVERITIES, rank
 from core.evidence.findings import Finding, Findings, quoted, working
 from core.evidence.report import Basis, MemoryUse, Report, Tone
+from core.evidence.wording import counted, some
 from core.intake.code.languages import CHECKED, PROSE, PYTHON, SCRIPTS, SETTINGS
 from core.memory.history import History
 
 FINDINGS, MODEL, CORRECTED, COVERAGE = "Findings", "The model's reading", "Corrected version", "What was checked"
 SECTIONS = [HISTORY, FINDINGS, MODEL, CORRECTED, DISMISSED, COVERAGE, RULES]
 MOST_CLAIMS = 200  # the details, the SARIF and the patch hold every finding
-_NAMED = 8
+_NAMED, _NAMED_AS_EVIDENCE = 8, 50  # files
 
 
 def conclude(read: FirstRead, history: History | None) -> Report:
@@ -29,7 +31,7 @@ def conclude(read: FirstRead, history: History | None) -> Report:
     for one in read.examined:
         search(one)
     by_file = [listed(one, number) for number, one in enumerate(read.examined)]
-    pairs = _worst_first([pair for some in by_file for pair in some])
+    pairs = _worst_first([pair for in_file in by_file for pair in in_file])
     if past:
         past.weigh(pairs)
         past.note_set_aside(read.examined)
@@ -72,12 +74,11 @@ def _worst_first(pairs: Sequence[tuple[Flaw, Found]]) -> list[tuple[Flaw, Found]
 
 def _mend(read: FirstRead, by_file: Sequence[Sequence[tuple[Flaw, Found]]], search: Search) -> str:
     """Gives each finding its fix, and returns the diff of them all."""
-    wanted = [[flaw for flaw, finding in _worst_first(some) if not finding.dismissed] for some in by_file]
+    wanted = [[flaw for flaw, finding in _worst_first(pairs) if not finding.dismissed] for pairs in by_file]
+    mended = mend(list(zip(read.examined, wanted, strict=True)), search)
     patch = ""
-    for one, some, fixes in zip(
-        read.examined, by_file, mend(list(zip(read.examined, wanted, strict=True)), search), strict=True
-    ):
-        findings = {id(flaw): finding for flaw, finding in some}
+    for one, pairs, fixes in zip(read.examined, by_file, mended, strict=True):
+        findings = {id(flaw): finding for flaw, finding in pairs}
         for fix in fixes:
             findings[id(fix.flaw)].fix = proposal_of(one.unit, fix.flaw, fix.repair, fix.combined)
         if edits := edits_of(fixes):
@@ -111,21 +112,23 @@ def _summary(
     severities = ", ".join(f"{counts[severity]:,} {severity}" for severity in reversed(SEVERITIES) if counts[severity])
     checked = any(file.language in CHECKED for file in read.case.files)
     nothing = "The checks found nothing." if checked else "No secret was found, and nothing else could be checked."
-    lines = [f"{_count(len(found), 'finding')}: {severities}." if found else nothing]
+    lines = [f"{counted(len(found), 'finding')}: {severities}." if found else nothing]
     if repeats := sum(finding.match == "structure" for finding in found):
         lines.append(f"{repeats:,} {'repeats' if repeats == 1 else 'repeat'} a bug that this team has fixed before.")
     elif found and history and history.complete and not any(finding.precedent for finding in found):
         lines.append("No precedent among this team's fixed bugs.")
     if fixes := sum(bool(finding.fix) for finding in found):
-        lines.append(f"{_count(fixes, 'fix')} proposed, not tested.")
-    lines += [f"{dismissed:,} dismissed earlier."] * bool(dismissed)
-    lines += [f"{_count(len(unchecked), 'file')} not checked in full."] * bool(unchecked)
+        lines.append(f"{counted(fixes, 'fix')} proposed, not tested.")
+    if dismissed:
+        lines.append(f"{dismissed:,} dismissed earlier.")
+    if unchecked:
+        lines.append(f"{counted(len(unchecked), 'file')} not checked in full.")
     return " ".join(lines)
 
 
 def _claim(finding: Found) -> Finding:
     cwe = f" (CWE-{finding.cwe})" if finding.cwe else ""
-    why = "" if finding.rule.startswith("learned:") else finding.why
+    why = "" if finding.rule.startswith(LEARNED) else finding.why
     text = f"{finding.place}, {finding.severity}: {finding.title}{cwe}. {finding.detail} {why}".strip()
     sources = [quoted(finding.code, finding.place)] if finding.code else []
     sources.append(working(f"Found by {', '.join(finding.tools)}. Its rule is {finding.rule}.", finding.id))
@@ -139,25 +142,27 @@ def _fix_claims(found: Sequence[Found]) -> Iterator[Finding]:
     made = [finding for finding in found if finding.fix and finding.fix.in_patch]
     if made:
         text = (
-            f"The corrected version mends {len(made):,} of {_count(len(found), 'finding')}, and is {UNTESTED}. "
+            f"The corrected version mends {len(made):,} of {counted(len(found), 'finding')}, and is {UNTESTED}. "
             "Each fix parses, removes its finding and adds none. Nothing was run."
         )
         notes = [f"{finding.place}: {finding.fix.note}" for finding in made[:MOST_CLAIMS] if finding.fix]
         yield Finding("corrected_version", text, Basis.COMPUTED, [working("\n".join(notes))], CORRECTED)
     if apart := [finding.place for finding in found if finding.fix and not finding.fix.in_patch]:
-        text = f"The fix for {_some(apart)} overlaps another, and is left out. Apply the patch, then audit again."
+        text = (
+            f"The fix for {some(apart, _NAMED)} overlaps another, and is left out. Apply the patch, then audit again."
+        )
         yield Finding("fix_left_out", text, Basis.COMPUTED, [working(", ".join(apart))], CORRECTED, "caution")
 
 
 def _coverage(read: FirstRead, unchecked: dict[str, str], found: Sequence[Found]) -> Iterator[Finding]:
     def claim(code: str, text: str, paths: Sequence[str], tone: Tone = "note") -> Finding:
-        return Finding(code, text, Basis.COMPUTED, [working(_some(paths, 50), "files")], COVERAGE, tone)
+        return Finding(code, text, Basis.COMPUTED, [working(some(paths, _NAMED_AS_EVIDENCE), "files")], COVERAGE, tone)
 
     by_reason = defaultdict(list)
     for path, reason in unchecked.items():
         by_reason[reason].append(path)
     for reason, paths in list(by_reason.items())[:MOST_CLAIMS]:
-        yield claim("not_checked", f"Not checked: {_some(paths)}: {reason}.", paths, "caution")
+        yield claim("not_checked", f"Not checked: {some(paths, _NAMED)}: {reason}.", paths, "caution")
     treatments = {
         (PYTHON,): "Python, {}: ruff's security and bug rules, secrets, and flow within each function.",
         SCRIPTS: "JavaScript and TypeScript, {}: injection rules and secrets. Other kinds of bug were not checked.",
@@ -165,25 +170,21 @@ def _coverage(read: FirstRead, unchecked: dict[str, str], found: Sequence[Found]
     }
     for languages, text in treatments.items():
         if paths := list(dict.fromkeys(file.path for file in read.case.files if file.language in languages)):
-            yield claim("checked", text.format(_count(len(paths), "file")), paths)
+            yield claim("checked", text.format(counted(len(paths), "file")), paths)
     if paths := list(dict.fromkeys(file.path for file in read.case.files if file.is_hunk)):
         yield claim(
             "diff_only", "Of a diff, only the lines shown are read, and only those changed are reported.", paths
         )
     if paths := list(dict.fromkeys(one.unit.file.path for one in read.examined[len(read.case.files) :])):
         yield claim(
-            "sarif_elsewhere", f"SARIF results outside the submitted code are listed as given: {_some(paths)}.", paths
+            "sarif_elsewhere",
+            f"SARIF results outside the submitted code are listed as given: {some(paths, _NAMED)}.",
+            paths,
         )
     if paths := read.case.passed_over:
-        yield claim("passed_over", f"Passed over as dependencies, binary or very large data: {_some(paths)}.", paths)
+        yield claim(
+            "passed_over", f"Passed over as dependencies, binary or very large data: {some(paths, _NAMED)}.", paths
+        )
     if len(found) > MOST_CLAIMS:
         text = f"The worst {MOST_CLAIMS} findings are written out. The JSON and the SARIF hold all {len(found):,}."
         yield claim("more_findings", text, [finding.place for finding in found[MOST_CLAIMS:]])
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('x') else 's'}"
-
-
-def _some(names: Sequence[str], most: int = _NAMED) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

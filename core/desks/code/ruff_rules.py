@@ -92,7 +92,7 @@ def _severity(unit: Unit, code: str, line: int, place: tuple[int, int]) -> Sever
     """Some rules matter only in some surroundings. None where this one does not."""
     usual = BY_RUFF_CODE[code].severity
     if code in ("S311", "S324", "S303", "S301", "S302"):
-        first, _, name = unit.scope_at(line) or (line, line, "")
+        first, _, name = unit.function_at(line) or (line, line, "")
         nearby = name + " " + unit.excerpt(max(first, line - 2), line)
         if code in ("S301", "S302"):
             return "high" if _FROM_OUTSIDE.search(nearby) else "medium"

@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import quote
 
-from core.desks.code.records import Found, findings_of
+from core.desks.code.records import LOGIC, Found, findings_of
 from core.evidence.report import Report
 
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "note"}
@@ -36,7 +36,7 @@ def _rule(finding: Found) -> dict[str, Any]:
 
 
 def _result(finding: Found) -> dict[str, Any]:
-    generated = finding.rule == "logic"
+    generated = finding.rule == LOGIC
     text = f"{finding.title}. {finding.detail}" + (
         f" Fixed before as {finding.precedent}." if finding.precedent else ""
     )

@@ -42,7 +42,9 @@ class Order:
 
     def covers(self, finding: Found) -> bool:
         names = {finding.rule, f"cwe-{finding.cwe}", slug(finding.title), *(tool.split()[-1] for tool in finding.tools)}
-        names.update(finding.patterns, [f"{LEARNED}{finding.precedent}"] * (finding.match == "structure"))
+        names.update(finding.patterns)
+        if finding.match == "structure":
+            names.add(f"{LEARNED}{finding.precedent}")
         return self.what.lower() in map(str.lower, names) and self.reaches(finding.path)
 
 

@@ -38,6 +38,11 @@ class CodeFile(BaseModel):
         return self.snippet and self.changed is not None
 
     @property
+    def is_wide(self) -> bool:
+        """No patch tool reads these encodings."""
+        return self.encoding.startswith(("utf-16", "utf-32"))
+
+    @property
     def line_count(self) -> int:
         return self.text.count("\n") + (self.text[-1:] not in ("", "\n"))
 

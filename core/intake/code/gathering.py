@@ -5,12 +5,12 @@ import os
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from core.errors import BadInput
 from core.intake.code.diffs import read_diff, safe_path
 from core.intake.code.files import CodeFile, decoded
-from core.intake.code.languages import CHECKED, DIFF, PROSE, SETTINGS, UNKNOWN, language_of
+from core.intake.code.languages import DIFF, PROSE, SETTINGS, UNKNOWN, language_of
 from core.intake.files import MAX_PARTS, Upload
 
 MAX_FILE_BYTES = 2 * 2**20  # beyond this a source file is generated
@@ -19,6 +19,7 @@ _TOOLS_FOLDERS = {
     ".git", ".hg", ".svn", "__pycache__", "__MACOSX", ".mypy_cache", ".ruff_cache", ".pytest_cache", ".idea",
 }  # fmt: skip
 _DEPENDENCIES = {"node_modules", "site-packages", ".venv", ".tox", ".nox"}
+_NOT_FOLLOWED = "it is a link or a special file, and those are not followed"
 
 
 @dataclass
@@ -33,13 +34,13 @@ class Gathered:
         """A file that a person chose: code, a diff or a ZIP."""
         if upload.suffix == ".zip" or upload.data.startswith(b"PK\x03\x04"):
             self._add_zip(upload)
-        elif decoded(upload.data[:MAX_FILE_BYTES]) is None and b"\0" in upload.data[:2000] and not decoded(upload.data):
+        elif b"\0" in upload.data[:2000] and decoded(upload.data) is None:
             raise BadInput(f"{upload.name} is a binary file. Submit source code, a diff or a ZIP.")
         else:
             self._add(safe_path(upload.name), upload.data, chosen=True, language=language)
 
     def add_paths(self, paths: Sequence[Path], language: str | None = None) -> None:
-        root = root_of(paths)
+        root = _root_of(paths)
         for path in paths:
             if path.is_dir():
                 self._add_folder(path.resolve(), root)
@@ -59,7 +60,7 @@ class Gathered:
             for path in (here / name for name in sorted([*names, *links])):
                 name = safe_path(path.relative_to(root).as_posix())
                 if path.is_symlink() or not path.is_file():
-                    self._leave(name, "it is a link or a special file, and those are not followed")
+                    self._leave(name, _NOT_FOLLOWED)
                     continue
                 try:
                     with path.open("rb") as file:
@@ -117,7 +118,8 @@ class Gathered:
 
     def _leave(self, path: str, why: str) -> None:
         language = language_of(path, "")
-        if language in CHECKED or language not in (PROSE, SETTINGS, UNKNOWN) or ("link" in why and "." not in path):
+        may_be_a_folder = why == _NOT_FOLLOWED and "." not in PurePosixPath(path).name
+        if language not in (PROSE, SETTINGS, UNKNOWN) or may_be_a_folder:
             self.unread[path] = why
         else:
             self.passed_over.append(path)
@@ -131,7 +133,7 @@ class Gathered:
             )
 
 
-def root_of(paths: Sequence[Path]) -> Path:
+def _root_of(paths: Sequence[Path]) -> Path:
     """The folder that findings and the patch count their paths from: the current one, if it holds everything."""
     folders = [path.resolve() if path.is_dir() else _absolute(path).parent for path in paths]
     here = Path.cwd().resolve()

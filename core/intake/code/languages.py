@@ -57,6 +57,12 @@ def language_of(path: str, text: str, chosen: bool = False) -> str:
     return PROSE if _PROSE_NAMES.match(name) else UNKNOWN
 
 
+def language_of_a_fix(stated: str, before: str, after: str, path: str = "") -> str:
+    """As stated, else by its file's name, else by its look. Most fragments that could be anything are Python."""
+    signs = (language_of(path, ""), guessed(before), guessed(after))
+    return named(stated) or next((language for language in signs if language in CHECKED), PYTHON)
+
+
 def guessed(text: str) -> str:
     if _DIFF_START.match(text) and _DIFF.search(text):
         return DIFF

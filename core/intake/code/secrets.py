@@ -4,7 +4,6 @@ Everything after intake works on the masked text, so no report, record or prompt
 A placeholder is a valid name and adds no line, so masked code parses as it did.
 """
 
-import hashlib
 import math
 import re
 from collections import Counter
@@ -14,6 +13,7 @@ from functools import cache
 
 from pydantic import BaseModel, ConfigDict
 
+from core.evidence.digests import digest
 from core.evidence.redaction import MASK, redact
 from core.intake.code.secret_names import is_credential, is_placeholder
 
@@ -36,6 +36,7 @@ _IN_ADDRESS = re.compile(r"://[^\s:/@\"']{0,100}:(?P<value>[^\s/\"'`]{1,200})@[\
 _IN_HEADER = re.compile(r"B(?:earer|asic) (?P<value>(?=[\w.~+/-]*[\d=])[\w.~+/=-]{12,})")
 _PRIVATE_KEY = re.compile(r"-----BEGIN[A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(.{0,12000}?)(?:-----END|\Z)", re.DOTALL)
 _LONG_RUN = re.compile(r"[\w+/=.:-]{20,}", re.ASCII)
+_RANDOM = 3.3  # bits a character; random hex digits have about 3.7
 _DETECTORS = (
     "AWSKeyDetector AzureStorageKeyDetector DiscordBotTokenDetector GitHubTokenDetector GitLabTokenDetector "
     "MailchimpDetector OpenAIDetector PypiTokenDetector SendGridDetector SlackDetector SquareOAuthDetector "
@@ -88,7 +89,7 @@ class Vault:
             done = span.end
             if span.kind:
                 self._reported.add(value)
-                mark = hashlib.sha256(value.encode(errors="replace")).hexdigest()[:3]
+                mark = digest(value, 3)
                 found = Secret(
                     line=line, placeholder=placeholder, kind=span.kind, name=span.name, certain=span.certain, mark=mark
                 )
@@ -162,7 +163,12 @@ def _token(text: str, run: re.Match[str]) -> Iterator[_Span]:
     skipped = label.end() if label else 0
     if MASK in redact(word[skipped:]):
         yield _Span(start + skipped, run.end(), "access token", certain=True)
-    elif len(word) >= 32 and text[start - 1 : start] in "\"'" and _entropy(word) > 3.3 and not re.search("[.:_]", word):
+    elif (
+        len(word) >= 32
+        and text[start - 1 : start] in "\"'"
+        and _entropy(word) > _RANDOM
+        and not re.search("[.:_]", word)
+    ):
         yield _Span(start, run.end(), "")
 
 

@@ -61,7 +61,7 @@ def test_a_secret_reaches_neither_the_ledger_nor_the_model_and_the_patch_still_h
     fix = {"title": f"Leaked {VALUE}", "before": f'token = "{VALUE}"', "after": 'token = os.environ["TOKEN"]'}
     caller, case = team(fix), submission(f'def connect(driver):\n    return driver.open(password="{VALUE}")\n')
     report = api.answer(caller, case)
-    api.code.shipped(caller, report.id, "hardcoded-secret")
+    api.code.record(caller, report.id, "hardcoded-secret")
     saved = api.report(caller, report.id)
 
     assert f'-    return driver.open(password="{VALUE}")' in api.code.patch(case, report).decode()

@@ -50,7 +50,7 @@ def for_ruff(unit: Unit, code: str, place: Place) -> Repair | None:
 
 def literal_eval(unit: Unit, call: ast.Call, whole: bool) -> Repair | None:
     computes = re.search(
-        r"(?i)expr|formula|calc|equation|\bcode|script", unit.source(call) + unit.scope_name(call.lineno)
+        r"(?i)expr|formula|calc|equation|\bcode|script", unit.source(call) + unit.function_name(call.lineno)
     )
     if unit.source(call.func) != "eval" or len(call.args) != 1 or not whole or computes:
         return None
@@ -205,7 +205,7 @@ def _fresh_default(unit: Unit, place: Place) -> Repair | None:
 
 
 def _is_nested(unit: Unit, function: ast.stmt) -> bool:
-    return any(first < function.lineno <= last for first, last, _ in unit.scopes)
+    return any(first < function.lineno <= last for first, last, _ in unit.functions)
 
 
 def _with_keyword(unit: Unit, call: ast.Call, setting: str, note: str) -> Repair:

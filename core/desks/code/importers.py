@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from core.desks.code.learned import as_read, pattern_of
 from core.evidence.fixes import Fix
 from core.evidence.redaction import redact
-from core.intake.code.languages import CHECKED, PYTHON, guessed, named, parsed
+from core.intake.code.languages import PYTHON, language_of_a_fix, parsed
 from core.intake.code.secrets import masked
 from core.intake.columns import Column
 from core.intake.files import Upload
@@ -17,7 +17,7 @@ from core.intake.tables import ReadOptions, Table
 from core.intake.values import Values
 
 MAX_SIDE = 50_000  # characters
-_NOTES = 10
+_NOTES = 10  # fixes with no pattern that an import names
 _SEVERITIES = {"low": "minor,trivial", "medium": "moderate,normal", "high": "major", "critical": "blocker"}
 
 
@@ -34,9 +34,7 @@ def _gather(table: Table, values: Values) -> None:
     rows = []
     for row, fields in values.rows:
         before, after = (_unfenced(cell_text(table.cell(row, side))) for side in ("before", "after"))
-        language = named(fields.get("language", "")) or next(
-            (g for g in map(guessed, (before, after)) if g in CHECKED), PYTHON
-        )
+        language = language_of_a_fix(fields.get("language", ""), before, after, fields.get("path", ""))
         if language == PYTHON:
             before, after = _realigned(before), _realigned(after)
         cwe = re.fullmatch(r"(?i)(?:cwe[- ]?)?(\d{1,5})", fields.pop("cwe", "0"))
