@@ -87,13 +87,15 @@ def by_the_product(me, case):
     """As `precedent metric --no-memory` does it: from a file, through every check, to the report's `segments`."""
     by = tuple(case.leaves.dimensions)
     if case.minute is None:
-        spec, periods = api.metric.Spec(value="real", expected="predict", by=by), ("", "forecast")
+        spec = api.metric.Spec(value="real", expected="predict", by=by)
+        period, baseline = "", "forecast"
     else:
         now, last, first = (f"{datetime.fromtimestamp(case.minute - s, UTC):%Y-%m-%dT%H:%M:%S}" for s in (0, 60, 240))
         spec = api.metric.Spec(value="value", per="cnt", date="min", by=by)
-        periods = f"{now}..{now}", f"{first}..{last}"
+        period, baseline = f"{now}..{now}", f"{first}..{last}"
     metric = api.metric.define(me, api.Upload("case.parquet", case.file), spec)
-    report = api.answer(me, api.metric.inquire(me, metric, *periods, keep=False), memory=False, model=False)
+    asked = api.metric.inquire(me, metric, period, baseline=baseline, keep=False)
+    report = api.answer(me, asked, memory=False, model=False)
     return [segment["where"] for segment in report.details["segments"]]
 
 

@@ -1,7 +1,7 @@
 """metric, metrics, record"""
 
+import datetime
 import sys
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -18,9 +18,11 @@ from core.cli.common import (
     NoMemory,
     Workspace,
     announce_memory,
-    catch_up,
+    day_option,
     emit,
+    emit_recorded,
     pairs,
+    upload_of,
 )
 from core.evidence.export import notices
 
@@ -43,7 +45,10 @@ File = Annotated[
 ]
 Value = Annotated[str | None, _option("--value", "EXPR", "A column or arithmetic on columns, summed.")]
 Per = Annotated[str | None, _option("--per", "EXPR", "Makes it a ratio of sums.")]
-Measure = Annotated[Literal["sum", "count", "distinct", "mean", "ratio"] | None, typer.Option("--measure")]
+Measure = Annotated[
+    Literal["sum", "count", "distinct", "mean", "ratio"] | None,
+    typer.Option("--measure", help="Default: sum, or ratio with --per."),
+]
 By = Annotated[list[str] | None, _option("--by", "A,B", "The dimensions. Default: suggested from the table.")]
 Date = Annotated[str | None, _option("--date", "COL", "Dates, timestamps or epoch seconds.")]
 Expected = Annotated[str | None, _option("--expected", "COL", "A forecast or budget, as the baseline.")]
@@ -79,10 +84,15 @@ def metric(
     """Find why a metric moved."""
     check_switches(no_memory, compare)
     caller = api.connect(workspace)
-    defined = _defined(caller, locals() | {"where": None})
-    baseline = baseline or ("forecast" if expected else "")
-    keep = not (no_memory or compare)
-    case = api.metric.inquire(caller, defined, period, baseline, where or (), question, audience, all_checks, keep)
+    spec = api.metric.Spec(
+        value=value, per=per, measure=measure, by=_split(by), date=date, expected=expected, roles=_roles(role),
+        calendar=calendar, time_zone=time_zone, stored_zone=stored_zone, week_starts=week_starts, currency=currency,
+    )  # fmt: skip
+    defined = _defined(caller, file, connection, spec, _options(sheet, date_order, decimal, mapping), link, like)
+    case = api.metric.inquire(
+        caller, defined, period, baseline=baseline or ("forecast" if expected else ""), where=where or (),
+        question=question, audience=audience, all_checks=all_checks, keep=not (no_memory or compare),
+    )  # fmt: skip
     _answer(caller, case, no_memory, compare, out, as_json)
 
 
@@ -93,8 +103,9 @@ def ask(
     workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False,
 ) -> None:  # fmt: skip
     """Ask about a saved metric in plain words."""
+    check_switches(no_memory, compare)
     caller = api.connect(workspace)
-    defined = api.metric.define(caller, None, like=api.metric.metric_in(caller, question))
+    defined = api.metric.define(caller, like=api.metric.metric_in(caller, question))
     keep = not (no_memory or compare)
     case = api.metric.inquire(caller, defined, question=question, audience=audience, all_checks=all_checks, keep=keep)
     _answer(caller, case, no_memory, compare, out, as_json)
@@ -111,7 +122,13 @@ def save(
 ) -> None:  # fmt: skip
     """Save a metric's definition. Its file is read again each time that it is asked about."""
     caller = api.connect(workspace)
-    saved = api.metric.save_metric(caller, _defined(caller, locals()), name)
+    spec = api.metric.Spec(
+        value=value, per=per, measure=measure, by=_split(by), date=date, expected=expected, roles=_roles(role),
+        calendar=calendar, time_zone=time_zone, stored_zone=stored_zone, week_starts=week_starts, currency=currency,
+        where=tuple(where) if where else None,
+    )  # fmt: skip
+    defined = _defined(caller, file, connection, spec, _options(sheet, date_order, decimal, mapping), link)
+    saved = api.metric.save_metric(caller, defined, name)
     emit(as_json, saved.to_json(), f"Saved. {saved.body.account()}")
 
 
@@ -119,14 +136,16 @@ def save(
 def list_all(workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False) -> None:
     """List the saved metrics, the connections and the formats."""
     caller = api.connect(workspace)
-    metrics, names, forms = api.metric.saved_metrics(caller), api.metric.connections(caller), api.metric.formats(caller)
-    lines = [f"metric      {found.name}: {found.formula} in {found.table.name}" for found in metrics]
-    lines += [*(f"connection  {name}" for name in names), *(f"format      {form.account()}" for form in forms)]
-    emit(
-        as_json,
-        {"metrics": metrics, "connections": names, "formats": forms},
-        "\n".join(lines) or f"Nothing in {workspace}.",
-    )
+    metrics = api.metric.saved_metrics(caller)
+    names = api.metric.connections(caller)
+    forms = api.metric.formats(caller)
+    lines = [
+        *(f"metric      {found.name}: {found.formula} in {found.table.name}" for found in metrics),
+        *(f"connection  {name}" for name in names),
+        *(f"format      {form.account()}" for form in forms),
+    ]
+    text = "\n".join(lines) or f"Nothing in {workspace}."
+    emit(as_json, {"metrics": metrics, "connections": names, "formats": forms}, text)
 
 
 @group.command()
@@ -138,9 +157,10 @@ def suggest(
     options = api.ReadOptions(sheet=sheet, date_order=date_order, decimal=decimal)
     columns, spec = api.metric.suggestions(api.connect(workspace), _source(file, connection), options)
     parts = {"value": spec.value, "date": spec.date, "by": ",".join(spec.by or ()), "expected": spec.expected}
-    lines = [f"Columns: {', '.join(f'{name} ({kind})' for name, kind in columns.items())}"]
-    lines += [f"--{part} {text}" for part, text in parts.items() if text] + [
-        f"--role {r}={c}" for r, c in spec.roles.items()
+    lines = [
+        f"Columns: {', '.join(f'{name} ({kind})' for name, kind in columns.items())}",
+        *(f"--{part} {text}" for part, text in parts.items() if text),
+        *(f"--role {role}={name}" for role, name in spec.roles.items()),
     ]
     emit(as_json, {"columns": columns, **spec.model_dump(include={*parts, "roles"})}, "\n".join(lines))
 
@@ -148,7 +168,7 @@ def suggest(
 @group.command()
 def connect(
     name: Annotated[str, typer.Argument(metavar="NAME")],
-    remove: Annotated[bool, typer.Option("--remove")] = False,
+    remove: Annotated[bool, typer.Option("--remove", help="Forget it.")] = False,
     workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
@@ -173,7 +193,7 @@ def set_format(
     as_json: Json = False,
 ) -> None:
     """Store how a stakeholder likes an answer, for --for."""
-    stored = api.metric.set_format(api.connect(workspace), audience, lines)
+    stored = api.metric.set_format(api.connect(workspace), audience, lines=lines)
     emit(as_json, stored.to_json(), stored.body.account())
 
 
@@ -184,7 +204,9 @@ def rest(
     """Answer a report's question again, with the checks that it skipped."""
     caller = api.connect(workspace)
     case, _ = api.metric.reopened(caller, report_id)
-    _answer(caller, case.model_copy(update={"all_checks": True}), False, False, out, as_json)
+    _answer(
+        caller, case.model_copy(update={"all_checks": True}), no_memory=False, compare=False, out=out, as_json=as_json
+    )
 
 
 @group.command()
@@ -195,10 +217,9 @@ def drill(
     """Split a report's change by one column."""
     caller = api.connect(workspace)
     case, _ = api.metric.reopened(caller, report_id)
-    rows = api.metric.drill_down(caller, case, by, where or ())
-    changes = [api.metric.shown(row["change"], case.metric.is_ratio, case.metric.currency, signed=True) for row in rows]
-    names = [api.metric.segment_text(row["where"]) or f"{row['others']} others" for row in rows]
-    emit(as_json, rows, "\n".join(f"{change:>16}  {name}" for change, name in zip(changes, names, strict=True)))
+    rows = api.metric.drill_down(caller, case, by, where=where or ())
+    lines = [f"{case.metric.show(row['change'], signed=True):>16}  {api.metric.segment_name(row)}" for row in rows]
+    emit(as_json, rows, "\n".join(lines))
 
 
 @group.command("follow-up")
@@ -217,47 +238,56 @@ def follow_up(
 def record(
     report_id: ReportId,
     cause: Annotated[str | None, _option("--cause", "CAUSE", "To correct it. Default: the report's verdict.")] = None,
-    note: Annotated[str, typer.Option()] = "",
+    note: Annotated[str, _option("--note", "TEXT", "What you found.")] = "",
     unreliable: Annotated[str, _option("--unreliable", "TEXT", "A note on a source that cannot be trusted.")] = "",
     ruled_out: Annotated[list[str] | None, _option("--ruled-out", "CAUSE", "What you ruled out yourself.")] = None,
-    on: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Default: today.")] = None,
+    on: Annotated[datetime.date | None, day_option("When it was confirmed. Default: today.")] = None,
     workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
     """Confirm or correct the cause that a report found."""
     caller = api.connect(workspace)
-    stored = api.metric.record(caller, report_id, cause, note, unreliable, _listed(ruled_out) or (), on and on.date())
-    catch_up(caller)
-    emit(as_json, stored.to_json(), f"Recorded as {stored.key}. {stored.body.account()}")
+    stored = api.metric.record(
+        caller, report_id, cause=cause, note=note, unreliable=unreliable, ruled_out=_split(ruled_out) or (), on=on
+    )
+    emit_recorded(caller, stored, as_json)
 
 
-def _listed(given: list[str] | None) -> tuple[str, ...] | None:
+def _split(given: list[str] | None) -> tuple[str, ...] | None:
+    """A flag that may be repeated, or hold several names between commas."""
     return None if given is None else tuple(part.strip() for text in given for part in text.split(",") if part.strip())
+
+
+def _roles(given: list[str] | None) -> dict[str, str]:
+    return pairs(given, "--role", "ROLE=COL")
+
+
+def _options(sheet: Sheet, date_order: DateOrder, decimal: DecimalMark, mapping: Mapping) -> api.ReadOptions:
+    chosen = pairs(mapping, "--map", "OURS=THEIRS")
+    return api.ReadOptions(sheet=sheet, date_order=date_order, decimal=decimal, map=chosen)
 
 
 def _source(file: str, connection: str | None) -> "api.metric.Source":
     if connection:
         return api.metric.Warehouse(connection, file)
-    return api.Upload("The input", sys.stdin.buffer.read()) if file == "-" else Path(file)
+    return upload_of(file) if file == "-" else Path(file)  # a path is not read into memory
 
 
-def _defined(caller: api.Caller, given: dict[str, Any]) -> "api.metric.Definition":
-    """From the options that `metric` and `metrics save` share."""
-    file, connection = given["file"], given["connection"]
-    saved = (
-        not connection
-        and not Path(file).exists()
-        and file.casefold() in [m.name.casefold() for m in api.metric.saved_metrics(caller)]
-    )
-    like = api.metric.saved_metric(caller, name) if (name := file if saved else given.get("like")) else None
-    plain = {part: given[part] for part in api.metric.Spec.model_fields if part not in ("name", "by", "roles")}
-    spec = api.metric.Spec(**plain, by=_listed(given["by"]), roles=pairs(given["role"], "--role", "ROLE=COL"))
-    options = api.ReadOptions(
-        map=pairs(given["mapping"], "--map", "OURS=THEIRS"),
-        **{name: given[name] for name in ("sheet", "date_order", "decimal")},
-    )
-    links = {kind: _source(name, connection) for kind, name in pairs(given["link"], "--link", "KIND=FILE").items()}
-    return api.metric.define(caller, None if saved else _source(file, connection), spec, options, links, like)
+def _defined(
+    caller: api.Caller, file: str, connection: str | None, spec: "api.metric.Spec", options: api.ReadOptions,
+    link: list[str] | None, like: str | None = None,
+) -> "api.metric.Definition":  # fmt: skip
+    links = {kind: _source(name, connection) for kind, name in pairs(link, "--link", "KIND=FILE").items()}
+    if not connection and not Path(file).exists() and _is_saved(caller, file):
+        source, like = None, file
+    else:
+        source = _source(file, connection)
+    saved = api.metric.saved_metric(caller, like) if like else None
+    return api.metric.define(caller, source, spec, options, links=links, like=saved)
+
+
+def _is_saved(caller: api.Caller, name: str) -> bool:
+    return any(metric.name.casefold() == name.casefold() for metric in api.metric.saved_metrics(caller))
 
 
 def _answer(

@@ -1,19 +1,23 @@
 """What is asked: a metric's definition, a period, and what it is compared with."""
 
 from datetime import date
-from typing import ClassVar, Literal
+from decimal import Decimal
+from typing import ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from core.desks.contract import Case, Thresholds
+from core.evidence.figures import show_money
 from core.intake.frames import Kind
 from core.intake.tables import ReadOptions
 
 Measure = Literal["sum", "count", "distinct", "mean", "ratio"]
+COUNTS = ("count", "distinct")  # the measures whose value need be no number
 ROLES = ("quantity", "price", "item", "stock", "record", "source")
 LINKS = ("stock", "prices", "loads")
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-PREVIOUS, LAST_YEAR, FORECAST = "previous", "last-year", "forecast"
+PREVIOUS, LAST_YEAR, FORECAST = BASELINES = "previous", "last-year", "forecast"
+DUST = 1e-9  # what sums of doubles leave where they should cancel
 
 
 class Table(BaseModel):
@@ -29,8 +33,13 @@ class Table(BaseModel):
     options: ReadOptions = ReadOptions()
     notes: tuple[str, ...] = ()
 
+    def noting(self, note: str) -> Self:
+        return self if note in self.notes else self.model_copy(update={"notes": (*self.notes, note)})
+
 
 class Definition(BaseModel):
+    """A metric: what is measured, in which table, and by which dates and dimensions."""
+
     model_config = ConfigDict(frozen=True)
 
     name: str = ""
@@ -47,7 +56,7 @@ class Definition(BaseModel):
     calendar: str = ""
     time_zone: str = ""
     stored_zone: str = ""  # of timestamps that name none, where that is not the metric's own
-    week_starts: int = Field(0, ge=0, le=6)
+    week_starts: int = Field(0, ge=0, le=6)  # 0 is Monday
     currency: str | None = None
     suggested: tuple[str, ...] = ()  # the parts that nobody gave
 
@@ -69,6 +78,15 @@ class Definition(BaseModel):
     def is_ratio(self) -> bool:
         return self.measure in ("mean", "ratio")
 
+    def show(self, amount: float, *, signed: bool = False) -> str:
+        """An amount as a report writes it: to the cent or, where that says too little, to four digits."""
+        sign = "+" if signed and amount > 0 else ""
+        if abs(amount) <= DUST:
+            return show_money(Decimal(0), self.currency)
+        if abs(amount) < (100 if self.is_ratio else 0.1):
+            return f"{sign}{Decimal(f'{amount:.4g}'):f}"
+        return sign + show_money(Decimal(f"{amount:.2f}"), self.currency)
+
 
 class Premise(BaseModel):
     """What the question takes for granted."""
@@ -81,6 +99,8 @@ class Premise(BaseModel):
 
 
 class Inquiry(Case):
+    """Why a metric moved from its baseline to a period, in the rows that meet the conditions."""
+
     desk: ClassVar[str] = "metric"
 
     metric: Definition

@@ -4,8 +4,8 @@ from typing import Any
 
 from core.desks.metric.case import WEEKDAYS
 from core.desks.metric.checks import CHECKS
-from core.desks.metric.checks.segments import rounded
 from core.desks.metric.periods import Span, moment
+from core.desks.metric.rows import rounded
 from core.desks.metric.study import Result, Study
 
 _POINTS = 120

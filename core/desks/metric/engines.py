@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -20,24 +21,29 @@ STATEMENT_SECONDS = 600
 Rows = list[tuple[Any, ...]]
 
 
-class Engine:
+class Engine(ABC):
     dialect = "duckdb"
 
     def written(self, sql: str) -> str:
+        """DuckDB's SQL in this engine's dialect."""
         if self.dialect == "duckdb":
             return sql
         import sqlglot
 
         return sqlglot.transpile(sql, read="duckdb", write=self.dialect)[0]
 
+    def ask(self, sql: str) -> Rows:
+        return self.run(self.written(sql))
+
+    @abstractmethod
     def run(self, sql: str) -> Rows:
-        raise NotImplementedError
+        """SQL that is already in this engine's dialect."""
 
-    def columns(self, table: str) -> dict[str, Kind]:
-        raise NotImplementedError
+    @abstractmethod
+    def columns(self, table: str) -> dict[str, Kind]: ...
 
-    def close(self) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def close(self) -> None: ...
 
 
 def table_sql(table: Table) -> str:
@@ -108,6 +114,9 @@ class Embedded(Engine):
             raise BadInput(f"{self._name} cannot be queried: {_first_line(error)}") from None
         return rows
 
+    def columns(self, table: str) -> dict[str, Kind]:
+        return {name: kind_of(kind) for name, kind, *_ in self.run(f"DESCRIBE {table}")}
+
     def close(self) -> None:
         self._cursor.close()
 
@@ -151,10 +160,13 @@ class PostgreSQL(Engine):
 
     def columns(self, table: str) -> dict[str, Kind]:
         described = self._execute(f"SELECT * FROM {table} LIMIT 0").description
-        types = self._connection.adapters.types
-        known = {column.name: (types.get(column.type_code), column.type_code) for column in described}
-        # A type that the driver does not know is the database's own, such as an enum. Those read as text.
-        return {n: ("other" if t.oid != oid else kind_of(t.name)) if t else "text" for n, (t, oid) in known.items()}
+        return {column.name: self._kind(column.type_code) for column in described}
+
+    def _kind(self, code: int) -> Kind:
+        known = self._connection.adapters.types.get(code)
+        if known is None:  # the database's own, such as an enum
+            return "text"
+        return kind_of(known.name) if known.oid == code else "other"  # an array has a code of its own
 
     def close(self) -> None:
         self._connection.close()

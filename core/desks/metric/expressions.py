@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -139,6 +139,19 @@ def conditions(text: str, columns: Columns) -> list[Condition]:
         else:
             pieces[-1] += joint + piece
     return [_condition(piece, columns) for piece in pieces]
+
+
+def condition_texts(given: str | Sequence[str], columns: Columns) -> tuple[str, ...]:
+    """Each condition by itself, as a case stores it. A blank is none."""
+    texts = [given] if isinstance(given, str) else given
+    return tuple(found.text for text in texts if text.strip() for found in conditions(text, columns))
+
+
+def with_conditions(first: Sequence[str], more: Sequence[str], columns: Columns) -> list[str]:
+    """The first, and those of the others that are on another column."""
+    taken = {found.column for text in first for found in conditions(text, columns)}
+    added = [found.text for text in more for found in conditions(text, columns) if found.column not in taken]
+    return list(dict.fromkeys([*first, *added]))
 
 
 def equal_to(where: Mapping[str, str | None], columns: Columns) -> str:

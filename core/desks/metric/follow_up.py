@@ -8,15 +8,14 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from core.desks.metric import wording
-from core.desks.metric.asking import Reading
-from core.desks.metric.case import FORECAST, Inquiry, MetricThresholds
-from core.desks.metric.checks import CHECKS, partial
-from core.desks.metric.checks.segments import breakdown
-from core.desks.metric.engines import open_engine
-from core.desks.metric.expressions import column, conditions, segment_text
+from core.desks.metric.case import FORECAST, Inquiry, MetricThresholds, Premise
+from core.desks.metric.checks import CHECKS
+from core.desks.metric.drilling import split
+from core.desks.metric.expressions import condition_texts, conditions
+from core.desks.metric.questions import Reading
 from core.desks.metric.report import finding_of
+from core.desks.metric.rows import segment_name
 from core.desks.metric.run import Run
-from core.desks.metric.study import Study
 from core.errors import BadInput
 from core.evidence.findings import Finding, working
 from core.evidence.report import Basis
@@ -24,7 +23,7 @@ from core.ledger.books import Books
 from core.llm.tools import Tool
 
 SECTION = "What the table shows"
-ASKS_FOR = {
+_ASKS_FOR = {
     "pricing": r"pric\w+|discount\w*|volume|mix",
     "stockout": r"stock\w*|sold out|inventory|ran out|run out",
     "calendar": r"holidays?|calendar|trading days?|easter|christmas",
@@ -35,6 +34,7 @@ ASKS_FOR = {
     "normal_variation": r"normal|usual|noise|significant",
     "partial_period": r"partial|incomplete|cut-?off",
 }
+_FILLER = "break|broken|split|drill|down|check|any|data|out"
 _WHERE = Field(description="Conditions such as region=South. One replaces the question's own on the same column.")
 
 
@@ -54,25 +54,19 @@ class Investigate(BaseModel):
     where: list[str] = _WHERE
 
 
-def narrowed(case: Inquiry, where: Sequence[str], **changes: Any) -> Inquiry:
+def narrowed(case: Inquiry, where: str | Sequence[str]) -> Inquiry:
+    """The case within more conditions, and without the words of its question."""
     columns = case.metric.table.columns
-    new = [found for text in where for found in conditions(text, columns)]
+    new = [found for text in condition_texts(where, columns) for found in conditions(text, columns)]
     replaced = {condition.column for condition in new if condition.operator == "="}
-    kept = [c for text in case.where for c in conditions(text, columns) if c.column not in replaced]
+    kept = [found for text in case.where for found in conditions(text, columns) if found.column not in replaced]
     texts = tuple(dict.fromkeys(condition.text for condition in (*kept, *new)))
-    return case.model_copy(
-        update={"where": texts, "question": "", "remarks": (), "premise": type(case.premise)(), **changes}
-    )
-
-
-def split(case: Inquiry, limits: MetricThresholds, name: str) -> tuple[Study, list[dict[str, Any]]]:
-    with closing(open_engine(case.metric.table, case.home)) as engine:
-        study = Study(case, limits, engine, ())
-        partial.check(study)  # it cuts both periods alike
-        return study, breakdown(study, column(name, case.metric.table.columns))
+    return case.model_copy(update={"where": texts, "question": "", "remarks": (), "premise": Premise()})
 
 
 class Tools:
+    """Each call is noted, with the finding that it gave."""
+
     def __init__(self, case: Inquiry, limits: MetricThresholds, books: Books) -> None:
         self._case, self._limits, self._books = case, limits, books
         self.findings: list[Finding] = []
@@ -101,20 +95,15 @@ class Tools:
         if given.check not in CHECKS:
             raise BadInput(f"There is no check {given.check}. The checks are: {', '.join(CHECKS)}.")
         with closing(Run(narrowed(self._case, given.where), self._limits, self._books)) as run:
-            outcome = run.check(given.check).outcome.replace("_", " ")
+            result = run.check(given.check)
+        outcome = result.outcome.replace("_", " ")
         found = finding_of(run.study, given.check)
-        text = (
-            f"{wording.title(run.study)}: {CHECKS[given.check].title.lower()} is {outcome}. "
-            f"{run.study.results[given.check].text}"
-        )
+        text = f"{wording.title(run.study)}: {CHECKS[given.check].title.lower()} is {outcome}. {result.text}"
         return self._keep("run_check", given, Finding(found.code, text, found.basis, found.sources, SECTION))
 
     def drill_down(self, given: DrillDown) -> str:
         study, rows = split(narrowed(self._case, given.where), self._limits, given.by)
-        moves = [
-            f"{segment_text(row['where']) or str(row['others']) + ' others'} {study.show(row['change'], True)}"
-            for row in rows
-        ]
+        moves = [f"{segment_name(row)} {study.show(row['change'], signed=True)}" for row in rows]
         text = f"{wording.title(study)}, by {given.by}: {'; '.join(moves)}."
         source = working(f"{text}\n\n{study.probe.log[-1].sql}", "drill-down")
         return self._keep("drill_down", given, Finding("drill_down", text, Basis.COMPUTED, [source], SECTION))
@@ -128,13 +117,12 @@ class Tools:
 
     def _moved(self, given: Investigate) -> Inquiry:
         case = self._case
-        if given.baseline == FORECAST and not case.metric.expected:
+        period, baseline = given.period or case.period, given.baseline or case.baseline
+        if baseline == FORECAST and not case.metric.expected:
             raise BadInput("This metric has no forecast column. Name one with --expected.")
-        if (given.period or given.baseline not in ("", FORECAST)) and not (
-            case.metric.date and (given.period or case.period)
-        ):
+        if (period or baseline != FORECAST) and not (period and case.metric.date):
             raise BadInput("This question has no date column and period to move.")
-        return narrowed(case, given.where, period=given.period or case.period, baseline=given.baseline or case.baseline)
+        return narrowed(case, given.where).model_copy(update={"period": period, "baseline": baseline})
 
     def _keep(self, tool: str, given: BaseModel, finding: Finding) -> str:
         if finding not in self.findings:
@@ -145,7 +133,5 @@ class Tools:
 
 def checks_asked(question: str) -> tuple[list[str], str]:
     """The checks that a question names, and the rest of it."""
-    named = [name for name, pattern in ASKS_FOR.items() if re.search(rf"\b(?:{pattern})\b", question, re.IGNORECASE)]
-    return named, re.sub(
-        rf"(?i)\b(?:{'|'.join(ASKS_FOR.values())}|break|broken|split|drill|down|check|any|data|out)\b", " ", question
-    )
+    named = [name for name, pattern in _ASKS_FOR.items() if re.search(rf"\b(?:{pattern})\b", question, re.IGNORECASE)]
+    return named, re.sub(rf"(?i)\b(?:{'|'.join(_ASKS_FOR.values())}|{_FILLER})\b", " ", question)

@@ -66,6 +66,7 @@ INVESTIGATIONS = TableImporter(
         Column("id"),
         Column("metric", required=True, synonyms="kpi,measure", help="A saved metric's name, or what --value says."),
         Column("period", synonyms="week,month"),
+        Column("baseline", synonyms="against", help="last-year, forecast or a period. Blank for the previous one."),
         Column("where", synonyms="segment,filter"),
         Column("direction", "choice", choices={"fall": "drop,down,fell", "rise": "up,rose,increase"}),
         Column("cause", "choice", True, "root cause,verdict", CAUSE_SYNONYMS),
@@ -74,7 +75,7 @@ INVESTIGATIONS = TableImporter(
         Column("unreliable", synonyms="unreliable source,source note"),
         Column("note", synonyms="notes,comment"),
     ],
-    ["", "revenue", "2026-W09", "region=South", "fall", "stockout", "pricing; calendar", "2026-03-03", "", ""],
+    ["", "revenue", "2026-W09", "", "region=South", "fall", "stockout", "pricing; calendar", "2026-03-03", "", ""],
     _split_ruled_out,
 )
 FORMATS = TableImporter(

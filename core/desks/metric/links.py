@@ -61,17 +61,18 @@ class Steps:
         return steps[place - 1][1] if place else None
 
 
-def link_columns(kind: str, name: str, header: list[str], item: str | None) -> dict[str, str]:
+def link_columns(kind: str, table: Table, item: str | None) -> dict[str, str]:
     """Which of a linked table's columns is which."""
+    header = list(table.columns)
     wanted = [Column("date", "date", True, _DATE), *COLUMNS[kind]]
     found = {ours: header[places[0]] for ours, places in match_header(header, wanted).items()}
-    if item and kind != "loads" and (same := find_column(item, dict.fromkeys(header, "text"))):
+    if item and kind != "loads" and (same := find_column(item, table.columns)):
         found["item"] = same
     missing = [column.name for column in wanted if column.required and column.name not in found]
     if missing or len(found) < 2:
+        lacking = " and ".join(missing) or "status or rows"
         raise BadInput(
-            f"{name}, linked as {kind}, has no column for {' and '.join(missing) or 'status or rows'}. Its columns "
-            f"are: {', '.join(header)}."
+            f"{table.name}, linked as {kind}, has no column for {lacking}. Its columns are: {', '.join(header)}."
         )
     return found
 
@@ -88,7 +89,7 @@ def loads(study: Study) -> dict[int, Load]:
     if "loads" not in study.metric.links or not study.timeline.daily:
         return {}
     table = study.metric.links["loads"]
-    names = link_columns("loads", table.name, list(table.columns), None)
+    names = link_columns("loads", table, None)
     sources = [n for n in study.places if find_column(n, table.columns)]
     status = f"CAST({quote(names['status'])} AS TEXT)" if "status" in names else "'ok'"
     rows = number(names["rows"], table.columns) if "rows" in names else "CAST(NULL AS DOUBLE)"
@@ -109,7 +110,7 @@ def loads(study: Study) -> dict[int, Load]:
 def _steps(study: Study, kind: str, what: str, since: int | None) -> Steps:
     table = study.metric.links[kind]
     item = study.metric.roles["item"]
-    names = link_columns(kind, table.name, list(table.columns), item)
+    names = link_columns(kind, table, item)
     keys = [
         name
         for name in study.few_valued

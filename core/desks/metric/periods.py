@@ -99,6 +99,14 @@ def read_period(text: str, week_starts: int = 0, time_zone: str = "") -> Span:
     return span
 
 
+def canonical(text: str) -> str:
+    """A period's label. Times are left as written, since their label would depend on a time zone."""
+    if not text:
+        return ""
+    span = read_period(text)
+    return text if ":" in text else span.label
+
+
 def baseline_of(period: Span, text: str, week_starts: int = 0, time_zone: str = "") -> Span:
     if text == PREVIOUS:
         return period.back(1)

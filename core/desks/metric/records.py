@@ -1,20 +1,23 @@
 """What the desk keeps: saved metrics, confirmed investigations, and how each stakeholder likes an answer."""
 
+import re
 from datetime import date
 from typing import ClassVar, Literal, Self, get_args
 
 from pydantic import field_validator, model_validator
 
-from core.desks.metric.case import WEEKDAYS, Definition
-from core.desks.metric.periods import read_period
+from core.desks.metric.case import BASELINES, PREVIOUS, WEEKDAYS, Definition
+from core.desks.metric.periods import canonical, read_period
 from core.errors import BadInput
 from core.evidence.records import Body, Standing, slug
 from core.evidence.redaction import redact
+from core.evidence.wording import counted, joined
 
 Cause = Literal[
     "partial_period", "data_gap", "calendar", "outlier", "pricing", "stockout", "competitor", "event", "segment",
     "normal_variation", "unexplained",
 ]  # fmt: skip
+Direction = Literal["fall", "rise"]
 CAUSES: tuple[Cause, ...] = get_args(Cause)
 CAUSE_WORDS: dict[str, str] = {
     "partial_period": "a partial period",
@@ -29,7 +32,18 @@ CAUSE_WORDS: dict[str, str] = {
     "normal_variation": "normal variation",
     "unexplained": "not found",
 }
+MOST_LINES = 5
 _EVERY = {"week": "weekly", "month": "monthly", "quarter": "quarterly", "year": "yearly"}
+_SIGNS = {"!=": "not", "<=": "to", ">=": "from", "<": "under", ">": "over", "+": "plus", "/": "by"}
+
+
+def direction_of(change: float) -> Direction:
+    return "fall" if change < 0 else "rise"
+
+
+def signed_slug(text: str) -> str:
+    """A slug that tells `region=South` from `region!=South`, and `a/b` from `a*b`."""
+    return slug(re.sub("|".join(map(re.escape, _SIGNS)), lambda sign: f" {_SIGNS[sign[0]]} ", text))
 
 
 def metric_label(name: str) -> str:
@@ -50,7 +64,7 @@ class SavedMetric(Body):
     standing: ClassVar[Standing] = Standing.BOOK
 
     definition: Definition
-    home: str = ""
+    home: str = ""  # where its table was kept, for a replay
 
     def natural_key(self) -> str:
         return slug(self.definition.name)
@@ -70,8 +84,9 @@ class Investigation(Body):
     metric: str
     formula: str = ""
     period: str = ""
+    baseline: str = ""  # blank: the previous period or, with no period, the forecast
     where: str = ""
-    direction: Literal["fall", "rise"] | None = None
+    direction: Direction | None = None
     cause: Cause
     ruled_out: tuple[Cause, ...] = ()
     unreliable: str = ""  # a note on a source that cannot be trusted
@@ -86,9 +101,17 @@ class Investigation(Body):
     @classmethod
     def _is_a_period(cls, period: str) -> str:
         try:
-            return period and (period if ":" in period else read_period(period).label)
+            return canonical(period)
         except BadInput as error:
             raise ValueError(str(error).rstrip(".")) from None
+
+    @field_validator("baseline")
+    @classmethod
+    def _is_a_baseline(cls, baseline: str) -> str:
+        named = slug(baseline)
+        if named == PREVIOUS:
+            return ""
+        return named if named in BASELINES else cls._is_a_period(baseline)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -101,17 +124,18 @@ class Investigation(Body):
         return pattern_of(self.period, self.direction)
 
     def natural_key(self) -> str:
-        return slug(f"{self.metric} {self.period or self.report or self.confirmed_on} {self.where}")
+        against = f"against {self.baseline}" if self.baseline else ""
+        return signed_slug(f"{self.metric} {self.period or self.report or self.confirmed_on} {against} {self.where}")
 
     def account(self) -> str:
         moved = {"fall": "fell", "rise": "rose"}.get(self.direction or "", "moved")
         when = f"in {self.period}" if self.period else "against its forecast"
-        text = f"{self.metric} {moved} {when}{f' for {self.where}' if self.where else ''}. "
-        text += f"The cause was {CAUSE_WORDS[self.cause]}, confirmed on {self.confirmed_on}."
-        if self.ruled_out:
-            text += f" Ruled out: {', '.join(CAUSE_WORDS[cause] for cause in self.ruled_out)}."
-        unreliable = f" Unreliable source: {self.unreliable}" if self.unreliable else ""
-        return redact(f"{text}{f' {self.note}' if self.note else ''}{unreliable}")
+        against = f"against {self.baseline}" if self.baseline else ""
+        question = joined(self.metric, moved, when, against, f"for {self.where}" if self.where else "")
+        answer = f"The cause was {CAUSE_WORDS[self.cause]}, confirmed on {self.confirmed_on}."
+        ruled_out = f"Ruled out: {', '.join(CAUSE_WORDS[cause] for cause in self.ruled_out)}." if self.ruled_out else ""
+        unreliable = f"Unreliable source: {self.unreliable}" if self.unreliable else ""
+        return redact(joined(f"{question}.", answer, ruled_out, self.note, unreliable))
 
     def subject(self) -> str:
         """The question alone. Neither the cause nor a note may make it look like another case."""
@@ -131,6 +155,8 @@ def subject_of(metric: str, pattern: str, where: str) -> str:
 
 
 class Format(Body):
+    """How long an answer a stakeholder wants."""
+
     kind: ClassVar[str] = "formats"
     standing: ClassVar[Standing] = Standing.STATEMENT
 
@@ -140,13 +166,13 @@ class Format(Body):
     @field_validator("lines")
     @classmethod
     def _is_short(cls, lines: int | None) -> int | None:
-        if lines is not None and not 1 <= lines <= 5:
-            raise ValueError("a brief has 1 to 5 lines; leave it blank for full detail")
+        if lines is not None and not 1 <= lines <= MOST_LINES:
+            raise ValueError(f"a brief has 1 to {MOST_LINES} lines; leave it blank for full detail")
         return lines
 
     def natural_key(self) -> str:
         return slug(self.audience)
 
     def account(self) -> str:
-        wants = f"{self.lines} {'line' if self.lines == 1 else 'lines'}" if self.lines else "every check in detail"
+        wants = counted(self.lines, "line") if self.lines else "every check in detail"
         return f"{self.audience} gets {wants}."

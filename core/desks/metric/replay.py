@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from core.desks.metric.case import Inquiry
+from core.desks.metric.case import FORECAST, PREVIOUS, Inquiry, Table
 from core.desks.metric.engines import file_of, home_of, stored_connections
 from core.desks.metric.records import Investigation, SavedMetric
 from core.desks.replay import Measure, Replay, Trial
@@ -13,12 +13,12 @@ from core.ledger.books import Books
 from core.memory.history import History
 
 
-def checks_run(report: Report) -> int:
+def _checks_run(report: Report) -> int:
     return sum(check["result"] in ("confirmed", "ruled_out") for check in report.details["checks"])
 
 
 def _score(cause: str, report: Report) -> dict[str, float]:
-    return {"cause": report.verdict == cause, "checks": checks_run(report), "queries": report.details["queries"]}
+    return {"cause": report.verdict == cause, "checks": _checks_run(report), "queries": report.details["queries"]}
 
 
 def _case(past: Investigation, saved: Mapping[str, SavedMetric]) -> Inquiry | None:
@@ -26,20 +26,26 @@ def _case(past: Investigation, saved: Mapping[str, SavedMetric]) -> Inquiry | No
     if past.case:
         case = Inquiry.model_validate_json(past.case)
     elif past.period and (metric := saved.get(slug(past.metric))):
+        if past.baseline == FORECAST and not metric.definition.expected:
+            return None
         case = Inquiry(
-            metric=metric.definition, period=past.period, where=(past.where,) * bool(past.where), home=metric.home
+            metric=metric.definition,
+            period=past.period,
+            baseline=past.baseline or PREVIOUS,
+            where=(past.where,) if past.where else (),
+            home=metric.home,
         )
     else:
         return None
-    at_hand = all(
-        table.connection in stored_connections(home_of(case.home))
-        if table.connection
-        else file_of(table, case.home).is_file()
-        for table in (case.metric.table, *case.metric.links.values())
-    )
-    return (
-        case.model_copy(update={"until": past.confirmed_on, "all_checks": False, "audience": ""}) if at_hand else None
-    )
+    if not all(_is_at_hand(table, case.home) for table in (case.metric.table, *case.metric.links.values())):
+        return None
+    return case.model_copy(update={"until": past.confirmed_on, "all_checks": False, "audience": ""})
+
+
+def _is_at_hand(table: Table, home: str) -> bool:
+    if table.connection:
+        return table.connection in stored_connections(home_of(home))
+    return file_of(table, home).is_file()
 
 
 def trials(history: History, books: Books) -> Iterator[Trial]:

@@ -11,6 +11,7 @@ from core.desks.metric.checks import ALWAYS, CHECKS, FAULTS, MEASURED, OVERLAPS
 from core.desks.metric.checks.leaves import gross_move, leaves_of
 from core.desks.metric.engines import open_engine
 from core.desks.metric.study import Result, Study, percent
+from core.desks.metric.watching import CheckState, tell
 from core.evidence.events import Event
 from core.ledger.books import Books
 
@@ -55,13 +56,15 @@ class Run:
         if name == "pricing" and self._largest_stray() >= study.limits.cause_percent / 100 * abs(study.compared_change):
             self.check("outlier")  # or a mistyped price would be counted by both
         if name not in study.results:
-            tell = _WATCHER.get() or (lambda _name, _result: None)
-            tell(name, None)
+            old = _WATCHER.get() or (lambda _name, _result: None)
+            old(name, None)
+            tell(CheckState(name, CHECKS[name].title))
             result = study.results[name] = CHECKS[name].run(study)
             self._charge(result)
             if not result.queries and result.outcome != "not_applicable" and study.spans:
                 result.data["reads"] = study.series_query.sql
-            tell(name, result)
+            old(name, result)
+            tell(CheckState(name, CHECKS[name].title, result.outcome, result.text))
         return study.results[name]
 
     def finish(self, order: Sequence[str] | None = None) -> None:

@@ -1,7 +1,6 @@
 """What every check is given: the two periods, their totals, the series, and what earlier checks found."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -14,7 +13,7 @@ from core.desks.metric.engines import Engine
 from core.desks.metric.expressions import arithmetic, label
 from core.desks.metric.periods import DAY, Span, baseline_of, moment, read_period
 from core.desks.metric.probe import Probe, Query, Sum, aliased, listed, sum_of
-from core.desks.metric.suggest import BUYER, PRODUCT, words
+from core.desks.metric.suggest import BUYER, PRODUCT, names
 from core.desks.metric.timeline import LOOK_BACK, Slot, Timeline, public_holidays
 from core.errors import BadInput
 from core.evidence.events import Event
@@ -115,7 +114,7 @@ class Study:
         return Result("confirmed", text, size, counts=True, data=data)
 
     def show(self, amount: float, signed: bool = False) -> str:
-        return shown(amount, self.metric.is_ratio, self.metric.currency, signed)
+        return self.metric.show(amount, signed=signed)
 
     def slots(self, side: int) -> range:
         return self.timeline.within(self.spans[side])
@@ -124,18 +123,18 @@ class Study:
     def places(self) -> list[str]:
         """The dimensions that say where rows come from: those with few values that name no product or buyer."""
         roles = self.metric.roles
-        named = [n for n in self.metric.by if n != roles.get("item") and not re.search(f"{PRODUCT}|{BUYER}", words(n))]
+        named = [n for n in self.metric.by if n != roles.get("item") and not names(n, f"{PRODUCT}|{BUYER}")]
         return [name for name in dict.fromkeys([roles.get("source"), *named]) if name in self.few_valued]
 
     @cached_property
     def few_valued(self) -> list[str]:
-        names = [name for name in dict.fromkeys([*self.metric.by, self.metric.roles.get("source")]) if name]
-        if not names:
+        own = [name for name in dict.fromkeys([*self.metric.by, self.metric.roles.get("source")]) if name]
+        if not own:
             return []
-        columns = aliased(names)
+        columns = aliased(own)
         counted = listed([f"COUNT(DISTINCT {alias})" for alias in columns])
         [counts] = self.probe.ask(f"SELECT {counted} FROM {self.probe.rows(self.spans, columns)}")
-        return [name for name, count in zip(names, counts, strict=True) if count <= _MOST_PLACES]
+        return [name for name, count in zip(own, counts, strict=True) if count <= _MOST_PLACES]
 
     @property
     def recent(self) -> list[Span]:

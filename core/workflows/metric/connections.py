@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import closing
 from pathlib import Path
 
 from filelock import FileLock
@@ -13,25 +14,23 @@ from core.workflows.wiring import Caller
 
 
 def add_connection(caller: Caller, name: str, address: str) -> None:
-    """It is tried before it is stored."""
+    """Name a warehouse. Its address is tried before it is stored."""
     _require_command_line(caller)
     if not re.fullmatch(r"[\w-]{1,60}", name):
         raise BadInput("A connection's name has up to 60 letters, digits, dashes and underscores.")
-    engine = warehouse(name, address.strip())
-    try:
+    with closing(warehouse(name, address.strip())) as engine:
         engine.run("SELECT 1")
-    finally:
-        engine.close()
     _change(caller, f"{caller.open_workspace().id}/{name}", address.strip())
 
 
 def remove_connection(caller: Caller, name: str) -> None:
+    """Forget a warehouse's address."""
     _require_command_line(caller)
     _change(caller, connection_key(caller, name), None)
 
 
 def connections(caller: Caller) -> list[str]:
-    """Their names, and nothing else of them."""
+    """The names of the workspace's connections, and nothing else of them."""
     caller.require("viewer", "metric")
     workspace = caller.existing_workspace()
     keys = (key.partition("/") for key in stored_connections(home(caller)))

@@ -26,6 +26,7 @@ _SALES = APP_FOLDER / "seeds" / "metric" / "examples" / "sales.csv.gz"
 
 
 def example_metric(caller: Caller) -> Definition:
+    """The revenue of an invented shop, which `EXAMPLES` ask about."""
     spec = Spec(
         name="revenue",
         value="revenue",
@@ -38,24 +39,26 @@ def example_metric(caller: Caller) -> Definition:
 
 
 def finish_demo(caller: Caller) -> None:
+    """For the demo: save its metric, unless that was saved before."""
     caller.require("manager", "metric")
-    if not Records(caller.open_workspace()).find(SavedMetric) + Records(caller.open_workspace()).find(
-        SavedMetric, retracted=True
-    ):
+    records = Records(caller.open_workspace())
+    if not records.find(SavedMetric) and not records.find(SavedMetric, retracted=True):
         save_metric(caller, example_metric(caller), "revenue")
 
 
 def prepared_case(caller: Caller) -> Inquiry:
-    """Its table is kept, so that its report can be asked again. The demo's saved metric already holds that copy."""
+    """For the tour: a drop in the South. The demo's saved metric already holds the copy of its table."""
     return inquire(caller, example_metric(caller), question=EXAMPLES["A drop in the South"])
 
 
 def outage_case(caller: Caller, day: date) -> Inquiry:
-    """An invented table of daily orders, in which one feed sent nothing on its last day."""
+    """For the tour: an invented table of daily orders, in which one feed sent nothing on its last day."""
     chance, lines = random.Random(1), ["date,feed,region,revenue"]
     for back in range(70, -1, -1):
         for feed, size in (("web shop", 5200), ("tills", 3100), ("marketplace", 1400)):
-            for region in ("North", "South") if back or feed != "web shop" else ():
+            if back == 0 and feed == "web shop":
+                continue
+            for region in ("North", "South"):
                 lines.append(f"{day - timedelta(back)},{feed},{region},{size * chance.gauss(1, 0.04):.2f}")
     spec = Spec(name="daily revenue", value="revenue", date="date", by=("feed", "region"), currency="GBP")
     metric = define(caller, Upload("invented orders.csv", "\n".join(lines).encode()), spec)

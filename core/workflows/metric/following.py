@@ -2,23 +2,26 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from core.desks.metric.case import Inquiry, MetricThresholds
-from core.desks.metric.follow_up import SECTION, Tools, checks_asked, narrowed, split
+from core.desks.metric.drilling import split
+from core.desks.metric.follow_up import SECTION, Tools, checks_asked, narrowed
+from core.desks.metric.questions import read_question
+from core.desks.metric.rows import Row
 from core.errors import BadInput, ModelUnavailable
 from core.evidence.findings import Findings, Source
 from core.evidence.redaction import redact
 from core.evidence.report import Basis, MemoryUse, ModelUse, Report, Work
+from core.evidence.wording import joined
 from core.ledger.books import Books
 from core.llm.model import Model, Question, Spent
-from core.llm.schema import Citation
+from core.llm.schema import Sentence
 from core.workflows import answering
 from core.workflows.configuring import thresholds
-from core.workflows.metric.asking import read_by_rules
 from core.workflows.metric.connections import home
+from core.workflows.metric.reading import vocabulary
 from core.workflows.wiring import Caller
 
 _IN_WORDS = "In words"
@@ -28,69 +31,52 @@ _WORD = """Answer the analyst's follow-up in up to three sentences, from the sou
 Cite the ids that each sentence rests on. Use no number, date or name that is not in them, and do no arithmetic."""
 
 
-class Sentence(BaseModel):
-    text: str = Field(max_length=800)
-    sources: list[Citation]
-
-
 class Wording(BaseModel):
     sentences: list[Sentence]
 
 
 def reopened(caller: Caller, report_id: str) -> tuple[Inquiry, Report]:
     """A saved report, and its case as it can be asked here and now."""
-    saved = answering.report(caller, report_id)
-    if not isinstance(saved.case, Inquiry):
-        raise BadInput(f"{report_id} is a report of another desk.")
+    saved = answering.report_at(caller, "metric", report_id)
+    assert isinstance(saved.case, Inquiry)
     return saved.case.model_copy(update={"home": str(home(caller))}), saved.report
 
 
-def drill_down(caller: Caller, case: Inquiry, by: str, where: Sequence[str] = ()) -> list[dict[str, Any]]:
+def drill_down(caller: Caller, case: Inquiry, by: str, where: str | Sequence[str] = ()) -> list[Row]:
     """The change within these conditions, split by one column."""
     caller.require("analyst", "metric")
-    return split(narrowed(case, where), _limits(caller), by)[1]
+    _, rows = split(narrowed(case, where), _limits(caller), by)
+    return rows
 
 
 def follow_up(caller: Caller, case: Inquiry, report: Report, question: str) -> Report:
-    """Rules choose the tools where they understand every word. Otherwise a model does, if there is one."""
+    """An unsaved answer to a further question. Rules choose its checks where they understand it, else a model."""
     caller.require("analyst", "metric")
-    started, spent, model, use = time.perf_counter(), Spent(), caller.services.model, ModelUse()
+    started, spent, use = time.perf_counter(), Spent(), ModelUse()
+    model = caller.services.model
     question = redact(" ".join(question.split()))
     tools = Tools(case, _limits(caller), Books(caller.existing_workspace()))
     checks, rest = checks_asked(question)
-    reading = read_by_rules(caller, case.metric, rest)[0]
-    plain = not reading.unread and (checks or reading.by or reading.where or reading.period or reading.baseline)
-    if model and not plain:
-        try:
-            request = (
-                f"The investigation: {report.summary}\nIts conditions: "
-                f"{', '.join(case.where) or 'none'}\nFollow-up: {question}"
-            )
-            model.use_tools(
-                _CHOOSE.format(columns=", ".join(case.metric.table.columns)), request, tools.offered(), spent
-            )
-        except ModelUnavailable as error:
-            use = ModelUse(state="unavailable", note=f"No model chose the checks: {error}")
+    reading = read_question(rest, vocabulary(caller, case.metric, rest))
+    asks_for_something = checks or reading.by or reading.where or reading.period or reading.baseline
+    if model and (reading.unread or not asks_for_something):
+        use = _choose(model, case, report, question, tools, spent)
     chosen_by_model = bool(tools.calls)
-    if not tools.calls:
+    if not chosen_by_model:
         tools.by_rules(checks, reading)
     if not tools.calls:
-        raise BadInput(
-            (
-                f"That was not understood. Try “by {next(iter(case.metric.by), 'region')}”, “was it pricing?” "
-                f"or “against last year”. {use.note}"
-            ).strip()
-        )
+        examples = f"“by {next(iter(case.metric.by), 'region')}”, “was it pricing?” or “against last year”"
+        raise BadInput(joined(f"That was not understood. Try {examples}.", use.note))
     findings = Findings(tools.findings)
-    if model and chosen_by_model and use.state == "off":
+    if model and chosen_by_model and use.state != "unavailable":
         use = _worded(model, question, tools, findings, spent)
-    unread = f" Not understood: {', '.join(reading.unread)}." if reading.unread and not chosen_by_model else ""
+    unread = f"Not understood: {', '.join(reading.unread)}." if reading.unread and not chosen_by_model else ""
     return Report(
         desk="metric",
         title=question,
         author=caller.actor,
         verdict=report.verdict,
-        summary=f"A follow-up on {report.title}.{unread}",
+        summary=joined(f"A follow-up on {report.title}.", unread),
         memory=MemoryUse(state="off"),
         model=use,
         sections=[_IN_WORDS, SECTION],
@@ -100,6 +86,16 @@ def follow_up(caller: Caller, case: Inquiry, report: Report, question: str) -> R
         work=Work(model_calls=spent.calls, tokens=spent.tokens, seconds=round(time.perf_counter() - started, 3)),
         details={"calls": tools.calls},
     )
+
+
+def _choose(model: Model, case: Inquiry, report: Report, question: str, tools: Tools, spent: Spent) -> ModelUse:
+    conditions = ", ".join(case.where) or "none"
+    request = f"The investigation: {report.summary}\nIts conditions: {conditions}\nFollow-up: {question}"
+    try:
+        model.use_tools(_CHOOSE.format(columns=", ".join(case.metric.table.columns)), request, tools.offered(), spent)
+    except ModelUnavailable as error:
+        return ModelUse(state="unavailable", note=f"No model chose the checks: {error}")
+    return ModelUse()
 
 
 def _worded(model: Model, question: str, tools: Tools, findings: Findings, spent: Spent) -> ModelUse:

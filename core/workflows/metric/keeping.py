@@ -39,9 +39,8 @@ def check_reach(caller: Caller, metric: Definition) -> None:
             check_table_name(caller, table)
             ours = table.connection.startswith(f"{workspace.id}/")
         else:
-            ours = may_name_paths(caller) or (home(caller) / table.path).resolve().is_relative_to(
-                caller.files().resolve()
-            )
+            path = (home(caller) / table.path).resolve()
+            ours = may_name_paths(caller) or path.is_relative_to(caller.files().resolve())
         if not ours:
             raise BadInput(f"{table.name} is not kept in this workspace. Give the file again, or use the command line.")
 

@@ -2,34 +2,34 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Any
 
-from core.desks.metric.case import Definition
-from core.desks.metric.checks import CHECKS
+from core.desks.metric.case import PREVIOUS, Definition
 from core.desks.metric.importers import cause_named
-from core.desks.metric.records import CAUSES, Format, Investigation, SavedMetric
+from core.desks.metric.records import CAUSES, Format, Investigation, SavedMetric, direction_of
 from core.errors import BadInput
-from core.evidence.clock import today
+from core.evidence.clock import happened_on
 from core.evidence.records import B, Draft, Record, slug
 from core.evidence.redaction import redact
-from core.intake.importers import validated
+from core.evidence.wording import counted
+from core.intake.validation import validated
 from core.ledger.changes import changing
 from core.ledger.records import Records
 from core.workflows import answering
 from core.workflows.metric.connections import home
 from core.workflows.metric.following import reopened
 from core.workflows.metric.keeping import kept
-from core.workflows.wiring import Caller
+from core.workflows.wiring import Caller, stored
 
-_LATEST = 50
+_LATEST = 50  # reports, among which Home counts those that wait
+_LONGEST_NAME = 100
 
 
 def save_metric(caller: Caller, metric: Definition, name: str) -> Record[SavedMetric]:
-    """Saved again under the same name, it is revised."""
+    """Save a definition under a name, with a copy of its table. Saved again, it is revised."""
     caller.require("analyst", "metric")
     name = " ".join(name.split())
-    if not any(map(str.isalnum, name)) or len(name) > 100:
-        raise BadInput("Give the metric a name of up to 100 characters.")
+    if not any(map(str.isalnum, name)) or len(name) > _LONGEST_NAME:
+        raise BadInput(f"Give the metric a name of up to {_LONGEST_NAME} characters.")
     if not metric.date and not metric.expected:
         raise BadInput("A saved metric needs a date column (--date), or a forecast column (--expected).")
     named = kept(caller, metric).model_copy(update={"name": name, "suggested": ()})
@@ -48,29 +48,26 @@ def record(
     """Confirm a report's cause, or correct it. Said again of the same question, it revises the same record."""
     caller.require("analyst", "metric")
     case, report = reopened(caller, report_id)
-    if unknown := [text for text in (*filter(None, [cause]), *ruled_out) if not cause_named(text)]:
-        raise BadInput(f"There is no cause {unknown[0]}. The causes are: {', '.join(CAUSES)}.")
-    if on and on > today():
-        raise BadInput(f"{on} is in the future.")
-    found, checks, read = cause_named(cause or report.verdict), report.details["checks"], report.details["reading"]
+    found = _cause(cause or report.verdict)
+    checks, reading = report.details["checks"], report.details["reading"]
     # Only what a check really ruled out, or the analyst did. What was skipped stays open.
-    excluded = [check["name"] for check in checks if check["result"] == "ruled_out" and check["name"] in CAUSES]
-    fields: dict[str, Any] = {
+    by_checks = [check["name"] for check in checks if check["result"] == "ruled_out" and check["name"] in CAUSES]
+    excluded = [*(name for name in by_checks if name != found), *map(_cause, ruled_out)]
+    fields = {
         "metric": case.metric.title,
         "formula": case.metric.formula,
-        "period": read["period"],
-        "where": " & ".join(read["where"]),
-        "direction": "fall" if report.details["change"] < 0 else "rise",
+        "period": reading["period"],
+        "baseline": "" if case.baseline == PREVIOUS or not case.period else case.baseline,
+        "where": " & ".join(reading["where"]),
+        "direction": direction_of(report.details["change"]),
         "cause": found,
-        "ruled_out": tuple(
-            dict.fromkeys([*(name for name in excluded if name != found), *map(cause_named, ruled_out)])
-        ),
+        "ruled_out": tuple(dict.fromkeys(excluded)),
         "unreliable": redact(" ".join(unreliable.split())),
         "note": redact(" ".join(note.split())),
-        "confirmed_on": on or today(),
+        "confirmed_on": happened_on(on),
         "report": report_id,
         "proposed": report.verdict,
-        "seconds": {c["name"]: c["seconds"] for c in checks if c["name"] in CHECKS and c["result"] != "skipped"},
+        "seconds": {check["name"]: check["seconds"] for check in checks if check["result"] != "skipped"},
         "case": case.model_dump_json(exclude_defaults=True),
     }
     body = validated(Investigation, fields)
@@ -79,12 +76,13 @@ def record(
 
 
 def recorded_from(caller: Caller, report_id: str) -> Record[Investigation] | None:
+    """The investigation that was confirmed after this report, if one was."""
     caller.require("viewer", "metric")
-    return next(iter(Records(caller.required_workspace()).find(Investigation, f"report:{report_id}")), None)
+    return next(iter(stored(caller, Investigation, f"report:{report_id}")), None)
 
 
-def set_format(caller: Caller, audience: str, lines: int | None) -> Record[Format]:
-    """With no number of lines, the stakeholder gets every check in detail."""
+def set_format(caller: Caller, audience: str, lines: int | None = None) -> Record[Format]:
+    """Store how many lines a stakeholder wants. With no number, they get every check in detail."""
     caller.require("analyst", "metric")
     if not any(map(str.isalnum, audience)):
         raise BadInput("Say whom the format is for.")
@@ -93,21 +91,27 @@ def set_format(caller: Caller, audience: str, lines: int | None) -> Record[Forma
 
 
 def formats(caller: Caller) -> list[Format]:
+    """The stakeholders' stored formats."""
     caller.require("viewer", "metric")
-    workspace = caller.existing_workspace()
-    return [found.body for found in Records(workspace).find(Format)] if workspace else []
+    return [found.body for found in stored(caller, Format)]
 
 
 def waiting(caller: Caller) -> list[str]:
+    """For Home: how many questions were answered lately and have no confirmed cause."""
     caller.require("viewer", "metric")
     if not (lines := answering.reports(caller, "metric", limit=_LATEST)):
         return []
     done = Records(caller.required_workspace()).labelled(Investigation, [f"report:{line.id}" for line in lines])
     confirmed = {found.body.report for found in done}
     count = len({line.title for line in lines} - {line.title for line in lines if line.id in confirmed})
-    return [f"{count} {'investigation waits' if count == 1 else 'investigations wait'} for a confirmed cause."] * bool(
-        count
-    )
+    verb = "waits" if count == 1 else "wait"
+    return [f"{counted(count, 'investigation')} {verb} for a confirmed cause."] if count else []
+
+
+def _cause(text: str) -> str:
+    if name := cause_named(text):
+        return name
+    raise BadInput(f"There is no cause {text}. The causes are: {', '.join(CAUSES)}.")
 
 
 def _store(caller: Caller, key: str, body: B, why: str) -> Record[B]:
@@ -118,6 +122,6 @@ def _store(caller: Caller, key: str, body: B, why: str) -> Record[B]:
     with changing(workspace, caller.actor) as changes:
         if changes.save([Draft(key, body, f"an entry by {caller.actor}")], why).erased:
             raise BadInput(f"The record {key} was erased, and cannot be made again.")
-    stored = Records(workspace).get(type(body), key)
-    assert stored
-    return stored
+    saved = Records(workspace).get(type(body), key)
+    assert saved
+    return saved

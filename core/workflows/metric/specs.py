@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
 from core.desks.metric import suggest
-from core.desks.metric.case import ROLES, WEEKDAYS, Definition, Measure, Table
+from core.desks.metric.case import COUNTS, ROLES, WEEKDAYS, Definition, Measure, Table
 from core.desks.metric.expressions import Columns, arithmetic, column
 from core.errors import BadInput
 from core.intake.columns import apply_choices
@@ -33,86 +33,116 @@ class Spec(BaseModel):
     week_starts: str | None = None
     currency: str | None = None
 
+    @classmethod
+    def of(cls, metric: Definition) -> Self:
+        """The spec that gives this definition again, with nothing left to suggest."""
+        settled = {"week_starts": WEEKDAYS[metric.week_starts], "roles": dict.fromkeys(ROLES, "") | metric.roles}
+        return cls.model_validate(metric.model_dump(include=set(cls.model_fields)) | settled)
 
-def merged(spec: Spec, like: Definition | None) -> Spec:
-    if like is None:
-        return spec
-    own = like.model_dump(include=set(Spec.model_fields)) | {"week_starts": WEEKDAYS[like.week_starts]}
-    if any(getattr(spec, part) not in (None, own[part]) for part in ("value", "per", "measure")):
-        own |= {"name": None, "measure": None if like.measure in ("sum", "ratio") else like.measure}
-    roles = dict.fromkeys(ROLES, "") | like.roles | spec.roles
-    return Spec.model_validate(own | spec.model_dump(exclude_none=True) | {"roles": roles})
+
+def merged(spec: Spec, like: Definition) -> Spec:
+    """Once it measures something else, it no longer goes by the saved metric's name."""
+    saved = Spec.of(like)
+    given = spec.model_dump(exclude_none=True) | {"roles": saved.roles | spec.roles}
+    if any(getattr(spec, part) not in (None, getattr(saved, part)) for part in ("value", "per", "measure")):
+        given = {"name": None, "measure": None if like.measure in ("sum", "ratio") else like.measure} | given
+    return saved.model_copy(update=given)
 
 
 def mapped(spec: Spec, chosen: Mapping[str, str], table: Table) -> Spec:
-    """`--map date=Order Date` names a part or a role. Any other name stands for that column wherever it is used."""
+    """`--map date=Order Date` names a part or a role. Any other name stands for that column in the parts and roles."""
     header = list(table.columns)
     theirs = {ours: header[places[0]] for ours, places in apply_choices({}, chosen, header, table.name).items()}
     if not theirs:
         return spec
 
-    def named(text: str, form: Any = str) -> str:
-        return re.sub(rf"(?<!\w)(?:{'|'.join(map(re.escape, theirs))})(?!\w)", lambda m: form(theirs[m[0]]), text)
+    def renamed(text: str) -> str:
+        return re.sub(rf"(?<!\w)(?:{'|'.join(map(re.escape, theirs))})(?!\w)", lambda ours: theirs[ours[0]], text)
 
     parts = {
-        part: named(text) if (text := getattr(spec, part)) else theirs.get(part)
+        part: renamed(text) if (text := getattr(spec, part)) else theirs.get(part)
         for part in ("value", "per", "date", "expected")
     }
-    roles = {role: theirs[role] for role in ROLES if role in theirs} | {
-        role: named(name) for role, name in spec.roles.items()
-    }
-    return spec.model_copy(update=parts | {"roles": roles, "by": spec.by and tuple(map(named, spec.by))})
+    roles = {role: theirs[role] for role in ROLES if role in theirs}
+    roles |= {role: renamed(name) for role, name in spec.roles.items()}
+    return spec.model_copy(update=parts | {"roles": roles, "by": spec.by and tuple(map(renamed, spec.by))})
 
 
-def settled(spec: Spec, columns: Columns) -> tuple[dict[str, Any], list[str]]:
+def settled(spec: Spec, table: Table) -> Definition:
+    """As much of the definition as the columns' names and types can settle."""
+    columns = table.columns
     measure = spec.measure or ("ratio" if spec.per else "sum")
     if (measure == "ratio") != bool(spec.per):
         raise BadInput("A ratio takes --per, and no other measure does.")
-    value = spec.value or ("" if measure == "count" else None if measure == "distinct" else suggest.value(columns))
-    if value is None:
-        raise BadInput(f"Say what to measure with --value. The columns are: {', '.join(columns)}.")
-    counted = measure in ("count", "distinct")
-    value = (value and column(value, columns)) if counted else arithmetic(value, columns).text
-    date = column(spec.date, columns) if spec.date else "" if spec.date == "" else suggest.date_column(columns) or ""
-    roles = _roles(spec, columns, "" if counted else value)
-    days = [day for day, name in enumerate(WEEKDAYS) if name.lower().startswith((spec.week_starts or "mon").lower())]
-    if len(days) != 1:
-        raise BadInput(f"A week starts on one of {', '.join(WEEKDAYS)}, and not on {spec.week_starts}.")
-    fields = {
-        "name": " ".join((spec.name or "").split()), "measure": measure, "value": value, "date": date, "roles": roles,
-        "per": (spec.per and arithmetic(spec.per, columns).text) or "", "week_starts": days[0],
-        "expected": (spec.expected and arithmetic(spec.expected, columns).text) or "",
-        "calendar": (spec.calendar or "").strip().upper(), "time_zone": spec.time_zone or "",
-        "stored_zone": spec.stored_zone or "",
-    }  # fmt: skip
+    value, date = _value(spec, measure, columns), _date(spec, columns)
+    roles = _roles(spec, columns, "" if measure in COUNTS else value)
     guessed = {
         "value": value and not spec.value,
         "date": date and not spec.date,
         "roles": roles.keys() - spec.roles.keys(),
     }
-    return fields, [part for part, was in guessed.items() if was]
+    return Definition(
+        name=" ".join((spec.name or "").split()),
+        table=table,
+        measure=measure,
+        value=value,
+        per=arithmetic(spec.per, columns).text if spec.per else "",
+        date=date,
+        expected=arithmetic(spec.expected, columns).text if spec.expected else "",
+        by=tuple(dict.fromkeys(column(name, columns) for name in spec.by or ())),
+        roles=roles,
+        calendar=(spec.calendar or "").strip().upper(),
+        time_zone=spec.time_zone or "",
+        stored_zone=spec.stored_zone or "",
+        week_starts=_weekday(spec.week_starts or WEEKDAYS[0]),
+        suggested=tuple(part for part, was in guessed.items() if was),
+    )
+
+
+def numeric_columns(metric: Definition) -> list[str]:
+    expressions = [metric.per, metric.expected, "" if metric.measure in COUNTS else metric.value]
+    names = [name for text in expressions if text for name in arithmetic(text, metric.table.columns).columns]
+    return [*names, *(metric.roles[role] for role in suggest.NUMERIC_ROLES if role in metric.roles)]
+
+
+def _value(spec: Spec, measure: Measure, columns: Columns) -> str:
+    if measure in COUNTS and spec.value:
+        return column(spec.value, columns)
+    if measure == "count":
+        return ""  # it counts rows
+    if measure != "distinct" and (text := spec.value or suggest.value(columns)):
+        return arithmetic(text, columns).text
+    raise BadInput(f"Say what to measure with --value. The columns are: {', '.join(columns)}.")
+
+
+def _date(spec: Spec, columns: Columns) -> str:
+    if spec.date is None:
+        return suggest.date_column(columns) or ""
+    return column(spec.date, columns) if spec.date else ""
+
+
+def _weekday(name: str) -> int:
+    days = [number for number, day in enumerate(WEEKDAYS) if day.lower().startswith(name.lower())]
+    if len(days) != 1:
+        raise BadInput(f"A week starts on one of {', '.join(WEEKDAYS)}, and not on {name}.")
+    return days[0]
 
 
 def _roles(spec: Spec, columns: Columns, value: str) -> dict[str, str]:
+    """Those given, and those that names suggest. In `clicks*cpc`, the factor that is no price is the quantity."""
     if unknown := spec.roles.keys() - set(ROLES):
         raise BadInput(f"There is no role {min(unknown)}. The roles are: {', '.join(ROLES)}.")
     given = {role: name and column(name, columns) for role, name in spec.roles.items()}
     guessed = {role: name for role, name in suggest.roles(columns).items() if name not in given.values()}
     used = arithmetic(value, columns).columns if value else ()
     factors = used if len(used) == 2 and "*" in value else ()
-    priced = [name for name in factors if re.search(suggest.PER_UNIT, suggest.words(name))]
+    priced = [name for name in factors if suggest.names(name, suggest.PER_UNIT)]
     if len(priced) == 1 and priced[0] not in given.values():
         guessed["price"] = priced[0]
     price = (guessed | given).get("price")
-    is_money = price in used or any(re.search(suggest.MONEY, suggest.words(name)) for name in used)
     if price in factors and guessed.get("quantity") not in factors:
         guessed["quantity"] = next(name for name in used if name != price)
+    is_money = price in used or any(suggest.names(name, suggest.MONEY) for name in used)
     if not (is_money or given.get("price") or given.get("quantity")):
         guessed = {role: name for role, name in guessed.items() if role not in ("price", "quantity") or name in used}
     return {role: name for role, name in (guessed | given).items() if name}
-
-
-def numeric_columns(fields: Mapping[str, Any], columns: Columns) -> list[str]:
-    texts = [fields["per"], fields["expected"], fields["value"] * (fields["measure"] not in ("count", "distinct"))]
-    names = [name for text in texts if text for name in arithmetic(text, columns).columns]
-    return [*names, *(fields["roles"][role] for role in ("quantity", "price", "stock") if role in fields["roles"])]

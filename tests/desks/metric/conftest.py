@@ -19,9 +19,11 @@ def why(me, tmp_path):
             uploads = {
                 kind: api.Upload(f"{kind}.csv", table.to_csv(index=False).encode()) for kind, table in links.items()
             }
-            metric = api.metric.define(me, None, links=uploads, like=metric)
+            metric = api.metric.define(me, links=uploads, like=metric)
         return api.answer(
-            me, api.metric.inquire(me, metric, period, baseline, where, question, keep=False), memory=False
+            me,
+            api.metric.inquire(me, metric, period, baseline=baseline, where=where, question=question, keep=False),
+            memory=False,
         )
 
     return ask

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import api
-from core.desks.metric.asking import read_question
 from core.desks.metric.periods import around, baseline_of, read_period
+from core.desks.metric.questions import Vocabulary, read_question
 from core.evidence.clock import as_of
 from tests.support.metric_shops import WEEK, Shape, case_of, shop
 from tests.support.servers import Reply, completion
@@ -22,7 +22,7 @@ VALUES = {
 
 def read(text):
     with as_of(date(2026, 6, 3)):
-        return read_question(text, VALUES, ["revenue"], date(2026, 6, 2), 0)
+        return read_question(text, Vocabulary(VALUES, ["revenue"], date(2026, 6, 2), 0))
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,12 @@
 """A double load: more repeated rows in a slot than this table has by nature."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median, median_low
 
 from core.desks.metric.probe import Sum, aliased, listed, sum_of
 from core.desks.metric.study import Study
-from core.desks.metric.suggest import LOAD_STAMP, words
+from core.desks.metric.suggest import LOAD_STAMP, names
 from core.desks.metric.timeline import spread
 
 _LEAST_EXCESS = 0.04
@@ -35,11 +34,11 @@ def doubled(study: Study) -> list[tuple[int, Sum, str]]:
         return []
     needed = (metric.date, *metric.by, metric.roles.get("item"))
     named = [name for name, kind in study.probe.columns.items() if kind != "other"]
-    compared = [name for name in named if name in needed or not re.search(LOAD_STAMP, words(name))]
+    compared = [name for name in named if name in needed or not names(name, LOAD_STAMP)]
     if exact := list(_doubled(study, compared, "exactly")):
         return exact
     # A second load may have given its rows new ids.
-    unkeyed = [name for name in compared if name in needed or not re.search(r"\b(?:id|key|no|number)$", words(name))]
+    unkeyed = [name for name in compared if name in needed or not names(name, r"\b(?:id|key|no|number)$")]
     swollen = any(line[s].rows > _SWOLLEN * line.usual_rows(s) > 0 for side in (0, 1) for s in study.slots(side))
     return list(_doubled(study, unkeyed, "in all but their ids")) if swollen and unkeyed != compared else []
 

@@ -4,12 +4,11 @@ import math
 from itertools import compress
 from typing import Any
 
-import numpy as np
-
 from core.desks.metric.checks.leaves import gross_move, leaves_of, noise_of
 from core.desks.metric.checks.variation import moved_unusually
 from core.desks.metric.expressions import equal_to, segment_text
 from core.desks.metric.localise import Leaves, Segment, localise
+from core.desks.metric.rows import row_of
 from core.desks.metric.study import Result, Study, needs, percent
 
 _PICKED = 4.5  # deviations; more than for the total, since the segment was picked for having moved
@@ -31,9 +30,9 @@ def check(study: Study) -> Result:
     if cancel := bool(offsetting) and (not found.blamed or (study.usual and 0 < gained < 2 * lost)):
         offsetting = sorted([*blamed, *offsetting], key=lambda segment: -abs(segment.change))
     data: dict[str, Any] = {
-        "segments": [_entry(segment) for segment in (offsetting if cancel else blamed)],
+        "segments": [row_of(segment) for segment in (offsetting if cancel else blamed)],
         "cancel": cancel,
-        "offsetting": [_entry(segment) for segment in offsetting],
+        "offsetting": [row_of(segment) for segment in offsetting],
         "gross": gross_move(leaves, study.compared_change),
     }
     against = "; ".join(story(study, segment) for segment in offsetting[:_NAMED])
@@ -102,31 +101,3 @@ def story(study: Study, segment: Segment) -> str:
         return f"{text}; rate {study.show(segment.rate, True)}, mix {study.show(segment.mix, True)})"
     moved = segment.current - segment.baseline
     return f"{text}, {'up' if moved >= 0 else 'down'} {percent(moved, segment.baseline)})"
-
-
-def breakdown(study: Study, name: str) -> list[dict[str, Any]]:
-    """Each value of one dimension with its part of the change, the largest first and the rest as one."""
-    leaves = leaves_of(study, [name])
-    now, before = leaves.current, leaves.baseline
-    parts = now - before
-    if leaves.current_per is not None and leaves.baseline_per is not None:
-        per, per_before = leaves.current_per, leaves.baseline_per
-        level = before.sum() / per_before.sum()
-        parts = now / per.sum() - before / per_before.sum() - level * (per / per.sum() - per_before / per_before.sum())
-        now, before = (
-            np.divide(a, b, out=np.zeros(len(a)), where=b != 0) for a, b in ((now, per), (before, per_before))
-        )
-    order = sorted(range(len(parts)), key=lambda n: (-abs(parts[n]), str(leaves.values[0][n])))
-    rows = [_entry(Segment({name: leaves.values[0][n]}, now[n], before[n], parts[n])) for n in order[:_MOVERS]]
-    rest = order[_MOVERS:]
-    return rows + [{"where": {}, "others": len(rest), "change": rounded(parts[rest].sum())}] * bool(rest)
-
-
-def rounded(number: float) -> float:
-    """Engines add in different orders. Twelve digits hide that, and lose nothing."""
-    return float(f"{round(float(number), 9):.12g}") + 0.0
-
-
-def _entry(segment: Segment) -> dict[str, Any]:
-    figures = {name: value for name, value in vars(segment).items() if name != "where" and value is not None}
-    return {"where": segment.where, **{name: rounded(value) for name, value in figures.items()}}

@@ -1,17 +1,16 @@
 """Stock-outs: from stock levels, else from steady sellers that went to zero."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean, pstdev
 
+from core.desks.metric import suggest
 from core.desks.metric.expressions import Condition, equal_to, label, number, segment_text
 from core.desks.metric.links import Key, stock_levels
 from core.desks.metric.probe import Sum, aliased, listed
 from core.desks.metric.study import Result, Study, needs
-from core.desks.metric.suggest import words
 
 _MOST_ITEMS = 300
 _TRIFLE = 0.05  # of the change
@@ -130,7 +129,7 @@ def _from_own_levels(study: Study, days: _Days) -> list[Loss]:
 
 def _from_steady_sellers(study: Study, days: _Days) -> list[Loss]:
     item = study.metric.roles["item"]
-    shelves = [name for name in study.places if re.search(_SHELF, words(name))] or study.places
+    shelves = [name for name in study.places if suggest.names(name, _SHELF)] or study.places
     found = [_zero_sellers(study, days, names) for names in ([item], [item, *shelves[:1]])[: 1 + bool(shelves)]]
     return max(found, key=lambda losses: sum(loss.value for loss in losses))
 

@@ -44,6 +44,16 @@ _DAY_RANGE = re.compile(
 Values = Mapping[str, Sequence[str]]  # by dimension
 
 
+@dataclass(frozen=True)
+class Vocabulary:
+    """What a question about this table can name."""
+
+    values: Values
+    names: Sequence[str]  # others that may stand in it, such as the metric's
+    latest: date  # of the table's last row
+    week_starts: int
+
+
 @dataclass
 class Reading:
     period: str = ""
@@ -75,18 +85,18 @@ def spelled(name: str) -> str:
     return r"[\W_]*".join(map(re.escape, re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))) or "(?!)"
 
 
-def read_question(text: str, values: Values, known: Sequence[str], latest: date, week_starts: int) -> Reading:
-    """`known` holds the other names that may stand in it, and `latest` is the day of the table's last row."""
+def read_question(text: str, known: Vocabulary) -> Reading:
     if len(text) > MAX_QUESTION:
         raise BadInput(f"A question is limited to {MAX_QUESTION:,} characters.")
     text = _DAY_RANGE.sub(r"\1 \3 to \2 \3", text)
     words, reading = _Words(text), Reading()
     reading.baseline = _named_baseline(words)
-    _periods(words, text, reading, latest, week_starts)
-    for name in values:
-        reading.by += [name] * bool(words.take(rf"(?:by|per|across|(?:in )?which|each) {spelled(name)}s?"))
-    reading.where = _segments(words, text, values)
-    for name in sorted([*known, *values], key=len, reverse=True):
+    _periods(words, text, reading, known.latest, known.week_starts)
+    reading.by = [
+        name for name in known.values if words.take(rf"(?:by|per|across|(?:in )?which|each) {spelled(name)}s?")
+    ]
+    reading.where = _segments(words, text, known.values)
+    for name in sorted([*known.names, *known.values], key=len, reverse=True):
         words.take(f"{spelled(name)}s?")
     reading.premise = _premise(words)
     reading.unread = [word for word in re.findall(r"[^\W_]+", words.text) if word.casefold() not in _FILLER]
