@@ -10,7 +10,8 @@ from itertools import product
 from pathlib import Path
 
 from core import patterns
-from core.desks.code.first_read import Examined, examine
+from core.desks.code.examined import Examined
+from core.desks.code.first_read import examine
 from core.desks.code.flaws import LONGEST_SPAN, Flaw, Repair
 from core.desks.code.mending import changed
 from core.desks.code.parts import parts_of, reduced

@@ -4,7 +4,7 @@ import ast
 import re
 from collections import Counter
 
-from core.desks.code.first_read import Examined
+from core.desks.code.examined import Examined
 from core.desks.code.flaws import Flaw, Repair, applied
 from core.desks.code.patches import shown_diff
 from core.desks.code.records import Found, Proposal

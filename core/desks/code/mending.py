@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from core.desks.code.first_read import Examined, examine
+from core.desks.code.examined import Examined
+from core.desks.code.first_read import examine
 from core.desks.code.flaws import Edit, Flaw, Repair, applied
 from core.desks.code.repairs.templates import NoFix
 from core.intake.code.files import CodeFile

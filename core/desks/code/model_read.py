@@ -8,7 +8,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from core.desks.code.case import Submission
-from core.desks.code.first_read import Examined, examine
+from core.desks.code.examined import Examined
+from core.desks.code.first_read import examine
 from core.desks.code.flaws import Edit, Flaw, Repair
 from core.desks.code.listing import finding_of, listed, proposal_of
 from core.desks.code.mending import mend

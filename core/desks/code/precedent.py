@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from core.desks.code import learned, standing
 from core.desks.code.beliefs import Past, past_of
 from core.desks.code.case import CodeThresholds
-from core.desks.code.first_read import Examined
+from core.desks.code.examined import Examined
 from core.desks.code.flaws import Flaw
 from core.desks.code.records import Found
 from core.desks.code.weaknesses import WEAKNESSES, rank

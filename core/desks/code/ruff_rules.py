@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from core.desks.code.flaws import Flaw
+from core.desks.code.flaws import LONGEST_SPAN, Flaw
+from core.desks.code.python import surroundings
 from core.desks.code.repairs import simple
 from core.desks.code.units import Unit
 from core.desks.code.weaknesses import BY_RUFF_CODE, MUTABLE, SYNTAX
@@ -83,7 +84,7 @@ def _flaw(unit: Unit, result: dict[str, Any]) -> Flaw | None:
         return None
     if code in _OUR_WORDS:
         detail = _OUR_WORDS[code].format(" ".join(unit.text[slice(*place)].split())[:60])
-    flaw = Flaw.of(weakness.name, (line, min(end["row"], line + 20)), detail, f"ruff {code}", severity)
+    flaw = Flaw.of(weakness.name, (line, min(end["row"], line + LONGEST_SPAN)), detail, f"ruff {code}", severity)
     flaw.repairs.append(partial(simple.for_ruff, unit, code, place))
     return flaw
 
@@ -107,9 +108,13 @@ def _matters(unit: Unit, code: str, line: int, place: tuple[int, int]) -> bool:
         case "F821":  # not in a quoted annotation, nor in a module that makes its names as it runs
             return not unit.text.endswith(("'", '"'), 0, place[0]) and not re.search(r"globals\(\)|vars\(\)", unit.text)
         case "B006":
-            return simple.default_is_shared(unit, place)
+            return surroundings.default_is_shared(unit, place)
         case "B023":
-            return simple.outlives_its_turn(unit, place)
+            return surroundings.outlives_its_turn(unit, place)
+        case "RUF024":
+            return not surroundings.is_part_of_a_table(unit, place)
+        case "B039":  # ruff takes what any call gives for mutable
+            return bool(re.match(r"[\[{]|(?:list|dict|set|defaultdict|deque)\(", unit.text[slice(*place)]))
         case "B015":
             return not (is_test(unit.file.path) and "raises" in unit.excerpt(line - 3, line))
         case "S103":  # others may run it, and not change it

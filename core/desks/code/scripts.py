@@ -10,7 +10,7 @@ from core.desks.code import sql_text
 from core.desks.code.flaws import Edit, Flaw, Repair
 from core.desks.code.python.values import FIXED, Hole, Trust, Value, joined, unknown
 from core.desks.code.repairs.sql import bind
-from core.desks.code.repairs.templates import TERM
+from core.desks.code.repairs.templates import FIRST_TERM, TERM
 from core.desks.code.units import Unit
 from core.desks.code.weaknesses import EVAL, PATH, SHELL, SQL, XSS
 from core.intake.code.sarif import Severity
@@ -43,7 +43,8 @@ _SINKS = (
     "query|exec|[rR]aw|all|get|run|each|prepare|any|one|unsafe|spawn|eval|Function|setTimeout|setInterval|runIn|"
     "File|Stream|unlink|rm|readdir|download|send|write|insertAdjacentHTML"
 )
-_DEPTH = 12
+# Reading one value stops at this depth, or after this many nodes. Following a variable costs more than a level.
+_DEEPEST, _MOST_NODES, _A_VARIABLE = 120, 2000, 10
 
 
 def script_flaws(unit: Unit) -> tuple[list[Flaw], set[tuple[str, int]]]:
@@ -95,9 +96,8 @@ class _Reader:
         elif re.fullmatch(r"(?:spawn|execFile)(?:Sync)?", last) and re.search(
             r"shell:\s*true|^\[\s*['\"]-c['\"]", options
         ):
-            _ = self.check(SHELL, node, first, "reaches a shell") or (
-                arguments[1].kind() == "array" and self.check(SHELL, node, arguments[1], "reaches a shell")
-            )
+            if not self.check(SHELL, node, first, "reaches a shell") and arguments[1].kind() == "array":
+                self.check(SHELL, node, arguments[1], "reaches a shell")
         elif _FILES.search(name) and not re.search(r"\broot\b", options):
             self.check(PATH, node, first, "becomes part of a path", Trust.REMOTE)
         elif name in ("document.write", "document.writeln") or last == "insertAdjacentHTML":
@@ -124,12 +124,12 @@ class _Reader:
         return flaw
 
     def _read(self, node: SgNode | None) -> Value:
-        self._lines, self._budget = [], 2000
+        self._lines, self._budget = [], _MOST_NODES
         return self._value(node, 0)
 
     def _value(self, node: SgNode | None, depth: int) -> Value:
         self._budget -= 1
-        if node is None or depth > 10 * _DEPTH or self._budget < 0:
+        if node is None or depth > _DEEPEST or self._budget < 0:
             return unknown("a value")
         kind, text, inner = node.kind(), node.text(), partial(self._value, depth=depth + 1)
         if kind in ("string_fragment", "escape_sequence"):
@@ -151,7 +151,7 @@ class _Reader:
         if _REQUEST.match(text):
             return unknown(text, Trust.REMOTE)
         if kind in ("identifier", "shorthand_property_identifier"):
-            return self._variable(node, depth + 10)
+            return self._variable(node, depth + _A_VARIABLE)
         if kind in ("member_expression", "subscript_expression"):
             name = _text(node.field("property"))
             return (
@@ -183,12 +183,8 @@ class _Reader:
         name = use.text()
         for scope in (node for node in use.ancestors() if node.kind() in _FUNCTIONS):
             if writes := list(_writes(scope, name, use)):
-                self._lines += [
-                    n
-                    for w in writes
-                    if scope.kind() != "program"
-                    for n in range(w.range().start.line + 1, w.range().end.line + 2)
-                ]
+                if scope.kind() != "program":
+                    self._lines += [line for write in writes for line in _lines(write)]
                 return joined(self._value(write, depth) for write in writes)
             if re.search(
                 rf"(?<![\w$]){re.escape(name)}(?![\w$])", _text(scope.field("parameters") or scope.field("parameter"))
@@ -215,12 +211,9 @@ class _Reader:
             return None
         if any(argument.kind() not in _FUNCTIONS for argument in rest):
             return None
-        slots = {
-            chr(0xF0000 + n): part for n, part in enumerate(_named(query)) if part.kind() == "template_substitution"
-        }
-        template = "".join(
-            chr(0xF0000 + n) if chr(0xF0000 + n) in slots else part.text() for n, part in enumerate(_named(query))
-        )
+        parts = {chr(FIRST_TERM + place): part for place, part in enumerate(_named(query))}
+        slots = {mark: part for mark, part in parts.items() if part.kind() == "template_substitution"}
+        template = "".join(mark if mark in slots else part.text() for mark, part in parts.items())
         numbered = bool(re.search(r"['\"]pg['\"]|\$1\b", self._unit.text))
         values: list[str] = []
 
@@ -233,7 +226,7 @@ class _Reader:
 
         new = written(bind(template, lambda mark: bool(self._read(slots[mark]).holes), placeholder))
         place = query.range().start.index, query.range().end.index
-        note = "Binds the values as parameters." + " It assumes a driver whose placeholder is ?." * (not numbered)
+        note = "Binds the values as parameters." + ("" if numbered else " It assumes a driver whose placeholder is ?.")
         return Repair([Edit(*place, f"{new}, [{', '.join(values)}]")], note) if values else None
 
 
@@ -255,9 +248,15 @@ def _writes(scope: SgNode, name: str, use: SgNode) -> Iterator[SgNode]:
             and owner.kind() == scope.kind()
             and (earlier or later_constant)
         ):
-            sure = node.kind() != kinds[2] and (block.range().start.index, block.kind()) in around
+            sure = (
+                node.kind() != "augmented_assignment_expression" and (block.range().start.index, block.kind()) in around
+            )
             found = [value] if sure else [*found, value]
     yield from found
+
+
+def _lines(node: SgNode) -> range:
+    return range(node.range().start.line + 1, node.range().end.line + 2)
 
 
 def _named(node: SgNode) -> list[SgNode]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from typing import Literal
 
-from core.desks.code.first_read import Examined
+from core.desks.code.examined import Examined
 from core.desks.code.flaws import Flaw
 from core.desks.code.learned import LEARNED
 from core.desks.code.records import Found

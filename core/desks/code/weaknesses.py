@@ -8,6 +8,7 @@ SEVERITIES: tuple[Severity, ...] = ("low", "medium", "high", "critical")
 SQL, SHELL, PATH, EVAL = "sql-injection", "shell-injection", "path-traversal", "code-injection"
 EMPTY, SECRET, XSS, SSRF, TEMPLATE = "empty-division", "hardcoded-secret", "xss", "ssrf", "template-injection"
 SYNTAX, MUTABLE, LOADER = "syntax-error", "mutable-default", "unsafe-deserialization"
+REDIRECT, UNVERIFIED, XML = "open-redirect", "unverified-signature", "xml-entities"
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class Weakness:
         return self.cwes[0] if self.cwes else None
 
 
-def rank(severity: str) -> int:
-    return [*map(str, SEVERITIES)].index(severity)
+def rank(severity: Severity) -> int:
+    return SEVERITIES.index(severity)
 
 
 _ALL = [
@@ -40,6 +41,8 @@ _ALL = [
     Weakness(TEMPLATE, (1336,), "high", "Template injection", "A template can call into the program that renders it."),
     Weakness(SSRF, (918,), "medium", "Request to an address that the caller chooses",
              "The server can be made to fetch from its own network."),
+    Weakness(REDIRECT, (601,), "medium", "Redirect to an address that the caller chooses",
+             "A link to this site can be made to land on someone else's."),
     Weakness(XSS, (79, 80), "medium", "Cross-site scripting",
              "Text that is not escaped can run as script in another person's browser.", "S308 S701 S702 S704"),
     Weakness(EMPTY, (369,), "medium", "Division by a length that may be zero",
@@ -49,8 +52,9 @@ _ALL = [
     Weakness(LOADER, (502,), "high", "Unsafe loader", "Loading crafted data runs code.", "S301 S302 S506"),
     Weakness("tls-unverified", (295,), "high", "The other side's identity is not checked",
              "Anyone on the network path can pose as the server.", "S323 S501 S507"),
-    Weakness("debug-mode", (489,), "high", "Debug mode is on", "The debugger gives a console to anyone who reaches it.",
-             "S201"),
+    Weakness(UNVERIFIED, (347,), "medium", "A signature is not checked", "Anyone can write such a token."),
+    Weakness("debug-mode", (489, 215), "high", "Debug mode is on",
+             "The debugger gives a console to anyone who reaches it.", "S201"),
     Weakness("weak-hash", (327, 328, 916), "medium", "Weak hash",
              "MD5 and SHA-1 can be forged, and are quick to guess passwords against.", "S303 S324"),
     Weakness("weak-cipher", (327, 326), "medium", "Weak encryption", "It can be broken with ordinary equipment.",
@@ -59,7 +63,7 @@ _ALL = [
              "The random module is predictable; the secrets module is not.", "S311"),
     Weakness("cleartext", (319,), "medium", "Unencrypted protocol", "Passwords cross the network in the clear.",
              "S312 S321"),
-    Weakness("xml-entities", (611, 776), "low", "XML parsed without limits",
+    Weakness(XML, (611, 776), "low", "XML parsed without limits",
              "A crafted document can exhaust memory.", "S313 S314 S315 S316 S317 S318 S319"),
     Weakness("temporary-file", (377,), "medium", "Predictable temporary file",
              "Another user can put a file or a link there first.", "S108 S306"),

@@ -9,6 +9,8 @@ from urllib.parse import unquote
 from pydantic import BaseModel, ConfigDict
 
 from core.errors import BadInput
+from core.evidence.redaction import redact
+from core.evidence.wording import capital, shorten
 from core.intake.code.diffs import safe_path
 from core.intake.files import Upload, read_json
 
@@ -18,6 +20,7 @@ _LEVELS: dict[str, Severity] = {"error": "high", "warning": "medium", "note": "l
 _WORDS: dict[str, Severity] = {"low": "low", "medium": "medium", "high": "high", "critical": "critical"}
 _SCORES: list[tuple[float, Severity]] = [(9, "critical"), (7, "high"), (4, "medium"), (0, "low")]
 _SECRET_CWES = {259, 321, 798}
+_SECRET_SCANNERS = re.compile(r"(?i)gitleaks|trufflehog|ggshield")
 
 
 class Reported(BaseModel):
@@ -25,6 +28,7 @@ class Reported(BaseModel):
 
     tool: str
     rule: str
+    title: str = ""
     message: str
     path: str
     line: int
@@ -36,7 +40,7 @@ class Reported(BaseModel):
     @property
     def is_secret(self) -> bool:
         named = re.search(r"(?i)^[BS]10[567]$|secret|hard-?coded.?(?:pass|cred|key|token)|api.?key", self.rule)
-        return bool(named or _SECRET_CWES.intersection(self.cwes))
+        return bool(named or _SECRET_CWES.intersection(self.cwes) or _SECRET_SCANNERS.search(self.tool))
 
 
 def read_sarif(upload: Upload) -> list[Reported]:
@@ -51,11 +55,21 @@ def read_sarif(upload: Upload) -> list[Reported]:
         raise BadInput(f"{upload.name} is not SARIF 2.1.0, which is the version that can be read.")
     try:
         found = [result for run in log["runs"] for result in _results(run)]
+        failed = [run for run in log["runs"] if _failed(run)]
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
         raise BadInput(f"{upload.name} is not valid SARIF: a run or a result has the wrong form.") from None
+    if failed:
+        raise BadInput(f"{upload.name} says that its tool failed, and has no results. Run that tool again.")
     if len(found) > MAX_RESULTS:
         raise BadInput(f"{upload.name} is over the limit of {MAX_RESULTS:,} results.")
     return found
+
+
+def _failed(run: dict[str, Any]) -> bool:
+    """No results from a scan that broke off is not the same as none from one that ran."""
+    return not run.get("results") and any(
+        one.get("executionSuccessful") is False for one in run.get("invocations") or []
+    )
 
 
 def _results(run: dict[str, Any]) -> Iterator[Reported]:
@@ -78,6 +92,7 @@ def _results(run: dict[str, Any]) -> Iterator[Reported]:
         yield Reported(
             tool=" ".join(str(driver.get("name") or "another tool").split())[:60],
             rule=str(id or rule.get("id") or "unnamed")[:200],
+            title=_title(rule),
             message=_message(result.get("message", {}), rule),
             path=_path(place.get("artifactLocation", {}), run),
             line=line,
@@ -93,7 +108,18 @@ def _message(message: dict[str, Any], rule: dict[str, Any]) -> str:
     text = str(message.get("text") or message.get("markdown") or template.get("text") or "No message was given.")
     for number, argument in enumerate(message.get("arguments", [])):
         text = text.replace(f"{{{number}}}", str(argument))
-    return " ".join(re.sub(r"\[([^\]]+)\]\(\d+\)", r"\1", text[:2000]).split())
+    # CodeQL links to other places by number, escapes brackets, and says its sentence again for each source.
+    text = re.sub(r"\[((?:\\.|[^\]\\])+)\]\(\d+\)", r"\1", text[:2000])
+    text = re.sub(r"\\([\[\]])", r"\1", text)
+    return " ".join(" ".join(dict.fromkeys(text.splitlines())).split())
+
+
+def _title(rule: dict[str, Any]) -> str:
+    """Semgrep's short description only repeats the rule's id, whose last part says the most."""
+    text = str((rule.get("shortDescription") or {}).get("text") or "")
+    if text.startswith("Semgrep Finding: "):
+        text = capital(re.sub(r"[-_]", " ", text.rpartition(".")[2].removeprefix("Semgrep Finding: ")))
+    return shorten(redact(text), 100).removesuffix(".")
 
 
 def _path(location: dict[str, Any], run: dict[str, Any]) -> str:

@@ -4,7 +4,7 @@ from benchmarks import code_pairs
 from core import api
 from tests.support.code import audit, rules
 
-IMPORTS = "import os, shlex, subprocess\nfrom flask import request\n"
+IMPORTS = "import os, shlex, string, subprocess\nfrom flask import request\n"
 
 
 def in_a_function(*lines):
@@ -21,6 +21,15 @@ def in_a_function(*lines):
         ("sql-injection", ['db.execute(request.form["q"])']),
         ("sql-injection", ['if value in ("a", "b"):', "    ui.note()", 'db.execute("SELECT * FROM " + value)']),
         ("sql-injection", ['db.execute("SELECT * FROM t WHERE a = %(a)s" % {"a": value})  # noqa: S608  # nosec']),
+        ("sql-injection", ['q = db.text("SELECT * FROM t ORDER BY " + value)', "return db.execute(q)"]),
+        ("sql-injection", ['db.execute(string.Template("SELECT a FROM t WHERE b = $b").substitute(b=value))']),
+        ("shell-injection", ['options = {"shell": True}', 'subprocess.run("ls " + value, **options)']),
+        ("open-redirect", ['return ui.redirect(request.args.get("next") or "/")']),
+        ("xss", ['name = request.args["n"]', 'return ui.HttpResponse(f"<p>{name}</p>")']),
+        ("unverified-signature", ['return ui.jwt.decode(value, options={"verify_signature": False})']),
+        ("xml-entities", ["return ui.XMLParser(resolve_entities=True)"]),
+        ("shared-value", ["return dict.fromkeys(items, [])"]),
+        ("empty-division", ["g = {k: [] for k in items}", "g[value].append(1)", "[1 / len(v) for v in g.values()]"]),
         ("shell-injection", ['words = ["ls", value]', 'os.system(" ".join(words))']),
         ("shell-injection", ["try:", '    c = "ls " + value', "except TypeError:", '    c = "ls"', "os.popen(c)"]),
         ("shell-injection", ["subprocess.run(value, shell=True)"]),
@@ -61,11 +70,32 @@ def test_a_flaw_is_one_finding_however_it_is_put_together(rule, lines):
         ["if value is None or len(items) == 0:", "    return 0", "return value / len(items)"],
         ["return value / (len(items) or 1)"],
         ['return "%d items" % len(items)'],
+        ['names = "a b c".split()', "return names[value % len(names)]"],
+        ["return [1 / len(rows) for _, rows in items.groupby(value)]"],
+        ["g = {}", "for i in items:", "    g.setdefault(i, []).append(i)", "[1 / len(v) for k, v in g.items()]"],
+        ['return ui.redirect("/orders/" + request.args["id"])'],
+        ['to = request.args["next"]', "if ui.is_safe_url(url=to):", "    return ui.redirect(to)"],
+        ['return {**dict.fromkeys(items, {"kind": "text"})}'],
     ],
 )
 def test_sound_code_that_looks_like_a_flaw_is_clean(lines):
     report = audit(in_a_function(*lines))
     assert (report.verdict, rules(report)) == ("clean", [])
+
+
+@pytest.mark.parametrize(
+    ("name", "use", "flawed"),
+    [
+        ("_count", '_count(db, "a") + _count(db, table="b")', False),
+        ("_count", '_count(db, "a") + _count(db, name)', True),
+        ("_count", '_count(db, "a"), map(_count, db, name)', True),
+        ("_count", "name", True),
+        ("count", 'count(db, "a")', True),
+    ],
+)
+def test_a_private_function_is_safe_where_every_caller_gives_it_a_constant(name, use, flawed):
+    helper = f'def {name}(db, table):\n    return db.execute(f"SELECT count(*) FROM {{table}}")\n'
+    assert rules(audit(f"{helper}def total(db, name):\n    return {use}\n")) == (["sql-injection"] if flawed else [])
 
 
 def test_the_labelled_pairs_are_told_apart():

@@ -110,6 +110,57 @@ def test_other_tools_findings_merge_with_ours_by_weakness_and_line():
     assert "Osprey" not in report.model_dump_json()
 
 
+def as_semgrep_writes(rule, line, tags):
+    """Its level and its CWE are on the rule alone, and its id is a path with the rule's name twice."""
+    id = f"python.flask.security.{rule}.{rule}"
+    described = {"id": id, "shortDescription": {"text": f"Semgrep Finding: {id}"}, "properties": {"tags": tags}}
+    found = {key: value for key, value in result(id, line, "app.py").items() if key != "level"}
+    return sarif(found, tool="Semgrep OSS", rules=[described | {"defaultConfiguration": {"level": "error"}}])
+
+
+def as_codeql_writes(id, line, title, cwes):
+    """Its rules are in an extension, and its message has links and a line for each source."""
+    properties = {"security-severity": "6.1", "tags": [*(f"external/cwe/cwe-{cwe:03}" for cwe in cwes), "security"]}
+    rules = [{"id": id, "shortDescription": {"text": title}, "properties": properties}]
+    text = "It depends on [args\\[0\\]](1).\nIt depends on [args\\[0\\]](2)."
+    tool = {"driver": {"name": "CodeQL"}, "extensions": [{"name": "codeql/python-queries", "rules": rules}]}
+    run = {"tool": tool, "results": [result(id, line, "app.py", text)]}
+    return api.Upload("codeql.sarif", json.dumps({"version": "2.1.0", "runs": [run]}).encode())
+
+
+def test_semgrep_and_codeql_agree_with_us_and_each_other_whatever_cwe_they_give():
+    code = 'def f(db, a):\n    q = f"SELECT * FROM t WHERE a = {a}"\n    db.execute(q)\n    db.run(a)\n    db.note(a)\n'
+    others = [
+        as_semgrep_writes("tainted-sql-string", 2, ["CWE-704: Incorrect Type Conversion or Cast", "security"]),
+        as_codeql_writes("py/sql-injection", 3, "SQL query built from user-controlled sources", [89]),
+        as_codeql_writes("py/code-injection", 4, "Code injection", [94, 116]),
+        as_semgrep_writes("user-eval", 4, ["CWE-95: Eval Injection"]),
+        as_codeql_writes("py/log-injection", 5, "Log Injection", [117]),
+        as_semgrep_writes("no-csrf-exempt", 1, ["CWE-352: Cross-Site Request Forgery (CSRF)"]),
+    ]
+    found = api.code.findings_of(audit(code, sarif=others))
+    assert [(one.line, one.title, one.cwe, one.severity, len(one.tools)) for one in found] == [
+        (1, "No csrf exempt", 352, "high", 1),
+        (3, "SQL injection", 89, "high", 3),
+        (4, "Code injection", 94, "high", 2),
+        (5, "Log Injection", 117, "medium", 1),
+    ]
+    assert found[-1].detail == "It depends on args[0]."
+
+
+def test_a_scan_that_failed_does_not_pass_for_one_that_found_nothing():
+    log = {"version": "2.1.0", "runs": [{"invocations": [{"executionSuccessful": False}], "results": []}]}
+    with pytest.raises(api.BadInput, match="its tool failed"):
+        submission(SHELL, sarif=[api.Upload("x.sarif", json.dumps(log).encode())])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_piped_code_is_corrected_in_its_own_encoding(encoding):
+    case = api.code.paste(f"# déjà vu\n{SHELL}".encode(encoding))
+    [data] = api.code.corrected_files(case, api.answer(api.connect(), case, memory=False)).values()
+    assert "# déjà vu\n" in data.decode(encoding) and "os.system" not in data.decode(encoding)
+
+
 def test_ruffs_own_sarif_adds_no_second_finding_and_makes_no_error_of_style(tmp_path):
     code = "import os, sys\nPASSWORD = 'Osprey-4471'\ndef add(x, seen=[]):\n    assert x\n    seen.append(x)\n"
     (tmp_path / "app.py").write_text(code)

@@ -15,12 +15,12 @@ _REQUEST = re.compile(
     r"POST|FILES|COOKIES|META|body|query|query_params|path_params|params|match_info|view_args|post|query_string)$"
 )
 _TYPED = {"input", "raw_input", "sys.argv", "sys.stdin"}
-_NUMBERS = {
+_NUMBERS = {  # calls whose result nobody outside can put a quote or a slash into
     "int", "float", "bool", "len", "round", "abs", "ord", "hash", "id", "range", "sum", "Decimal", "UUID", "uuid4",
     "hexdigest", "isoformat", "strftime", "time", "getpid", "count", "index", "ip_address", "token_hex", "mkdtemp",
     "mkstemp", "gettempdir", "randint", "date", "now", "today", "hex",
 }  # fmt: skip
-_CARRIERS = {
+_CARRIERS = {  # calls whose result holds the text of their arguments
     "str", "bytes", "list", "tuple", "set", "dict", "sorted", "reversed", "enumerate", "zip", "next", "iter", "repr",
     "unquote", "unquote_plus", "b64decode", "urlsafe_b64decode", "loads", "dumps", "expanduser", "fspath", "urlparse",
     "urlsplit", "compile", "filter", "min", "max", "cast", "parse_qs",
@@ -30,6 +30,7 @@ _SANITISER = re.compile(
     r"(?i)quote|escape|saniti[sz]|slugify|valid|^_?safe|secure|^Identifier$|^Literal$|^Placeholder$|mogrify|whitelist|allow"
 )
 _SAFE_FOR = {"basename": PATH, "secure_filename": PATH, "safe_join": PATH, "list2cmdline": SHELL}
+_METHODS = {*dir(str), "items", "keys", "values", "copy", "read", "readline", "read_text", "json", "dict", "to_dict"}
 _PATHS = {"Path", "PurePath", "PosixPath"}
 
 
@@ -40,6 +41,7 @@ class Evaluator:
         self.imports = imports
         self.seen: dict[ast.expr, Value] = {}
         self.formatters: set[str] = set()  # the file's functions that only put their arguments into a text
+        self.groupings: set[str] = set()  # this function's mappings that get a key only together with an item
         self._on_node = on_node
 
     def look(self, node: ast.expr) -> Value:
@@ -73,12 +75,14 @@ class Evaluator:
         elif isinstance(target, ast.Subscript):
             name = key_of(target.value)
             state.facts |= {(name, FILLED)}
+            self.groupings.discard(name)
             if name in state.names:
                 state.names[name] = joined([state.names[name], value], exact=False)
         else:
             name = key_of(target.value if isinstance(target, ast.Starred) else target)
             state.names[name] = value
             state.facts -= {(name, FILLED)}
+            self.groupings.discard(name)
 
     def _other(self, node: ast.expr, state: State) -> Value:
         values = [self.value(child, state) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
@@ -201,7 +205,22 @@ class Evaluator:
         zipped = source.args if isinstance(source, ast.Call) and key_of(source.func) in ("zip", "range") else []
         inner = state.given(fact for one in (source, *zipped) for fact in guards.filled(one, self.look))
         self.bind(target, value.part("[]"), inner)
+        if group := self._group(target, source):
+            inner.facts |= {(key_of(group), FILLED)}
         return inner
+
+    def _group(self, target: ast.expr, source: ast.expr) -> ast.expr | None:
+        """The variable that holds each group, in a loop over groups. No group is empty."""
+        match source, target:
+            case ast.Call(ast.Attribute(_, "groupby")), ast.Tuple([_, group]):
+                return group
+            case ast.Call(ast.Attribute(owner, "items")), ast.Tuple([_, group]) if key_of(owner) in self.groupings:
+                return group
+            case ast.Call(ast.Attribute(owner, "values")), _ if key_of(owner) in self.groupings:
+                return target
+            case ast.Call(ast.Name("sorted" | "list"), [inner]), _:
+                return self._group(target, inner)
+        return None
 
     def _call(self, node: ast.Call, state: State) -> Value:
         owner = self.value(node.func.value if isinstance(node.func, ast.Attribute) else node.func, state)
@@ -227,7 +246,7 @@ class Evaluator:
         last = name.rpartition(".")[2]
         everything = joined(arguments, exact=False)
         if name.endswith("path.join") or last in _PATHS or last == "joinpath":
-            steps = [owner] * (last == "joinpath") + arguments
+            steps = [owner, *arguments] if last == "joinpath" else arguments
             return joined([part for step in steps for part in (Value(("/",)), step)][1:])
         if last in ("realpath", "abspath", "normpath", "resolve"):
             path = joined([owner] if last == "resolve" else arguments[:1])
@@ -237,9 +256,11 @@ class Evaluator:
             return everything.made_safe(_SAFE_FOR.get(last, SHELL))
         if name.startswith(("urllib.", "html.")) and last in ("quote", "quote_plus", "urlencode", "escape"):
             return everything.made_safe(SSRF, XSS)
+        if name == "string.Template" or last in ("substitute", "safe_substitute"):
+            return everything if name == "string.Template" else joined([owner, everything], exact=False)
         if (_SANITISER.search(last) and "unquote" not in last) or (name == "re.sub" and "[^" in everything.text[:3]):
             return everything.made_safe(ANY)
-        if last in ("format", "format_map", "substitute") and isinstance(node.func, ast.Attribute):
+        if last in ("format", "format_map") and isinstance(node.func, ast.Attribute):
             return self._formatted(node, owner) or joined([owner, everything], exact=False)
         if last == "join" and len(arguments) == 1:
             if arguments[0].items and not any(isinstance(e, ast.Starred) for e in getattr(node.args[0], "elts", ())):
@@ -259,7 +280,7 @@ class Evaluator:
             copied = (
                 last in ("list", "tuple", "set", "sorted") and bool(node.args) and self.is_filled(node.args[0], state)
             )
-            return replace(joined(arguments[name == "map" :], exact=False), filled=copied)
+            return replace(joined(arguments[1:] if name == "map" else arguments, exact=False), filled=copied)
         if method and last in ("get", "pop", "getlist") and node.args:
             key = f"[{node.args[0].value!r}]" if isinstance(node.args[0], ast.Constant) else "[]"
             return replace(joined([owner.part(key), *arguments[1:]]), filled=False)
@@ -267,10 +288,8 @@ class Evaluator:
             doubles_quotes = [argument.text for argument in arguments] == ["'", "''"]
             return owner.made_safe(SQL) if doubles_quotes else joined([owner, *arguments[1:2]], exact=False)
         if method and (not owner.holes or any(hole.trust > Trust.UNKNOWN for hole in owner.holes)) and last in _METHODS:
-            return Value(owner.parts, False, owner.steps, filled=last == "split" and bool(arguments))
+            written_out = not owner.holes and owner.exact and bool(owner.text.strip())
+            return Value(owner.parts, False, owner.steps, filled=last == "split" and bool(arguments or written_out))
         if last in ("dirname", "getcwd", "home", "cwd") and not any(argument.holes for argument in arguments):
             return FIXED
         return replace(unknown(f"{name or 'a call'}()@{node.lineno}"), filled=last == "split" and bool(arguments))
-
-
-_METHODS = {*dir(str), "items", "keys", "values", "copy", "read", "readline", "read_text", "json", "dict", "to_dict"}

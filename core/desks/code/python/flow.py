@@ -8,6 +8,7 @@ from functools import cache
 
 from core.desks.code.flaws import Flaw
 from core.desks.code.python import guards
+from core.desks.code.python.callers import Function
 from core.desks.code.python.expressions import Evaluator
 from core.desks.code.python.sinks import Sinks
 from core.desks.code.python.triage import may_hold_a_flaw
@@ -15,12 +16,12 @@ from core.desks.code.python.values import FILLED, FIXED, State, Trust, Value, ei
 from core.desks.code.units import Unit, last_line
 from core.desks.code.weaknesses import PATH
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 Attributes = Callable[[], dict[str, Value]]
 _RISKY = re.compile(r"(?:os|subprocess|shutil|requests|httpx)(?:$|\.(?!path|environ))")
 _ROUTE = re.compile(r"\.(?:route|get|post|put|patch|delete|websocket|api_route)\(['\"]")
 _NUMERIC = re.compile(r"(?:Optional\[)?(?:int|float|bool|(?:uuid\.)?UUID|(?:datetime\.)?date(?:time)?)\]?(?: \| None)?")
 _EXITS = re.compile(r"^(?:(?:sys|os|flask|ctx|pytest|self)\.)?(?:_?exit|abort|quit|fail|skip)$|parser\.error$")
+_EMPTY_MAPPING = re.compile(r"= *(?:\{\}|[\w.]*[dD]ict\((?:list|set)?\))$")
 _ADDS = ("append", "add", "insert", "extend", "update", "appendleft", "write")
 
 
@@ -33,6 +34,8 @@ def flow_flaws(unit: Unit) -> tuple[list[Flaw], set[tuple[str, int]]]:
 
 
 class _Walk:
+    """A statement is handled by the method that is named after its class, or else by `_other`."""
+
     def __init__(self, unit: Unit, tree: ast.Module) -> None:
         self.unit = unit
         self.values = Evaluator({}, lambda node, state: self.sinks.visit(node, state))
@@ -47,11 +50,12 @@ class _Walk:
         waiting, self._later = self._later, []
         aliases = tuple(name for name, full in self.values.imports.items() if name != full and _RISKY.match(full))
         for function, own in waiting:
-            first = function.body[min(_has_docstring(function), len(function.body) - 1)].lineno
+            first = (_statements(function) or function.body)[0].lineno
             text = self.unit.text[self.unit.start_of(first) : self.unit.start_of(last_line(function) + 1)]
             if not may_hold_a_flaw(text, aliases) and not (function.decorator_list and "<" in text):
                 continue
             self.sinks.scope, self._own = function, dict
+            self.values.groupings.clear()
             state = State(outer | own() | _parameters(function))
             inner = self.block(function.body, state) or state
             self._functions(inner.names)
@@ -86,7 +90,7 @@ class _Walk:
 
     def _functiondef(self, node: Function, state: State) -> State:
         self._later.append((node, self._own))
-        if not node.col_offset and len(node.body) <= 2 and _only_formats(node):
+        if not node.col_offset and _only_formats(node):
             self.values.formatters.add(node.name)
         return state
 
@@ -136,19 +140,26 @@ class _Walk:
             return state
         name, look = self.values.name_of(call.func), self.values.look
         if isinstance(call.func, ast.Attribute) and call.func.attr in _ADDS and call.args:
-            owner, added = key_of(call.func.value), look(call.args[-1])
-            if owner in state.names:
-                before = state.names[owner]
-                grows = call.func.attr not in ("extend", "update") or added.filled
-                both = joined([before, state.settled(added)], exact=False)
-                state.names[owner] = replace(both, filled=before.filled or grows).step(node)
-            elif call.func.attr not in ("extend", "update"):
-                state.facts |= {(owner, FILLED)}
+            self._add_to(call.func, look(call.args[-1]), node, state)
         elif isinstance(call.func, ast.Attribute) and call.func.attr == "relative_to":
             state.facts |= guards.checked(call.func.value, look, PATH)
         elif guards.CHECKER.search(name.rpartition(".")[2]) and not name.startswith("subprocess."):
             state.facts = state.facts.union(*(guards.checked(a, look) | guards.filled(a, look) for a in call.args))
         return None if _EXITS.search(name) else state
+
+    def _add_to(self, method: ast.Attribute, added: Value, statement: ast.stmt, state: State) -> None:
+        owner, adds_one = key_of(method.value), method.attr not in ("extend", "update")
+        if owner in state.names:
+            before = state.names[owner]
+            both = joined([before, state.settled(added)], exact=False)
+            state.names[owner] = replace(both, filled=before.filled or adds_one or added.filled).step(statement)
+        elif adds_one:
+            state.facts |= {(owner, FILLED)}
+            if (mapping := _grouped_in(method.value)) in state.names and self._starts_empty(state.names[mapping]):
+                self.values.groupings.add(mapping)
+
+    def _starts_empty(self, mapping: Value) -> bool:
+        return len(mapping.steps) == 1 and bool(_EMPTY_MAPPING.search(self.unit.source(mapping.steps[0])))
 
     def _assert(self, node: ast.Assert, state: State) -> State:
         return self.values.branches(node.test, state)[0]
@@ -213,6 +224,14 @@ class _Walk:
         return met(ends if isinstance(last.pattern, ast.MatchAs) and not last.guard else [*ends, state])
 
 
+def _grouped_in(group: ast.expr) -> str:
+    """The `groups` of `groups[key]` or `groups.setdefault(key, [])`."""
+    match group:
+        case ast.Subscript(ast.Name(name)) | ast.Call(ast.Attribute(ast.Name(name), "setdefault")):
+            return name
+    return ""
+
+
 def _from_afar(name: str, value: Value) -> Value:
     """A module's or class's variable as a function sees it. An empty container is filled somewhere else."""
     if not value.parts or (
@@ -225,19 +244,18 @@ def _from_afar(name: str, value: Value) -> Value:
     return replace(value, steps=())
 
 
-def _has_docstring(function: Function) -> bool:
-    return isinstance(first := function.body[0], ast.Expr) and isinstance(first.value, ast.Constant)
+def _statements(function: Function) -> list[ast.stmt]:
+    first = function.body[0]
+    return function.body[1:] if isinstance(first, ast.Expr) and isinstance(first.value, ast.Constant) else function.body
 
 
 def _only_formats(function: Function) -> bool:
     """Whether all that it does is to return a text made of its arguments."""
-    *rest, last = function.body
-    if len(rest) > _has_docstring(function) or not isinstance(last, ast.Return):
-        return False
-    names = {node.id for node in ast.walk(last) if isinstance(node, ast.Name)}
-    return isinstance(last.value, ast.JoinedStr | ast.BinOp | ast.Constant) and names <= {
-        a.arg for a in function.args.args
-    }
+    match _statements(function):
+        case [ast.Return(ast.JoinedStr() | ast.BinOp() | ast.Constant() as text)]:
+            names = {node.id for node in ast.walk(text) if isinstance(node, ast.Name)}
+            return names <= {argument.arg for argument in function.args.args}
+    return False
 
 
 def _is_none(statement: ast.stmt) -> bool:

@@ -32,7 +32,7 @@ def _interpolated(part: ast.expr) -> str | Slot:
     if isinstance(part, ast.FormattedValue):
         spec = ast.unparse(part.format_spec).rstrip("'\"") if part.format_spec else ""
         return Slot(
-            part.value, spec.endswith(("d", "f", "x")) and len(spec) > 2, not spec and part.conversion in (-1, 115)
+            part.value, spec.endswith(("d", "f", "x")) and len(spec) > 2, not spec and part.conversion in (-1, ord("s"))
         )
     return str(getattr(part, "value", ""))
 
@@ -70,7 +70,8 @@ def _braces(template: str, call: ast.Call) -> list[str | Slot]:
         if field is not None:
             name = re.split(r"[.\[]", field)[0]
             node = call.args[int(name or turn)] if not name or name.isdigit() else named[name]
-            turn += not name
+            if not name:
+                turn += 1
             pieces.append(
                 Slot(node, (spec or "").endswith(("d", "f", "x")), not spec and not conversion and name == field)
             )

@@ -6,12 +6,13 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from core.desks.code.python.values import ANY, FILLED, Value, key_of
+from core.desks.code.python.values import ANY, FILLED, Trust, Value, key_of
 from core.desks.code.weaknesses import PATH, SSRF
 
 Facts = set[tuple[str, str]]
 Look = Callable[[ast.expr], Value]
 
+RESOLVED = "resolved"  # marks a path with no ".." left in it
 _CHARACTER_TESTS = {"isdigit", "isalnum", "isalpha", "isnumeric", "isdecimal", "isidentifier"}
 CHECKER = re.compile(r"(?i)valid|allowed|permitted|safe|^_?(?:check|ensure|verify|assert|require)_|within|is_?inside")
 _ORDERS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
@@ -71,24 +72,21 @@ def _called(call: ast.Call, look: Look) -> tuple[Facts, Facts]:
         true, false = shown_by(each.elt, look)
         source = checked(each.generators[0].iter, look)
         return (source if true else set(), set()) if name == "all" else (set(), false | source)
-    if call.args and (
-        name in ("fullmatch", "match") or (CHECKER.search(name) and not re.search("(?i)(?:in|un)(?:valid|safe)", name))
-    ):
-        return set().union(*(checked(argument, look) for argument in call.args)), set()
+    arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+    approves = CHECKER.search(name) and not re.search("(?i)(?:in|un)(?:valid|safe)", name)
+    if arguments and (approves or name in ("fullmatch", "match")):
+        return set().union(*(checked(argument, look) for argument in arguments)), set()
     if (
         call.args
         and name == "isinstance"
-        and re.fullmatch(r"[(), |]*(?:(?:int|float|bool)[(), |]*)+", key_of(call.args[-1]))
+        and set(re.findall(r"\w+", key_of(call.args[-1]))) <= {"int", "float", "bool"}
     ):
         return checked(call.args[0], look), set()
     return filled(call.args[0] if name in ("any", "bool") and call.args else call, look), set()
 
 
-RESOLVED = "resolved"
-
-
 def is_resolved(value: Value) -> bool:
-    return all(RESOLVED in hole.safe_for for hole in value.holes if hole.trust > 1)
+    return all(RESOLVED in hole.safe_for for hole in value.holes if hole.trust > Trust.UNKNOWN)
 
 
 def _compared(left: ast.expr, op: ast.cmpop, right: ast.expr, look: Look) -> tuple[Facts, Facts]:

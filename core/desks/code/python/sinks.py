@@ -7,28 +7,35 @@ from functools import partial
 
 from core.desks.code import sql_text
 from core.desks.code.flaws import Flaw, Repair
+from core.desks.code.python.callers import Callers
 from core.desks.code.python.expressions import Evaluator
+from core.desks.code.python.switches import unsafe_switch
 from core.desks.code.python.values import FILLED, GAP, Hole, State, Trust, Value, joined, key_of
 from core.desks.code.repairs import shell, simple, sql
 from core.desks.code.repairs.sites import Site
 from core.desks.code.units import Unit, last_line
-from core.desks.code.weaknesses import EMPTY, EVAL, LOADER, PATH, SHELL, SQL, SSRF, TEMPLATE, XSS
+from core.desks.code.weaknesses import EMPTY, EVAL, PATH, REDIRECT, SHELL, SQL, SSRF, TEMPLATE, XSS
 from core.intake.code.languages import is_test
 from core.intake.code.sarif import Severity
 
+Scope = ast.Module | ast.FunctionDef | ast.AsyncFunctionDef
 _QUERIES = {"execute", "executemany", "executescript", "exec_driver_sql", "execute_sql", "read_sql", "read_sql_query"}
 _MAYBE_QUERIES = {"raw", "text", "query", "sql", "fetch", "fetchrow", "fetchval", "fetch_all", "fetch_one", "RawSQL"}
 _ALWAYS_SHELL = re.compile(r"os\.(?:system|popen)$|\.get(?:status)?output$|create_subprocess_shell$|\.exec_command$")
+_SHELL_OPTION = re.compile(r"""\bshell(?:["']: ?|=)True""")
 _OPENS = re.compile(
     r"(?:(?:io|codecs|gzip|aiofiles)\.)?open$|os\.(?:open|remove|unlink|rmdir|listdir|rename|makedirs)$"
     r"|shutil\.(?:rmtree|copy\w*|move)$|(?:.*\.)?(?:send_file|FileResponse)$|.*\.save$"
 )
 _PATH_METHODS = {"read_text", "read_bytes", "write_text", "write_bytes", "open", "unlink"}
 _FETCHES = re.compile(r"(?:requests|httpx)\.(?:get|post|put|delete|head)$|(?:.*\.)?urlopen$")
+_REDIRECTS = {"redirect", "HttpResponseRedirect", "RedirectResponse"}
+_PAGES = {"HttpResponse", "HTMLResponse", "make_response"}
 _SPEAKS = re.compile(r"(?i)log|print|debug|info|warn|error|exception|echo|write|assert|len$|hash|format|append|join")
 _FROM_A_USER = re.compile(
     r"(?i)user_?(?:path|file|input)|upload|untrusted|requested|file_?name|^f?name$|^rel(?:ative)?_?path$"
 )
+_LONGEST_STEP = 30  # lines of one statement that count as leading up to a flaw
 _WHO = {
     Trust.UNKNOWN: "",
     Trust.PARAMETER: ", which the caller chooses,",
@@ -40,10 +47,11 @@ _WHO = {
 class Sinks:
     def __init__(self, unit: Unit, values: Evaluator, tree: ast.Module) -> None:
         self.cleared: set[tuple[str, int]] = set()
-        self.scope: ast.Module | ast.FunctionDef | ast.AsyncFunctionDef = tree
+        self.scope: Scope = tree
         self.statement: ast.stmt = ast.Pass()
-        self.catching = 0
+        self.catching = 0  # how many of the enclosing blocks catch a division by zero
         self._unit, self._values = unit, values
+        self._callers = Callers(tree)
         self._found: list[Flaw] = []
         self._unsent: list[Flaw] = []  # queries that are built here, and perhaps run somewhere else
 
@@ -60,22 +68,21 @@ class Sinks:
             name = self._values.name_of(node.func)
             first = node.args[0] if node.args else node.keywords[0].value if node.keywords else None
             self._path(node, name, state)
+            if flaw := unsafe_switch(self._unit, node, name):
+                self._add(flaw)
             if first:
                 self._query(node, name.rpartition(".")[2], first, state)
                 self._shell(node, name, first, state)
                 self._code(node, name, first, state)
+                self._web(node, name, first, state)
 
     def leaves(self, node: ast.expr, state: State) -> None:
         """A query that is returned, kept or passed on is a flaw already, if a value is spliced into it."""
         value = self._values.look(node)
-        if (
-            len(value.parts) < 2
-            or value.items
-            or isinstance(node, ast.Name | ast.Dict)
-            or not sql_text.is_statement(value.text)
-        ):
+        is_built_here = len(value.parts) > 1 and not value.items and not isinstance(node, ast.Name | ast.Dict)
+        if not (is_built_here and sql_text.is_statement(value.text)):
             return
-        holes = state.unsafe(value, SQL)
+        holes = self._unsafe(value, SQL, state)
         if spliced := [hole for hole in holes if hole.trust > Trust.PARAMETER or _as_a_value(value, hole)]:
             self._unsent.append(self._flaw(SQL, node, value, spliced, "is spliced into a query", "high"))
         elif not holes:
@@ -88,7 +95,7 @@ class Sinks:
             isinstance(node, ast.JoinedStr | ast.BinOp | ast.Name)
             or getattr(getattr(node, "func", None), "attr", "") == "format"
         )
-        holes = [hole for hole in state.unsafe(value, XSS) if hole.trust == Trust.REMOTE]
+        holes = self._remote(value, XSS, state)
         if built and holes and re.search(r"</?[a-z]\w*[ >]", value.text):
             self._add(self._flaw(XSS, node, value, holes, "is sent back as HTML", "medium"))
 
@@ -101,7 +108,7 @@ class Sinks:
             for argument in call.args if not _SPEAKS.search(self._values.name_of(call.func)) else ():
                 self.leaves(argument, state)
             return
-        holes = state.unsafe(value, SQL)
+        holes = self._unsafe(value, SQL, state)
         if not holes:
             self._clear(SQL, call, value)
             return
@@ -113,9 +120,11 @@ class Sinks:
             manages = sql_text.manages(value.text) and all(hole.trust <= Trust.PARAMETER for hole in holes)
             severity: Severity = "low" if not chosen else "medium" if manages else "high"
             flaw = self._flaw(SQL, call, value, chosen or holes, "is spliced into a query", severity)
+            if method == "text":  # it only wraps a query, and the call that runs it is the one to mend
+                self._unsent.append(flaw)
+                return
             if manages and self._joins_the_last(flaw):
                 return
-            # In `execute(text(query))` the outer call is the one to mend.
             self._found = [f for f in self._found if f.rule != SQL or not (call.lineno <= f.line <= last_line(call))]
             self._add(flaw, partial(sql.bound, self._site(call, text, state, SQL)))
 
@@ -129,38 +138,44 @@ class Sinks:
 
     def _shell(self, call: ast.Call, name: str, command: ast.expr, state: State) -> None:
         value = self._values.look(command)
-        switch = next((keyword.value for keyword in call.keywords if keyword.arg == "shell"), None)
-        asked = isinstance(switch, ast.Constant) and switch.value is True
         if len(value.items) > 2 and value.items[0].text.endswith("sh") and value.items[1].text in ("-c", "-lc"):
             value = value.items[2]
-        elif not (asked or _ALWAYS_SHELL.search(name)):
+        elif not (_ALWAYS_SHELL.search(name) or any(map(self._asks_for_a_shell, call.keywords))):
             return
-        if holes := state.unsafe(value, SHELL):
+        if holes := self._unsafe(value, SHELL, state):
             flaw = self._flaw(SHELL, call, value, holes, "reaches a shell")
             self._add(flaw, *(partial(way, self._site(call, command, state, SHELL), name) for way in shell.WAYS))
         else:
             self._clear(SHELL, call, value)
 
+    def _asks_for_a_shell(self, keyword: ast.keyword) -> bool:
+        if keyword.arg:
+            return keyword.arg == "shell" and getattr(keyword.value, "value", None) is True
+        options = self._values.look(keyword.value)
+        return any(_SHELL_OPTION.search(self._unit.source(node)) for node in (keyword.value, *options.steps))
+
     def _code(self, call: ast.Call, name: str, text: ast.expr, state: State) -> None:
         value = self._values.look(text)
         if name in ("eval", "exec", "builtins.eval", "builtins.exec"):
-            if holes := state.unsafe(value, EVAL):
+            if holes := self._unsafe(value, EVAL, state):
                 flaw = self._flaw(EVAL, call, value, holes, f"is run by {name}")
                 self._add(flaw, partial(simple.literal_eval, self._unit, call, value.text == GAP))
             else:
                 self._clear(EVAL, call, value)
-        elif name in ("yaml.unsafe_load", "yaml.unsafe_load_all"):
-            flaw = Flaw.of(LOADER, (call.lineno, last_line(call)), f"`{name}` builds any object.", "flow analysis")
-            self._add(flaw, partial(simple.for_ruff, self._unit, "S506", self._unit.span(call)))
-        elif name.endswith(("render_template_string", "jinja2.Template", ".from_string")):
-            if holes := [hole for hole in state.unsafe(value, TEMPLATE) if hole.trust == Trust.REMOTE]:
+
+    def _web(self, call: ast.Call, name: str, first: ast.expr, state: State) -> None:
+        """These matter only for what a request brings."""
+        value, last = self._values.look(first), name.rpartition(".")[2]
+        if name.endswith(("render_template_string", "jinja2.Template", ".from_string")):
+            if holes := self._remote(value, TEMPLATE, state):
                 self._add(self._flaw(TEMPLATE, call, value, holes, "becomes part of a template"))
-        elif _FETCHES.match(name) and re.match(rf"(?:\w+://)?{GAP}", value.text):
-            holes = [
-                hole for hole in state.unsafe(value, SSRF) if hole.trust == Trust.REMOTE and hole == value.holes[0]
-            ]
-            if holes:
-                self._add(self._flaw(SSRF, call, value, holes, "is fetched", "medium"))
+        elif last in _PAGES:
+            self.answers(first, state)
+        elif (last in _REDIRECTS or _FETCHES.match(name)) and re.match(rf"(?:\w+://)?{GAP}", value.text):
+            host = value.holes[0]
+            if host in self._remote(value, SSRF, state):  # a check of the host serves both
+                rule, what = (REDIRECT, "is redirected to") if last in _REDIRECTS else (SSRF, "is fetched")
+                self._add(self._flaw(rule, call, value, [host], what, "medium"))
 
     def _path(self, call: ast.Call, name: str, state: State) -> None:
         if _OPENS.match(name):
@@ -188,11 +203,8 @@ class Sinks:
     def _escapes_a_folder(self, path: Value, hole: Hole) -> bool:
         """A function that opens the path that it is given is no flaw. One that confines a name to a folder may be."""
         before = Value(path.parts[: path.parts.index(hole)])
-        if (
-            hole.trust == Trust.UNKNOWN
-            or (not path.exact and "/" not in before.text)
-            or not re.search(r"[/\\]", before.text)
-        ):
+        has_a_folder = "/" in before.text or (path.exact and "\\" in before.text)
+        if hole.trust == Trust.UNKNOWN or not has_a_folder:
             return False
         private = getattr(self.scope, "name", "").startswith("_") or is_test(self._unit.file.path)
         return not private and (not before.holes or bool(_FROM_A_USER.search(hole.origin)))
@@ -216,6 +228,16 @@ class Sinks:
         flaw.built_on = [step.lineno for step in divisor.steps[-1:]]
         self._add(flaw, repair)
 
+    def _unsafe(self, value: Value, sink: str, state: State, scope: Scope | None = None) -> list[Hole]:
+        """`scope` is for a repair, which asks once the walk has moved on."""
+        holes, function = state.unsafe(value, sink), scope or self.scope
+        if isinstance(function, ast.Module) or self._unit.file.snippet:  # an excerpt does not show all the callers
+            return holes
+        return [h for h in holes if h.trust != Trust.PARAMETER or not self._callers.always_fix(function, h.origin)]
+
+    def _remote(self, value: Value, sink: str, state: State) -> list[Hole]:
+        return [hole for hole in state.unsafe(value, sink) if hole.trust == Trust.REMOTE]
+
     def _flaw(
         self, rule: str, node: ast.expr, value: Value, holes: list[Hole], what: str, severity: Severity | None = None
     ) -> Flaw:
@@ -237,10 +259,12 @@ class Sinks:
         self.cleared |= {(rule, line) for line in (*range(node.lineno, last_line(node) + 1), *_lines(value))}
 
     def _site(self, call: ast.Call, argument: ast.expr, state: State, sink: str) -> Site:
-        look, facts = self._values.look, State(facts=state.facts)
-        return Site(
-            self._unit, self.scope, self.statement, call, argument, look, lambda n: bool(facts.unsafe(look(n), sink))
-        )
+        look, facts, scope = self._values.look, State(facts=state.facts), self.scope
+
+        def unsafe(node: ast.expr) -> bool:
+            return bool(self._unsafe(look(node), sink, facts, scope))
+
+        return Site(self._unit, scope, self.statement, call, argument, look, unsafe)
 
 
 def _as_a_value(query: Value, hole: Hole) -> bool:
@@ -249,4 +273,8 @@ def _as_a_value(query: Value, hole: Hole) -> bool:
 
 
 def _lines(value: Value) -> list[int]:
-    return [line for step in value.steps for line in range(step.lineno, min(last_line(step), step.lineno + 30) + 1)]
+    return [
+        line
+        for step in value.steps
+        for line in range(step.lineno, min(last_line(step), step.lineno + _LONGEST_STEP) + 1)
+    ]

@@ -6,7 +6,8 @@ _CALLS = (
     "exec(", "execute", "exec_", "eval(", "system(", "open(", "shell", "subprocess", "output(", ".raw(", "read_sql",
     ".sql(", "RawSQL", ".extra(", "send_file(", "FileResponse(", "_text(", "_bytes(", "os.re", "os.rmdir",
     "os.makedirs", "unlink(", "shutil.", "listdir(", ".save(", "_string(", "Template(", "query(", ".fetch", " text(",
-    "(text(", "requests.", "httpx.", "unsafe_load", "request.",
+    "(text(", "requests.", "httpx.", "unsafe_load", "request.", "edirect", "HttpResponse(", "jwt.decode(",
+    "XMLParser(",
 )  # fmt: skip
 _QUERY_WORDS = ("select", "insert", "update", "delete", "replace", "drop", "alter", "create", "truncate")
 _QUERY = re.compile(rf"""["'][\s(]*(?:{"|".join(_QUERY_WORDS)})\s""", re.IGNORECASE)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 ANY = "any"  # safe for every sink
 FILLED = "filled"
 GAP = "\x02"  # stands in a text for what is not known
-_MOST_PARTS = 80
+_MOST_PARTS, _MOST_STEPS = 80, 30  # without these, a text built over many branches grows exponentially
 
 
 class Trust(IntEnum):
@@ -50,7 +50,9 @@ class Value:
         )
 
     def step(self, statement: ast.stmt) -> "Value":
-        return Value(self.parts, self.exact, (*self.steps[-30:], statement), self.filled, self.length_of, self.items)
+        return Value(
+            self.parts, self.exact, (*self.steps[-_MOST_STEPS:], statement), self.filled, self.length_of, self.items
+        )
 
     def part(self, name: str) -> "Value":
         """An attribute or an item of it."""
@@ -85,9 +87,8 @@ def either(one: Value, other: Value) -> Value:
     pairs = zip(one.parts, other.parts, strict=False)
     shared = next((n for n, (a, b) in enumerate(pairs) if a != b), min(len(one.parts), len(other.parts)))
     both = joined([one, replace(other, parts=other.parts[shared:])], exact=False)
-    return replace(
-        both, filled=one.filled and other.filled, length_of=one.length_of * (one.length_of == other.length_of)
-    )
+    length_of = one.length_of if one.length_of == other.length_of else ""
+    return replace(both, filled=one.filled and other.filled, length_of=length_of)
 
 
 @dataclass

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from core.desks.code.flaws import Edit, Repair
+from core.desks.code.python.values import GAP
 from core.desks.code.repairs.sites import Site, addition_of, line_after, value_of
 from core.desks.code.repairs.templates import BREAK, TERM, NoFix, Templates
 from core.desks.code.sql_text import expects_a_value
@@ -38,16 +39,27 @@ def bind(template: str, unsafe: Callable[[str], bool], placeholder: Callable[[st
 def bound(site: Site) -> Repair | None:
     call, query = site.call, site.argument
     method = call.func.attr if isinstance(call.func, ast.Attribute) else ""
-    named = (
-        isinstance(query, ast.Call) and ast.unparse(query.func).rpartition(".")[2] == "text" and len(query.args) == 1
-    )
     if method not in ("execute", "raw", "read_sql", "read_sql_query") or call.args[:1] != [query]:
         return None
-    style, sure = (":", True) if named else _style(site)
+    wrapped, step = _in_a_text_clause(site)
+    style, sure = (":", True) if wrapped else _style(site)
     binding = _Binding(site, Templates(site.unit, site.look), style)
-    binding.rewrite(query.args[0] if named and isinstance(query, ast.Call) else query)
+    binding.rewrite(wrapped or query, step)
     note = "Binds the values as parameters." + ("" if sure else f" It assumes a driver whose placeholder is {style}.")
     return Repair(binding.finish(by_keyword=method.startswith("read_sql")), note)
+
+
+def _in_a_text_clause(site: Site) -> tuple[ast.expr | None, ast.stmt | None]:
+    """What SQLAlchemy's `text` is given, and the statement that does so, if that is not the call's own."""
+    query = site.argument
+    steps = site.builders(query) if isinstance(query, ast.Name) else []
+    step = steps[0] if len(steps) == 1 else None
+    match value_of(step) if step else query:
+        case ast.Call(ast.Name("text") | ast.Attribute(_, "text"), [wrapped]):
+            if step:
+                site.require_private(ast.unparse(query), steps)
+            return wrapped, step
+    return None, None
 
 
 def _style(site: Site) -> tuple[str, bool]:
@@ -76,9 +88,9 @@ class _Binding:
     _carrier: str = ""  # the variable in which the query is put together
     _merged: bool = False
 
-    def rewrite(self, node: ast.expr) -> None:
+    def rewrite(self, node: ast.expr, step: ast.stmt | None) -> None:
         """One expression of the query, and the statements behind any variable in it that carries a value in."""
-        self._replace(self.templates.of(node), self.site.unit.span(node), node, None)
+        self._replace(self.templates.of(node), self.site.unit.span(node), node, step)
 
     def _replace(self, template: str, place: tuple[int, int], like: ast.expr, step: ast.stmt | None) -> None:
         values: list[str] = []
@@ -127,21 +139,12 @@ class _Binding:
     def finish(self, by_keyword: bool) -> list[Edit]:
         site, unit = self.site, self.site.unit
         everything = [value for _, values in self.values for value in values]
-        fixed_text = site.look(site.argument).text
-        if not everything or (
-            self.style == "%s"
-            and len(self.values) > 1
-            and re.search(r"%[^\x02]*'", re.sub(r"'[^']*\x02[^']*'", "", fixed_text))
-        ):
+        unbound = re.sub(rf"'[^']*{GAP}[^']*'", "", site.look(site.argument).text)
+        has_a_wildcard = re.search(rf"%[^{GAP}]*'", unbound)  # which the driver would take for a placeholder
+        if not everything or (self.style == "%s" and len(self.values) > 1 and has_a_wildcard):
             raise NoFix
         stable = all(site.is_unchanged_since(step.lineno, v) for step, values in self.values if step for v in values)
-        if stable and self._runs_each_step():
-            pairs = ", ".join(f'"{name}": {value}' for name, value in zip(self._names, everything, strict=False))
-            parameters = (
-                f"{{{pairs}}}" if self.style == ":" else f"({', '.join(everything)}{',' * (len(everything) == 1)})"
-            )
-        else:
-            parameters = self._collected()
+        parameters = self._written_out(everything) if stable and self._runs_each_step() else self._collected()
         given = site.call.args[1:]
         if by_keyword and len(given) == 1 and not any(k.arg == "params" for k in site.call.keywords):
             end = unit.span(given[0])[1]
@@ -152,6 +155,11 @@ class _Binding:
         wrapped = re.match(r"(?:\s*\))*", unit.text[end : unit.span(site.call)[1] - 1])
         end += wrapped.end() if wrapped else 0
         return [*self.edits, unit.replace(given[0], parameters) if given else Edit(end, end, f", {parameters}")]
+
+    def _written_out(self, values: list[str]) -> str:
+        if self.style == ":":
+            return "{" + ", ".join(f'"{name}": {value}' for name, value in zip(self._names, values, strict=False)) + "}"
+        return f"({values[0]},)" if len(values) == 1 else f"({', '.join(values)})"
 
     def _runs_each_step(self) -> bool:
         steps = [step for step, _ in self.values if step]

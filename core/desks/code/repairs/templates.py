@@ -11,7 +11,7 @@ from core.desks.code.units import Unit, last_line
 
 BREAK = "\x01"  # where the source starts a new line between two pieces
 TERM = "[\U000f0000-\U000fffff]"  # each expression stands in the text as one private character
-_FIRST_TERM = 0xF0000
+FIRST_TERM = 0xF0000
 _STRING = re.compile(
     r"""#.*|[rRfFuU]{0,2}(?:(\"\"\"|''')(?:\\.|.)*?\1|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')""", re.DOTALL
 )
@@ -35,11 +35,11 @@ class Templates:
     terms: list[Term] = field(default_factory=list)
 
     def term(self, mark: str) -> Term:
-        return self.terms[ord(mark) - _FIRST_TERM]
+        return self.terms[ord(mark) - FIRST_TERM]
 
     def mark(self, node: ast.expr, code: str, is_text: bool) -> str:
         self.terms.append(Term(node, code, is_text))
-        return chr(_FIRST_TERM + len(self.terms) - 1)
+        return chr(FIRST_TERM + len(self.terms) - 1)
 
     def of(self, node: ast.expr) -> str:
         match node:
@@ -50,7 +50,7 @@ class Templates:
             case ast.JoinedStr():
                 return self._with_breaks(node, self._filled(pieces_of(node, None)))
             case ast.BinOp(left, ast.Add(), right):
-                return self.of(left) + BREAK * (right.lineno > last_line(left)) + self.of(right)
+                return self.of(left) + (BREAK if right.lineno > last_line(left) else "") + self.of(right)
             case ast.BinOp(form, ast.Mod(), _) | ast.Call(ast.Attribute(form, "format")):
                 known = self.look(form)
                 if not known.exact or known.holes:
@@ -70,7 +70,8 @@ class Templates:
             return " + ".join(written)
         start = self.unit.span(like)[0]
         bracketed = self.unit.text[:start].rstrip().endswith(("(", ",", "["))
-        indent = re.sub(r"[^\t]", " ", self.unit.text[self.unit.start_of(like.lineno) : start]) + " " * (not bracketed)
+        indent = re.sub(r"[^\t]", " ", self.unit.text[self.unit.start_of(like.lineno) : start])
+        indent += "" if bracketed else " "
         code = written[0]
         for row in written[1:]:
             adjacent = code[-1] in "\"'" and re.match("f?[\"']", row)
@@ -135,7 +136,8 @@ class Templates:
             except SyntaxError:
                 return template
             size = sum(len(str(p.value)) if isinstance(p, ast.Constant) else 1 for p in getattr(part, "values", [part]))
-            rows += [""] * ("\n" in source[end : token.start()])
+            if "\n" in source[end : token.start()]:
+                rows.append("")
             rows[-1] += template[done : done + size]
             done, end = done + size, token.end()
         return BREAK.join(rows) if done == len(template) else template
