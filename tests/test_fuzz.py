@@ -63,6 +63,10 @@ def test_half_a_character_in_json_is_replaced_and_a_whole_one_is_kept():
     assert read_json(r'["\ud800a", "\ud83d\ude00", "\\ud800"]') == ["\ufffda", "😀", r"\ud800"]
 
 
+def test_a_line_separator_inside_a_json_string_is_read():
+    assert read_json(api.Upload("a.json", '["a\u2028b"]'.encode()).text()) == ["a\nb"]
+
+
 def test_a_script_that_does_not_parse_is_audited_as_far_as_it_goes():
     lines = [
         'app.get("/a", async (req, res) => {',

@@ -3,19 +3,18 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from core import api
-from core.cli.common import announce_memory, emit
+from core.cli.common import announce_memory, emit, out_option
 from core.evidence.export import MEDIA_TYPES, notices
 from core.evidence.report import TONE_WORDS
 
-Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the report as .md, .html or .json.")]
+Out = Annotated[Path | None, out_option("Also write the report as .md, .html or .json.")]
 
 
 def run_desk(
     caller: api.Caller, case: api.Case, no_memory: bool, compare: bool, out: Path | None, as_json: bool
-) -> None:
+) -> api.Report:
+    """Returns the report that it showed; of a comparison, the one with memory."""
     check_switches(no_memory, compare)
     form = _form(out)
     if not no_memory:
@@ -24,10 +23,10 @@ def run_desk(
         both = api.compare(caller, case)
         _write(both.on, out, form)
         emit(as_json, both, comparison_text(both))
-    else:
-        report = api.answer(caller, case, memory=not no_memory)
-        _write(report, out, form)
-        emit(as_json, report, _report_text(report))
+        return both.on
+    report = api.answer(caller, case, memory=not no_memory)
+    show_report(report, out, as_json)
+    return report
 
 
 def show_report(report: api.Report, out: Path | None, as_json: bool) -> None:
@@ -39,7 +38,6 @@ def _form(out: Path | None) -> Any:
     form = out and out.suffix.lower().lstrip(".")
     if out and form not in MEDIA_TYPES:
         raise api.BadInput(f"--out takes a name that ends in .md, .html or .json, and got {out}.")
-    check_folder(out)
     return form
 
 

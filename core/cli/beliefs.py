@@ -7,8 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from core import api
-from core.cli.answers import check_folder
-from core.cli.common import Json, Workspace, day_option, emit
+from core.cli.common import Json, Workspace, day_option, emit, out_option
 from core.evidence.beliefs import Action
 
 commands = typer.Typer()
@@ -23,12 +22,11 @@ def beliefs(
     desk: Annotated[str | None, typer.Option(help="Only this desk's.")] = None,
     on: Annotated[date | None, day_option("What was believed on that day.")] = None,
     to_review: Annotated[bool, typer.Option("--to-review", help="Only those that need a manager.")] = False,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a digest, as Markdown.")] = None,
+    out: Annotated[Path | None, out_option("Also write a digest, as Markdown.")] = None,
     workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
     """List what the desks have come to believe."""
-    check_folder(out)
     caller = api.connect(workspace)
     found = [held for held in api.beliefs(caller, desk, on) if held.needs or not to_review]
     if out:

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,6 +13,7 @@ import typer
 from pydantic_core import to_jsonable_python
 
 from core import api
+from core.intake.dates import YEARS
 
 Workspace = Annotated[str, typer.Option("--workspace", metavar="NAME", help="Made on first use.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
@@ -31,10 +32,23 @@ def day_option(help: str) -> Any:
 
 
 def _day(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise typer.BadParameter(f"{text} is no date. Write it year first, as in 2026-03-14.") from None
+    with suppress(ValueError):
+        if (day := date.fromisoformat(text)).year in YEARS:
+            return day
+    raise typer.BadParameter(f"{text} is no date. Write it year first, as in 2026-03-14.")
+
+
+def out_option(help: str, *flags: str) -> Any:
+    """For `Annotated[Path | None, out_option(...)]`. A file that cannot be made is refused before any work is done."""
+    return typer.Option(*flags, metavar="FILE", callback=_writable, help=help)
+
+
+def _writable(file: Path | None) -> Path | None:
+    if file and file.is_dir():
+        raise typer.BadParameter(f"{file} is a folder. Name a file.")
+    if file and not file.parent.is_dir():
+        raise typer.BadParameter(f"The folder {file.parent} does not exist.")
+    return file
 
 
 def upload_of(file: Path | str) -> api.Upload:

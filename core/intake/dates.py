@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from core.errors import Ambiguous, BadInput
 
 DateOrder = Literal["dmy", "mdy"]
+YEARS = range(1900, 2201)  # any other is a typing slip, or a system's way of saying "never"
 
 _LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt")
 _TIME = re.compile(
@@ -40,7 +41,7 @@ def read_date(text: str, order: DateOrder) -> tuple[date, bool]:
         found = date(_full_year(year), month, 1 if day is None else day)
     except (ValueError, OverflowError):
         raise ValueError("is not a date") from None
-    if not 1900 <= found.year <= 2200:
+    if found.year not in YEARS:
         raise ValueError("is not a date")
     return found, day is not None
 

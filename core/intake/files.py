@@ -141,7 +141,8 @@ def tidy(text: str) -> str:
 
 def read_json(text: str) -> Any:
     """JSON can spell half of a character, which nothing can store or print. Such a half becomes U+FFFD."""
-    return json.loads(_JSON_ESCAPE.sub(lambda escape: "\\ufffd" if escape["half"] else escape[0], text))
+    whole = _JSON_ESCAPE.sub(lambda escape: "\\ufffd" if escape["half"] else escape[0], text)
+    return json.loads(whole, strict=False)  # `tidy` makes a line end of U+2028, which JSON allows in a string
 
 
 def _too_large(name: str) -> BadInput:

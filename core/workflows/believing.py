@@ -68,9 +68,9 @@ def beliefs(caller: Caller, desk: str | None = None, on: date | None = None) -> 
     return found
 
 
-def derive(caller: Caller, desk: str) -> Sequence[Belief]:
+def derive(caller: Caller, desk: str, supposing: Records | None = None) -> Sequence[Belief]:
     workspace = caller.existing_workspace()
-    history = History(workspace, caller.services.memory, caller.waits)
+    history = History(workspace, caller.services.memory, caller.waits, supposing)
     return listing(desk).load().beliefs(history, thresholds(caller, desk), Books(workspace))
 
 

@@ -2,18 +2,21 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from core.desks import DESKS
 from core.errors import MemoryUnavailable
 from core.evidence.beliefs import Review
+from core.evidence.records import Record
 from core.evidence.scrubbing import ERASED
 from core.ledger import reports
 from core.ledger.changes import changing
 from core.ledger.outbox import Outbox
 from core.ledger.records import Records
+from core.ledger.supposing import Supposing
 from core.memory import learned
 from core.memory.banks import Bank
-from core.workflows.believing import beliefs
+from core.workflows.believing import beliefs, derive
 from core.workflows.keeping import changeable
 from core.workflows.kinds import desk_of
 from core.workflows.past import scratch_id
@@ -32,12 +35,7 @@ class Erased:
 def erase(caller: Caller, kind: str, key: str) -> Erased:
     """Remove a record's text from the ledger, from reports and from Hindsight. No import brings it back."""
     found, workspace = changeable(caller, kind, key, "manager"), caller.required_workspace()
-    # A review quotes its belief, which may be in this record's words.
-    quoting = [
-        held.id
-        for held in beliefs(caller, desk_of(found.body))
-        if held.review and (kind, key) in {c[2:] for c in held.cited}
-    ]
+    quoting = _reviews_quoting(caller, found)
     with changing(workspace, caller.actor) as changes:
         revisions = Records(workspace).revisions(kind, key)
         bodies = [revision.body for revision in revisions]
@@ -46,16 +44,29 @@ def erase(caller: Caller, kind: str, key: str) -> Erased:
         scrubbed = reports.scrub(changes, kind, key, bodies, origins)
         for echo in found.body.echoes(key, ""):
             scrubbed += reports.scrub(changes, echo.body.kind, echo.key, [echo.body.model_dump(mode="json")])
-        for id in quoting:
+        for id, text in quoting.items():
             said = [{"text": revision.body["text"]} for revision in Records(workspace).revisions(Review.kind, id)]
             scrubbed += reports.scrub(changes, Review.kind, id, said)
-            changes.blank(Review, id, {"text": ERASED})
+            changes.blank(Review, id, {"text": text})
         changes.erase(type(found.body), key)
     scrubbed = list(dict.fromkeys(scrubbed))
     workspace.forget_deleted_text()
     waits = _take_out_of_hindsight(caller) if found.body.standing.may_be_precedent else ""
     note = f"Erased, also from the saved reports that held it ({len(scrubbed)}). {waits}{BACKUPS}"
     return Erased(scrubbed, not waits, note)
+
+
+def _reviews_quoting(caller: Caller, record: Record[Any]) -> dict[str, str]:
+    """A review quotes its belief, perhaps in this record's words. By id, how each such belief reads without it."""
+    desk, erased = desk_of(record.body), (record.body.kind, record.key)
+    reviewed = [held for held in beliefs(caller, desk) if held.review]
+    quoting = [held.id for held in reviewed if any((item.kind, item.key) == erased for item in held.cited)]
+    if not quoting:
+        return {}
+    left = {
+        belief.id: belief.text for belief in derive(caller, desk, Supposing(caller.required_workspace(), [], [erased]))
+    }
+    return {id: left.get(id, ERASED) for id in quoting}
 
 
 def _take_out_of_hindsight(caller: Caller) -> str:
