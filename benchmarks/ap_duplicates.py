@@ -9,7 +9,7 @@ from datetime import date
 from decimal import Decimal
 
 from benchmarks.common import PUBLIC
-from core.desks.ap.numbers import Identity, likeness
+from core.desks.ap.identity import Identity, likeness
 from core.intake.invoices.model import Invoice
 
 

@@ -1,24 +1,42 @@
 """ap read, check, queue, show, decide, undo, export and the manager's commands"""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
 import typer
 
 from core import api
 from core.cli.answers import Out, check_folder, check_switches, comparison_text, show_report
-from core.cli.common import Compare, DateOrder, DecimalMark, Json, Mapping, NoMemory, Workspace, emit, pairs, warn
+from core.cli.common import (
+    Compare,
+    DateOrder,
+    DecimalMark,
+    Json,
+    Mapping,
+    NoMemory,
+    Workspace,
+    day_option,
+    emit,
+    pairs,
+    upload_of,
+    warn,
+)
 from core.evidence.figures import show_money
 
 commands = typer.Typer(name="ap", help="Work the accounts-payable queue.")
+recording = typer.Typer()
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables, UBL or CII XML, PDFs, or ZIPs of these.")]
 Id = Annotated[str, typer.Argument(metavar="ID", help="The invoice's id in the queue, its report's id, or its number.")]
 Note = Annotated[str, typer.Option(metavar="TEXT")]
 Csv = Annotated[Path | None, typer.Option("--out", metavar="FILE", help="Write the CSV here instead of printing it.")]
-DEFAULT = api.DEFAULT_WORKSPACE
+Decision = Annotated[Literal["approved", "rejected", "escalated"], typer.Option(help="It becomes precedent.")]
+Currency = Annotated[str | None, typer.Option(help="For a table's amounts that name none.")]
+Sheet = Annotated[str | None, typer.Option(help="Where several sheets hold such a table.")]
+SkipBadRows = Annotated[bool, typer.Option("--skip-bad-rows", help="Go on with a table's invoices that have no fault.")]
+Found: TypeAlias = "api.ap.Bill | api.ap.Unconfirmed | api.ap.Unread"
 
 
 @commands.command()
@@ -27,12 +45,19 @@ def read(
     mapping: Mapping = None,
     date_order: DateOrder = None,
     decimal: DecimalMark = None,
-    workspace: Workspace = DEFAULT,
+    currency: Currency = None,
+    sheet: Sheet = None,
+    skip_bad_rows: SkipBadRows = False,
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
     """Show how invoices are read. Stores nothing."""
+    options = api.ReadOptions(
+        map=pairs(mapping, "--map", "OURS=THEIRS"), date_order=date_order, decimal=decimal, currency=currency,
+        sheet=sheet, skip_bad_rows=skip_bad_rows,
+    )  # fmt: skip
     results = []
-    for file, found in _read(api.connect(workspace), files, mapping, date_order, decimal):
+    for file, found in _read(api.connect(workspace), files, options):
         if isinstance(found, api.ap.Bill):
             results.append(_as_read(file, found.invoice))
         elif isinstance(found, api.ap.Unconfirmed) and not found.draft.scan:
@@ -51,17 +76,26 @@ def check(
     mapping: Mapping = None,
     date_order: DateOrder = None,
     decimal: DecimalMark = None,
+    currency: Currency = None,
+    sheet: Sheet = None,
+    skip_bad_rows: SkipBadRows = False,
     no_memory: NoMemory = False,
     compare: Compare = False,
-    workspace: Workspace = DEFAULT,
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
     """Check invoices, and put them in the queue."""
     check_switches(no_memory, compare)
     caller = api.connect(workspace)
-    found = _read(caller, files, mapping, date_order, decimal)
+    options = api.ReadOptions(
+        map=pairs(mapping, "--map", "OURS=THEIRS"), date_order=date_order, decimal=decimal, currency=currency,
+        sheet=sheet, skip_bad_rows=skip_bad_rows,
+    )  # fmt: skip
+    found = _read(caller, files, options)
     bills = [item for _, item in found if isinstance(item, api.ap.Bill)]
-    answers: Sequence[Any] = api.ap.compare(caller, bills) if compare else api.ap.check(caller, bills, not no_memory)
+    answers: Sequence[Any] = (
+        api.ap.compare(caller, bills) if compare else api.ap.check(caller, bills, memory=not no_memory)
+    )
     remaining = iter(answers)
     results = [next(remaining) if isinstance(item, api.ap.Bill) else _failure(file, item) for file, item in found]
     _finish(as_json, results, [] if as_json else [comparison_text(a) if compare else _line(a) for a in answers])
@@ -74,14 +108,18 @@ def confirm(
         list[str] | None, typer.Option("--set", metavar="FIELD=VALUE", help="Such as net=420.00.")
     ] = None,
     date_order: DateOrder = None,
-    workspace: Workspace = DEFAULT,
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
     """Confirm a PDF as `ap read` shows it, or key in a scan, and check it."""
     caller = api.connect(workspace)
     [found, *more] = api.ap.read(caller, api.Upload.of(file), api.ReadOptions(date_order=date_order))
-    if more or not isinstance(found, api.ap.Unconfirmed):
-        raise api.BadInput(getattr(found, "error", f"{file} needs no confirming. Use: precedent ap check"))
+    if more:
+        raise api.BadInput(f"{file} holds several invoices. Confirm one file at a time, or use the AP page.")
+    if isinstance(found, api.ap.Unread):
+        raise api.BadInput(found.error)
+    if isinstance(found, api.ap.Bill):
+        raise api.BadInput(f"{file} needs no confirming. Use: precedent ap check")
     [report] = api.ap.check(caller, [api.ap.confirm(caller, found, pairs(values, "--set", "FIELD=VALUE"))])
     emit(as_json, report, _line(report))
 
@@ -89,15 +127,15 @@ def confirm(
 @commands.command()
 def queue(
     everything: Annotated[bool, typer.Option("--all", help="Also the decided ones.")] = False,
-    workspace: Workspace = DEFAULT,
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
     """List the invoices that wait for a person."""
-    _show(api.ap.queue(api.connect(workspace), everything), as_json)
+    _show(api.ap.queue(api.connect(workspace), everything=everything), as_json)
 
 
 @commands.command()
-def show(id: Id, out: Out = None, workspace: Workspace = DEFAULT, as_json: Json = False) -> None:
+def show(id: Id, out: Out = None, workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False) -> None:
     """Open an invoice: its report, with context from memory and the model's part."""
     caller = api.connect(workspace)
     show_report(api.widen(caller, *api.ap.opened(caller, id)), out, as_json)
@@ -106,23 +144,36 @@ def show(id: Id, out: Out = None, workspace: Workspace = DEFAULT, as_json: Json 
 @commands.command()
 def decide(
     ids: Annotated[list[str], typer.Argument(metavar="ID...")],
-    decision: Annotated[Literal["approved", "rejected", "escalated"], typer.Option()],
+    decision: Decision,
     note: Note = "",
-    workspace: Workspace = DEFAULT,
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
     """Record a reviewer's decision."""
     _show(api.ap.decide(api.connect(workspace), ids, decision, note), as_json)
 
 
+@recording.command()
+def record(
+    report_id: Annotated[str, typer.Argument(metavar="REPORT-ID")],
+    decision: Decision,
+    note: Note = "",
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
+    as_json: Json = False,
+) -> None:
+    """Record a reviewer's decision on this report's invoice."""
+    [item] = api.ap.decide(api.connect(workspace), [report_id], decision, note)
+    emit(as_json, item, _queue_line(item))
+
+
 @commands.command()
-def undo(id: Id, note: Note = "", workspace: Workspace = DEFAULT, as_json: Json = False) -> None:
+def undo(id: Id, note: Note = "", workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False) -> None:
     """Take back an auto-approval. It counts as a rejection."""
     _show([api.ap.undo(api.connect(workspace), id, note)], as_json)
 
 
 @commands.command()
-def recovered(id: Id, note: Note = "", workspace: Workspace = DEFAULT, as_json: Json = False) -> None:
+def recovered(id: Id, note: Note = "", workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False) -> None:
     """Close the recovery task of an invoice that was undone after export."""
     _show([api.ap.recovered(api.connect(workspace), id, note)], as_json)
 
@@ -131,27 +182,29 @@ def recovered(id: Id, note: Note = "", workspace: Workspace = DEFAULT, as_json: 
 def export(
     batch: Annotated[int | None, typer.Option(help="Fetch an earlier batch again.")] = None,
     out: Csv = None,
-    workspace: Workspace = DEFAULT,
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
     """Close the next payment batch, and give it as CSV."""
     caller = api.connect(workspace)
     check_folder(out)  # before the batch is closed
-    number = batch or api.ap.export(caller)
-    for item, why in api.ap.payable(caller)[1]:
+    number = api.ap.export(caller) if batch is None else batch
+    for item, why in api.ap.next_batch(caller).kept_back:
         warn(f"Kept back {item.invoice.number} from {item.invoice.vendor}: {why}.")
     if number is None:
         emit(as_json, {"batch": None, "invoices": []}, "No approved invoice waits for export.")
         return
-    warn(f"This is batch {number}. To fetch it again: precedent ap export --batch {number}")
     rows, text = api.ap.batch_file(caller, number)
+    warn(f"This is batch {number}. To fetch it again: precedent ap export --batch {number}")
     _give(as_json, {"batch": number, "invoices": rows}, text, out)
 
 
 @commands.command()
-def trail(out: Csv = None, workspace: Workspace = DEFAULT, as_json: Json = False) -> None:
+def trail(out: Csv = None, workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False) -> None:
     """Give the audit trail as CSV."""
-    _give(as_json, *api.ap.audit_trail(api.connect(workspace)), out)
+    check_folder(out)
+    rows, text = api.ap.audit_trail(api.connect(workspace))
+    _give(as_json, rows, text, out)
 
 
 @commands.command()
@@ -159,7 +212,7 @@ def bank(
     vendor: str,
     iban: Annotated[str, typer.Argument(help="The new account, as you have checked it.")],
     refuse: Annotated[bool, typer.Option("--refuse", help="Keep the old account.")] = False,
-    workspace: Workspace = DEFAULT,
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
     """Confirm the bank account that a vendor import changed."""
@@ -173,30 +226,22 @@ def recurring(
     amount: Annotated[str, typer.Option(help="The most for one invoice, with tax.")],
     period: Literal["month", "quarter", "year"] = "month",
     currency: str | None = None,
-    until: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"])] = None,
-    workspace: Workspace = DEFAULT,
+    until: Annotated[date | None, day_option("The last day on which such an invoice may be dated.")] = None,
+    workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
     """Approve a vendor's recurring invoice that has no order, once a period."""
-    terms = {
-        "vendor": vendor,
-        "amount": amount,
-        "period": period,
-        "currency": currency,
-        "until": until and until.date(),
-    }
-    approval = api.ap.approve_recurring(api.connect(workspace), **terms)
+    caller = api.connect(workspace)
+    approval = api.ap.approve_recurring(caller, vendor, amount, period=period, currency=currency, until=until)
     emit(as_json, approval, approval.account())
 
 
-def _read(
-    caller: api.Caller, files: list[Path], mapping: list[str] | None, order: Any, mark: Any
-) -> list[tuple[str, Any]]:
-    options = api.ReadOptions(map=pairs(mapping, "--map", "OURS=THEIRS"), date_order=order, decimal=mark)
-    found: list[tuple[str, Any]] = []
+def _read(caller: api.Caller, files: list[Path], options: api.ReadOptions) -> list[tuple[str, Found]]:
+    """Each with its file as the user named it, and its place in that file if it is a ZIP."""
+    found: list[tuple[str, Found]] = []
     for path in files:
         try:
-            items = api.ap.read(caller, api.Upload.of(path), options)
+            items = api.ap.read(caller, upload_of(path), options)
         except api.BadInput as error:
             items = [api.ap.Unread(path.name, str(error))]
         for item in items:
@@ -229,13 +274,14 @@ def _line(report: api.Report) -> str:
 
 
 def _show(items: "list[api.ap.Queued]", as_json: bool) -> None:
-    lines = [
-        f"{item.id}  {item.verdict if item.status == 'open' else item.status:<17}  {item.invoice.vendor} "
-        f"{item.invoice.number}  {show_money(item.invoice.payable, item.invoice.currency)}  {' '.join(item.exceptions)}"
-        + ("  RECOVERY OPEN" if item.recovery == "open" else "")
-        for item in items
-    ]
-    emit(as_json, items, "\n".join(lines) or "No invoice waits.")
+    emit(as_json, items, "\n".join(map(_queue_line, items)) or "No invoice waits.")
+
+
+def _queue_line(item: "api.ap.Queued") -> str:
+    state = item.verdict if item.status == "open" else item.status
+    amount = show_money(item.payable, item.invoice.currency)
+    line = f"{item.id}  {state:<17}  {item.invoice.vendor} {item.invoice.number}  {amount}  {' '.join(item.exceptions)}"
+    return f"{line}  RECOVERY OPEN" if item.recovery == "open" else line
 
 
 def _give(as_json: bool, value: Any, text: str, out: Path | None) -> None:

@@ -130,10 +130,14 @@ def test_a_refusal_names_the_file_and_the_cause(make, cause):
         read_invoice(upload)
 
 
-def test_a_picture_of_too_many_pixels_is_refused(monkeypatch):
+def test_a_picture_of_too_many_pixels_is_refused(monkeypatch, recwarn):
+    upload = scan()
+    width, height = Image.open(io.BytesIO(upload.data)).size
     monkeypatch.setattr(pictures, "MAX_PIXELS", 1000)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", width * height - 1)  # where Pillow itself would warn
     with pytest.raises(BadInput, match="pixels"):
-        read_invoice(scan())
+        read_invoice(upload)
+    assert not recwarn
 
 
 @pytest.mark.parametrize("make", [ubl, cii, factur_x, scan, lambda: zipped(ubl(), cii(name="b.xml"))])
@@ -144,7 +148,8 @@ def test_a_damaged_file_is_read_or_refused(make):
         data[chance.randrange(len(data))] = chance.randrange(256)
         with contextlib.suppress(BadInput):
             for upload in unpack(Upload(whole.name, bytes(data))):
-                read_invoice(upload)
+                if isinstance(upload, Upload):
+                    read_invoice(upload)
 
 
 def test_content_tells_an_invoice_file_from_a_table():
@@ -158,6 +163,18 @@ def test_a_zip_gives_its_files_in_order_without_the_clutter():
     clutter = [Upload(name, b"") for name in ("may/", "__MACOSX/b.xml", "may/.DS_Store")]
     files = unpack(zipped(ubl(name="may/b.xml"), *clutter, zipped(cii(name="a.xml"), name="inner.zip")))
     assert files == [ubl(name="batch.zip/may/b.xml"), cii(name="batch.zip/inner.zip/a.xml")]
+
+
+def test_a_damaged_file_in_a_zip_takes_its_place_and_the_rest_go_on():
+    whole = zipped(ubl(name="a.xml"), Upload("b.zip", zipped(cii()).data[:60]), cii(name="c.xml"))
+    data = bytearray(whole.data)
+    data[60] ^= 0xFF  # within the first file
+    first, second, third = unpack(Upload(whole.name, bytes(data)))
+    assert [(unread.file, "is corrupt" in unread.error) for unread in (first, second)] == [
+        ("batch.zip/a.xml", True),
+        ("batch.zip/b.zip", True),
+    ]
+    assert third == cii(name="batch.zip/c.xml")
 
 
 def test_a_workbook_or_any_other_file_is_not_unpacked():

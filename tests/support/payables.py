@@ -59,4 +59,4 @@ class Company:
 
     def export(self):
         number = api.ap.export(self.me)
-        return [row["invoice"] for row in api.ap.batch_file(self.me, number)[0]] if number else []
+        return [row["invoice"] for row in api.ap.batch_file(self.me, number).rows] if number else []

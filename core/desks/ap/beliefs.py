@@ -8,10 +8,10 @@ from decimal import Decimal
 from functools import cached_property
 
 from core.desks.ap.case import ApThresholds
-from core.desks.ap.exceptions import NEVER_AUTO, TITLES, Difference, show_size
-from core.desks.ap.payables import Payables
+from core.desks.ap.exceptions import NEVER_AUTO, SIZELESS, TITLES, Difference, show_size
 from core.desks.ap.precedent import Experience, Support, habit_id, months_before
 from core.desks.ap.records import Policy, Resolution
+from core.desks.ap.vendors import Vendors
 from core.errors import BadInput
 from core.evidence import clock
 from core.evidence.beliefs import Belief, Status
@@ -20,21 +20,11 @@ from core.intake.invoices.model import Invoice
 from core.ledger.books import Books
 from core.memory.history import History
 
-_SIZELESS = (
-    "duplicate",
-    "suspected_duplicate",
-    "bank_changed",
-    "unknown_vendor",
-    "no_order",
-    "unknown_order",
-    "currency",
-)
-
 _IN_A_SENTENCE = {
     "price": "A price difference",
     "quantity": "A quantity difference",
     "tax": "A tax difference",
-    "terms": "A shortening of the payment terms",
+    "terms": "A difference in payment terms",
     "currency": "Another currency",
     "arithmetic": "An arithmetic slip",
     "no_order": "An invoice with no order",
@@ -67,7 +57,7 @@ class _Habit:
 
     def largest_cleared(self) -> tuple[Decimal | None, Support]:
         """Support only grows as the size falls, so the sizes that were approved are searched by halving."""
-        if self.decisions[0].body.exception in _SIZELESS:
+        if self.decisions[0].body.exception in SIZELESS:
             return None, self.asked(None)
         approved = (r.body.amount for r in self.decisions if r.body.decision == "approved")
         sizes = sorted({size for size in approved if size is not None}, reverse=True) or [Decimal(0)]
@@ -83,7 +73,7 @@ def bare_invoice(decided: Resolution, day: date) -> Invoice:
 
 
 def beliefs(history: History, limits: ApThresholds, books: Books) -> list[Belief]:
-    experience = Experience(history, None, Payables(books, []).same_vendor)
+    experience = Experience(history, None, Vendors(books).are_same)
     habits = (_Habit(decisions, experience, limits) for decisions in experience.decisions())
     return [_belief(habit) for habit in habits if any(r.body.decision == "approved" for r in habit.decisions)]
 
@@ -95,7 +85,7 @@ def as_policy(belief: Belief, limit: Decimal | None, until: date | None, text: s
         raise BadInput(f"{TITLES[about.exception].capitalize()} never clears by itself, so no policy can allow it.")
     if until is None or until < clock.today():
         raise BadInput("A policy made from a belief needs an expiry, today or later (--until).")
-    if limit is None and about.exception not in _SIZELESS:
+    if limit is None and about.exception not in SIZELESS:
         raise BadInput("A policy made from a belief needs a limit (--limit).")
     policy = Policy(
         vendor=about.vendor, exception=about.exception, effect="allow", limit=limit, effective_on=clock.today(),
@@ -120,11 +110,10 @@ def _belief(habit: _Habit) -> Belief:
     acts_alone = clears and last.exception not in NEVER_AUTO and not limits.shadow
     up_to = f" up to {show_size(last.exception, size, last.currency)}" if size and status == "established" else ""
     verb = "is approved" if status == "established" else "was approved"
-    claim = (
-        f"{_IN_A_SENTENCE.get(last.exception) or TITLES[last.exception].capitalize()} from {last.vendor} {verb}{up_to}"
-    )
+    exception = _IN_A_SENTENCE.get(last.exception) or TITLES[last.exception].capitalize()
+    claim = f"{exception} from {last.vendor} {verb}{up_to}"
     if policy:
-        effect = f"A policy decides now{', with no reviewer' * acts_alone}. {policy.account()}"
+        effect = f"A policy decides now{', with no reviewer' if acts_alone else ''}. {policy.account()}"
     elif acts_alone:
         effect = "Such an invoice clears with no reviewer, within the caps."
     else:

@@ -6,10 +6,9 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from core.desks.ap.exceptions import Code
-from core.desks.contract import typed_amount
 from core.errors import BadInput
 from core.evidence.figures import plain, show_money
 from core.evidence.records import Body, Money, Number, Standing, bare_name, slug
@@ -17,6 +16,8 @@ from core.intake.invoices.model import Invoice
 from core.intake.invoices.tables import reference
 
 ALL_VENDORS = "*"
+Per = Literal["unit", "total"]
+Period = Literal["month", "quarter", "year"]
 
 
 def account_number(text: str) -> str:
@@ -84,7 +85,8 @@ class Vendor(_Book):
     def account(self) -> str:
         terms = "" if self.terms_days is None else f", terms {self.terms_days} days"
         pending = f" A change to {self.pending_iban} awaits confirmation." if self.pending_iban else ""
-        return f"{self.vendor}: account {self.iban or 'not on file'}{terms}{', on hold' * self.on_hold}.{pending}"
+        held = ", on hold" if self.on_hold else ""
+        return f"{self.vendor}: account {self.iban or 'not on file'}{terms}{held}.{pending}"
 
 
 class Tolerance(_Book):
@@ -92,7 +94,7 @@ class Tolerance(_Book):
 
     vendor: str | None = None
     exception: Code
-    per: Literal["unit", "total"] = "total"
+    per: Per = "total"
     percent: Money | None = None
     amount: Money | None = None
 
@@ -140,7 +142,7 @@ class OrderLine(_Book):
         what = self.item or self.description or "units"
         tax = "" if self.tax_rate is None else f", tax {plain(self.tax_rate)}%"
         price = f"{plain(self.unit_price)} {self.currency or ''}".strip()
-        two_way = ", needs no receipt" * (self.match == "two_way")
+        two_way = ", needs no receipt" if self.match == "two_way" else ""
         return (
             f"Order {self.order} line {self.line} with {self.vendor}: {plain(self.quantity)} × {what} at "
             f"{price}{tax}{two_way}."
@@ -213,9 +215,9 @@ class Recurring(_Book):
     kind: ClassVar[str] = "recurring"
 
     vendor: str
-    amount: Annotated[Money, BeforeValidator(typed_amount)]  # the most, with tax
+    amount: Money  # the most, with tax
     currency: str | None = None
-    period: Literal["month", "quarter", "year"] = "month"
+    period: Period = "month"
     until: date | None = None
 
     def period_of(self, day: date) -> tuple[int, int]:

@@ -1,12 +1,12 @@
 """An invoice to check, and what the workspace sets for its queue."""
 
-import hashlib
 from decimal import Decimal
 from typing import Annotated, ClassVar
 
 from pydantic import BeforeValidator, Field
 
 from core.desks.contract import Case, Thresholds, typed_amount
+from core.evidence.digests import digest
 from core.intake.invoices.model import Invoice
 
 Limit = Annotated[Decimal, Field(ge=0), BeforeValidator(typed_amount)]
@@ -22,8 +22,7 @@ class Bill(Case):
     @classmethod
     def of(cls, invoice: Invoice, file: str, file_digest: str, row: str = "") -> "Bill":
         """Its id comes from the file's bytes, so that the very same file is the very same invoice."""
-        digest = hashlib.sha256(f"{file_digest} {row}".encode()).hexdigest()
-        return cls(id=f"q-{digest[:14]}", file=file, invoice=invoice)
+        return cls(id="q-" + digest(f"{file_digest} {row}", 14), file=file, invoice=invoice)
 
 
 class ApThresholds(Thresholds):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from core.desks.ap.case import ApThresholds
-from core.desks.ap.exceptions import NEVER_AUTO, TITLES, Code, Difference
-from core.desks.ap.matching import Match
+from core.desks.ap.exceptions import NEVER_AUTO, TITLES, Code, Difference, money_in
+from core.desks.ap.first_read import Match
 from core.desks.ap.precedent import Support
 from core.desks.ap.records import Verdict
 from core.evidence.figures import show_money
@@ -40,7 +40,7 @@ class Decision:
 
 def decide(match: Match, support: Mapping[Code, Support] | None, limits: ApThresholds, escalated: bool) -> Decision:
     """`support` is None with memory off. `escalated` says that a person has taken the invoice out of our hands."""
-    at_stake = sum((difference.money for difference in match.differences), Decimal(0))
+    at_stake = money_in(match.sizes)
     reasons = [_for_exception(d, support[d.code] if support else None, match) for d in match.differences]
     reasons += _for_invoice(match, at_stake, limits, escalated)
     reasons.sort(key=lambda reason: (reason.code != "bank_changed", GRAVEST_FIRST.index(reason.verdict)))

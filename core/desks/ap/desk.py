@@ -30,7 +30,6 @@ DESK = Desk(
     export_heading="Invoice check",
     first_read=_prepare,
     conclude=_judge,
-    assessments=lambda _bill, _report: [],
     question=model_read.question,
     take_answer=model_read.take_answer,
     beliefs=beliefs.beliefs,

@@ -1,6 +1,6 @@
 """The ways in which an invoice can differ from the books, and how large each difference is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -32,6 +32,9 @@ TITLES: dict[Code, str] = {
 NEVER_AUTO: frozenset[Code] = frozenset(
     {"duplicate", "suspected_duplicate", "bank_changed", "unknown_vendor", "quantity", "not_received", "currency"}
 )
+SIZELESS: frozenset[Code] = frozenset({"bank_changed", "unknown_vendor", "unknown_order", "currency"})
+ON_A_LINE: frozenset[Code] = frozenset({"price", "quantity", "not_received", "currency"})
+ZERO = Decimal(0)
 CENT = Decimal("0.01")
 
 
@@ -44,9 +47,15 @@ class Difference:
     text: str
     sources: Sequence[Source]
 
-    @property
-    def money(self) -> Decimal:
-        return self.size or Decimal(0) if self.code != "terms" else Decimal(0)
+
+def money_in(sizes: Mapping[Code, Decimal | None]) -> Decimal:
+    """What an invoice's exceptions come to. Days of terms are no money."""
+    return sum((size for code, size in sizes.items() if size and code != "terms"), ZERO)
+
+
+def currencies_differ(one: str | None, other: str | None) -> bool:
+    """One that is not stated is taken to be the other."""
+    return bool(one and other and one != other)
 
 
 def show_size(code: str, size: Decimal | None, currency: str | None) -> str:

@@ -1,21 +1,27 @@
 """An invoice as a whole: who sent it, whether it came before, where it is to be paid, its tax and its sums."""
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from core.desks.ap.books import account_number, invoice_account, orders_named
+from core.desks.ap.books import Vendor, account_number, invoice_account, orders_named
 from core.desks.ap.case import Bill
-from core.desks.ap.exceptions import CENT, Code, Difference
-from core.desks.ap.numbers import Identity, likeness
-from core.desks.ap.pairing import ZERO, signed
-from core.desks.ap.payables import Allocation, Payables, Seen
+from core.desks.ap.exceptions import CENT, ZERO, Code, Difference
+from core.desks.ap.identity import Identity, likeness
+from core.desks.ap.pairing import Share, signed
+from core.desks.ap.payables import Payables, Seen
 from core.evidence.figures import plain, show_money, show_number
 from core.evidence.findings import Source, quoted, recorded, working
-from core.intake.invoices.model import Invoice
+from core.evidence.records import Record
+from core.intake.invoices.model import Invoice, to_cents
 
 HIGHEST_TAX_RATE = 30  # per cent; above any country's standard rate, for orders that name none
+_NEAR_NAME = 0.75  # of difflib's likeness: a slip of the hand, and not another firm of the same trade
+_CAME_BEFORE: dict[Code, str] = {
+    "duplicate": "The same vendor and number came before",
+    "suspected_duplicate": "A like number came before",
+}
 
 
 @dataclass(frozen=True)
@@ -42,11 +48,9 @@ class HeaderChecks:
                 text = f"It would replace {seen.invoice.number}, which was paid and has not been recovered."
                 yield Difference("suspected_duplicate", abs(self.invoice.payable), text, [self.heading, _source(seen)])
                 return
-        code: Code
-        for code in ("duplicate", "suspected_duplicate"):
+        for code, lead in _CAME_BEFORE.items():
             if twins := [seen for seen in earlier if likeness(identity, seen.identity) == code]:
                 twin = twins[0].invoice
-                lead = "The same vendor and number came before" if code == "duplicate" else "A like number came before"
                 text = f"{lead}: {twin.number} of {twin.date}, for {show_money(twin.payable, twin.currency)}."
                 yield Difference(code, abs(self.invoice.payable), text, [self.heading, *map(_source, twins[:3])])
                 return
@@ -59,91 +63,97 @@ class HeaderChecks:
         return [seen for seen in rejected if likeness(identity, seen.identity) == "duplicate"]
 
     def vendor(self) -> Iterator[Difference]:
-        invoice = self.invoice
-        if not (record := self.payables.vendor(invoice.vendor)):
-            names = difflib.get_close_matches(invoice.vendor, [v.body.vendor for v in self.payables.vendors], 1, 0.75)
-            hint = f" The nearest name is {names[0]}." if names else ""
-            yield Difference(
-                "unknown_vendor", None, f"{invoice.vendor} is not among the vendors.{hint}", [self.heading]
-            )
+        if record := self.payables.vendors.named(self.invoice.vendor):
+            yield from self._account(record)
+            yield from self._terms(record)
             return
-        vendor = record.body
-        accounts = [account_number(iban) for iban in invoice.ibans]
-        if others := [account for account in accounts if account != vendor.iban]:
-            text = (
-                f"It asks for payment to {', '.join(others)}; the vendor's account is {vendor.iban or 'not on file'}."
-            )
-            yield Difference(
-                "bank_changed", None, text, [quoted(", ".join(invoice.ibans), self.bill.file), recorded(record)]
-            )
-        if invoice.terms_days is not None and vendor.terms_days is not None and invoice.kind == "invoice":
-            days = Decimal(abs(invoice.terms_days - vendor.terms_days))
-            if not self._tolerated("terms", days, Decimal(vendor.terms_days), ZERO):
-                text = f"It prints terms of {invoice.terms_days} days; the vendor's are {vendor.terms_days}."
-                yield Difference(
-                    "terms", days, text, [quoted(f"{invoice.terms_days} days", self.bill.file), recorded(record)]
-                )
+        text = f"{self.invoice.vendor} is not among the vendors."
+        for name in difflib.get_close_matches(self.invoice.vendor, self.payables.vendors.names, 1, _NEAR_NAME):
+            text += f" The nearest name is {name}."
+        yield Difference("unknown_vendor", None, text, [self.heading])
 
-    def tax(self, allocation: Allocation) -> Iterator[Difference]:
+    def tax(self, shares: Sequence[Share]) -> Iterator[Difference]:
         """At the order's rates where it has them, else at the invoice's own. Each line may round by a cent."""
-        invoice, shares = self.invoice, allocation.shares
+        invoice = self.invoice
         if invoice.tax is None:
             return
-        stated, rates = signed(invoice, invoice.tax), [share.position.ordered.tax_rate for share in shares]
-        if shares and None not in rates:
-            parts = [(share.amount, share.position.ordered.tax_rate or ZERO) for share in shares]
+        stated, net = signed(invoice, invoice.tax), signed(invoice, invoice.net)
+        by_order = [(s.amount, rate) for s in shares if (rate := s.position.ordered.tax_rate) is not None]
+        if shares and len(by_order) == len(shares):
             # The order does not say how freight or a discount is taxed: at no rate or at its highest will do.
-            open_part = (
-                (signed(invoice, invoice.net) - sum(amount for amount, _ in parts)) * max(r for _, r in parts) / 100
-            )
-            sources = [recorded(share.position.record) for share in shares[:3]]
+            rest = net - sum(amount for amount, _ in by_order)
+            on_the_rest = rest * max(rate for _, rate in by_order) / 100
+            orders = [recorded(share.position.record) for share in shares[:3]]
+            yield from self._tax_at_rates(stated, by_order, on_the_rest, orders)
         elif invoice.tax_bands and all(band.rate <= HIGHEST_TAX_RATE for band in invoice.tax_bands):
-            parts, open_part, sources = [(signed(invoice, b.taxable), b.rate) for b in invoice.tax_bands], ZERO, []
-        elif abs(stated) * 100 > abs(invoice.net) * HIGHEST_TAX_RATE or stated * signed(invoice, invoice.net) < 0:
+            by_band = [(signed(invoice, band.taxable), band.rate) for band in invoice.tax_bands]
+            yield from self._tax_at_rates(stated, by_band, ZERO, [])
+        elif abs(stated) * 100 > abs(net) * HIGHEST_TAX_RATE or stated * net < 0:
             text = f"Tax of {self._money(stated)} cannot be due on {self._money(invoice.net)}."
-            yield Difference("tax", abs(stated), text, [quoted(f"Tax {plain(invoice.tax)}", self.bill.file)])
-            return
-        else:
-            return
-        on_lines = sum((amount * rate / 100 for amount, rate in parts), ZERO)
-        expected = min(on_lines + open_part, on_lines, key=lambda tax: abs(stated - tax))
-        gap = abs(stated - expected)
-        if not self._tolerated("tax", gap, expected, CENT * max(len(invoice.lines), len(parts))):
-            steps = " + ".join(f"{show_number(amount, 2)} × {plain(rate)}%" for amount, rate in parts)
-            steps += f"{' + tax on the rest' * (expected != on_lines)} = {show_number(expected, 2)}"
-            text = f"Tax is {self._money(stated)}, where {self._money(expected)} is due."
-            evidence = [quoted(f"Tax {plain(invoice.tax)}", self.bill.file), *sources, working(steps)]
-            yield Difference("tax", Decimal(show_number(gap, 2).replace(",", "")), text, evidence)
+            yield Difference("tax", abs(stated), text, [self._quoted_tax()])
 
     def arithmetic(self) -> Iterator[Difference]:
+        slips = list(self._slips())
+        size = sum((size for size, _ in slips), ZERO)
+        if not self._tolerated("arithmetic", size, self.invoice.net, ZERO):
+            text = " ".join(text for _, text in slips)
+            yield Difference("arithmetic", size, text, [self.heading, working(text)])
+
+    def _account(self, vendor: Record[Vendor]) -> Iterator[Difference]:
+        on_file = vendor.body.iban
+        if others := [account for account in map(account_number, self.invoice.ibans) if account != on_file]:
+            text = f"It asks for payment to {', '.join(others)}; the vendor's account is {on_file or 'not on file'}."
+            printed = quoted(", ".join(self.invoice.ibans), self.bill.file)
+            yield Difference("bank_changed", None, text, [printed, recorded(vendor)])
+
+    def _terms(self, vendor: Record[Vendor]) -> Iterator[Difference]:
+        printed, agreed = self.invoice.terms_days, vendor.body.terms_days
+        if printed is None or agreed is None or self.invoice.kind == "credit_note":
+            return
+        days = Decimal(abs(printed - agreed))
+        if not self._tolerated("terms", days, Decimal(agreed), ZERO):
+            text = f"It prints terms of {printed} days; the vendor's are {agreed}."
+            yield Difference("terms", days, text, [quoted(f"{printed} days", self.bill.file), recorded(vendor)])
+
+    def _tax_at_rates(
+        self, stated: Decimal, parts: list[tuple[Decimal, Decimal]], on_the_rest: Decimal, sources: list[Source]
+    ) -> Iterator[Difference]:
+        """Each part is an amount and its rate."""
+        on_parts = sum((amount * rate / 100 for amount, rate in parts), ZERO)
+        expected = min(on_parts + on_the_rest, on_parts, key=lambda tax: abs(stated - tax))
+        gap = abs(stated - expected)
+        if self._tolerated("tax", gap, expected, CENT * max(len(self.invoice.lines), len(parts))):
+            return
+        terms = [f"{show_number(amount, 2)} × {plain(rate)}%" for amount, rate in parts]
+        if expected != on_parts:
+            terms.append("tax on the rest")
+        steps = working(f"{' + '.join(terms)} = {show_number(expected, 2)}")
+        text = f"Tax is {self._money(stated)}, where {self._money(expected)} is due."
+        yield Difference("tax", to_cents(gap), text, [self._quoted_tax(), *sources, steps])
+
+    def _quoted_tax(self) -> Source:
+        return quoted(f"Tax {plain(self.invoice.tax or ZERO)}", self.bill.file)
+
+    def _slips(self) -> Iterator[tuple[Decimal, str]]:
+        """Each sum that does not add up: by how much, and in words."""
         invoice = self.invoice
-        gross = invoice.net + (invoice.tax or 0) if invoice.gross is None else invoice.gross
-        sums = [
-            ("net and tax", invoice.net + (invoice.tax or 0), "the total", gross),
-            (
-                "the total less prepayments",
-                gross - invoice.prepaid + invoice.rounding,
-                "the amount payable",
-                invoice.payable,
-            ),
-        ]
+        taxed = invoice.net + (invoice.tax or 0)
+        gross = taxed if invoice.gross is None else invoice.gross
         if invoice.lines:
             added = sum([line.amount for line in invoice.lines] + [charge.amount for charge in invoice.charges], ZERO)
-            sums.insert(0, ("its lines and charges", added, "the net amount", invoice.net))
-        wrong = [(parts, added, name, stated) for parts, added, name, stated in sums if abs(added - stated) > CENT]
-        size = sum((abs(added - stated) for _, added, _, stated in wrong), ZERO)
+            yield from self._slip("Its lines and charges", added, "the net amount", invoice.net)
+        yield from self._slip("Net and tax", taxed, "the total", gross)
+        due = gross - invoice.prepaid + invoice.rounding
+        yield from self._slip("The total less prepayments", due, "the amount payable", invoice.payable)
         if abs(invoice.rounding) >= 1:
-            wrong.append(("rounding can explain", ZERO, "its rounding", invoice.rounding))
-            size += abs(invoice.rounding)
+            yield abs(invoice.rounding), f"{self._money(invoice.rounding)} is too much to be rounding."
         if invoice.prepaid * gross < 0 or abs(invoice.prepaid) > abs(gross):
-            wrong.append(("the total", gross, "the prepayment", invoice.prepaid))
-            size += abs(invoice.prepaid)
-        if not self._tolerated("arithmetic", size, invoice.net, ZERO):
-            text = " ".join(
-                f"{parts.capitalize()}: {self._money(a)}; but {name} is {self._money(s)}."
-                for parts, a, name, s in wrong
-            )
-            yield Difference("arithmetic", size, text, [self.heading, working(text)])
+            text = f"A prepayment of {self._money(invoice.prepaid)} cannot be part of {self._money(gross)}."
+            yield abs(invoice.prepaid), text
+
+    def _slip(self, parts: str, added: Decimal, name: str, stated: Decimal) -> Iterator[tuple[Decimal, str]]:
+        if abs(added - stated) > CENT:
+            yield abs(added - stated), f"{parts}: {self._money(added)}; but {name} is {self._money(stated)}."
 
     def _tolerated(self, code: Code, gap: Decimal, base: Decimal, rounding: Decimal) -> bool:
         tolerance = self.payables.tolerance(self.invoice.vendor, code)

@@ -141,22 +141,7 @@ INVOICES = TableImporter(
     Posted,
     about="Invoices that are already posted, one row for each line. New ones go to the AP queue, in the same layout.",
     columns=tables.COLUMNS,
-    example=[
-        "2026-114",
-        _EXAMPLE,
-        "2026-03-18",
-        "PO-1001",
-        "1",
-        "A4-80",
-        "",
-        "100",
-        "4.20",
-        "420.00",
-        "79.80",
-        "EUR",
-        "",
-        "30",
-    ],
+    example=f"2026-114,{_EXAMPLE},2026-03-18,PO-1001,1,A4-80,,100,4.20,420.00,79.80,EUR,,30".split(","),
     gather=tables.gather_invoices,
 )
 RESOLUTIONS = TableImporter(
@@ -164,7 +149,7 @@ RESOLUTIONS = TableImporter(
     about="What reviewers decided about past exceptions. This is what the queue learns from.",
     columns=[
         Column("id", synonyms="resolution id"),
-        Column("invoice", synonyms=tables.COLUMNS[0].synonyms),
+        Column("invoice", synonyms=tables.NUMBER.synonyms),
         VENDOR,
         _EXCEPTION,
         Column("amount", "money", synonyms="size,difference,variance", help="The size of the difference."),
@@ -180,18 +165,7 @@ RESOLUTIONS = TableImporter(
         Column("reviewer", synonyms="decided by,approver,resolved by,user"),
         Column("note", synonyms="notes,comment,comments,reason"),
     ],
-    example=[
-        "res-1",
-        "2026-114",
-        _EXAMPLE,
-        "extra_charge",
-        "12.50",
-        "EUR",
-        "approved",
-        "2026-03-20",
-        "Dana",
-        "Freight",
-    ],
+    example=f"res-1,2026-114,{_EXAMPLE},extra_charge,12.50,EUR,approved,2026-03-20,Dana,Freight".split(","),
 )
 POLICIES = TableImporter(
     Policy,

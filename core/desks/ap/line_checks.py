@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_UP, Decimal
 
 from core.desks.ap.case import Bill
-from core.desks.ap.exceptions import CENT, Code, Difference
-from core.desks.ap.pairing import ZERO, Share, signed
+from core.desks.ap.exceptions import CENT, ZERO, Code, Difference, currencies_differ
+from core.desks.ap.pairing import Share, signed
 from core.desks.ap.payables import Allocation, Payables
 from core.evidence.figures import plain, show_money, show_number
 from core.evidence.findings import Source, quoted, recorded, working
-from core.intake.invoices.model import Line
+from core.intake.invoices.model import Line, to_cents
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class LineChecks:
 
     def _of(self, share: Share) -> Iterator[Difference]:
         ordered, currency = share.position.ordered, self.bill.invoice.currency
-        if currency and ordered.currency and currency != ordered.currency:
+        if currencies_differ(currency, ordered.currency):
             text = f"The invoice is in {currency}, and order {ordered.order} is in {ordered.currency}."
             yield Difference("currency", None, text, self._sources(share))
         elif share.amount > 0:
@@ -49,7 +49,8 @@ class LineChecks:
         excess = share.amount - agreed
         if excess <= CENT:
             return
-        per_unit, in_total = self.payables.tolerance(vendor, "price", "unit"), self.payables.tolerance(vendor, "price")
+        per_unit = self.payables.tolerance(vendor, "price", "unit")
+        in_total = self.payables.tolerance(vendor, "price", "total")
         full_value = position.ordered.quantity * price
         billed = position.billed_amount + share.amount
         if per_unit:
@@ -66,45 +67,36 @@ class LineChecks:
             )
             text += f" With earlier invoices, the line is {self._money(billed - full_value)} over its value."
         tolerances = [recorded(tolerance) for tolerance in (per_unit, in_total) if tolerance]
-        yield Difference("price", _cents(excess), text, [*self._sources(share), *tolerances, working(steps)])
+        size = to_cents(excess, ROUND_UP)  # so that a size is never understated
+        yield Difference("price", size, text, [*self._sources(share), *tolerances, working(steps)])
 
     def _quantity(self, share: Share) -> Iterator[Difference]:
-        position, name = share.position, self._name(share)
-        ordered, billed = position.ordered, position.billed + share.quantity
+        position, ordered = share.position, share.position.ordered
+        billed = position.billed + share.quantity
+        if share.quantity < 0 and billed < 0:
+            text = f"is credited {plain(-share.quantity)}, and only {plain(position.billed)} were billed."
+            yield self._of_units("quantity", share, -billed, text)
+        if share.quantity <= 0:
+            return
         tolerance = self.payables.tolerance(self.bill.invoice.vendor, "quantity")
-        tolerance = tolerance or self.payables.tolerance(self.bill.invoice.vendor, "quantity", "unit")
         over = billed - ordered.quantity
         too_many = over > 0 and not (tolerance and tolerance.body.allows(over, ordered.quantity))
+        if too_many:
+            text = f"would be billed {plain(billed)} in all, and {plain(ordered.quantity)} were ordered."
+            yield self._of_units("quantity", share, over, text)
         missing = (ordered.quantity if too_many else billed) - position.received
-        unreceived = missing > 0 and ordered.match == "three_way"
-        credits_too_much = share.quantity < 0 and billed < 0
-        if not (credits_too_much or (share.quantity > 0 and (too_many or unreceived))):
-            return
+        if missing > 0 and ordered.match == "three_way":
+            text = f"would be billed {plain(billed)} in all, and {plain(position.received)} have been accepted."
+            yield self._of_units("not_received", share, missing, text)
+
+    def _of_units(self, code: Code, share: Share, units: Decimal, text: str) -> Difference:
+        """Its size is what the units are worth on the order, as far as this invoice bills them."""
+        position = share.position
+        size = to_cents(min(units, abs(share.quantity)) * position.ordered.unit_price, ROUND_UP)
+        billed = position.billed + share.quantity
         steps = working(f"billed before {plain(position.billed)} + now {plain(share.quantity)} = {plain(billed)}")
         sources = [*self._sources(share), *map(recorded, position.receipts), steps]
-
-        def difference(code: Code, units: Decimal, text: str) -> Difference:
-            return Difference(code, _cents(min(units, abs(share.quantity)) * ordered.unit_price), text, sources)
-
-        if credits_too_much:
-            yield difference(
-                "quantity",
-                -billed,
-                f"{name} is credited {plain(-share.quantity)}, and only {plain(position.billed)} were billed.",
-            )
-            return
-        if too_many:
-            yield difference(
-                "quantity",
-                over,
-                f"{name} would be billed {plain(billed)} in all, and {plain(ordered.quantity)} were ordered.",
-            )
-        if unreceived:
-            yield difference(
-                "not_received",
-                missing,
-                f"{name} would be billed {plain(billed)} in all, and {plain(position.received)} have been accepted.",
-            )
+        return Difference(code, size, f"{self._name(share)} {text}", sources)
 
     def _extra_charges(self) -> Iterator[Difference]:
         invoice = self.bill.invoice
@@ -139,8 +131,3 @@ def _as_billed(lines: Sequence[Line]) -> str:
         return f"{quantity}{line.item or line.description or 'units'}{price}: {plain(line.amount)}"
 
     return "; ".join(map(one, lines))
-
-
-def _cents(amount: Decimal) -> Decimal:
-    """Upward, so that a size is never understated."""
-    return amount.scaleb(2).to_integral_value("ROUND_UP").scaleb(-2)

@@ -5,36 +5,22 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from core.desks.ap.case import Bill
+from core.desks.ap.exceptions import TITLES
 from core.desks.ap.report import CONTEXT, MATCHING, WHY
 from core.evidence.findings import Findings, Source
 from core.evidence.report import Basis, Report
+from core.evidence.rules import rules_in
 from core.evidence.verifier import unsupported
 from core.llm.model import Answer, Question
-from core.llm.schema import Citation
+from core.llm.schema import Sentence
 
 _INSTRUCTIONS = """You assist an accounts-payable clerk. Code has checked an invoice, with the verdict "{verdict}", \
 which you cannot change. In up to three sentences, each citing the ids of its sources, explain it to the clerk.
 Then draft a short, polite note that asks the vendor about the differences, from the sources with the basis "computed" \
 and "input" alone: our own decisions are not the vendor's business. Promise no payment.
 Use no number, date or name that is not in the sources, and do no arithmetic."""
-# What a vendor may be told. A bank change is never taken up by replying to the invoice.
-_FOR_THE_VENDOR = (
-    "duplicate",
-    "no_order",
-    "price",
-    "quantity",
-    "not_received",
-    "extra_charge",
-    "tax",
-    "terms",
-    "currency",
-    "arithmetic",
-)
-
-
-class Sentence(BaseModel):
-    text: str = Field(max_length=800)
-    sources: list[Citation]
+# A bank change is never taken up by replying to the invoice. The others may be our own mistake, or name a third party.
+_FOR_THE_VENDOR = TITLES.keys() - {"bank_changed", "suspected_duplicate", "unknown_vendor", "unknown_order"}
 
 
 class Explanation(BaseModel):
@@ -56,10 +42,11 @@ def note_to_vendor(report: Report) -> str:
 def question(case: Bill, report: Report) -> Question[Explanation] | None:
     if not report.details["exceptions"]:
         return None
-    rules = [Source.of(e) for claim in report.claims if claim.code == "standing_rule" for e in report.cited_by(claim)]
     found = [Source(Basis.COMPUTED, c.text, "the check") for c in report.claims if c.section in (WHY, MATCHING)]
     evidence = [Source.of(item) for item in report.evidence]
-    return Question(_INSTRUCTIONS.format(verdict=report.verdict_words), Explanation, rules, [*found, *evidence])
+    return Question(
+        _INSTRUCTIONS.format(verdict=report.verdict_words), Explanation, rules_in(report), [*found, *evidence]
+    )
 
 
 def take_answer(answer: Answer[Explanation], report: Report, findings: Findings) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from decimal import Decimal
 from typing import TypeVar
 
 from core.desks.ap.books import OrderLine, Receipt, line_number
+from core.desks.ap.exceptions import CENT, ZERO
 from core.evidence.records import Record, slug
 from core.intake.invoices.model import Invoice, Line
 
-ZERO = Decimal(0)
 _CHARGE = re.compile(
     r"freight|shipping|carriage|postage|handling|surcharge|delivery (?:fee|charge)|fracht|versand", re.I
 )
@@ -97,10 +97,11 @@ def allocate(invoice: Invoice, lines: Sequence[Line], positions: Sequence[Positi
 def allocate_settled(invoice: Invoice, lines: Sequence[Line], positions: Sequence[Position]) -> list[Share]:
     """An invoice that was paid has used the order up, also where its lines are worded so that none pairs."""
     shares, strays = allocate(invoice, lines, positions)
+    any_paired = bool(shares)
     for line in strays:
         if not _is_a_charge(line) and (amount := signed(invoice, line.amount)) > 0:
             priced = [position for position in positions if position.ordered.unit_price == line.unit_price][:1]
-            if priced or not any(share.lines for share in shares):
+            if priced or not any_paired:
                 spread = _lump_sum(Line(amount=amount), amount, priced or positions)
                 shares += [Share(*part) for part in spread]
     return shares
@@ -115,28 +116,28 @@ def _quantity(line: Line, amount: Decimal, position: Position) -> Decimal:
     worth = _rounded(amount / price) if price else ZERO
     if not line.quantity:
         whole = worth.to_integral_value()
-        return whole if abs(whole * price - amount) < Decimal("0.01") else worth
+        return whole if abs(whole * price - amount) < CENT else worth
     if amount >= 0:
         return abs(line.quantity) if amount else line.quantity
     # A credit of a few cents a unit corrects the price, and must not free the whole quantity.
-    return -abs(line.quantity) if not price or -amount + Decimal("0.01") >= abs(line.quantity) * price else worth
+    return -abs(line.quantity) if not price or -amount + CENT >= abs(line.quantity) * price else worth
 
 
 def _lump_sum(line: Line, amount: Decimal, positions: Sequence[Position]) -> list[tuple[Position, Decimal, Decimal]]:
     """One bare amount against an order of several lines is spread over what is open (for a credit, billed)."""
     if line.line or line.item or line.quantity not in (None, 1, -1):
         return []
-    for basis in (
-        [p.ordered.quantity - p.billed if amount > 0 else p.billed for p in positions],
-        [p.ordered.quantity for p in positions],
-    ):
-        left = [(position, quantity) for position, quantity in zip(positions, basis, strict=True) if quantity > 0]
+    still_open = [p.ordered.quantity - p.billed if amount > 0 else p.billed for p in positions]
+    for quantities in (still_open, [p.ordered.quantity for p in positions]):
+        left = [(position, quantity) for position, quantity in zip(positions, quantities, strict=True) if quantity > 0]
         value = sum((quantity * position.ordered.unit_price for position, quantity in left), ZERO)
-        if value and (not line.description or abs(value - abs(amount)) <= Decimal("0.01")):
-            part = Decimal(1).copy_sign(amount) if abs(value - abs(amount)) <= Decimal("0.01") else amount / value
+        is_all_of_it = abs(value - abs(amount)) <= CENT
+        if value and (is_all_of_it or not line.description):
+            part = Decimal(1).copy_sign(amount) if is_all_of_it else amount / value
             return [(p, _rounded(q * part), _rounded(q * part) * p.ordered.unit_price) for p, q in left]
     return []
 
 
 def _rounded(quantity: Decimal) -> Decimal:
+    """To six places. `quantize` would fail on a very large one."""
     return quantity.scaleb(6).to_integral_value().scaleb(-6)

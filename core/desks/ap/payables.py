@@ -4,24 +4,27 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any, Literal
+from functools import cached_property
+from itertools import product
+from typing import Any
 
 from core.desks.ap.books import (
     OrderLine,
+    Per,
     Posted,
     Receipt,
     Recurring,
     Tolerance,
-    Vendor,
     order_label,
     orders_named,
     vendor_label,
 )
-from core.desks.ap.exceptions import Code
-from core.desks.ap.numbers import Identity, is_same
+from core.desks.ap.exceptions import Code, money_in
+from core.desks.ap.identity import Identity, Twins
 from core.desks.ap.pairing import Position, Share, allocate, allocate_settled, position_for
 from core.desks.ap.records import Queued
-from core.evidence.records import Record, bare_name, slug
+from core.desks.ap.vendors import Vendors
+from core.evidence.records import Record
 from core.intake.invoices.model import Invoice, Line
 from core.intake.invoices.tables import reference
 from core.ledger.books import Books
@@ -32,7 +35,6 @@ class Seen:
     """An earlier invoice: posted, in the queue, or earlier in this run."""
 
     invoice: Invoice
-    identity: Identity
     record: Record[Any] | None = None
     file: str = ""
     rejected: bool = False
@@ -40,11 +42,11 @@ class Seen:
 
     @property
     def awaits_recovery(self) -> bool:
-        return self.record is not None and getattr(self.record.body, "recovery", None) == "open"
+        return self.record is not None and isinstance(self.record.body, Queued) and self.record.body.recovery == "open"
 
-    @classmethod
-    def of(cls, invoice: Invoice, **rest: Any) -> "Seen":
-        return cls(invoice, Identity.of(invoice), **rest)
+    @cached_property
+    def identity(self) -> Identity:
+        return Identity.of(self.invoice)
 
 
 @dataclass
@@ -68,13 +70,10 @@ class Payables:
         """Loads what these invoices can touch. Undecided ones are added one by one, as they are judged."""
         self._books = books
         self._orders: dict[str, list[Position]] = {}
-        self._awaiting_order: dict[str, list[Seen]] = defaultdict(list)
-        self._whole_vendors: dict[str, list[str]] = {}
+        self._awaiting_order: dict[str, list[Seen]] = defaultdict(list)  # they bill it once it is loaded
+        self._vendors_orders: dict[str, list[str]] = {}
         self._accounts: dict[str, _Account] = defaultdict(_Account)
-        self.vendors = books.all(Vendor)
-        self._by_label: dict[str, list[Record[Vendor]]] = defaultdict(list)
-        for vendor in self.vendors:
-            self._by_label[vendor_label(vendor.body.vendor)].append(vendor)
+        self.vendors = Vendors(books)
         self._tolerances = {
             (vendor_label(t.body.vendor), t.body.exception, t.body.per): t for t in books.all(Tolerance)
         }
@@ -86,16 +85,10 @@ class Payables:
         self.queued = {record.key: record for record in queued}
         self._enter_decided([r for r in queued if not r.body.undecided], books.labelled(Posted, vendors), leaving_out)
 
-    def vendor(self, name: str) -> Record[Vendor] | None:
-        """By name; the legal form may be left off where that leaves only one."""
-        alike = self._by_label.get(vendor_label(name), [])
-        # A bare "Delta" beside "Delta GmbH" could be either, or a way around a bank confirmation.
-        exact = [v for v in alike if v.key == slug(name) and bare_name(name) != v.key.replace("-", "")]
-        return next(iter(exact or (alike if len(alike) == 1 else [])), None)
-
-    def tolerance(self, vendor: str, code: Code, per: Literal["unit", "total"] = "total") -> Record[Tolerance] | None:
-        own = self._tolerances.get((vendor_label(vendor), code, per))
-        return own or self._tolerances.get((vendor_label(None), code, per))
+    def tolerance(self, vendor: str, code: Code, *per: Per) -> Record[Tolerance] | None:
+        """The vendor's own, else the general one. Only a price's tolerances are told apart by `per`."""
+        keys = product((vendor_label(vendor), vendor_label(None)), [code], per or ("total", "unit"))
+        return next((self._tolerances[key] for key in keys if key in self._tolerances), None)
 
     def recurring(self, vendor: str) -> tuple[Record[Recurring] | None, list[Seen]]:
         """The vendor's standing approval, and its earlier invoices that had no order."""
@@ -127,17 +120,17 @@ class Payables:
 
     def open_orders(self, vendor: str) -> list[list[Position]]:
         label = vendor_label(vendor)
-        if label not in self._whole_vendors:
+        if label not in self._vendors_orders:
             lines = self._books.labelled(OrderLine, [label])
-            self._whole_vendors[label] = sorted({order_label(line.body.order) for line in lines})
-            self._load_orders(self._whole_vendors[label])
-        orders = (self._orders[order] for order in self._whole_vendors[label])
+            self._vendors_orders[label] = sorted({order_label(line.body.order) for line in lines})
+            self._load_orders(self._vendors_orders[label])
+        orders = (self._orders[order] for order in self._vendors_orders[label])
         return [order for order in orders if any(p.billed < p.ordered.quantity for p in order)]
 
     def allocation(self, invoice: Invoice, booked_to: str | None = None) -> Allocation:
         allocation = Allocation()
         for order, lines in self._lines_by_order(invoice, booked_to).items():
-            positions = [p for p in self.positions(order) if self.same_vendor(p.ordered.vendor, invoice.vendor)]
+            positions = [p for p in self.positions(order) if self.vendors.are_same(p.ordered.vendor, invoice.vendor)]
             if positions:
                 shares, strays = allocate(invoice, lines, positions)
                 allocation.shares += shares
@@ -159,16 +152,15 @@ class Payables:
     ) -> None:
         # An approved invoice that comes back as posted is one invoice.
         ours = Twins(record.body.invoice for record in decided if record.body.status == "approved")
-        entries = [Seen.of(r.body.invoice, record=r) for r in posted if r.body.invoice not in ours]
+        entries = [Seen(r.body.invoice, record=r) for r in posted if r.body.invoice not in ours]
         for record in decided:
             item = record.body
             if record.key not in leaving_out:
                 entries.append(
-                    Seen.of(item.invoice, record=record, rejected=item.status != "approved", booked_to=item.booked_to)
+                    Seen(item.invoice, record=record, rejected=item.status != "approved", booked_to=item.booked_to)
                 )
-                if item.automatic and item.status == "approved":
-                    sizes = [size for code, size in item.exceptions.items() if size and code != "terms"]
-                    self.count_cleared(item.invoice, sum(sizes, Decimal(0)))
+                if item.auto_approved:
+                    self.count_cleared(item.invoice, money_in(item.exceptions))
         for seen in sorted(entries, key=lambda seen: (seen.identity.is_credit, seen.invoice.date)):
             self.enter(seen, [], approved=True)
             for order in [] if seen.rejected else self._lines_by_order(seen.invoice, seen.booked_to):
@@ -195,7 +187,9 @@ class Payables:
     def _bill_earlier(self, labels: Iterable[str]) -> None:
         for label in labels:
             for seen in self._awaiting_order.pop(label, []):
-                positions = [p for p in self._orders[label] if self.same_vendor(p.ordered.vendor, seen.invoice.vendor)]
+                positions = [
+                    p for p in self._orders[label] if self.vendors.are_same(p.ordered.vendor, seen.invoice.vendor)
+                ]
                 for order, lines in self._lines_by_order(seen.invoice, seen.booked_to).items():
                     if order_label(order) == label:
                         _bill(allocate_settled(seen.invoice, lines, positions))
@@ -209,27 +203,8 @@ class Payables:
                 grouped.setdefault(order_label(order), (order, []))[1].append(line)
         return dict(grouped.values())
 
-    def same_vendor(self, one: str, other: str) -> bool:
-        return one == other or (vendor_label(one) == vendor_label(other) and self.vendor(one) is self.vendor(other))
-
     def _account(self, vendor: str) -> _Account:
         return self._accounts[vendor_label(vendor)]
-
-
-class Twins:
-    """Knows each of these invoices again when the accounting system gives it back."""
-
-    def __init__(self, invoices: Iterable[Invoice]) -> None:
-        self._known: dict[tuple[str, str], list[Identity]] = defaultdict(list)
-        for invoice in invoices:
-            identity = Identity.of(invoice)
-            self._known[vendor_label(invoice.vendor), identity.core].append(identity)
-
-    def __contains__(self, invoice: Invoice) -> bool:
-        identity = Identity.of(invoice)
-        return any(
-            is_same(identity, other) for other in self._known.get((vendor_label(invoice.vendor), identity.core), ())
-        )
 
 
 def _bill(shares: Iterable[Share]) -> None:

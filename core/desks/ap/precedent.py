@@ -10,10 +10,11 @@ from typing import Any, Literal
 
 from core.desks.ap.books import vendor_label
 from core.desks.ap.case import ApThresholds
-from core.desks.ap.exceptions import Difference, show_size
+from core.desks.ap.exceptions import Code, Difference, currencies_differ, show_size
 from core.desks.ap.records import Policy, Resolution
 from core.evidence.beliefs import belief_id
 from core.evidence.records import Record, slug
+from core.evidence.wording import counted
 from core.intake.invoices.model import Invoice
 from core.memory.history import History
 
@@ -28,12 +29,37 @@ class Support:
     belief: str | None = None  # where reviewers' decisions, and no policy, gave it this weight
 
 
+@dataclass(frozen=True)
+class _Policies:
+    """Those on one exception, latest first."""
+
+    own: list[Record[Policy]]
+    general: list[Record[Policy]]  # for all vendors
+
+    def in_force(self, day: date) -> Record[Policy] | None:
+        """The vendor's latest, unless the one for all vendors is later and stricter."""
+        own = next((policy for policy in self.own if policy.body.holds_on(day)), None)
+        general = next((policy for policy in self.general if policy.body.holds_on(day)), None)
+        if own and general and own.body.effect == "allow" and general.body.effective_on > own.body.effective_on:
+            lower = general.body.limit is not None and (own.body.limit is None or general.body.limit < own.body.limit)
+            return general if general.body.effect == "forbid" or lower else own
+        return own or general
+
+    def governing(self, invoiced_on: date, today: date) -> Record[Policy] | None:
+        """The one of the invoice's day. One that a manager made from a belief holds for an invoice of any date."""
+        current = self.in_force(today)
+        if current and current.body.belief:
+            return current
+        dated = _Policies([p for p in self.own if not p.body.belief], [p for p in self.general if not p.body.belief])
+        return dated.in_force(min(invoiced_on, today))
+
+
 class Experience:
     def __init__(
         self, history: History, vendors: Iterable[str] | None, same_vendor: Callable[[str, str], bool]
     ) -> None:
         """Of these vendors, or of all."""
-        self._same_vendor = same_vendor  # Delta GmbH and Delta Ltd share a label
+        self._same_vendor = same_vendor
         self._history = history
         self.rules = history.rules("ap")
         self._policies: dict[tuple[str, str], list[Record[Policy]]] = defaultdict(list)
@@ -52,37 +78,25 @@ class Experience:
     def support(
         self, invoice: Invoice, difference: Difference, limits: ApThresholds, today: date, reviewed: bool = True
     ) -> Support:
-        vendor, code = vendor_label(invoice.vendor), difference.code
-        own = [p for p in self._policies[vendor, code] if self._same_vendor(p.body.vendor or "", invoice.vendor)]
-        policies = own, self._policies[vendor_label(None), code]
-        oldest = months_before(invoice.date, limits.precedent_months)
-        theirs = self._resolutions[vendor, code]
-        names = {name for name in {r.body.vendor for r in theirs} if self._same_vendor(name, invoice.vendor)}
-        decisions = [r for r in theirs if r.body.decided_on >= oldest and r.body.vendor in names]
-        current = _in_force(*policies, today)
-        dated = [[p for p in some if not p.body.belief] for some in policies]
-        policy = current if current and current.body.belief else _in_force(dated[0], dated[1], min(invoice.date, today))
+        """Policies speak first, then reviewers. Without `reviewed`, a manager's setting aside is overlooked."""
+        policies = self._policies_for(invoice.vendor, difference.code)
+        decisions = self._decisions_on(invoice, difference.code, limits)
+        policy = policies.governing(invoice.date, today)
         if policy and _forbids(policy.body, difference):
-            return Support(
-                "forbidden", "A policy in force forbids it, whatever was decided before.", [policy, *decisions]
-            )
-        newer = _in_force(*policies, max(invoice.date, today))
+            text = "A policy in force forbids it, whatever was decided before."
+            return Support("forbidden", text, [policy, *decisions])
+        newer = policies.in_force(max(invoice.date, today))
         if newer and newer is not policy and (newer.body.effect == "forbid" or not _covers(newer.body, difference)):
-            return Support(
-                "conflicting", "A policy that took effect on another day than the invoice's bears on it.", [newer]
-            )
+            text = "A policy that took effect on another day than the invoice's bears on it."
+            return Support("conflicting", text, [newer])
 
+        allowing = policy if policy and policy.body.effect == "allow" else None
         rejection = next((r for r in decisions if r.body.decision == "rejected"), None)
-        if (
-            rejection
-            and policy
-            and rejection.body.decided_on < policy.body.effective_on
-            and policy.body.effect == "allow"
-        ):
-            rejection = None
-        if policy and policy.body.effect == "allow" and not rejection and _covers(policy.body, difference):
-            return Support("enough", "A policy allows it.", [policy])
-        belief = habit_id(invoice.vendor, code)
+        if rejection and allowing and rejection.body.decided_on < allowing.body.effective_on:
+            rejection = None  # the policy is the later word
+        if allowing and not rejection and _covers(allowing.body, difference):
+            return Support("enough", "A policy allows it.", [allowing])
+        belief = habit_id(invoice.vendor, difference.code)
         if reviewed and (review := self._history.set_aside(belief)):
             text = f"A manager {review.body.action} what was learned of this on {review.body.on}, so a person decides."
             return Support("set_aside", text, [review])
@@ -92,6 +106,17 @@ class Experience:
     def decisions(self) -> Iterable[list[Record[Resolution]]]:
         """For each vendor and exception, latest first."""
         return [found for found in self._resolutions.values() if found]
+
+    def _policies_for(self, vendor: str, code: Code) -> _Policies:
+        own = [p for p in self._policies[vendor_label(vendor), code] if self._same_vendor(p.body.vendor or "", vendor)]
+        return _Policies(own, self._policies[vendor_label(None), code])
+
+    def _decisions_on(self, invoice: Invoice, code: Code, limits: ApThresholds) -> list[Record[Resolution]]:
+        """This vendor's that have not aged out, latest first."""
+        oldest = months_before(invoice.date, limits.precedent_months)
+        alike = self._resolutions[vendor_label(invoice.vendor), code]
+        names = {name for name in {r.body.vendor for r in alike} if self._same_vendor(name, invoice.vendor)}
+        return [r for r in alike if r.body.decided_on >= oldest and r.body.vendor in names]
 
 
 @lru_cache(maxsize=4096)
@@ -116,12 +141,9 @@ def _by_approvals(
         if approval.body.decided_on > since and _at_least(approval.body, difference, invoice):
             large_enough.setdefault(slug(approval.body.invoice or approval.key).lstrip("0"), approval)
     count, needed = len(large_enough), limits.approvals_needed
-    size = (
-        ""
-        if difference.size is None
-        else f" at {show_size(difference.code, difference.size, invoice.currency)} or more"
-    )
-    said = f"People approved this for the vendor{size} on {count} invoice{'s' * (count != 1)}"
+    size = show_size(difference.code, difference.size, invoice.currency)
+    at_size = "" if difference.size is None else f" at {size} or more"
+    said = f"People approved this for the vendor{at_size} on {counted(count, 'invoice')}"
     if count >= needed:
         return Support("enough", f"{said}.", list(large_enough.values()))
     if rejection:
@@ -134,30 +156,20 @@ def _by_approvals(
     return Support("none", "No approval and no policy is on record for this vendor and exception.", decisions)
 
 
-def _in_force(own: list[Record[Policy]], general: list[Record[Policy]], day: date) -> Record[Policy] | None:
-    """The vendor's latest, unless the one for all vendors is later and stricter."""
-    mine, all_ = (next((p for p in policies if p.body.holds_on(day)), None) for policies in (own, general))
-    if mine and all_ and mine.body.effect == "allow" and all_.body.effective_on > mine.body.effective_on:
-        lower = all_.body.limit is not None and (mine.body.limit is None or all_.body.limit < mine.body.limit)
-        return all_ if all_.body.effect == "forbid" or lower else mine
-    return mine or all_
-
-
 def _covers(policy: Policy, difference: Difference) -> bool:
     return policy.limit is None or difference.size is None or difference.size <= policy.limit
 
 
 def _forbids(policy: Policy, difference: Difference) -> bool:
-    return policy.effect == "forbid" and (
-        policy.limit is None or difference.size is None or difference.size > policy.limit
-    )
+    under_the_limit = policy.limit is not None and difference.size is not None and difference.size <= policy.limit
+    return policy.effect == "forbid" and not under_the_limit
 
 
 def _at_least(approval: Resolution, difference: Difference, invoice: Invoice) -> bool:
     """An approval of unknown size authorises nothing, except where the exception itself has no size."""
     if difference.size is None:
         return True
-    same_money = difference.code == "terms" or approval.currency in (None, invoice.currency or approval.currency)
+    same_money = difference.code == "terms" or not currencies_differ(approval.currency, invoice.currency)
     return same_money and approval.amount is not None and approval.amount >= difference.size
 
 

@@ -1,6 +1,5 @@
 """AP's memory, which is what reviewers decided and what managers laid down, and the queue itself."""
 
-import hashlib
 from datetime import date
 from decimal import Decimal
 from typing import Annotated, ClassVar, Literal, Self
@@ -8,8 +7,10 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import AfterValidator, model_validator
 
 from core.desks.ap.books import invoice_account, vendor_label
+from core.desks.ap.case import Bill
 from core.desks.ap.exceptions import TITLES, Code, show_size
 from core.desks.ap.pairing import signed
+from core.evidence.digests import digest
 from core.evidence.records import Body, Money, Number, Standing, slug
 from core.intake.invoices.model import Invoice
 
@@ -34,7 +35,7 @@ class Resolution(Body):
     note: str | None = None
 
     def natural_key(self) -> str:
-        which = self.invoice or hashlib.sha256(f"{self.amount} {self.note}".encode()).hexdigest()[:8]
+        which = self.invoice or digest(f"{self.amount} {self.note}", 8)
         return f"{slug(self.vendor)}/{which}/{self.exception}/{self.decided_on}/{self.decision}"
 
     def subject(self) -> str:
@@ -43,7 +44,8 @@ class Resolution(Body):
     def account(self) -> str:
         size = f" of {show_size(self.exception, self.amount, self.currency)}" if self.amount is not None else ""
         invoice = f" on invoice {self.invoice}" if self.invoice else ""
-        who, note = self.reviewer or "A reviewer", f" Note: {self.note}" if self.note else ""
+        who = self.reviewer or "A reviewer"
+        note = f" Note: {self.note}" if self.note else ""
         return (
             f"{who} {self.decision} {TITLES[self.exception]}{size}{invoice} from {self.vendor} on "
             f"{self.decided_on}.{note}"
@@ -85,13 +87,9 @@ class Policy(Body):
         return f"{TITLES[self.exception]}: {self.text or self.effect}"
 
     def account(self) -> str:
-        allowed = self.effect == "allow"
-        limit = (
-            ""
-            if self.limit is None
-            else f" {'up to' if allowed else 'above'} {show_size(self.exception, self.limit, None)}"
-        )
-        rule = f"{TITLES[self.exception]} is {'allowed' if allowed else 'forbidden'}{limit}"
+        effect, bound = ("allowed", "up to") if self.effect == "allow" else ("forbidden", "above")
+        limit = "" if self.limit is None else f" {bound} {show_size(self.exception, self.limit, None)}"
+        rule = f"{TITLES[self.exception]} is {effect}{limit}"
         until = f" to {self.expires_on}" if self.expires_on else ""
         return f"From {self.effective_on}{until}, for {self.vendor or 'all vendors'}, {rule}. {self.text or ''}".strip()
 
@@ -132,6 +130,15 @@ class Queued(Body):
     @property
     def undecided(self) -> bool:
         return self.status in ("open", "escalated")
+
+    @property
+    def auto_approved(self) -> bool:
+        """And not undone since."""
+        return self.automatic and self.status == "approved"
+
+    @property
+    def bill(self) -> Bill:
+        return Bill(id=self.id, file=self.file, invoice=self.invoice)
 
     @property
     def payable(self) -> Decimal:

@@ -12,8 +12,8 @@ from core.desks.ap.books import Posted, vendor_label
 from core.desks.ap.case import ApThresholds, Bill
 from core.desks.ap.decision import decide
 from core.desks.ap.exceptions import TITLES, Difference
-from core.desks.ap.matching import Match
-from core.desks.ap.payables import Twins
+from core.desks.ap.first_read import Match
+from core.desks.ap.identity import Twins
 from core.desks.ap.precedent import Experience
 from core.desks.ap.records import Queued, Resolution
 from core.desks.ap.report import build_report
@@ -40,8 +40,7 @@ def trials(history: History, books: Books) -> Iterator[Trial]:
         decisions = decided.pop(_which(invoice.vendor, invoice.number), [])
         if not item.body.undecided:
             # An auto-approval is the product's own word, so it cannot say whether clearing was right.
-            by_a_person = not (item.body.automatic and item.body.status == "approved")
-            approved = item.body.status == "approved" if by_a_person else None
+            approved = None if item.body.auto_approved else item.body.status == "approved"
             yield _whole(invoice, item.body.arrived_on, [item, *decisions], approved)
     for posted in reversed(books.all(Posted)):
         if (invoice := posted.body.invoice) not in ours:
@@ -75,7 +74,8 @@ def _judge_exceptions(bill: Bill, decisions: Decisions, limits: ApThresholds, hi
     heading = quoted(f"{bill.invoice.vendor} {bill.invoice.number}", bill.file)
     sizes = {record.body.exception: record.body.amount for record in decisions}
     differences = [Difference(code, size, TITLES[code], [heading]) for code, size in sizes.items()]
-    found, support = Match(bill, heading, None, differences, Decimal(0)), None
+    found = Match(bill, heading, vendor=None, differences=differences, cleared_in_month=Decimal(0))
+    support = None
     if history:
         experience = Experience(history, [bill.invoice.vendor], lambda _one, _other: True)
         support = {d.code: experience.support(bill.invoice, d, limits, clock.today()) for d in differences}

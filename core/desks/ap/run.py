@@ -6,7 +6,7 @@ from datetime import date
 
 from core.desks.ap.case import ApThresholds, Bill
 from core.desks.ap.decision import Decision, decide
-from core.desks.ap.matching import Match, match
+from core.desks.ap.first_read import Match, match
 from core.desks.ap.payables import Payables, Seen
 from core.desks.ap.precedent import Experience
 from core.desks.ap.records import Queued
@@ -40,18 +40,18 @@ class Run:
         waiting = self.books.labelled(Queued, ["undecided"])
         invoices = [*(record.body.invoice for record in waiting), *(bill.invoice for bill in self.bills)]
         payables = Payables(self.books, invoices, leaving_out=asked if again else ())
-        experience = (
-            Experience(history, {invoice.vendor for invoice in invoices}, payables.same_vendor) if history else None
-        )
+        vendors = {invoice.vendor for invoice in invoices}
+        experience = Experience(history, vendors, payables.vendors.are_same) if history else None
 
         earlier = [r.body for r in payables.queued.values() if r.body.undecided or (again and r.key in asked)]
         # A file that is read again, say with the right date order, is judged as it reads now.
-        line = [asked.get(item.id) or Bill(id=item.id, file=item.file, invoice=item.invoice) for item in earlier]
+        line = [asked.get(item.id) or item.bill for item in earlier]
         for bill in [*line, *(bill for bill in asked.values() if bill.id not in payables.queued)]:
             yield self._one(bill, payables, experience)
 
     def _one(self, bill: Bill, payables: Payables, experience: Experience | None) -> Judged:
-        queued, found = payables.queued.get(bill.id), match(bill, payables)
+        queued = payables.queued.get(bill.id)
+        found = match(bill, payables)
         support = None
         if experience:
             support = {d.code: experience.support(bill.invoice, d, self.limits, self.today) for d in found.differences}
@@ -61,7 +61,7 @@ class Run:
 
         cleared = decision.verdict == "auto_approve"
         if not found.has("duplicate"):
-            seen = Seen.of(bill.invoice, file=bill.file, booked_to=found.booked_to)
+            seen = Seen(bill.invoice, file=bill.file, booked_to=found.booked_to)
             payables.enter(seen, found.allocation.shares, approved=cleared)
         if cleared:
             payables.count_cleared(bill.invoice, decision.at_stake)

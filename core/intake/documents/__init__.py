@@ -1,38 +1,46 @@
 """Text, Markdown, PDF, PPTX and DOCX, as blocks of text that know where they stand."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 from core.errors import BadInput
 from core.evidence.redaction import redact
-from core.intake.documents.blocks import MAX_CHARACTERS, Block, Document
+from core.intake.documents.blocks import Block, Document, refuse_too_long
 from core.intake.files import OLE, Upload, tidy
 
-__all__ = ["Block", "Document", "read_document"]
+__all__ = ["SUFFIXES", "Block", "Document", "damage_refused", "read_document"]
 
 SUFFIXES = ("pdf", "pptx", "docx", "md", "markdown", "txt")
 
 
 def read_document(upload: Upload) -> Document:
     upload.refuse_unreadable()
-    blocks, blank, size = [], [], 0
-    try:
+    blocks: list[Block] = []
+    blank: list[str] = []
+    size = 0
+    with damage_refused(upload):
         for block in _reader(upload)(upload):
             size += len(block.text) + 1
-            if size > MAX_CHARACTERS:
-                raise BadInput(f"{upload.name} is over the limit of {MAX_CHARACTERS:,} characters of text.")
+            refuse_too_long(upload, size)
             if block.role == "picture":
                 blank.append(block.where)
             elif (block := _cleaned(block)).text.strip(" |"):
                 blocks.append(block)
-    except BadInput:
-        raise
-    except Exception:  # each library has its own errors for a damaged file, and lets others through
-        raise upload.corrupt() from None
     if blank and not blocks:
         raise BadInput(f"{upload.name} holds only images, with no text to read. Run OCR on it, or paste the text.")
     if not blocks:
         raise BadInput(f"{upload.name} is empty: it holds no text.")
     return Document(name=upload.name, blocks=blocks, unread=blank)
+
+
+@contextmanager
+def damage_refused(upload: Upload) -> Iterator[None]:
+    try:
+        yield
+    except BadInput:
+        raise
+    except Exception as error:  # each library has its own errors for a damaged file, and lets others through
+        raise upload.corrupt() from error
 
 
 def _reader(upload: Upload) -> Callable[[Upload], Iterable[Block]]:

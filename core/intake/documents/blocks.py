@@ -6,11 +6,16 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from core.errors import BadInput
 from core.evidence.figures import find_figures
+from core.intake.files import Upload
 
 MAX_PAGES = 500
 MAX_CHARACTERS = 500_000
 MAX_NESTING = 20
+_LONGEST_NUMBER = 40  # characters, with its unit and its period
+_SHORT_LINE = 25  # characters; a line this short was broken on purpose
+_FULL_LINE = 50  # and one longer than this was broken by the margin
 
 Role = Literal["heading", "text", "row", "notes", "footer", "picture"]
 
@@ -43,9 +48,14 @@ class Document(BaseModel):
     unread: list[str] = []  # the pages that are only pictures
 
 
+def refuse_too_long(upload: Upload, characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        raise BadInput(f"{upload.name} is over the limit of {MAX_CHARACTERS:,} characters of text.")
+
+
 def is_number(text: str) -> bool:
     """Whether the text is a figure and nothing else, such as `$54K/mo` or `18 months`."""
-    figures = [figure for figure in find_figures(text) if not figure.spelled] if len(text) < 40 else []
+    figures = [figure for figure in find_figures(text) if not figure.spelled] if len(text) < _LONGEST_NUMBER else []
     if not figures:
         return False
     rest = text[: figures[0].start] + " " + text[figures[-1].end :]
@@ -61,4 +71,6 @@ def runs_on(line: str, following: str) -> bool:
         return True
     if is_number(following) or re.match(r"[^:]{1,30}: ", following) or line.endswith((".", "!", "?", ":")):
         return False
-    return (following[0].islower() and len(line) > 25) or (len(line) > 50 and bool(re.search(r" [a-z]+$", line)))
+    return (following[0].islower() and len(line) > _SHORT_LINE) or (
+        len(line) > _FULL_LINE and bool(re.search(r" [a-z]+$", line))
+    )

@@ -12,7 +12,7 @@ from typing import Any
 import pypdfium2 as pdfium
 
 from core.errors import BadInput
-from core.intake.documents.blocks import MAX_CHARACTERS, MAX_PAGES, Block, is_number
+from core.intake.documents.blocks import MAX_PAGES, Block, is_number, refuse_too_long
 from core.intake.documents.layout import Piece, arrange, paragraphs
 from core.intake.files import Upload
 
@@ -59,8 +59,7 @@ def read_pages(upload: Upload, by_word: bool = False) -> list[tuple[list[Piece],
         for page in document:
             with closing(page), closing(page.get_textpage()) as text:
                 size += text.count_chars()
-                if size > MAX_CHARACTERS:
-                    raise BadInput(f"{upload.name} is over the limit of {MAX_CHARACTERS:,} characters of text.")
+                refuse_too_long(upload, size)
                 characters = _upright(text, *page.get_bbox()) if by_word else _characters(text)
                 pages.append((_runs(characters, by_word), pdfium.raw.FPDFPage_CountObjects(page) > 0))
     return pages

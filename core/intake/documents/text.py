@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from core.errors import BadInput
 from core.evidence.redaction import redact
-from core.intake.documents.blocks import BULLET, MAX_CHARACTERS, Block, is_number, runs_on
+from core.intake.documents.blocks import BULLET, Block, is_number, refuse_too_long, runs_on
 from core.intake.files import Upload
 
 _SLIDE = re.compile(r"[\[(=\- ]*(?:slide|page) ?#?(\d{1,3})(?:[\])=\- ]*$|[\])]? ?[:.\-–—|] ?)", re.IGNORECASE)
@@ -19,8 +18,7 @@ _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["co
 
 def read_text(upload: Upload) -> Iterator[Block]:
     text = upload.text()
-    if len(text) > MAX_CHARACTERS:
-        raise BadInput(f"{upload.name} is over the limit of {MAX_CHARACTERS:,} characters of text.")
+    refuse_too_long(upload, len(text))
     text = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), redact(text)).replace("\f", "\n---\n")
     blocks = list(_blocks(_PARSER.parse(text)))
     numbered = any(block and _SLIDE.match(block.text) for block in blocks)
@@ -28,7 +26,9 @@ def read_text(upload: Upload) -> Iterator[Block]:
     page, started = 1, False
     for block in blocks:
         if block is None:
-            page, started = page + (started and not numbered), False
+            if started and not numbered:
+                page += 1
+            started = False
             continue
         if marker := _SLIDE.match(block.text):
             page, title = int(marker[1]), block.text[marker.end() :]

@@ -1,16 +1,14 @@
 """Invoices from UBL and CII XML, Factur-X and text PDFs, and ZIPs of these."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from core.errors import BadInput
 from core.intake.dates import DateOrder
+from core.intake.documents import damage_refused
 from core.intake.files import Upload
-from core.intake.invoices.archive import unpack
+from core.intake.invoices.archive import Unread, unpack
 from core.intake.invoices.formats import format_of
 from core.intake.invoices.model import Draft, Invoice
 
-__all__ = ["Draft", "Invoice", "is_invoice_file", "page_image", "read_invoice", "unpack"]
+__all__ = ["Draft", "Invoice", "Unread", "is_invoice_file", "page_image", "read_invoice", "unpack"]
 
 
 def is_invoice_file(upload: Upload) -> bool:
@@ -20,7 +18,7 @@ def is_invoice_file(upload: Upload) -> bool:
 
 def read_invoice(upload: Upload, date_order: DateOrder | None = None) -> Invoice | Draft:
     """An invoice where the file states one in XML, else a draft for a person to confirm."""
-    with _damage_refused(upload):
+    with damage_refused(upload):
         match format_of(upload):
             case "xml":
                 from core.intake.invoices.electronic import read_xml
@@ -41,23 +39,13 @@ def page_image(upload: Upload, page: int) -> bytes:
     """A PNG of one page of a PDF or picture. The first page is 0."""
     from core.intake.invoices.pictures import pdf_page, picture_page
 
-    with _damage_refused(upload):
+    with damage_refused(upload):
         match format_of(upload):
             case "pdf":
                 return pdf_page(upload, page)
             case "picture":
                 return picture_page(upload, page)
         raise BadInput(f"{upload.name} is not a PDF or a picture, so it has no page to show.")
-
-
-@contextmanager
-def _damage_refused(upload: Upload) -> Iterator[None]:
-    try:
-        yield
-    except BadInput:
-        raise
-    except Exception as error:  # each library has its own errors for a damaged file, and lets others through
-        raise upload.corrupt() from error
 
 
 def _not_an_invoice(upload: Upload) -> BadInput:

@@ -1,10 +1,15 @@
 """An invoice as its file states it. Nothing here is checked or corrected: that is the AP desk's work."""
 
 import datetime
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
+
+
+def to_cents(amount: Decimal, rounding: str = ROUND_HALF_UP) -> Decimal:
+    """Unlike `quantize`, it takes an amount of any size."""
+    return amount.scaleb(2).to_integral_value(rounding).scaleb(-2)
 
 
 class _Stated(BaseModel):
@@ -51,8 +56,8 @@ class Invoice(_Stated):
     rounding: Decimal = Decimal(0)
     payable: Decimal
     lines: list[Line] = []
-    charges: list[Charge] = []
-    tax_bands: list[TaxBand] = []
+    charges: list[Charge] = Field(default_factory=list)
+    tax_bands: list[TaxBand] = Field(default_factory=list)
     ibans: list[str] = []  # the accounts that it asks to be paid into
     terms_days: int | None = None
     refers_to: str | None = None  # the invoice that it credits or corrects

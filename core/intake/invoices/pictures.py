@@ -1,9 +1,12 @@
 """A page as a picture, to show beside what was read from it."""
 
 import io
-from contextlib import closing
+from contextlib import closing, suppress
 
 from PIL import Image, ImageOps
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
+from PIL.TiffImagePlugin import TiffImageFile
 
 from core.errors import BadInput
 from core.intake.documents.blocks import MAX_PAGES
@@ -41,15 +44,16 @@ def pdf_page(upload: Upload, page: int) -> bytes:
 
 
 def _opened(upload: Upload) -> Image.Image:
-    try:
-        return Image.open(io.BytesIO(upload.data), formats=("PNG", "JPEG", "TIFF"))
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise _too_large(upload) from None
+    """By the format's own class: `Image.open` would print a warning of its own before our refusal of a huge one."""
+    for kind in (PngImageFile, JpegImageFile, TiffImageFile):
+        with suppress(SyntaxError):  # Pillow's word for a file of another format
+            return kind(io.BytesIO(upload.data))
+    raise upload.corrupt()
 
 
 def _load(upload: Upload, picture: Image.Image) -> None:
     if picture.width * picture.height > MAX_PIXELS:
-        raise _too_large(upload)
+        raise BadInput(f"{upload.name} is over the limit of {MAX_PIXELS:,} pixels. Scan it at a lower resolution.")
     picture.load()
 
 
@@ -63,10 +67,6 @@ def _frames(upload: Upload, picture: Image.Image) -> int:
 def _require_page(upload: Upload, page: int, pages: int) -> None:
     if not 0 <= page < pages:
         raise BadInput(f"{upload.name} has no page {page + 1}: its last is page {pages}.")
-
-
-def _too_large(upload: Upload) -> BadInput:
-    return BadInput(f"{upload.name} is over the limit of {MAX_PIXELS:,} pixels. Scan it at a lower resolution.")
 
 
 def _png(picture: Image.Image) -> bytes:

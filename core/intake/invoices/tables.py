@@ -2,15 +2,18 @@
 
 import re
 from collections import defaultdict
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from typing import Any
 
 from core.intake.columns import Column
-from core.intake.invoices.model import Invoice, Line
+from core.intake.invoices.model import Invoice, Line, to_cents
 from core.intake.sheets import Row
 from core.intake.tables import Table
 from core.intake.values import Values
 
+NUMBER = Column(
+    "invoice", required=True, synonyms="invoice number,invoice no,invoice id,inv no,inv num,number,bill number"
+)
 VENDOR = Column("vendor", required=True, synonyms="vendor name,supplier,supplier name,seller,payee,creditor,lieferant")
 ORDER_SYNONYMS = "order number,order no,order id,order ref,po,po number,po no,purchase order,purchase order number"
 LINE = Column("line", synonyms="order line,po line,line number,line no,position,pos", help="The order's line.")
@@ -22,7 +25,7 @@ IBAN = Column("iban", synonyms="bank account,account number,bank details,account
 TERMS = Column("terms_days", "count", synonyms="terms,payment terms,payment terms days,net days,credit days")
 
 COLUMNS = [
-    Column("invoice", required=True, synonyms="invoice number,invoice no,invoice id,inv no,inv num,number,bill number"),
+    NUMBER,
     VENDOR,
     Column("date", "date", required=True, synonyms="invoice date,issue date,document date,bill date"),
     Column("order", synonyms=ORDER_SYNONYMS),
@@ -38,6 +41,7 @@ COLUMNS = [
     TERMS,
 ]
 
+_Read = tuple[Row, dict[str, Any]]  # a row, and its values
 _NO_NUMBER = re.compile(r"n\W?a\W?|none|null|nil|tbd|unknown|no (?:po|order|number)|[\W_]*", re.IGNORECASE)
 
 
@@ -48,7 +52,7 @@ def reference(text: str | None) -> str | None:
 
 def gather_invoices(table: Table, values: Values) -> None:
     """Rows with one vendor, number and date become one row, whose only field is the invoice."""
-    groups: dict[object, list[tuple[Row, dict[str, Any]]]] = defaultdict(list)
+    groups: dict[object, list[_Read]] = defaultdict(list)
     faulty = {row.number for row in table.rows} - {row.number for row, _ in values.rows}
     for row, fields in values.rows:
         if "amount" not in fields and not {"quantity", "unit_price"} <= fields.keys():
@@ -69,9 +73,9 @@ def gather_invoices(table: Table, values: Values) -> None:
     values.rows.sort(key=lambda row: row[0].number)
 
 
-def _copies(rows: list[tuple[Row, dict[str, Any]]]) -> list[list[tuple[Row, dict[str, Any]]]]:
+def _copies(rows: list[_Read]) -> list[list[_Read]]:
     """An invoice whose every row stands there twice was entered twice. It is not one invoice of double the size."""
-    alike: dict[str, list[tuple[Row, dict[str, Any]]]] = defaultdict(list)
+    alike: dict[str, list[_Read]] = defaultdict(list)
     for row in rows:
         alike[repr(row[1])].append(row)
     if len({len(same) for same in alike.values()}) > 1:
@@ -87,7 +91,7 @@ def _invoice(rows: list[dict[str, Any]]) -> Invoice:
     lines = [
         Line(
             order=row.get("order") if row.get("order") != order else None,
-            amount=row["amount"] if "amount" in row else _cents(row["quantity"] * row["unit_price"]),
+            amount=row["amount"] if "amount" in row else to_cents(row["quantity"] * row["unit_price"]),
             **{name: row.get(name) for name in ("line", "item", "description", "quantity", "unit_price")},
         )
         for row in rows
@@ -110,7 +114,3 @@ def _invoice(rows: list[dict[str, Any]]) -> Invoice:
         ibans=list(dict.fromkeys(stated("iban"))),
         terms_days=next(iter(stated("terms_days")), None),
     )
-
-
-def _cents(amount: Decimal) -> Decimal:
-    return amount.scaleb(2).to_integral_value(ROUND_HALF_UP).scaleb(-2)

@@ -2,19 +2,22 @@
 
 from core.desks.ap.books import Recurring, Vendor
 from core.desks.ap.case import Bill
-from core.desks.ap.exceptions import TITLES
+from core.desks.ap.exceptions import TITLES as EXCEPTION_TITLES
 from core.desks.ap.model_read import note_to_vendor
 from core.desks.ap.records import Queued
-from core.intake.invoices import Draft, Invoice, page_image
+from core.intake.invoices import Draft, Invoice, Unread, page_image
 from core.workflows.ap.checking import check, compare, opened, queue
-from core.workflows.ap.deciding import approve_recurring, confirm_bank, decide, recovered, undo
+from core.workflows.ap.deciding import decide, recovered, undo
+from core.workflows.ap.managing import approve_recurring, confirm_bank
 from core.workflows.ap.outlook import prepared_case, waiting, would_change
-from core.workflows.ap.paying import audit_trail, batch_file, batches, export, payable
-from core.workflows.ap.reading import Unconfirmed, Unread, confirm, read
+from core.workflows.ap.paying import KeptBack, NextBatch, Rows, audit_trail, batch_file, batches, export, next_batch
+from core.workflows.ap.reading import Unconfirmed, confirm, read
+
+TITLES, payable = EXCEPTION_TITLES, next_batch
 
 __all__ = [
-    "TITLES", "Bill", "Draft", "Invoice", "Queued", "Recurring", "Unconfirmed", "Unread", "Vendor", "approve_recurring",
-    "audit_trail", "batch_file", "batches", "check", "compare", "confirm", "confirm_bank", "decide", "export",
-    "note_to_vendor", "opened", "page_image", "payable", "prepared_case", "queue", "read", "recovered", "undo",
-    "waiting", "would_change",
+    "EXCEPTION_TITLES", "TITLES", "Bill", "Draft", "Invoice", "KeptBack", "NextBatch", "Queued", "Recurring", "Rows",
+    "Unconfirmed", "Unread", "Vendor", "approve_recurring", "audit_trail", "batch_file", "batches", "check", "compare",
+    "confirm", "confirm_bank", "decide", "export", "next_batch", "note_to_vendor", "opened", "page_image", "payable",
+    "prepared_case", "queue", "read", "recovered", "undo", "waiting", "would_change",
 ]  # fmt: skip

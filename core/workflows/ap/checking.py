@@ -1,7 +1,7 @@
 """Putting invoices in the queue, and keeping its undecided ones judged by the books of today."""
 
-import hashlib
 import json
+import re
 from collections.abc import Sequence
 
 from core.desks.ap.case import ApThresholds, Bill
@@ -11,17 +11,19 @@ from core.desks.ap.run import Judged, Run
 from core.errors import BadInput
 from core.evidence.clock import today
 from core.evidence.comparison import Comparison
+from core.evidence.digests import digest
 from core.evidence.records import Draft, Record
 from core.evidence.report import Report
 from core.ledger.books import Books
 from core.ledger.changes import Changes, changing
 from core.ledger.records import Records
 from core.ledger.reports import load_report, save_reports
-from core.workflows.answering import lane
+from core.workflows.answering import lane, report_at
 from core.workflows.configuring import thresholds
 from core.workflows.wiring import Caller
 
-PRODUCT = "Precedent"
+PRODUCT = "Precedent"  # who decided an auto-approval
+_REPORT_ID = re.compile(r"r-[0-9a-f]{10}")
 
 _judged_at: dict[str, object] = {}  # by workspace, the state of the ledger when its queue was last judged
 
@@ -40,11 +42,12 @@ def check(caller: Caller, bills: Sequence[Bill], memory: bool = True, save: bool
 
 
 def compare(caller: Caller, bills: Sequence[Bill]) -> list[Comparison]:
+    """Each invoice with memory and without. Nothing is saved."""
     both = check(caller, bills, save=False), check(caller, bills, memory=False)
     return [Comparison.of(on, off) for on, off in zip(*both, strict=True)]
 
 
-def queue(caller: Caller, everything: bool = False) -> list[Queued]:
+def queue(caller: Caller, *, everything: bool = False) -> list[Queued]:
     """The undecided invoices, or all, oldest first."""
     caller.require("viewer", "ap")
     if not (workspace := caller.existing_workspace()):
@@ -54,14 +57,14 @@ def queue(caller: Caller, everything: bool = False) -> list[Queued]:
     return sorted((record.body for record in found), key=lambda item: item.sequence)
 
 
-def opened(caller: Caller, id: str, context: bool = True) -> tuple[Bill, Report]:
+def opened(caller: Caller, id: str, *, context: bool = True) -> tuple[Bill, Report]:
     """An invoice's current report, with what Hindsight finds around it. That context is not saved."""
     caller.require("viewer", "ap")
     refresh(caller)
     item = find(caller, id).body
     report = _with_status(caller, item).model_copy(update={"saved": False})
     history, _ = lane(caller, memory=context, save=False)
-    return Bill(id=item.id, file=item.file, invoice=item.invoice), with_context(report, history) if history else report
+    return item.bill, with_context(report, history) if history else report
 
 
 def refresh(caller: Caller) -> None:
@@ -77,10 +80,9 @@ def refresh(caller: Caller) -> None:
 def find(caller: Caller, id: str) -> Record[Queued]:
     """By its id in the queue, by one of its reports, or by its number where only one invoice has it."""
     workspace = caller.required_workspace()
-    if id.startswith("r-"):
-        id = load_report(workspace, id)[0].details.get("id", id)
-    record = Records(workspace).get(Queued, id)
-    if record:
+    if _REPORT_ID.fullmatch(id):
+        id = report_at(caller, "ap", id).report.details["id"]
+    if record := Records(workspace).get(Queued, id):
         return record
     numbered = [r for r in Records(workspace).find(Queued) if r.body.invoice.number == id]
     numbered = [record for record in numbered if record.body.undecided] or numbered
@@ -97,18 +99,20 @@ def judge_queue(caller: Caller, changes: Changes, bills: Sequence[Bill] = ()) ->
     drafts: list[Draft] = []
     answered: list[tuple[Report, Bill]] = []
     for judged in run_of(caller, bills).judge(history):
-        last += judged.queued is None
+        if judged.queued is None:
+            last += 1
         item = _queued(judged, last)
-        if judged.queued is None or item.model_copy(update={"report": judged.queued.body.report}) != judged.queued.body:
+        if judged.queued is None or _has_changed(judged.queued.body, item):
             report = judged.report
-            report.author, report.saved, report.details["status"] = caller.actor, True, item.status
+            report.author = caller.actor
+            report.saved = True
+            report.details["status"] = item.status
             answered.append((report, judged.match.bill))
             drafts.append(Draft(item.id, item, item.file))
         for old in judged.match.replaces:
             if old.record and old.record.body.status == "rejected":
-                drafts.append(
-                    Draft(old.record.key, old.record.body.model_copy(update={"status": "replaced"}), item.file)
-                )
+                replaced = old.record.body.model_copy(update={"status": "replaced"})
+                drafts.append(Draft(old.record.key, replaced, item.file))
     changes.save(drafts, why="checked")
     save_reports(changes, answered)
     return {bill.id: report for report, bill in answered}
@@ -126,8 +130,8 @@ def _queued(judged: Judged, sequence: int) -> Queued:
     finding: dict[str, object] = {
         "invoice": bill.invoice,
         "verdict": report.verdict,
-        "exceptions": {difference.code: difference.size for difference in judged.match.differences},
-        "reasoning": hashlib.sha256(said.encode()).hexdigest()[:16],
+        "exceptions": judged.match.sizes,
+        "reasoning": digest(said, 16),
         "report": report.id,
         "booked_to": judged.match.booked_to,
     }
@@ -139,9 +143,14 @@ def _queued(judged: Judged, sequence: int) -> Queued:
     return Queued.model_validate(arrival | finding)
 
 
+def _has_changed(before: Queued, now: Queued) -> bool:
+    """Every judging makes a new report, so that alone is no change."""
+    return now.model_copy(update={"report": before.report}) != before
+
+
 def _with_status(caller: Caller, item: Queued) -> Report:
     report = load_report(caller.required_workspace(), item.report)[0]
     report.details["status"] = item.status
-    if not item.undecided and not (item.automatic and item.status == "approved"):
+    if not item.undecided and not item.auto_approved:
         report.summary += f" Since then it was {item.status} by {item.decided_by}, on {item.decided_on}."
     return report

@@ -6,24 +6,24 @@ from core.desks.ap.records import Queued
 from core.desks.ap.run import Judged
 from core.intake.files import Upload
 from core.ledger.books import Books
-from core.ledger.records import Records
 from core.ledger.reports import BELIEFS
 from core.memory.history import History
 from core.workflows.answering import reports
 from core.workflows.ap.checking import run_of
+from core.workflows.ap.paying import next_batch
 from core.workflows.ap.reading import read
 from core.workflows.demo import examples
-from core.workflows.wiring import Caller
+from core.workflows.wiring import Caller, label_counts, stored
 
 
 def waiting(caller: Caller) -> list[str]:
+    """What waits for a person, a line for each kind."""
     caller.require("viewer", "ap")
-    workspace = caller.required_workspace()
-    queued = Records(workspace).count_labels(Queued, "un")
+    batch = next_batch(caller)
     counts = {
-        "Invoices to decide": queued.get("decided", 0),
-        "Approved and not exported": queued.get("exported", 0),
-        "Bank changes to confirm": sum(bool(vendor.body.pending_iban) for vendor in Books(workspace).all(Vendor)),
+        "Invoices to decide": sum(label_counts(caller, Queued, "undecided").values()),
+        "Approved and not exported": len(batch.ready) + len(batch.kept_back),
+        "Bank changes to confirm": sum(1 for vendor in stored(caller, Vendor) if vendor.body.pending_iban),
     }
     return [f"{what}: {count:,}" for what, count in counts.items() if count]
 
@@ -37,6 +37,7 @@ def prepared_case(caller: Caller) -> Bill:
 
 
 def would_change(caller: Caller, belief: str, now: History, then: History) -> list[str]:
+    """How the open invoices would fare with the history `then`, in which the belief has been reviewed."""
     caller.require("manager", "ap")
     pairs = zip(*(run_of(caller, []).judge(history) for history in (now, then)), strict=True)
     moved = [
@@ -45,11 +46,11 @@ def would_change(caller: Caller, belief: str, now: History, then: History) -> li
         if _cleared(before) != _cleared(after) or before.report.verdict != after.report.verdict
     ]
     clearing = sum(judged.report.verdict == "auto_approve" for judged in moved)
-    lines = [
-        f"Open invoices that would need a reviewer's own judgement: {len(moved) - clearing}.",
-        f"Open invoices that would clear at once: {clearing}.",
-    ]
-    lines = [line for line in lines if not line.endswith(": 0.")] or ["No open invoice would change."]
+    counts = {
+        "Open invoices that would need a reviewer's own judgement": len(moved) - clearing,
+        "Open invoices that would clear at once": clearing,
+    }
+    lines = [f"{what}: {count}." for what, count in counts.items() if count] or ["No open invoice would change."]
     relying = {line.id for line in reports(caller, "ap", (BELIEFS, belief))}
     unexported = Books(caller.existing_workspace()).labelled(Queued, ["unexported"])
     if cleared := sum(item.body.automatic and item.body.report in relying for item in unexported):

@@ -1,152 +1,153 @@
 """Payment batches and the audit trail."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
-from core.desks.ap.books import Posted, vendor_label
+from core.desks.ap.books import Posted, Vendor, vendor_label
+from core.desks.ap.identity import Twins
 from core.desks.ap.pairing import signed
-from core.desks.ap.payables import Payables, Twins
 from core.desks.ap.records import Queued
+from core.desks.ap.vendors import Vendors
 from core.errors import BadInput
 from core.evidence.clock import today
-from core.evidence.export import as_cell
+from core.evidence.export import csv_text
 from core.evidence.figures import plain
 from core.evidence.records import Draft
+from core.intake.invoices.model import to_cents
 from core.ledger.books import Books
 from core.ledger.changes import changing
-from core.ledger.records import Records
-from core.workflows.ap.checking import refresh
-from core.workflows.wiring import Caller
+from core.ledger.records import Records, Revision
+from core.workflows.ap.checking import PRODUCT, refresh
+from core.workflows.wiring import Caller, label_counts
 
 # `import invoices` reads this layout, so that a batch can come back as posted.
-BATCH_COLUMNS = (
-    "batch",
-    "invoice",
-    "vendor",
-    "date",
-    "order",
-    "amount",
-    "tax",
-    "payable",
-    "currency",
-    "iban",
-    "due",
-    "approved_by",
-)
-_LONGEST_TERMS = 3650
+_BATCH_COLUMNS = (
+    "batch", "invoice", "vendor", "date", "order", "amount", "tax", "payable", "currency", "iban", "due", "approved_by",
+)  # fmt: skip
 _TRAIL_COLUMNS = (
-    "when",
-    "who",
-    "what",
-    "id",
-    "invoice",
-    "vendor",
-    "payable",
-    "status",
-    "verdict",
-    "exceptions",
-    "report",
-    "batch",
-)
+    "when", "who", "what", "id", "invoice", "vendor", "payable", "status", "verdict", "exceptions", "report", "batch",
+)  # fmt: skip
+_LONGEST_TERMS = 3650  # days; longer ones are a slip, and give no due date
 
 
-def payable(caller: Caller) -> tuple[list[Queued], list[tuple[Queued, str]]]:
-    """What the next batch would hold, and the approved invoices that it would keep back, each with why."""
+class KeptBack(NamedTuple):
+    item: Queued
+    why: str
+
+
+class NextBatch(NamedTuple):
+    ready: list[Queued]
+    kept_back: list[KeptBack]
+
+
+class Rows(NamedTuple):
+    """A table, by column name and as the text of a CSV file."""
+
+    rows: list[dict[str, Any]]
+    csv: str
+
+
+def next_batch(caller: Caller) -> NextBatch:
+    """What `export` would put in a batch, and the approved invoices that it would keep back."""
     caller.require("viewer", "ap")
     books = Books(caller.existing_workspace())
-    approved = sorted(
-        (record.body for record in books.labelled(Queued, ["unexported"])), key=lambda item: item.sequence
-    )
-    vendors = Payables(books, [])
-    posted = books.labelled(Posted, {vendor_label(item.invoice.vendor) for item in approved})
-    booked = Twins(record.body.invoice for record in posted)
-    ready, kept_back = [], []
-    for item in approved:
-        vendor = vendors.vendor(item.invoice.vendor)
-        if item.invoice in booked and "duplicate" not in item.exceptions:
-            continue  # the accounting system has it already
-        if vendor is None:
-            kept_back.append((item, "the vendor is not in the books"))
-        elif vendor.body.on_hold:
-            kept_back.append((item, "the vendor is on hold"))
-        elif vendor.body.pending_iban:
-            kept_back.append((item, "the vendor's new bank account awaits confirmation"))
-        else:
-            ready.append(item)
-    return ready, kept_back
+    return _next_batch(books, Vendors(books))
 
 
 def export(caller: Caller) -> int | None:
-    """Close the next batch, and return its number. An invoice is in one batch, ever."""
+    """Close the next batch, and return its number, or None with nothing to pay. An invoice is in one batch, ever."""
     caller.require("analyst", "ap")
-    workspace = caller.required_workspace()
+    if not (workspace := caller.existing_workspace()):
+        return None
     refresh(caller)
     with changing(workspace, caller.actor) as changes:
-        ready, _ = payable(caller)
+        vendors = Vendors(Books(workspace))
+        ready = _next_batch(Books(workspace), vendors).ready
         if not ready:
             return None
-        number, vendors = max(batches(caller), default=0) + 1, Payables(Books(workspace), [])
-        drafts = []
-        for item in ready:
-            record = vendors.vendor(item.invoice.vendor)
-            assert record
-            # Payment goes to the vendor's account and on the vendor's terms, never to those on the invoice.
-            days = item.invoice.terms_days if record.body.terms_days is None else record.body.terms_days
-            due = item.invoice.date + timedelta(days) if days is not None and 0 <= days <= _LONGEST_TERMS else None
-            paid = item.model_copy(update={"batch": number, "paid_to": record.body.iban, "due": due})
-            drafts.append(Draft(item.id, paid, item.file))
-        changes.save(drafts, f"exported in batch {number} on {today()}")
+        number = max(batches(caller), default=0) + 1
+        paid = [_paid(item, vendor.body, number) for item in ready if (vendor := vendors.named(item.invoice.vendor))]
+        changes.save([Draft(item.id, item, item.file) for item in paid], f"exported in batch {number} on {today()}")
     return number
 
 
 def batches(caller: Caller) -> dict[int, int]:
     """Each batch's number, and how many invoices it holds."""
     caller.require("viewer", "ap")
-    workspace = caller.existing_workspace()
-    counts = Records(workspace).count_labels(Queued, "batch:") if workspace else {}
-    return dict(sorted((int(number), count) for number, count in counts.items()))
+    return dict(sorted((int(number), count) for number, count in label_counts(caller, Queued, "batch:").items()))
 
 
-def batch_file(caller: Caller, number: int) -> tuple[list[dict[str, Any]], str]:
-    """A batch's rows, and the same as CSV. It reads the same however often it is fetched."""
+def batch_file(caller: Caller, number: int) -> Rows:
+    """A closed batch. It reads the same however often it is fetched."""
     caller.require("viewer", "ap")
-    records = Records(caller.required_workspace()).labelled(Queued, [f"batch:{number}"])
-    if not records:
+    items = _in_order(Books(caller.existing_workspace()), f"batch:{number}")
+    if not items:
         raise BadInput(f"There is no batch {number}.")
-    rows = []
-    for item in sorted((record.body for record in records), key=lambda item: item.sequence):
-        invoice = item.invoice
-        amounts = [None if a is None else signed(invoice, a) for a in (invoice.net, invoice.tax, invoice.payable)]
-        about = [number, invoice.number, invoice.vendor, invoice.date, item.booked_to or invoice.order]
-        approver = "Precedent" if item.automatic else item.decided_by
-        rows.append([*about, *amounts, invoice.currency, item.paid_to, item.due, approver])
-    return [dict(zip(BATCH_COLUMNS, row, strict=True)) for row in rows], _csv(BATCH_COLUMNS, rows)
+    return _rows(_BATCH_COLUMNS, [_batch_row(item) for item in items])
 
 
-def audit_trail(caller: Caller) -> tuple[list[dict[str, Any]], str]:
+def audit_trail(caller: Caller) -> Rows:
     """Every check, decision and export, with the report that holds the evidence of that moment."""
     caller.require("viewer", "ap")
-    rows = []
-    for revision in Records(caller.required_workspace()).revisions(Queued.kind):
-        item = Queued.model_validate(revision.body)
-        invoice = [item.id, item.invoice.number, item.invoice.vendor, item.payable]
-        state = [item.status, item.verdict, " ".join(item.exceptions), item.report, item.batch]
-        automatic = revision.why == "checked" and item.status == "approved"
-        who, what = (item.decided_by, "auto-approved") if automatic else (revision.author, revision.why)
-        rows.append([revision.recorded_at.isoformat(timespec="seconds"), who, what, *invoice, *state])
-    return [dict(zip(_TRAIL_COLUMNS, row, strict=True)) for row in rows], _csv(_TRAIL_COLUMNS, rows)
+    workspace = caller.existing_workspace()
+    revisions = Records(workspace).revisions(Queued.kind) if workspace else []
+    return _rows(_TRAIL_COLUMNS, [_trail_row(revision) for revision in revisions])
 
 
-def _csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
-    def cell(value: Any) -> Any:
-        if isinstance(value, Decimal):
-            return f"{value:.2f}" if value == round(value, 2) else plain(value)
-        return as_cell(value) if isinstance(value, str) else value
+def _next_batch(books: Books, vendors: Vendors) -> NextBatch:
+    approved = _in_order(books, "unexported")
+    posted = books.labelled(Posted, {vendor_label(item.invoice.vendor) for item in approved})
+    booked = Twins(record.body.invoice for record in posted)
+    batch = NextBatch([], [])
+    for item in approved:
+        if item.invoice in booked and "duplicate" not in item.exceptions:
+            continue  # the accounting system has it already
+        vendor = vendors.named(item.invoice.vendor)
+        if vendor is None:
+            batch.kept_back.append(KeptBack(item, "the vendor is not in the books"))
+        elif vendor.body.on_hold:
+            batch.kept_back.append(KeptBack(item, "the vendor is on hold"))
+        elif vendor.body.pending_iban:
+            batch.kept_back.append(KeptBack(item, "the vendor's new bank account awaits confirmation"))
+        else:
+            batch.ready.append(item)
+    return batch
 
-    text = io.StringIO()
-    csv.writer(text).writerows([header, *([cell(value) for value in row] for row in rows)])
-    return text.getvalue()
+
+def _in_order(books: Books, label: str) -> list[Queued]:
+    return sorted((record.body for record in books.labelled(Queued, [label])), key=lambda item: item.sequence)
+
+
+def _paid(item: Queued, vendor: Vendor, batch: int) -> Queued:
+    """To the vendor's account, never to the invoice's. Its printed terms count only where the vendor has none."""
+    days = item.invoice.terms_days if vendor.terms_days is None else vendor.terms_days
+    due = item.invoice.date + timedelta(days) if days is not None and 0 <= days <= _LONGEST_TERMS else None
+    return item.model_copy(update={"batch": batch, "paid_to": vendor.iban, "due": due})
+
+
+def _batch_row(item: Queued) -> list[Any]:
+    invoice = item.invoice
+    about = [item.batch, invoice.number, invoice.vendor, invoice.date, item.booked_to or invoice.order]
+    amounts = [None if a is None else _money(signed(invoice, a)) for a in (invoice.net, invoice.tax, invoice.payable)]
+    approver = PRODUCT if item.automatic else item.decided_by  # after an undo, `decided_by` is who undid it
+    return [*about, *amounts, invoice.currency, item.paid_to, item.due, approver]
+
+
+def _trail_row(revision: Revision) -> list[Any]:
+    item = Queued.model_validate(revision.body)
+    automatic = revision.why == "checked" and item.auto_approved
+    who, what = (item.decided_by, "auto-approved") if automatic else (revision.author, revision.why)
+    invoice = [item.id, item.invoice.number, item.invoice.vendor, _money(item.payable)]
+    state = [item.status, item.verdict, " ".join(item.exceptions), item.report, item.batch]
+    return [revision.recorded_at.isoformat(timespec="seconds"), who, what, *invoice, *state]
+
+
+def _money(amount: Decimal) -> Decimal:
+    """With two decimals, or all that it has."""
+    return Decimal(f"{amount + 0:.2f}" if amount == to_cents(amount) else plain(amount))
+
+
+def _rows(columns: Sequence[str], rows: list[list[Any]]) -> Rows:
+    return Rows([dict(zip(columns, row, strict=True)) for row in rows], csv_text([columns, *rows]))

@@ -200,8 +200,21 @@ def test_nothing_is_approved_beyond_what_came_and_nothing_is_exported_twice(scri
         elif step == "export":
             exported += company.export()
         elif step == "post" and api.ap.batches(company.me):
-            api.import_file(company.me, "invoices", api.Upload("b.csv", api.ap.batch_file(company.me, 1)[1].encode()))
+            api.import_file(company.me, "invoices", api.Upload("b.csv", api.ap.batch_file(company.me, 1).csv.encode()))
         approved = [item for item in api.ap.queue(company.me, everything=True) if item.status == "approved"]
         assert sum(item.invoice.lines[0].quantity for item in approved) <= min(received, 15)
     exported += company.export()
     assert len(exported) == len(set(exported))
+
+
+def test_a_belief_about_invoices_with_no_order_has_the_size_that_really_clears():
+    company = Company()
+    company.approvals("no_order", size="")
+    assert [belief.status for belief in api.beliefs(company.me)] == ["emerging"]
+    company.approvals("no_order", size="60")
+    [belief] = api.beliefs(company.me)
+    assert (belief.status, "up to 60" in belief.text) == ("established", True)
+    assert company.check(invoice(order="", quantity=6), invoice(order="", quantity=7)) == [
+        "auto_approve no_order",
+        "recommend_approve no_order",
+    ]

@@ -64,6 +64,15 @@ def test_exceeding_either_limit_fails_and_a_vendors_own_tolerance_wins():
     assert company.check(invoice(price="10.50"), invoice(price="10.60")) == ["auto_approve", "escalate price"]
 
 
+def test_only_a_prices_tolerance_depends_on_per():
+    company = Company()
+    company.load("tolerances", ",extra_charge,total,,90", "Acme,extra_charge,unit,,25")
+    assert company.check(invoice(freight="25.00"), invoice(freight="26.00")) == [
+        "auto_approve",
+        "escalate extra_charge",
+    ]
+
+
 def test_a_hold_clears_when_the_receipt_arrives():
     company = Company(ordered=2, received=1)
     assert company.check(invoice("A", quantity=2)) == "hold not_received"
@@ -201,6 +210,17 @@ def test_a_recurring_invoice_clears_once_a_period():
     rent = [invoice(order="", date=day) for day in ("2026-06-01", "2026-06-20", "2026-07-01")]
     too_much = invoice(order="", date="2026-08-01", price="10.01")
     assert company.check(*rent, too_much) == ["auto_approve", "escalate no_order", "auto_approve", "escalate no_order"]
+
+
+@pytest.mark.parametrize("terms", [{"amount": "100", "currency": "eur"}, {"amount": "100,00 €"}])
+def test_a_recurring_approval_is_read_as_it_is_typed(terms):
+    company = Company()
+    approval = api.ap.approve_recurring(company.me, "ACME Ltd", **terms)
+    assert (approval.vendor, approval.amount, approval.currency) == ("Acme", 100, "EUR")
+    assert company.check(invoice(order="", currency="USD", date="2026-05-01"), invoice(order="")) == [
+        "escalate no_order",
+        "auto_approve",
+    ]
 
 
 def test_a_total_row_is_no_receipt_and_a_vendor_may_be_called_total():

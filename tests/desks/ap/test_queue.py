@@ -8,6 +8,7 @@ import pytest
 
 from core import api
 from core.memory.banks import Bank
+from core.workflows.demo import SEEDS
 from tests.support.commands import precedent
 from tests.support.files import pdf
 from tests.support.invoices import text_pdf, ubl
@@ -47,7 +48,7 @@ def test_a_bank_change_is_decided_alone_and_never_learned_or_paid_to():
             api.ap.decide(company.me, ids, "approved")
     assert company.waiting() == ["A", "B"]
     api.ap.decide(company.me, ["A"], "approved", "Phoned them")
-    assert api.ap.batch_file(company.me, api.ap.export(company.me))[0][0]["iban"] == IBAN
+    assert api.ap.batch_file(company.me, api.ap.export(company.me)).rows[0]["iban"] == IBAN
     assert company.check(invoice(iban="LT6010")) == "escalate bank_changed"
 
 
@@ -67,23 +68,56 @@ def test_a_batch_goes_out_once_and_merges_with_itself_as_posted():
     company = Company(ordered=20, received=20)
     company.check(invoice("=1+1"))
     assert (company.export(), company.export()) == (["=1+1"], [])
-    text = api.ap.batch_file(company.me, 1)[1]
+    text = api.ap.batch_file(company.me, 1).csv
     assert "\n1,'=1+1,Acme,2026-06-15,PO-1,100.00," in text
     api.import_file(company.me, "invoices", api.Upload("back.csv", text.encode()))
     assert company.check(invoice("B"), invoice("C")) == ["auto_approve", "escalate quantity"]
     company.load("invoices", invoice("B"))
-    assert company.export() == []
+    assert (company.export(), api.ap.waiting(company.me)) == ([], ["Invoices to decide: 1"])
+
+
+def test_asking_for_a_batch_that_does_not_exist_closes_none():
+    company = Company("default")
+    company.check(invoice("A"))
+    assert (precedent("ap", "export", "--batch", 0).status, api.ap.batches(company.me)) == (2, {})
+
+
+def test_an_invoice_is_found_by_a_number_that_looks_like_a_reports_id():
+    company = Company()
+    company.check(invoice("r-100", freight="5.00"))
+    assert api.ap.decide(company.me, ["r-100"], "approved")[0].status == "approved"
+
+
+def test_a_keyed_invoice_is_read_as_it_is_typed():
+    company = Company()
+    [scan] = api.ap.read(company.me, pdf([]))
+    typed = {"vendor": "Acme", "number": "S1", "date": "15.06.2026", "order": "PO-1", "currency": "eur"}
+    typed |= {"net": "100,00", "tax": "19", "prepaid": "50", "payable": "69"}
+    [report] = api.ap.check(company.me, [api.ap.confirm(company.me, scan, typed)])
+    assert (report.verdict, report.details["date"], report.details["payable"]) == ("auto_approve", "2026-06-15", "69")
+    for wrong in ({"date": "03/04/2026"}, {"date": "9999-01-01"}, {"date": "June 2026"}, {"currency": "shells"}):
+        with pytest.raises(api.BadInput, match=r"not a (clear date|currency)"):
+            api.ap.confirm(company.me, scan, typed | wrong)
+
+
+def test_the_good_invoices_of_a_table_go_on_when_asked(tmp_path):
+    Company("default")
+    day = tmp_path / "day.csv"
+    day.write_text("\n".join([HEADERS["invoices"], invoice("A"), invoice("B", quantity="ten")]))
+    ran = precedent("ap", "check", day, "--skip-bad-rows", "--json")
+    assert (ran.status, ran.json[0]["verdict"]) == (2, "auto_approve") and "row 3" in ran.json[1]["error"]
 
 
 def test_an_undo_is_a_rejection_and_after_export_a_recovery_task():
     company = Company()
     company.approvals()
     [report] = company.reports(invoice("A", freight="40.00"))
-    company.export()
+    batch = api.ap.batch_file(company.me, api.ap.export(company.me))
     assert api.ap.undo(company.me, report.id, "Not agreed").recovery == "open"
+    assert api.ap.batch_file(company.me, 1) == batch
     assert company.check(invoice(freight="40.00")) == "escalate extra_charge"
     assert api.ap.recovered(company.me, "A").recovery == "done"
-    trail = [row for row in api.ap.audit_trail(company.me)[0] if row["invoice"] == "A"]
+    trail = [row for row in api.ap.audit_trail(company.me).rows if row["invoice"] == "A"]
     assert [(row["who"], row["what"][:13], row["report"]) for row in trail] == [
         (who, what, report.id)
         for who, what in [
@@ -127,14 +161,17 @@ def test_a_bad_file_takes_its_place_and_a_scan_can_be_keyed_in(tmp_path):
 
 def test_the_demo_month_on_the_command_line(tmp_path):
     demo = ("--workspace", "demo", "--json")
-    precedent("demo")
+    me = api.connect("demo")
+    for kind in ("vendors", "tolerances", "orders", "receipts", "invoices", "resolutions", "policies"):
+        api.import_file(me, kind, api.Upload.of(SEEDS / "ap" / f"{kind}.csv"))
     reports = precedent("ap", "check", *api.examples("ap"), *demo).json
     assert [(report["verdict"], *report["details"]["exceptions"]) for report in reports] == [
         ("auto_approve",), ("auto_approve", "tax"), ("auto_approve", "unknown_order"), ("auto_approve", "terms"),
         ("recommend_reject", "duplicate"), ("recommend_reject", "extra_charge"), ("hold", "not_received"),
         ("escalate", "bank_changed"), ("escalate", "unknown_vendor", "no_order"),
     ]  # fmt: skip
-    assert precedent("ap", "decide", reports[5]["id"], "--decision", "approved", *demo).json[0]["status"] == "approved"
+    assert precedent("record", reports[5]["id"], "--decision", "approved", *demo).json["status"] == "approved"
+    assert "already approved" in precedent("ap", "decide", "F2685", "--decision", "rejected", *demo).err
     assert precedent("ap", "undo", "C2686", *demo).json[0]["status"] == "rejected"
     assert len(precedent("ap", "queue", *demo).json) == 4
     assert precedent("ap", "export", "--out", tmp_path / "no" / "b.csv", *demo).status == 2

@@ -62,11 +62,9 @@ def _own_order(rows: list[Row], issued: str, due: str | None, terms: int | None)
         if len(orders) == 1:
             return orders[0]
     text = " ".join(row.key for row in rows)
-    return (
-        "dmy"
-        if re.match(r"\d+\.", issued) or (labels.FOREIGN.search(text) and not labels.ENGLISH.search(text))
-        else None
-    )
+    has_dots = re.match(r"\d+\.", issued)
+    is_foreign = labels.FOREIGN.search(text) and not labels.ENGLISH.search(text)
+    return "dmy" if has_dots or is_foreign else None
 
 
 def _span(issued: str, due: str | None, order: DateOrder) -> int | None:

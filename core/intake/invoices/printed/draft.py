@@ -1,9 +1,9 @@
 """A draft from the words on the pages, with what a person must look at."""
 
-import hashlib
 import re
 from decimal import Decimal
 
+from core.evidence.digests import digest
 from core.intake.dates import DateOrder
 from core.intake.documents.layout import Piece
 from core.intake.invoices.model import Draft, Line
@@ -101,4 +101,4 @@ def _layout(vendor: str | None, table: Table, sources: list[Value | None]) -> st
     ]
     if not (vendor or headings or placed):
         return ""
-    return hashlib.sha256(repr((vendor, headings, placed)).encode()).hexdigest()[:12]
+    return digest(repr((vendor, headings, placed)), 12)

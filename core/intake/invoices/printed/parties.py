@@ -7,6 +7,7 @@ from core.intake.invoices.printed import labels
 from core.intake.invoices.printed.sheet import Cell, Row, folded, values
 
 _ENOUGH = 4  # more than a buyer scores with a legal form and an address
+_LARGE = 1.25  # times the height of the page's usual text
 _LETTERHEAD = 120  # points from the top: a window for the buyer's address starts lower
 _IBAN = re.compile(r"(?<![A-Z0-9])[A-Z]{2} ?\d\d(?: ?[A-Z0-9]){11,30}(?![A-Za-z0-9])")
 _APART = re.compile(r" [-–|·•∙*] |, (?!Inc|Ltd|LLC)| ?[|·•] ?")
@@ -28,12 +29,12 @@ def read_vendor(rows: list[Row], heading: Row | None) -> str | None:
     for cell in cells:
         name, above = _name(cell.text), cell.row in letterhead
         if name and name not in addressed and (labels.LEGAL_FORM.search(name) or (above and cell not in inner)):
-            large = cell.box.height > 1.25 * heights[len(heights) // 2]
+            large = cell.box.height > _LARGE * heights[len(heights) // 2]
             at_top = cell.box.top < _LETTERHEAD
             leads = at_top and not scores
             signs = _signs(cell, name, text)
-            score = signs + 2 * (large + at_top) + leads + bool(buyers)
-            score += leads and cell.box.left < _LETTERHEAD
+            at_left = cell.box.left < _LETTERHEAD
+            score = signs + _points((2, large), (2, at_top), (1, leads), (1, leads and at_left), (1, buyers))
             if leads or labels.LEGAL_FORM.search(name) or _has_address(cell) or signs > 2:
                 scores[name] = max(score, scores.get(name, 0))
             inner.update(cell.block(4) if _has_address(cell) else [])
@@ -56,14 +57,18 @@ def _signs(cell: Cell, name: str, text: str) -> int:
     bare = folded(labels.LEGAL_FORM.sub("", name)).strip(" ,")
     letters = re.sub(r"\W", "", bare)
     domains = [domain.replace("-", "") for domain in re.findall(r"(?:@|www\.|//)([a-z0-9-]{4,})\.", text)]
-    return (
-        2 * bool(labels.LEGAL_FORM.search(name))
-        + 3 * any(domain in letters or (len(letters) > 3 and letters in domain) for domain in domains)
-        + _has_address(cell)
-        + 2 * (cell.text != name and bool(re.search(r"\d{4}", cell.text)))  # a sender's line, over the window
-        + 2 * any(labels.REGISTRATION.search(other.key) or "@" in other.key for other in cell.block(5))
-        + (text.count(folded(name)) > 1)
+    return _points(
+        (2, labels.LEGAL_FORM.search(name)),
+        (3, any(domain in letters or (len(letters) > 3 and letters in domain) for domain in domains)),
+        (1, _has_address(cell)),
+        (2, cell.text != name and re.search(r"\d{4}", cell.text)),  # a sender's line, over the window
+        (2, any(labels.REGISTRATION.search(other.key) or "@" in other.key for other in cell.block(5))),
+        (1, text.count(folded(name)) > 1),
     )
+
+
+def _points(*signs: tuple[int, object]) -> int:
+    return sum(points for points, holds in signs if holds)
 
 
 def _has_address(cell: Cell) -> bool:

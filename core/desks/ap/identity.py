@@ -1,16 +1,19 @@
 """When two invoices of one vendor are the same invoice."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from typing import Literal
 
+from core.desks.ap.books import vendor_label
 from core.intake.invoices.model import Invoice
 from core.intake.invoices.tables import reference
 
 _TURN_OF_THE_YEAR = 31  # days; a number that comes again in January may still be December's invoice
-_POSTING_DELAY = 60
+_POSTING_DELAY = 60  # days; an invoice is posted by the second month's close at the latest
 
 
 @dataclass(frozen=True)
@@ -46,12 +49,26 @@ def likeness(new: Identity, old: Identity) -> Literal["duplicate", "suspected_du
     return None if two_series and new.amount != old.amount else "suspected_duplicate"
 
 
-def is_same(one: Identity, other: Identity) -> bool:
+def _is_same(one: Identity, other: Identity) -> bool:
     """One invoice in two systems: its number may have been padded, and it may be dated the day it was posted."""
     if one.is_credit != other.is_credit or one.number.lstrip("0") != other.number.lstrip("0"):
         return False
     if not one.number:
         return one == other
-    return one.date == other.date or (
-        one.amount == other.amount and abs((one.date - other.date).days) <= _POSTING_DELAY
-    )
+    days_apart = abs((one.date - other.date).days)
+    return days_apart == 0 or (one.amount == other.amount and days_apart <= _POSTING_DELAY)
+
+
+class Twins:
+    """Knows each of these invoices again when the accounting system gives it back."""
+
+    def __init__(self, invoices: Iterable[Invoice]) -> None:
+        self._known: dict[tuple[str, str], list[Identity]] = defaultdict(list)
+        for invoice in invoices:
+            identity = Identity.of(invoice)
+            self._known[vendor_label(invoice.vendor), identity.core].append(identity)
+
+    def __contains__(self, invoice: Invoice) -> bool:
+        identity = Identity.of(invoice)
+        alike = self._known.get((vendor_label(invoice.vendor), identity.core), ())
+        return any(_is_same(identity, other) for other in alike)

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from core.desks.ap.books import Recurring, Vendor
 from core.desks.ap.case import Bill
-from core.desks.ap.exceptions import CENT, Difference
+from core.desks.ap.exceptions import CENT, Code, Difference, currencies_differ
 from core.desks.ap.header_checks import HeaderChecks
 from core.desks.ap.line_checks import LineChecks
 from core.desks.ap.pairing import Position, Share
@@ -32,16 +32,21 @@ class Match:
         invoice = self.bill.invoice
         return max(abs(invoice.net + (invoice.tax or 0)), abs(invoice.payable))
 
-    def has(self, code: str) -> bool:
+    @property
+    def sizes(self) -> dict[Code, Decimal | None]:
+        return {difference.code: difference.size for difference in self.differences}
+
+    def has(self, code: Code) -> bool:
         return any(difference.code == code for difference in self.differences)
 
 
 def match(bill: Bill, payables: Payables) -> Match:
-    invoice, header = bill.invoice, HeaderChecks(bill, payables)
+    invoice = bill.invoice
+    header = HeaderChecks(bill, payables)
     found = Match(
         bill,
         header.heading,
-        payables.vendor(invoice.vendor),
+        payables.vendors.named(invoice.vendor),
         [*header.duplicates(), *header.vendor()],
         payables.cleared_in_month(invoice),
         replaces=header.replaced(),
@@ -57,7 +62,7 @@ def match(bill: Bill, payables: Payables) -> Match:
         if found.allocation.shares or not found.allocation.unknown:
             found.differences += LineChecks(bill, found.allocation, payables).differences()
     if not found.has("currency"):
-        found.differences += header.tax(found.allocation)
+        found.differences += header.tax(found.allocation.shares)
     found.differences += header.arithmetic()
     return found
 
@@ -65,13 +70,14 @@ def match(bill: Bill, payables: Payables) -> Match:
 def _without_order(found: Match, payables: Payables) -> None:
     invoice = found.bill.invoice
     record, earlier = payables.recurring(invoice.vendor)
-    text, sources = "It names no order.", [found.heading]
+    text = "It names no order."
+    sources = [found.heading]
     if record and invoice.kind == "invoice":
         approval = record.body
         sources.append(recorded(record))
         if approval.until and invoice.date > approval.until:
             text += " The recurring approval has ended."
-        elif found.total > approval.amount or approval.currency not in (None, invoice.currency or approval.currency):
+        elif found.total > approval.amount or currencies_differ(approval.currency, invoice.currency):
             text += " It is not within the recurring approval's amount."
         elif any(approval.period_of(seen.invoice.date) == approval.period_of(invoice.date) for seen in earlier):
             text += f" The recurring approval is used up for this {approval.period}."
@@ -83,17 +89,20 @@ def _without_order(found: Match, payables: Payables) -> None:
 
 def _wrong_order(found: Match, payables: Payables) -> None:
     """It may be booked to another order only if it fully matches exactly one that is open."""
-    invoice, named = found.bill.invoice, found.allocation.unknown[0]
+    invoice = found.bill.invoice
+    named = found.allocation.unknown[0]
     anothers = payables.positions(named)
-    text = f"Order {named} is {f'with {anothers[0].ordered.vendor}' if anothers else 'not in the books'}."
+    whose = f"with {anothers[0].ordered.vendor}" if anothers else "not in the books"
+    text = f"Order {named} is {whose}."
     sources = [found.heading, *(recorded(position.record) for position in anothers[:1])]
     if not found.allocation.shares and found.vendor and invoice.kind == "invoice":
-        fitting = [
-            a for order in payables.open_orders(invoice.vendor) if (a := _full_match(found.bill, order, payables))
-        ]
+        tried = (_full_match(found.bill, order, payables) for order in payables.open_orders(invoice.vendor))
+        fitting = [allocation for allocation in tried if allocation]
         if len(fitting) == 1:
-            found.allocation, found.booked_to = fitting[0], fitting[0].shares[0].position.ordered.order
-            sources.append(recorded(fitting[0].shares[0].position.record))
+            [found.allocation] = fitting
+            position = found.allocation.shares[0].position
+            found.booked_to = position.ordered.order
+            sources.append(recorded(position.record))
         text += f" It fully matches {found.booked_to or f'{len(fitting)} of the open orders'}."
     found.differences.append(Difference("unknown_order", None, text, sources))
 
