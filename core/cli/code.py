@@ -7,13 +7,12 @@ from typing import Annotated, Literal
 import typer
 
 from core import api
-from core.cli.answers import Out, check_switches, comparison_text, show_report
+from core.cli.answers import Out, run_desk
 from core.cli.common import (
     Compare,
     Json,
     NoMemory,
     Workspace,
-    announce_memory,
     catch_up,
     day_option,
     emit,
@@ -40,11 +39,9 @@ def code(
         list[Path], typer.Argument(metavar="PATH...", help="Files, folders, ZIPs or diffs; - reads the input.")
     ],
     sarif: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Another tool's findings, to merge.")] = None,
-    sarif_out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the findings as SARIF.")] = None,
-    patch_out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the fixes as a unified diff.")] = None,
-    corrected_out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the corrected file, or a ZIP of them.")
-    ] = None,
+    sarif_out: Annotated[Path | None, out_option("Write the findings as SARIF.")] = None,
+    patch_out: Annotated[Path | None, out_option("Write the fixes as a unified diff.")] = None,
+    corrected_out: Annotated[Path | None, out_option("Write the corrected file, or a ZIP of them.")] = None,
     fail_on: Annotated[
         str | None, typer.Option(metavar="SEVERITY", help="Exit with 3 from low, medium, high or critical.")
     ] = None,
@@ -56,10 +53,7 @@ def code(
     as_json: Json = False,
 ) -> None:
     """Audit code. It is read, and never run or changed."""
-    check_switches(no_memory, compare)
-    fail_on = fail_on and _OTHER_WORDS.get(fail_on.lower(), fail_on.lower())
-    if fail_on is not None and fail_on not in api.code.SEVERITIES:
-        raise api.BadInput(f"--fail-on takes one of {', '.join(api.code.SEVERITIES)}, and got {fail_on}.")
+    threshold = None if fail_on is None else _severity(fail_on)
     outputs = {"--sarif-out": sarif_out, "--patch-out": patch_out, "--corrected-out": corrected_out, "--out": out}
     _check_outputs(outputs, [*paths, *(sarif or ())])
     reports = [api.Upload.of(path) for path in sarif or ()]
@@ -67,21 +61,11 @@ def code(
         case = api.code.paste(upload_of("-").data, reports, language=language)
     else:
         case = api.code.read_paths(paths, reports, language=language)
-    caller = api.connect(workspace)
-    if not no_memory:
-        announce_memory(caller)
-    both = api.compare(caller, case) if compare else None
-    report = both.on if both else api.answer(caller, case, memory=not no_memory)
+    report = run_desk(api.connect(workspace), case, no_memory, compare, out, as_json)
     _write(case, report, sarif_out, patch_out, corrected_out)
-    if both:
-        if out:
-            out.write_text(api.export_report(report, out.suffix.lower()[1:]), encoding="utf-8")  # type: ignore[arg-type]
-        emit(as_json, both, comparison_text(both))
-    else:
-        show_report(report, out, as_json)
     if report.details["patch"] and not (as_json or patch_out or corrected_out):
         emit(False, None, "--patch-out FILE writes the corrected version as a diff.")
-    if fail_on and api.code.fails(report, fail_on):
+    if threshold and api.code.fails(report, threshold):
         raise typer.Exit(3)
 
 
@@ -166,10 +150,15 @@ def from_git(
     emit(as_json, found, "\n".join([*lines, closing]))
 
 
+def _severity(word: str) -> str:
+    severity = _OTHER_WORDS.get(word.lower(), word.lower())
+    if severity not in api.code.SEVERITIES:
+        raise api.BadInput(f"--fail-on takes one of {', '.join(api.code.SEVERITIES)}, and got {word}.")
+    return severity
+
+
 def _check_outputs(outputs: dict[str, Path | None], inputs: list[Path]) -> None:
     for flag, path in outputs.items():
-        if path and (path.is_dir() or not path.parent.is_dir()):
-            raise api.BadInput(f"{flag} takes a file in a folder that exists, and got {path}.")
         if path and any(_would_overwrite(path.resolve(), one.resolve()) for one in inputs):
             raise api.BadInput(f"{flag} would overwrite {path}, which is being audited. Name another file.")
 

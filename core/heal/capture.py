@@ -1,8 +1,6 @@
-"""Turns the end of a run into a crash record, with a reproducer where the failing call can be made again."""
+"""Turns the end of a run into a crash record."""
 
-import ast
 import os
-import re
 import secrets
 import time
 from dataclasses import dataclass
@@ -11,49 +9,14 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from core.evidence.redaction import MASK, redact
 from core.heal.job import Job
 from core.heal.project import relative
 from core.heal.records import Crash
-from core.heal.tracebacks import cause_of, last_traceback, signal_name
-from core.intake.code.secrets import masked
+from core.heal.reproducing import Call, reproducer
+from core.heal.tracebacks import Frame, Traceback, cause_of, last_traceback, signal_name
 
 HOOK = Path(__file__).with_name("hook")
 STALE_NOTE = 15  # seconds; an older one is from a child process whose crash the service survived
-SECRET_NAME = re.compile(r"pass|pwd|secret|token|credential|auth|key$|dsn|cookie", re.IGNORECASE)
-IMPORTED = """\
-import importlib
-import sys
-
-sys.path.insert(0, {root!r})
-names = vars(importlib.import_module({module!r}))
-"""
-# Importing a script would start the service.
-DEFINED = """\
-import ast
-import contextlib
-import sys
-from pathlib import Path
-
-sys.path.insert(0, {root!r})
-names = {{"__name__": "builtins", "__file__": {path!r}}}
-for statement in ast.parse(Path({path!r}).read_bytes()).body:
-    if isinstance(statement, (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)) or (
-        isinstance(statement, (ast.Assign, ast.AnnAssign)) and statement.lineno < {before}
-    ):
-        with contextlib.suppress(Exception):
-            exec(compile(ast.Module([statement], []), {path!r}, "exec"), names)
-"""
-
-
-class Call(BaseModel):
-    file: str
-    module: str
-    function: str
-    owner: str
-    positional: int
-    arguments: dict[str, str | None]  # as literals; none for what is not plain data
-    fields: dict[str, str | None]
 
 
 class Note(BaseModel):
@@ -85,21 +48,30 @@ def capture(job: Job, status: int, printed: str, note_file: Path) -> Captured:
     if traceback is None or status < 0:
         ended = f"Ended by {signal_name(status)}" if cause == "signal" else f"Ended with status {status}"
         tail = "\n".join(printed.splitlines()[-10:])
-        return Captured(crash.model_copy(update={"message": ended, "traceback": _clean(tail, job)[-2000:]}), "")
+        return Captured(crash.model_copy(update={"message": ended, "traceback": job.without_secrets(tail)[-2000:]}), "")
+    blamed = _first_failure(traceback, job) if cause == "bug" else traceback
     found: dict[str, object] = {
-        "exception": traceback.exception,
-        "message": _clean(traceback.message, job)[:300],
-        "traceback": _clean(traceback.text, job)[-8000:],
+        "exception": blamed.exception,
+        "message": job.without_secrets(blamed.message)[:300],
+        "traceback": job.without_secrets(blamed.text)[-8000:],
     }
-    ours = [(path, frame) for frame in traceback.frames if (path := relative(frame.file, job.folder))]
-    if ours:
+    if ours := _in_the_project(blamed, job):
         path, frame = ours[-1]
         named = [one.function for there, one in ours if there == path and not one.function.startswith("<")]
         found |= {"path": path, "line": frame.line, "function": named[-1] if named else ""}
     noted = last_traceback(note.traceback)
     if cause == "bug" and noted and noted.exception == traceback.exception:
-        found["reproducer"] = _reproducer(job, note, traceback.exception)
+        found["reproducer"] = reproducer(job, note.calls, blamed.exception)
     return Captured(crash.model_copy(update=found), note.python)
+
+
+def _first_failure(traceback: Traceback, job: Job) -> Traceback:
+    """A process pool, or a `raise ... from`, hands on an error that was raised somewhere else."""
+    return next((link for link in reversed(traceback.chain) if _in_the_project(link, job)), traceback)
+
+
+def _in_the_project(traceback: Traceback, job: Job) -> list[tuple[str, Frame]]:
+    return [(path, frame) for frame in traceback.frames if (path := relative(frame.file, job.folder))]
 
 
 def _taken(file: Path) -> Note:
@@ -110,64 +82,3 @@ def _taken(file: Path) -> Note:
         return Note()
     finally:
         file.unlink(missing_ok=True)
-
-
-def _clean(text: str, job: Job) -> str:
-    for name, value in job.environment.items():
-        if SECRET_NAME.search(name) and len(value) >= 6 and name not in ("PWD", "OLDPWD"):
-            text = text.replace(value, MASK)
-    return redact(masked(text)[0])
-
-
-def _reproducer(job: Job, note: Note, exception: str) -> str:
-    """A script that makes the innermost call whose arguments were all plain data."""
-    for call in reversed(note.calls):
-        path = relative(call.file, job.folder)
-        given = {name: value for name, value in call.arguments.items() if name != "self"}
-        if not path or not call.function.isidentifier() or not all(map(_is_literal, given.values())):
-            continue
-        if not (opening := _opening(job, call, path)):
-            continue
-        count = call.positional - bool(call.owner)
-        values = [(name, _safe(name, value, job)) for name, value in given.items()]
-        arguments = ", ".join([value for _, value in values[:count]] + [f"{n}={value}" for n, value in values[count:]])
-        lines, callee = [], f"names[{call.function!r}]"
-        if call.owner:
-            fields = ", ".join(
-                f"{n!r}: {_safe(n, value, job)}" for n, value in call.fields.items() if _is_literal(value)
-            )
-            lines = [f"owner = object.__new__(names[{call.owner!r}])", f"vars(owner).update({{{fields}}})"]
-            callee = f"owner.{call.function}"
-        lines += [f"result = {callee}({arguments})", 'if hasattr(result, "__await__"):']
-        lines += ["    import asyncio", "", "    asyncio.run(result)"]
-        heading = f'"""Makes the call that raised {exception} again. Run it from the project\'s folder."""\n\n'
-        return heading + opening + "\n" + "\n".join(lines) + "\n"
-    return ""
-
-
-def _opening(job: Job, call: Call, path: str) -> str:
-    if call.module and not call.module.endswith("__main__"):
-        depth = call.module.count(".") + path.endswith("__init__.py")
-        return IMPORTED.format(root=Path(*Path(path).parts[: -depth - 1]).as_posix(), module=call.module)
-    try:
-        body = ast.parse((job.folder / path).read_bytes()).body
-    except (OSError, SyntaxError, ValueError):
-        return ""
-    defined = [node for node in body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)]
-    if all(node.name != (call.owner or call.function) for node in defined):
-        return ""
-    return DEFINED.format(root=Path(path).parent.as_posix(), path=path, before=defined[-1].lineno)
-
-
-def _is_literal(text: str | None) -> bool:
-    try:
-        ast.literal_eval(text or "")
-    except (SyntaxError, ValueError):
-        return False
-    return True
-
-
-def _safe(name: str, literal: str | None, job: Job) -> str:
-    is_secret = SECRET_NAME.search(name) and name != "key" and isinstance(ast.literal_eval(literal or ""), str | bytes)
-    cleaned = _clean(literal or "", job)
-    return cleaned if _is_literal(cleaned) and not is_secret else repr(MASK)

@@ -1,5 +1,6 @@
 """What the operator asked to have supervised, and within which limits."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
@@ -8,11 +9,13 @@ from pathlib import Path
 from core.errors import BadInput
 from core.evidence.digests import digest
 from core.evidence.records import slug
-from core.evidence.redaction import redact
+from core.evidence.redaction import MASK, redact
+from core.intake.code.secrets import masked
 
 WINDOW = 600  # seconds within which restarts and repairs count against their budgets
 MAX_REPAIRS = 3  # a service that needs more has something else wrong with it
 LONGEST_PAUSE = 30  # seconds
+SECRET_NAME = re.compile(r"pass|pwd|secret|token|credential|auth|key$|dsn|cookie", re.IGNORECASE)
 _LARGEST = 1e9  # more overflows a timer; the comparison also keeps out nan and inf
 
 
@@ -70,3 +73,10 @@ class Job:
     @property
     def shown_command(self) -> str:
         return redact(shlex.join(self.command))
+
+    def without_secrets(self, text: str) -> str:
+        """What the service printed, less the values of its own secret variables and any other secret."""
+        for name, value in self.environment.items():
+            if SECRET_NAME.search(name) and len(value) >= 6 and name not in ("PWD", "OLDPWD"):
+                text = text.replace(value, MASK)
+        return redact(masked(text)[0])

@@ -106,7 +106,8 @@ class Mender:
             except Refusal as refusal:
                 reasons.append(str(refusal))
             else:
-                yield from [] if text in texts else [Candidate(best, text, "model")]
+                if text not in texts:
+                    yield Candidate(best, text, "model")
 
     def _require_failing(self, captured: Captured) -> None:
         crash = captured.crash
@@ -123,7 +124,7 @@ class Mender:
             raise Refusal(f"The check passes without a patch, so it cannot show that one works. {advice}")
         result = self.checker.reproduce(captured.python, crash.reproducer)
         raised = last_traceback(result.printed) if result.status else None
-        if raised is None or raised.exception.rpartition(".")[2] != crash.exception.rpartition(".")[2]:
+        if raised is None or all(link.name != crash.exception.rpartition(".")[2] for link in raised.chain):
             raise Refusal("The check passes without a patch, and the reproducer does not crash as the service did.")
 
     def _require_passing(self, candidate: Candidate, captured: Captured, file: Editable) -> None:

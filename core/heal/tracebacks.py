@@ -39,6 +39,18 @@ class Traceback:
     text: str
     cause: "Traceback | None"  # raised `from` it
 
+    @property
+    def chain(self) -> list["Traceback"]:
+        """It and its causes, the first cause last."""
+        links = [self]
+        while cause := links[-1].cause:
+            links.append(cause)
+        return links
+
+    @property
+    def name(self) -> str:
+        return self.exception.rpartition(".")[2]
+
 
 def last_traceback(printed: str) -> Traceback | None:
     printed = re.sub(r"\x1b\[[\d;]*m", "", printed)
@@ -73,12 +85,10 @@ def cause_of(status: int, traceback: Traceback | None) -> Cause:
         return "exit"
     if traceback.exception == "KeyboardInterrupt":
         return "signal"
-    link: Traceback | None = traceback
-    while link:
-        name = link.exception.rpartition(".")[2]
+    for link in traceback.chain:
+        name = link.name
         if MEMORY.search(name) or "Cannot allocate memory" in link.message:
             return "memory"
         if OUTAGE.search(link.message) if EITHER.fullmatch(name) else DEPENDENCY.search(name):
             return "dependency"
-        link = link.cause
     return "bug"

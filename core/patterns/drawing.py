@@ -3,7 +3,7 @@
 from core.patterns import vocabulary
 from core.patterns.changes import Splice, Swap, is_logging
 from core.patterns.linking import is_repeated
-from core.patterns.oddities import is_async_callback, stands_for_its_sort
+from core.patterns.oddities import is_async_callback, is_inexact, stands_for_its_sort
 from core.patterns.outline import Detail, Outline, last_word
 from core.patterns.sites import Site, is_awaiting, is_data, is_own_function
 from core.patterns.source import Source, is_bound_here
@@ -53,6 +53,9 @@ class _Drawing:
             self._keep_path(edit.old if isinstance(edit, Splice) else edit.old.parent, tops[0])
             if is_awaiting(edit) and edit.old.kind == "call" and not self.before.is_fixed(edit.old.kids[0]):
                 self.outline.awaited.add(edit.old.kids[0])
+        if site.is_a_tally:  # whatever is added, and wherever
+            self.kept.update((site.roots[0], site.roots[0].kids[0]))
+            return
         for old in site.taken:
             self._keep_changed(old)
         for root, top in zip(site.roots, tops, strict=True):
@@ -87,6 +90,8 @@ class _Drawing:
         """All of what the fix took away, but for the pieces that it used again."""
         if is_async_callback(node):
             self._keep_callback(node)
+            return
+        if is_inexact(node):
             return
         is_fixed_value = node.kind == "const" and not (node.is_under("args") or stands_for_its_sort(node))
         is_structure = node.kind in (*ALWAYS_KEPT, "kw", "return") or (node.kind in ("list", "dict") and not node.kids)
@@ -210,8 +215,7 @@ class _Drawing:
                 continue
             if node.kind != "for" and any(_overlap(top, node) for top in tops):
                 continue
-            shared = len(keys & {operand.key for operand in _operands(node)})
-            score = shared and shared + (node.kind == "index") / 2 + (called(node) not in ("", *vocabulary.COMMON)) / 4
+            score = _tie(node, keys, tops[0])
             if score > best and node not in tops:
                 best, self.outline.companion = score, node
         while (found := self.outline.companion) and found.kind == "index" and found.is_first_of("index"):
@@ -220,6 +224,23 @@ class _Drawing:
         if self.outline.companion:
             self.kept.add(self.outline.companion)
             self._complete(self.outline.companion, deep=False)
+
+
+def _tie(use: Node, keys: set[int], top: Node) -> float:
+    """How much another use tells of the mistake: 1 for each shared variable, and a little for its sort."""
+    score: float = len(keys & {operand.key for operand in _operands(use)})
+    if not score:
+        return 0
+    if top.kind == "for" and _shrinks_or_grows(use, top.kids[1]):
+        return score + 2
+    if use.kind == "index":
+        return score + 0.5
+    return score + 0.25 if called(use) not in ("", *vocabulary.COMMON) else score
+
+
+def _shrinks_or_grows(use: Node, collection: Node) -> bool:
+    is_change = use.is_under("delete") or called(use) in vocabulary.MUTATORS
+    return is_change and collection.mentions(_operands(use)[0].key)
 
 
 def _overlap(one: Node, other: Node) -> bool:

@@ -41,7 +41,7 @@ def is_looked_after(site: Site, fit: Fit, source: Source) -> bool:
         return True
     if site.role == "wrap":
         return any(_is_inside(wrapper, use, source) for wrapper in added if wrapper.kind != "assign")
-    if site.role == "run" and use.kind == "update" and use.kids[0].kind == "index":
+    if site.is_a_tally and use.kids[0].kind == "index":
         return _is_known_key(use.kids[0])
     if site.role == "run":
         return _is_released(site, fit)
@@ -163,9 +163,8 @@ def _is_inside(wrapper: Node, use: Node, source: Source) -> bool:
 
 
 def _operands(use: Node) -> list[Node]:
-    return [node for node in use.kids[-1].walk() if node.kind == "name" and not node.is_first_of("call")] or use.kids[
-        :1
-    ]
+    variables = [node for node in use.kids[-1].walk() if node.kind == "name" and not node.is_first_of("call")]
+    return variables or use.kids[:1]
 
 
 def _is_released(site: Site, fit: Fit) -> bool:

@@ -7,6 +7,7 @@ from core.patterns.source import Source
 from core.patterns.tree import Node
 
 ATOM = 100
+PRIMARY = 90  # what can stand before a dot or a bracket
 OPERATOR_RANKS = {
     "**": 75,
     "*": 60,
@@ -55,10 +56,8 @@ def rank(node: Node, source: Source) -> int:
         return OPERATOR_RANKS.get(node.value, 41)
     if node.kind == "unary":
         return 30 if node.value == "not" and source.is_python else 70
-    if (node.kind == "tuple" and not source.of(node).endswith(")")) or (node.kind, node.note) == (
-        "generatorexp",
-        "bare",
-    ):
+    is_bare_tuple = node.kind == "tuple" and not source.of(node).endswith(")")
+    if is_bare_tuple or (node.kind == "generatorexp" and node.note == "bare"):
         return 1
     if node.kind == "const" and node.value.isdigit():
         return 85  # `1.real` does not parse
@@ -71,10 +70,10 @@ def needed_rank(slot: Node, source: Source) -> int:
     if parent is None or is_bracketed(slot, source):
         return 0
     if slot.is_first_of("attr", "index", "call"):
-        return 90
+        return PRIMARY
     if parent.kind in ("binop", "compare"):
-        is_loose_side = parent.kind == "binop" and slot.place == (parent.value == "**")
-        return rank(parent, source) + (not is_loose_side)
+        is_loose_side = parent.kind == "binop" and slot.place == (1 if parent.value == "**" else 0)
+        return rank(parent, source) + (0 if is_loose_side else 1)
     if parent.kind in ("logic", "unary", "await"):
         return rank(parent, source)
     if parent.kind in ("ternary", "each", "spread"):

@@ -3,7 +3,7 @@
 from core.patterns.changes import Splice
 from core.patterns.sites import Site, data_in
 from core.patterns.source import Source
-from core.patterns.tree import Node, within
+from core.patterns.tree import within
 
 
 def linked(sites: list[Site], before: Source, after: Source) -> list[list[Site]]:
@@ -19,17 +19,13 @@ def linked(sites: list[Site], before: Source, after: Source) -> list[list[Site]]
 
 
 def _depend(one: Site, other: Site, before: Source, after: Source) -> bool:
-    if _function(one) is not _function(other):
+    if one.roots[0].scope is not other.roots[0].scope:
         return False
     fresh = after.variables - before.names
     ours, theirs = ({node.value for node in within(site.given) if node.kind == "name"} for site in (one, other))
     if ours & theirs & fresh:
         return True
     return _feeds(one, other, before) or _feeds(other, one, before)
-
-
-def _function(site: Site) -> Node:
-    return site.roots[0].scope
 
 
 def _feeds(one: Site, other: Site, before: Source) -> bool:

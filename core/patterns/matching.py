@@ -37,6 +37,8 @@ class Matcher:
         splices = [edit for site in outline.sites for edit in site.edits if isinstance(edit, Splice)]
         self.splices = [(splice.old, splice.added) for splice in splices]
         self.any_uses = {site.roots[0] for site in outline.sites if site.is_any_use}
+        guarded = [site.roots[0] for site in outline.sites if site.test and site.roots[0].kind == "index"]
+        self.ends = {lookup.kids[1] for lookup in guarded if _is_an_end(lookup.kids[1])}
         self.edited = {edit.old for site in outline.sites for edit in site.edits}
         swaps = [edit for site in outline.sites for edit in site.edits if isinstance(edit, Swap)]
         self.packed = {swap.old for swap in swaps if swap.new.kind == "tuple" and swap.new.mentions(swap.old.key)}
@@ -68,14 +70,14 @@ class Matcher:
         companion = self.outline.companion
         if companion is None:
             return fit
-        is_around = companion.holds(self.outline.sites[0].roots[0])
         root = self.outline.sites[0].roots[0]
-        is_inside = root.statement.holds(companion)
-        nearby = fit.at[root].above() if is_around else local(fit.at[root].statement if is_inside else scope)
+        if companion.holds(root):
+            nearby = fit.at[root].above()
+        else:
+            nearby = local(fit.at[root].statement if root.statement.holds(companion) else scope)
         for node in nearby:
-            if node.is_under("delete") != companion.is_under("delete") or is_bound_here(companion) > is_bound_here(
-                node
-            ):
+            only_reads = is_bound_here(companion) and not is_bound_here(node)
+            if only_reads or node.is_under("delete") != companion.is_under("delete"):
                 continue
             if node.kind == companion.kind and self.match(companion, node, trial := fit.copy()):
                 return trial
@@ -85,7 +87,7 @@ class Matcher:
         first, *others = self.outline.tops[site]
         if not self.match(first, node, fit) or site.roots[0] not in fit.at:
             return None
-        if not (self._is_used_alike(site.roots[0], fit.at[site.roots[0]]) and self._has_lock(site, fit)):
+        if not (self._is_used_alike(site, fit.at[site.roots[0]]) and self._has_lock(site, fit)):
             return None
         for top in others:
             for later in node.siblings[node.place + 1 :]:
@@ -135,7 +137,7 @@ class Matcher:
         if hole not in self.packed:
             return False
         is_many = (self.source.definition(node) or node).kind in (*LISTS, *COMPREHENSIONS)
-        return is_many or is_bracketed(hole, self.before) > is_bracketed(node, self.source)
+        return is_many or (is_bracketed(hole, self.before) and not is_bracketed(node, self.source))
 
     def _is_another_function(self, hole: Node, node: Node) -> bool:
         """`os.path.split` is not the `split` of a string."""
@@ -152,17 +154,15 @@ class Matcher:
             return False  # a place in a list, and no key
         return _sql(old.value) in (None, _sql((node.kids[0] if node.kids else node).value))
 
-    def _is_used_alike(self, old: Node, node: Node) -> bool:
+    def _is_used_alike(self, site: Site, node: Node) -> bool:
         """A wrong result does no harm where it is thrown away, nor a wrong place to write where it is only read."""
+        old = site.roots[0]
         if (node.kind, node.value) == ("binop", "/") and old.kids[-1] not in self.kept and _cannot_be_zero(node):
             return False
-        news = [new for site in self.outline.sites for new in site.given]
+        news = [new for one in self.outline.sites for new in one.given]
         if old.scope.note and not node.scope.note and any(new.kind == "await" for new in news):
             return False
-        is_made_a_test = any(
-            new.kind == "compare" or (called(new) or new.value) in vocabulary.PREDICATES for new in news
-        )
-        if old.kind == "call" and is_condition(old) and is_made_a_test:
+        if site.is_made_a_test:
             return is_condition(node)
         if old.kind == "call" and old.kids[0].kind == "attr" and not self.before.is_fixed(old.kids[0]):
             is_replaced = old in self.edited or old.kids[0] in self.edited
@@ -190,6 +190,8 @@ class Matcher:
         return any(node.value == name and node.scope.kind != "func" for node in self.source.by_kind["name"])
 
     def _same(self, old: Node, node: Node, fit: Fit) -> bool:
+        if old in self.ends:
+            return _is_an_end(node)
         if old in self.outline.pinned:
             return bool(name_words(old) & name_words(node))
         if self.before.is_fixed(old):
@@ -283,6 +285,11 @@ class Matcher:
 
 def is_divisor(node: Node) -> bool:
     return node.parent is not None and node.parent.value in vocabulary.DIVISIONS and node.place == 1
+
+
+def _is_an_end(place: Node) -> bool:
+    """`0` or `-1`. An empty list lacks both."""
+    return [part.value for part in place.walk() if part.kind != "str"] in (["0"], ["-", "1"])
 
 
 def _cannot_be_zero(division: Node) -> bool:

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from core.patterns import vocabulary
-from core.patterns.tree import LITERALS, LOOPS, Node
+from core.patterns.tree import LITERALS, LOOPS, Node, called
 
 
 def literal_sort(node: Node) -> str:
@@ -43,8 +43,16 @@ def _is_a_shared_row(node: Node) -> bool:
     return outer == [("binop", "*"), ("list", ""), ("binop", "*")]
 
 
+def is_inexact(literal: Node) -> bool:
+    """The float in `Decimal(0.1)`."""
+    call = literal.parent.parent if literal.parent and literal.is_under("args") else None
+    return call is not None and called(call) == "Decimal" and literal_sort(literal) == "fraction"
+
+
 def stands_for_its_sort(literal: Node) -> bool:
     """In `status is "paid"` any text would be as wrong, and nothing else would."""
+    if is_inexact(literal):
+        return True
     return bool(literal_sort(literal)) and any(is_odd(up) for up in literal.above() if up.kind in ("compare", "logic"))
 
 

@@ -13,7 +13,8 @@ from core.patterns.sites import Site
 from core.patterns.source import Source, is_bound_here
 from core.patterns.tree import LITERALS, Node, called, dotted
 
-RARE = 3.0
+RARE = 3.0  # the weight of one uncommon word, which is enough by itself
+ODD = 2.0
 STRUCTURE = {
     **dict.fromkeys(("binop", "compare", "logic", "unary", "update", "index", "slice", "fstr", "ternary"), 0.5),
     **dict.fromkeys(("return", "raise", "if", "for", "while", "with", "try", "list", "dict", "set", "await"), 0.5),
@@ -65,10 +66,12 @@ class Outline:
         nodes = list(self.visible())
         holes = Counter(node.key for node in nodes if node not in self.kept and node.kind not in LITERALS)
         shared = sum(min(count - 1, 2) for count in holes.values())
-        kept = sum(self._weight(node) + 2 * is_odd(node) for node in nodes if node in self.kept)
+        kept = sum(self._weight(node) + (ODD if is_odd(node) else 0) for node in nodes if node in self.kept)
         # A ratio that is a statement's whole result is far rarer than a division.
         ratios = 1.5 * sum(site.guards_a_ratio and self.tops[site] != site.roots for site in self.sites)
-        return kept + shared + ratios + sum(map(_weight_of_the_change, self.sites))
+        starts_empty = any(origin.kind == "dict" and not origin.kids for origin in self.origins.values())
+        tallies = 1 if starts_empty and self.sites[0].is_a_tally else 0
+        return kept + shared + ratios + tallies + sum(map(_weight_of_the_change, self.sites))
 
     def _weight(self, node: Node) -> float:
         if node in self.awaited:
@@ -90,7 +93,7 @@ class Outline:
         if node.kind == "args" and node.parent and self.before.is_fixed(node.parent.kids[0]):
             return any(isinstance(edit, Splice) and edit.old is node for site in self.sites for edit in site.edits)
         if node.kind in ("binop", "update") and node.value in vocabulary.DIVISIONS:
-            return 1 + any(called(kid) == "len" or dotted(kid).endswith(".length") for kid in node.kids) / 2
+            return 1.5 if any(called(kid) == "len" or dotted(kid).endswith(".length") for kid in node.kids) else 1
         return STRUCTURE.get(node.kind, 0)
 
     def words(self) -> list[frozenset[str]]:
@@ -119,7 +122,11 @@ def _weight_of_the_change(site: Site) -> float:
         return RARE
     if site.lock:
         return 2
-    return 1.5 if is_dropped or is_made_optional or site.is_any_use else 0.5 * bool(site.test and root.kind == "attr")
+    if is_dropped or is_made_optional or site.is_any_use or site.is_made_a_test:
+        return 1.5
+    if site.role == "run" and root.kind == "assign" and any(new.kind == "with" for new in site.given):
+        return 1  # it is never closed
+    return 0.5 if site.test and root.kind == "attr" else 0
 
 
 def last_word(node: Node) -> str:
@@ -155,7 +162,8 @@ def shape(outline: Outline) -> str:
     text = "; ".join(dict.fromkeys(drawn(top) for tops in outline.tops.values() for top in tops))
     clauses = [f"{hole(key)} is {drawn(origin)}" for key, origin in outline.origins.items()]
     if other := outline.companion:
-        opening, closing = "del " * other.is_under("delete"), " = ..." * other.is_first_of("assign")
+        opening = "del " if other.is_under("delete") else ""
+        closing = " = ..." if other.is_first_of("assign") else ""
         clauses.append(f"the function also has {opening}{drawn(other)}{closing}")
     text += f", where {' and '.join(clauses)}" if clauses else ""
     for site in outline.sites:

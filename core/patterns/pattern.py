@@ -13,6 +13,7 @@ from core.patterns.drawing import needed_detail, outline
 from core.patterns.guards import is_looked_after
 from core.patterns.linking import linked
 from core.patterns.matching import Fit, Matcher
+from core.patterns.naming import named_as_after
 from core.patterns.outline import Detail, Outline, shape
 from core.patterns.repair import repaired
 from core.patterns.sites import Site, sites_of
@@ -58,12 +59,8 @@ class Pattern:
         text = repaired(drawn, self._after, source, fit)
         if text is None:
             return None
-        mended = Source(text, source.language)
-        return (
-            text
-            if len(_mistakes(drawn, mended, all_uses=True)) < len(_mistakes(drawn, source, all_uses=True))
-            else None
-        )
+        left, before = (len(_mistakes(drawn, one, all_uses=True)) for one in (Source(text, source.language), source))
+        return text if left < before else None
 
     def _found(self, source: Source) -> dict[Match, tuple[Outline, Fit]]:
         if source not in self._searched:
@@ -147,6 +144,9 @@ def _sides(before: str, after: str, language: str) -> tuple[Source, Source]:
     if old is None or new is None:
         raise TooGeneral(f"The code {'after' if old else 'before'} the fix does not parse as {language}.")
     undo_renames(old, new)
+    if text := named_as_after(old, new):
+        old, new = Source(text, language), Source(new.text, language)
+        undo_renames(old, new)
     return old, new
 
 

@@ -7,9 +7,10 @@ from core.patterns.changes import Edit, Splice, Swap
 from core.patterns.guards import testable
 from core.patterns.layout import CannotRepair, Change, applied, line_of, removal, with_brackets
 from core.patterns.matching import Fit
+from core.patterns.naming import named
 from core.patterns.outline import Outline
 from core.patterns.rewriting import Writer
-from core.patterns.sites import Site
+from core.patterns.sites import Site, data_in
 from core.patterns.source import Source, is_bound_here
 from core.patterns.tree import LOOPS, Node, called, within
 
@@ -50,7 +51,7 @@ class Repair:
     def changes(self) -> list[Change]:
         changes: list[Change] = []
         for site in self.sites:
-            self._settle_subjects(site)
+            naming = self._settle_subjects(site)
             edits = [change for edit in site.edits for change in self._edit(edit)]
             if site.splice is None:
                 changes += edits
@@ -58,20 +59,38 @@ class Repair:
                 changes.append(self._wrap(site, site.splice, edits))
             elif site.role == "run":
                 changes += self._replace(site, site.splice)
+            elif naming:
+                changes += [*naming, self._insert(site, site.splice, self.fit.at[site.roots[0]].statement)]
+            elif inline := self._inline(site, site.splice):
+                changes.append(inline)
             else:
-                changes.append(self._inline(site, site.splice) or self._insert(site, site.splice))
+                changes.append(self._insert(site, site.splice, self._neighbour(site, site.splice)))
         self.writer.check_nothing_is_lost()
         return [*self.writer.imports.changes(), *changes, *self._make_async()]
 
-    def _settle_subjects(self, site: Site) -> None:
+    def _settle_subjects(self, site: Site) -> list[Change]:
+        """Makes each of them something that a guard can test, and gives the changes that this takes."""
+        changes = []
         for subject in site.subjects:
             node = self.fit.bound.get(subject.key)
             if node and node.kind == "generatorexp":
                 if site.role != "before" or testable(node) is node:
                     raise CannotRepair
                 node = self.writer.bound[subject.key] = testable(node)
-            if node and any(part.kind == "call" for part in node.walk()):
-                raise CannotRepair  # a guard would make the call a second time
+            if node and any(part.kind == "call" and called(part) != "len" for part in node.walk()):
+                changes += self._name(site, subject, node)
+        return changes
+
+    def _name(self, site: Site, subject: Node, value: Node) -> list[Change]:
+        """A guard must not make a call a second time, so it tests a new variable."""
+        is_alone = [node for node in value.statement.walk() if node.key == value.key] == [value]
+        if not (
+            site.role == "before" and subject.kind == "name" and is_alone and self.fit.at[site.roots[0]].holds(value)
+        ):
+            raise CannotRepair
+        name = self.writer.free_name(subject.value)
+        self.writer.ready |= {new: (name, "") for new in within(site.given) if new.key == subject.key}
+        return named(value, name, self.source)
 
     def _inline(self, site: Site, splice: Splice) -> Change | None:
         """In a comprehension there is no room for `if test: return value`, so it becomes a conditional expression."""
@@ -146,9 +165,8 @@ class Repair:
             return [Change(line_end, line_end, f"{line},")]
         return [Change(end, end, f",{line}")]
 
-    def _insert(self, site: Site, splice: Splice) -> Change:
+    def _insert(self, site: Site, splice: Splice, statement: Node) -> Change:
         source = self.source
-        statement = self._neighbour(site, splice)
         indent = source.indent(statement.start)
         self._adapt_exits(splice, statement)
         text = indent + self.writer.write(splice.added, indent)
@@ -184,7 +202,9 @@ class Repair:
 
     def _read_by(self, splice: Splice) -> set[int]:
         read = (new for new in within(splice.added) if not new.is_first_of("assign"))
-        return {node.key for new in read if (node := self.writer.bound.get(new.key))}
+        values = [node for new in read if (node := self.writer.bound.get(new.key))]
+        operands = data_in([value for value in values if value.kind == "call"], self.source)
+        return {node.key for node in (*values, *operands)}
 
     def _binds(self, node: Node, keys: set[int]) -> bool:
         """Whether it may give one of these variables its value, or fill it."""

@@ -2,9 +2,10 @@
 
 import re
 from difflib import SequenceMatcher
+from itertools import count
 
 from core.patterns.imports import Imports
-from core.patterns.layout import CannotRepair, is_bracketed, moved, needed_rank, rank
+from core.patterns.layout import PRIMARY, CannotRepair, is_bracketed, moved, needed_rank, rank
 from core.patterns.matching import Fit, is_piece
 from core.patterns.outline import Outline
 from core.patterns.source import Source, is_bound_here
@@ -43,7 +44,11 @@ class Writer:
         text = self._text(new, bare=True)
         strength = rank(carried, self.source) if carried else rank(new, self.after)
         is_loose = "\n" in text and is_bracketed(new, self.after) and not is_bracketed(slot, self.source)
-        return f"({text})" if strength < needed_rank(slot, self.source) or (is_loose and strength < 90) else text
+        return f"({text})" if strength < needed_rank(slot, self.source) or (is_loose and strength < PRIMARY) else text
+
+    def free_name(self, wanted: str) -> str:
+        taken = {other.value for other in self.use.scope.walk() if other.kind == "name"}
+        return next(name for n in count(1) if (name := wanted if n == 1 else f"{wanted}_{n}") not in taken)
 
     def indent_for(self, old: str) -> str:
         depth = max(0, len(old) - len(self._old_indent))
@@ -99,7 +104,7 @@ class Writer:
             indent = self.indent_for(self.after.indent(slot.start))
             return moved(text, self.source.indent(node.start), indent, self.source.language)
         needed = needed_rank(slot, self.after)
-        is_loose = "\n" in text and rank(node, self.source) < 90 and not is_bracketed(slot, self.after)
+        is_loose = "\n" in text and rank(node, self.source) < PRIMARY and not is_bracketed(slot, self.after)
         return f"({text})" if not bare and (rank(node, self.source) < needed or is_loose) else text
 
     def _variable(self, node: Node) -> str:
@@ -107,15 +112,15 @@ class Writer:
         if defined := self._defined(node):
             return defined
         if name in self.after.variables and name not in self.before.names:
-            taken = {other.value for other in self.use.scope.walk() if other.kind == "name"}
             for parameter in self.after.by_kind["param"]:
                 if parameter.kids[0].value == name and parameter not in self.given:
                     return self._default_of(parameter)
-            return next(new for n in range(1, 99) if (new := name if n == 1 else f"{name}_{n}") not in taken)
+            return self.free_name(name)
         if name in self.source.names or name in AMBIENT or is_bound_here(node) or node.is_first_of("call"):
             return name
         if self.source.is_python and name.lower().strip("_") in ("log", "logger"):
-            self.imports.lines += [] if "logging" in self.source.imports else ["import logging"]
+            if "logging" not in self.source.imports:
+                self.imports.lines.append("import logging")
             return "logging"
         if not self.source.is_python and name not in self.before.names:
             return name  # one of the many that a browser or a runtime provides
@@ -153,6 +158,8 @@ class Writer:
         for old in self.taken:
             if old.kind in ("str", "text") and is_piece(old) and old in self.fit.at:
                 text = self._reword(text, old)
+            elif old.kind == "const" and self.before.of(old) == node.value and old in self.fit.at:  # put in quotes
+                text = text.replace(node.value, self.source.of(self.fit.at[old]))
         return text
 
     def _reword(self, text: str, old: Node) -> str:

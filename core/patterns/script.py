@@ -32,6 +32,7 @@ UNREAD = frozenset(
     {"comment", "type_annotation", "type_arguments", "type_parameters", "accessibility_modifier", "empty_statement"}
     | {"optional_chain", "hash_bang_line"}
 )
+KINDS_WITHOUT_TEXT = ("block", "list", "dict", "return", "continue", "break")
 SEEN_THROUGH = ("parenthesized_expression", "non_null_expression", "as_expression", "else_clause", "finally_clause")
 FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
 COMPARISONS = frozenset({"==", "===", "!=", "!==", "<", "<=", ">", ">=", "in", "instanceof"})
@@ -63,9 +64,6 @@ def read(node: SgNode) -> Node:
     if operator := node.field("operator"):
         return _operation(node, operator.text(), kids)
     return _made(node, kind, "" if kids or kind in KINDS_WITHOUT_TEXT else node.text(), kids)
-
-
-KINDS_WITHOUT_TEXT = ("block", "list", "dict", "return", "continue", "break")
 
 
 def _made(node: SgNode, kind: str, value: str, kids: list[Node], note: str = "") -> Node:

@@ -5,10 +5,12 @@ from typing import Literal
 
 from core.patterns import vocabulary
 from core.patterns.changes import Edit, Splice, Swap, given, is_logging, taken
+from core.patterns.oddities import is_condition
 from core.patterns.source import Source, is_bound_here
 from core.patterns.tree import LISTS, LITERALS, Node, called, common_ancestor, dotted, local, within
 
 PARTS = ("member", "args", "kw", "pair", "field", "text", "slice", "spread", "none", "params", "block", "items")
+DIVISOR = 5  # the highest risk that a use can have
 
 
 @dataclass(eq=False)
@@ -37,8 +39,12 @@ class Site:
         """Whether it keeps the old computation and makes it safer, where another edit computes something else."""
         swaps = [edit for edit in self.edits if isinstance(edit, Swap)]
         is_kept = all(swap.new.mentions(swap.old.key) or swap.old.kind in ("index", "update") for swap in swaps)
-        is_a_tally = self.roots[0].kind == "update" and self.roots[0].kids[0].kind == "index"
-        return is_kept and (self.role != "run" or is_a_tally)
+        return is_kept and (self.role != "run" or self.is_a_tally)
+
+    @property
+    def is_a_tally(self) -> bool:
+        """Whether `counts[key] += n` gave way to something that allows for a new key."""
+        return self.role == "run" and self.roots[0].kind == "update" and self.roots[0].kids[0].kind == "index"
 
     @property
     def is_copy(self) -> bool:
@@ -48,6 +54,12 @@ class Site:
             return False
         is_spread = [kid.kind for kid in edit.new.kids] == ["spread"]
         return (is_spread or called(edit.new) in vocabulary.COPIES) and edit.new.mentions(edit.old.key)
+
+    @property
+    def is_made_a_test(self) -> bool:
+        """Whether a call that stood as a condition gave way to a real test, as `s.find(x)` does to `x in s`."""
+        tests = (new.kind == "compare" or (called(new) or new.value) in vocabulary.PREDICATES for new in self.given)
+        return self.roots[0].kind == "call" and is_condition(self.roots[0]) and any(tests)
 
     @property
     def guards_a_ratio(self) -> bool:
@@ -117,7 +129,7 @@ def _of_expression(edits: list[Edit], before: Source, after: Source) -> Site:
 
 
 def _says_little(node: Node, source: Source) -> bool:
-    if node.kind in (*PARTS, *LITERALS, *LISTS, "name", "fstr") or node.is_first_of("call"):
+    if node.kind in (*PARTS, *LITERALS, *LISTS, "name", "fstr") or node.is_first_of("call") or node.is_under("param"):
         return True
     if node.kind == "attr" and node.kids[0].kind == "call":
         return False
@@ -190,15 +202,16 @@ def _riskiest(statements: list[Node], subjects: list[Node], source: Source) -> N
         is_derived = origin is not None and any(origin.mentions(key) for key in keys)
         if (node.key in keys or is_derived) and not is_bound_here(node):
             risk, use = _risk(node)
-            if node.key in keys or risk >= 5:
+            if node.key in keys or risk == DIVISOR:
                 uses.append((risk + sum(use.mentions(key) for key in keys), -node.start, use))
     return max(uses, key=lambda use: use[:2])[2] if uses else None
 
 
 def _risk(node: Node) -> tuple[int, Node]:
+    """How readily a bad value fails here, from 0 up to a divisor's, and the operation that would fail."""
     divided = next((up for up in node.above() if up.kind in ("binop", "update") and _divides_by(up, node)), None)
     if divided:
-        return 5, divided
+        return DIVISOR, divided
     parent = node.parent or node
     if parent.kind == "index":
         return 4, parent
@@ -217,18 +230,18 @@ def _divides_by(operation: Node, node: Node) -> bool:
 def _main_part(statements: list[Node], source: Source) -> Node | None:
     """The most telling operation in some statements, or else the first of them."""
 
-    def interest(node: Node) -> int:
-        if node.kind == "call":
-            is_rare = called(node) not in vocabulary.COMMON
-            is_library = source.is_fixed(node.kids[0])
-            return 1 + 2 * is_rare + 2 * is_library - (called(node) == "len") * 2
-        if node.kind == "binop":
-            return 4 * _divides_by(node, node.kids[1])
-        return 2 * (node.kind == "index" and not is_bound_here(node)) + (node.kind == "update") * 2
-
     parts = [part for statement in statements if not is_logging(statement) for part in local(statement)]
-    best = max(parts, key=interest, default=None)
-    return best if best and interest(best) else next(iter(statements), None)
+    best = max(parts, key=lambda part: _interest(part, source), default=None)
+    return best if best and _interest(best, source) else next(iter(statements), None)
+
+
+def _interest(node: Node, source: Source) -> int:
+    if node.kind == "call":
+        signs = [called(node) not in vocabulary.COMMON, source.is_fixed(node.kids[0]) and called(node) != "len"]
+        return 1 + 2 * sum(signs)
+    if node.kind == "binop":
+        return 4 if _divides_by(node, node.kids[1]) else 0
+    return 2 if node.kind == "update" or (node.kind == "index" and not is_bound_here(node)) else 0
 
 
 def is_awaiting(edit: Edit) -> bool:

@@ -94,6 +94,18 @@ def test_a_fix_that_is_retracted_or_set_aside_does_not_heal(project):
             "def mean(rows):\n    head = rows[0]\n    return head\n",
             "[]",
         ),
+        (
+            "def first(xs):\n    return xs[0]\n",
+            "def first(xs):\n    if not xs:\n        return None\n    return xs[0]\n",
+            "def mean(rows):\n    return rows[-1]\n",
+            "[]",
+        ),
+        (
+            "def rate(a, n):\n    return a / n\n",
+            "def rate(a, n):\n    if n == 0:\n        return 0\n    return a / n\n",
+            "def mean(rows):\n    return 1 / len(rows)\n",
+            "[]",
+        ),
         ("top = max(xs)\n", "top = max(xs, default=0)\n", "def mean(rows):\n    return 1 + max(rows)\n", "[]"),
     ],
 )
@@ -102,6 +114,22 @@ def test_a_pattern_too_plain_for_an_audit_still_fits_the_line_that_crashed(proje
     script = f"from stats import mean\nmean({call})\n"
     project.write(stats=stats, service=script, check=script)
     assert project.supervise().ending == "healed"
+
+
+WRAPPED = "from stats import mean\ntry:\n    mean([])\nexcept Exception as error:\n    raise RuntimeError from error\n"
+POOLED = (
+    "from concurrent.futures import ProcessPoolExecutor\nfrom stats import mean\n"
+    "if __name__ == '__main__':\n    ProcessPoolExecutor(1).submit(mean, []).result()\n"
+)
+
+
+@pytest.mark.parametrize(("service", "check"), [(WRAPPED, "true"), (POOLED, CHECK)], ids=["wrapped", "pooled"])
+def test_an_error_that_was_handed_on_is_healed_where_it_arose(project, service, check):
+    project.remember()
+    project.write(service=service)
+    outcome = project.supervise(check, reproduce=True)
+    assert (outcome.ending, project.stats) == ("healed", HEALED)
+    assert [(crash.exception, crash.path) for crash in outcome.crashes] == [("ZeroDivisionError", "stats.py")]
 
 
 def test_a_check_that_passes_on_the_bug_proves_nothing_but_the_reproducer_can(project):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from core.heal.excerpts import sides
 from core.heal.project import Refusal, require_not_a_test
 from core.heal.tracebacks import HEADING, cause_of, last_traceback
-from core.heal.vetting import vet
+from core.heal.vetting import vet, vet_generated
 
 WORK = "def load(rows):\n    mean = sum(rows) / len(rows)\n    store(mean)\n    return mean\n"
 
@@ -86,6 +86,11 @@ def test_a_patch_that_hides_the_crash_is_refused(old, new, words):
 )
 def test_a_patch_that_keeps_the_work_passes(old, new):
     assert vet(WORK, WORK.replace(old, new), 40) is None
+
+
+def test_a_models_patch_brings_in_nothing_that_only_hides_inside_a_word_of_the_fix():
+    with pytest.raises(Refusal, match="It uses os"):
+        vet_generated(WORK, f"import os\n{WORK}", "def f(costs):\n    return costs")
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ _OPTIONS = (
 _GUARDS_SOMETHING = re.compile(
     r"(?i)passw|secret|token|otp\b|nonce|salt|session|api_?key|signature|reset|invit|verif|\bpin\b|\bpwd?\b"
 )
+_ONLY_NAMES = re.compile(r"(?i)cache|etag|dedup")  # a digest that nobody gains by forging
 _FROM_OUTSIDE = re.compile(r"(?i)request|recv|cookie|upload|payload|untrusted|b64decode|message|\bbody\b")
 _OUR_WORDS = {
     "B006": "The default `{}` is changed or kept by the function.",
@@ -97,7 +98,9 @@ def _severity(unit: Unit, code: str, line: int, place: tuple[int, int]) -> Sever
         nearby = name + " " + unit.excerpt(max(first, line - 2), line)
         if code in ("S301", "S302"):
             return "high" if _FROM_OUTSIDE.search(nearby) else "medium"
-        return usual if _GUARDS_SOMETHING.search(nearby) else None if code == "S311" else "low"
+        if _GUARDS_SOMETHING.search(nearby):
+            return usual
+        return None if code == "S311" or _ONLY_NAMES.search(nearby) or is_test(unit.file.path) else "low"
     if code == "S108":
         return "low" if re.search(r"open\(|write", unit.lines[line - 1]) else None
     return usual if _matters(unit, code, line, place) else None
@@ -118,7 +121,7 @@ def _matters(unit: Unit, code: str, line: int, place: tuple[int, int]) -> bool:
         case "B015":
             return not (is_test(unit.file.path) and "raises" in unit.excerpt(line - 3, line))
         case "S103":  # others may run it, and not change it
-            return not re.fullmatch(r"0o7[45][45]", unit.text[slice(*place)])
+            return not re.fullmatch(r"0o[0-7][0145]{2}", unit.text[slice(*place)])
         case "S202":
             return not re.search(r"filter=(?!.fully)", unit.excerpt(line, line + 3))
     return True

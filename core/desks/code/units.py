@@ -59,7 +59,8 @@ class Unit:
         return next((one for one in reversed(self.functions) if one.first <= line <= one.last), None)
 
     def function_name(self, line: int) -> str:
-        return function.name if (function := self.function_at(line)) else ""
+        found = self.function_at(line)
+        return found.name if found else ""
 
     def file_line(self, line: int) -> int:
         return line + self._shift

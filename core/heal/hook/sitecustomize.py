@@ -26,8 +26,10 @@ def _note(error: BaseException) -> None:
     import json
     import traceback
 
-    calls = []
-    for frame, _ in list(traceback.walk_tb(error.__traceback__))[-50:]:
+    errors, calls = [error], []
+    while errors[-1].__cause__ is not None and errors[-1].__cause__ not in errors:
+        errors.append(errors[-1].__cause__)
+    for frame in [frame for one in errors for frame, _ in traceback.walk_tb(one.__traceback__)][-50:]:
         code, values = frame.f_code, frame.f_locals
         names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
         fields = getattr(values.get("self"), "__dict__", {}) if "self" in names else {}

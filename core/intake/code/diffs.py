@@ -8,7 +8,7 @@ from core.errors import BadInput
 from core.intake.code.files import CodeFile, lines_of
 from core.intake.code.languages import language_of
 
-_HEADER = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_HEADER = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 _NOWHERE = "/dev/null"
 
 
@@ -29,7 +29,8 @@ class Hunk:
                 changed.add(number)
             elif line[0] == "-" and not next((n for n in self.lines[place:] if n[0] != "-"), " ").startswith("+"):
                 changed |= {number - 1, number, number + 1}
-            number += line[0] != "-"
+            if line[0] != "-":
+                number += 1
         file = CodeFile.of(self.path, language_of(self.path, self.side("+")), self.side("+"))
         return file.model_copy(update={"first_line": self.start, "changed": sorted(changed), "snippet": not self.whole})
 
@@ -53,6 +54,8 @@ def read_diff(name: str, text: str) -> list[Hunk]:
             place = _read_hunk(name, lines, place, hunk)
             if new != _NOWHERE:
                 hunks.append(hunk)
+        elif new and re.match(r"@@ -\d", line):
+            raise BadInput(f"{name}, line {place}: this hunk's header is damaged. Make the diff again.")
     return hunks
 
 
@@ -69,7 +72,7 @@ def _read_hunk(name: str, lines: list[str], place: int, hunk: Hunk) -> int:
             break
         if line[0] != "\\":
             hunk.lines.append(line)
-            owed -= line[0] != "-"
+            owed -= 0 if line[0] == "-" else 1
         elif hunk.lines:
             hunk.lines[-1] = hunk.lines[-1].removesuffix("\n")
         place += 1

@@ -22,6 +22,7 @@ _PLACEHOLDER = re.compile(
 )
 _NO_SECRET = re.compile(
     r"^(?:\.{0,2}/|~/|https?://|\^|--?[a-z])|\.(?:txt|json|pem|key|html|ya?ml)$|^[a-z_]+(?:\.[a-zA-Z_]+){2,}$"
+    r"|^aws_[a-z_]+_(?:key|id|token)$"  # the name of a setting
 )
 
 

@@ -147,7 +147,7 @@ def _by_form(text: str) -> Iterator[_Span]:
     for pattern, kind in ((_IN_ADDRESS, "password in an address"), (_IN_HEADER, "token"), (_LOGIN, "password")):
         for found in pattern.finditer(text):
             if not is_placeholder(found["value"]):
-                example = found["value"].lower() in ("password", "pass", "passwd", "pwd", "pw")
+                example = found["value"].lower() in ("password", "pass", "passwd", "pwd", "pw", "token")
                 yield _Span(*found.span("value"), "" if example else kind)
 
 

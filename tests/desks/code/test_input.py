@@ -206,9 +206,10 @@ def test_the_command_serves_ci_and_never_edits_its_input(tmp_path, monkeypatch):
         ("a.py", b"\x7fELF\0\0\0", "binary"),
         ("a.zip", b"PK\x03\x04 cut short", "corrupt"),
         ("a.diff", b"some words\n", "not a unified diff"),
+        ("a.diff", b"--- a/x.py\n+++ b/x.py\n@@ -1 +" + b"9" * 5000 + b" @@\n+x\n", "header is damaged"),
         ("a.py", b"x = 1\n" * 400_000, "over the limit"),
     ],
-    ids=["empty", "binary", "zip", "diff", "large"],
+    ids=["empty", "binary", "zip", "diff", "header", "large"],
 )
 def test_bad_input_names_its_cause(name, data, cause):
     with pytest.raises(api.BadInput, match=cause):

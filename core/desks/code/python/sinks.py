@@ -151,8 +151,8 @@ class Sinks:
     def _asks_for_a_shell(self, keyword: ast.keyword) -> bool:
         if keyword.arg:
             return keyword.arg == "shell" and getattr(keyword.value, "value", None) is True
-        options = self._values.look(keyword.value)
-        return any(_SHELL_OPTION.search(self._unit.source(node)) for node in (keyword.value, *options.steps))
+        written = [self._unit.source(keyword.value), *map(self._unit.source, self._values.look(keyword.value).steps)]
+        return any(map(_SHELL_OPTION.search, written))
 
     def _code(self, call: ast.Call, name: str, text: ast.expr, state: State) -> None:
         value = self._values.look(text)
