@@ -1,18 +1,19 @@
-"""pitch, record, outcome, flag"""
+"""pitch, record, and deals outcome and flag"""
 
-import sys
-from datetime import datetime
+from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from core import api
 from core.cli.answers import Out, run_desk
-from core.cli.common import Compare, Json, NoMemory, Workspace, catch_up, emit, pairs
+from core.cli.common import Compare, Json, NoMemory, Workspace, day_option, emit_recorded, pairs, upload_of
 
 commands = typer.Typer()
 recording = typer.Typer()
+deals = typer.Typer(help="What became of the deals in the portfolio, and their red flags.", no_args_is_help=True)
+commands.add_typer(deals, name="deals")
 
 Company = Annotated[str | None, typer.Option(help="The company's name, where the deck's is missed or misread.")]
 Description = Annotated[str | None, typer.Option(help="What the company sells, and to whom.")]
@@ -20,11 +21,11 @@ Outcome = Annotated[
     Literal["passed", "invested", "active", "exited", "written_off"],
     typer.Option(help="invested is the same as active."),
 ]
-On = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="When it happened. Default: today.")]
+On = Annotated[date | None, day_option("When it happened. Default: today.")]
 Amount = Annotated[str | None, typer.Option(help="What the fund invested, such as 250K.")]
 Returned = Annotated[str | None, typer.Option(help="All the money that came back.")]
 Currency = Annotated[str | None, typer.Option(help="Default: the amount's sign, else the deal's or the deck's.")]
-Lesson = Annotated[str | None, typer.Option()]
+Lesson = Annotated[str | None, typer.Option(help="What the fund should remember of it.")]
 
 
 @commands.command()
@@ -43,9 +44,9 @@ def pitch(
     as_json: Json = False,
 ) -> None:
     """Audit a pitch."""
-    upload = api.Upload("The input", sys.stdin.buffer.read()) if str(file) == "-" else api.Upload.of(file)
     corrections = pairs(figures, "--set", "NAME=VALUE")
-    case = api.pitch.corrected(api.pitch.read(upload), corrections, company, description, stage)
+    deck = api.pitch.read(upload_of(file))
+    case = api.pitch.corrected(deck, corrections, company=company, description=description, stage=stage)
     run_desk(api.connect(workspace), case, no_memory, compare, out, as_json)
 
 
@@ -66,10 +67,12 @@ def record(
     """Say what happened after a report: a pass or an investment, and later its outcome."""
     caller = api.connect(workspace)
     happened = _happened(outcome, on, amount=amount, returned=returned, currency=currency, lesson=lesson)
-    _done(caller, api.pitch.record(caller, report_id, happened, company, description), as_json)
+    emit_recorded(
+        caller, api.pitch.record(caller, report_id, happened, company=company, description=description), as_json
+    )
 
 
-@commands.command()
+@deals.command()
 def outcome(
     key: Annotated[str, typer.Argument(metavar="KEY")],
     outcome: Outcome,
@@ -84,10 +87,10 @@ def outcome(
     """Record the outcome of any deal in the portfolio."""
     caller = api.connect(workspace)
     happened = _happened(outcome, on, amount=amount, returned=returned, currency=currency, lesson=lesson)
-    _done(caller, api.pitch.update(caller, key, happened), as_json)
+    emit_recorded(caller, api.pitch.update(caller, key, happened), as_json)
 
 
-@commands.command()
+@deals.command()
 def flag(
     key: Annotated[str, typer.Argument(metavar="KEY")],
     code: Annotated[str, typer.Argument(metavar="FLAG", help="Such as solo_founder.")],
@@ -97,14 +100,9 @@ def flag(
 ) -> None:
     """Confirm that a past investment had a red flag."""
     caller = api.connect(workspace)
-    _done(caller, api.pitch.confirm_flag(caller, key, code, confirmed=not dismiss), as_json)
+    emit_recorded(caller, api.pitch.confirm_flag(caller, key, code, confirmed=not dismiss), as_json)
 
 
-def _happened(outcome: str, on: datetime | None, **rest: str | None) -> "api.pitch.Happened":
-    given = {"outcome": "active" if outcome == "invested" else outcome, "on": on and on.date()}
+def _happened(outcome: str, on: date | None, **rest: str | None) -> "api.pitch.Happened":
+    given = {"outcome": "active" if outcome == "invested" else outcome, "on": on}
     return api.pitch.Happened.model_validate(given | rest)
-
-
-def _done(caller: api.Caller, record: api.Record[Any], as_json: bool) -> None:
-    catch_up(caller)
-    emit(as_json, record.to_json(), f"Recorded as {record.key}. {record.body.account()}")

@@ -1,39 +1,33 @@
 """The Pitch audit's own calls, offered as `api.pitch`."""
 
 from collections.abc import Callable, Mapping
-from typing import get_args
-
-from pydantic import ValidationError
 
 from core.desks.pitch import outcomes
-from core.desks.pitch.case import Pitch
+from core.desks.pitch.case import STAGES, Pitch, stage_named
 from core.desks.pitch.figures.metrics import METRICS
 from core.desks.pitch.figures.sheet import typed_figure
 from core.desks.pitch.flags import FLAGS
 from core.desks.pitch.outcomes import Happened
 from core.desks.pitch.records import OUTCOME_WORDS, Investment, company_label
 from core.desks.pitch.terms import key_terms
-from core.desks.pitch.thresholds import Stage
 from core.errors import BadInput, MemoryUnavailable
-from core.evidence import clock
 from core.evidence.records import Draft, Record
 from core.evidence.redaction import redact
 from core.evidence.report import Report
 from core.intake.documents import SUFFIXES, read_document
 from core.intake.files import Upload
-from core.intake.importers import as_bad_input
 from core.ledger.changes import changing
 from core.ledger.records import Records
 from core.workflows import answering
 from core.workflows.demo import examples
-from core.workflows.wiring import Caller
+from core.workflows.wiring import Caller, label_counts, stored
 
 __all__ = [
     "FLAGS", "METRICS", "OUTCOME_WORDS", "STAGES", "SUFFIXES", "Happened", "Investment", "Pitch", "confirm_flag",
     "corrected", "nearest", "prepared_case", "read", "record", "recorded_from", "update", "waiting",
 ]  # fmt: skip
 
-STAGES: tuple[str, ...] = get_args(Stage)
+_NEAREST = 5
 
 
 def read(deck: Upload | str) -> Pitch:
@@ -51,14 +45,13 @@ def corrected(
     corrects: str | None = None,
 ) -> Pitch:
     """The case with an analyst's corrections. `corrects` is the id of the report that they were made on."""
-    known = {name.casefold(): name for name in STAGES}
-    if stage and stage.casefold() not in known:
+    if stage and not stage_named(stage):
         raise BadInput(f"There is no stage {stage}. The stages are: {', '.join(STAGES)}.")
     changes = {
         "corrections": case.corrections | dict(figures or {}),
         "company": (company or "").strip() or case.company,
         "subject": redact(" ".join((description or "").split())) or case.subject,
-        "stage": known[stage.casefold()] if stage else case.stage,
+        "stage": stage_named(stage) if stage else case.stage,
         "corrects": case.corrects or corrects,
     }
     for name, typed in (figures or {}).items():
@@ -67,13 +60,11 @@ def corrected(
 
 
 def record(
-    caller: Caller, report_id: str, happened: Happened, company: str | None = None, description: str | None = None
+    caller: Caller, report_id: str, happened: Happened, *, company: str | None = None, description: str | None = None
 ) -> Record[Investment]:
     """Say what happened after an audit. Said again for the same report, it revises the same record."""
     caller.require("analyst", "pitch")
-    report = answering.report(caller, report_id).report
-    if report.desk != "pitch":
-        raise BadInput(f"{report_id} is not a pitch's report. For an invoice, use: precedent ap decide {report_id}")
+    report = answering.report_at(caller, "pitch", report_id).report
     workspace = caller.required_workspace()
     store = Records(workspace)
     company = (company or "").strip() or report.details["company"]
@@ -82,48 +73,49 @@ def record(
         on_record += [r for r in store.find(Investment, company_label(company or "")) if r not in on_record]
         before = outcomes.deal_of(report, happened, company, on_record)
         deal = before.body if before else outcomes.new_deal(report, company, description)
-        deal = _checked(lambda: outcomes.updated(deal, happened, clock.today(), report.details["currency"]))
+        deal = outcomes.updated(deal, happened, report.details["currency"])
         deal = deal.model_copy(update={"report": deal.report or report_id})
         key = before.key if before else deal.natural_key()
         if not before and store.get(Investment, key):  # another deal of that day, perhaps a retracted one
             key = f"{key}-{report_id}"
         if changes.save([Draft(key, deal, f"what happened after {report_id}")], "what happened").erased:
             raise BadInput(f"The record {key} was erased, and cannot be made again.")
-    return _stored(caller, key)
+    return _saved(caller, key)
 
 
 def nearest(caller: Caller, report: Report) -> list[Record[Investment]]:
-    """The five deals closest to a pitch that are not among its precedents, for a person to judge."""
+    """The few deals closest to a pitch that are not among its precedents, for a person to judge."""
     caller.require("viewer", "pitch")
     history, _ = answering.lane(caller, memory=True, save=False)
     assert history
     [hits] = history.like(Investment, [" ".join(key_terms(report.details["subject"], report.details["company"]))])
     if not history.complete:
         raise MemoryUnavailable(history.use([]).note)
-    return [hit.record for hit in hits if hit.record.key not in report.memory.precedents][:5]
+    return [hit.record for hit in hits if hit.record.key not in report.memory.precedents][:_NEAREST]
 
 
 def prepared_case(caller: Caller) -> Pitch:
+    """The example that the tour shows."""
     caller.require("analyst", "pitch")
     return read(Upload.of(examples("pitch")[0]))
 
 
 def waiting(caller: Caller) -> list[str]:
+    """What waits for a person, a line for each kind."""
     caller.require("viewer", "pitch")
-    counts = Records(caller.required_workspace()).count_labels(Investment, "suggested:")
-    return [f"Red flags that a lesson suggests, to confirm: {sum(counts.values()):,}"] * bool(counts)
+    suggested = sum(label_counts(caller, Investment, "suggested:").values())
+    return [f"Red flags that a lesson suggests, to confirm: {suggested:,}"] if suggested else []
 
 
 def recorded_from(caller: Caller, report_id: str) -> Record[Investment] | None:
+    """The deal that was recorded after this report."""
     caller.require("viewer", "pitch")
-    return next(iter(Records(caller.required_workspace()).find(Investment, f"report:{report_id}")), None)
+    return next(iter(stored(caller, Investment, f"report:{report_id}")), None)
 
 
 def update(caller: Caller, key: str, happened: Happened) -> Record[Investment]:
     """Record the outcome of any deal in the portfolio."""
-    return _revise(
-        caller, key, lambda deal: _checked(lambda: outcomes.updated(deal, happened, clock.today())), "what happened"
-    )
+    return _revise(caller, key, lambda deal: outcomes.updated(deal, happened), "what happened")
 
 
 def confirm_flag(caller: Caller, key: str, flag: str, confirmed: bool = True) -> Record[Investment]:
@@ -136,17 +128,10 @@ def _revise(caller: Caller, key: str, edit: Callable[[Investment], Investment], 
     caller.require("analyst", "pitch")
     with changing(caller.required_workspace(), caller.actor) as changes:
         changes.revise(Investment, key, edit, why, source=f"an entry by {caller.actor}")
-    return _stored(caller, key)
+    return _saved(caller, key)
 
 
-def _stored(caller: Caller, key: str) -> Record[Investment]:
+def _saved(caller: Caller, key: str) -> Record[Investment]:
     found = Records(caller.required_workspace()).get(Investment, key)
     assert found
     return found
-
-
-def _checked(make: Callable[[], Investment]) -> Investment:
-    try:
-        return make()
-    except ValidationError as error:
-        raise as_bad_input(error) from None

@@ -1,9 +1,11 @@
 from datetime import date
 
 from core import api
+from core.desks.pitch.case import PitchThresholds
 from core.desks.pitch.first_read import first_read
 from core.desks.pitch.report import conclude
-from core.desks.pitch.thresholds import PitchThresholds
+from core.evidence import clock
+from core.ledger.books import Books
 from core.workflows.demo import SEEDS
 
 MATCH, NO_MATCH, BROKEN = (api.Upload.of(path) for path in api.examples("pitch"))
@@ -15,7 +17,8 @@ OPENING = (
 
 def read(deck, corrections=None, **limits):
     case = api.pitch.corrected(api.pitch.read(deck), corrections)
-    return first_read(case, PitchThresholds(**limits), today=date(2026, 12, 25))
+    with clock.as_of(date(2026, 12, 25)):
+        return first_read(case, PitchThresholds(**limits), Books(None))
 
 
 def audit(deck, corrections=None, **limits):

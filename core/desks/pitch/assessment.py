@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
+from core.desks.pitch.case import PitchThresholds
 from core.desks.pitch.deck import Deck, Passage
 from core.desks.pitch.figures.sheet import Sheet
-from core.desks.pitch.thresholds import PitchThresholds
 from core.evidence.findings import Finding, Source, working
 from core.evidence.report import Basis, Tone
 
@@ -31,10 +31,9 @@ class Topic:
 REVENUE_MODEL = Topic(
     "revenue_model", PRODUCT, "how it makes money", "Who pays, how much, and how often?",
     r"\b(?:subscription\b|(?:sells?|buys?|pays?|through|via|monthly|annual|paid) (?:\S+ ){0,3}subscriptions"
-    r"|commissions?|take[- ]rate|freemium|SaaS|we (?:charge|earn|sell|take|bill)"
-    r"|customers pay|per[- ]seat"
-    r"|licen[cs](?:e|ing) fees?|(?:transaction|monthly|annual|service|success|platform) fees?|fee (?:per|on)"
-    r"|advertising revenue"
+    r"|commissions?|take[- ]rate|freemium|SaaS|we (?:charge|earn|sell|take|bill)|customers pay|per[- ]seat"
+    r"|licen[cs](?:e|ing) fees?|(?:transaction|monthly|annual|service|success|platform) fees?|fee (?:per|on)|for a fee"
+    r"|(?:pays?|priced|billed|charged) (?:per|by the|monthly|annually)|royalt(?:y|ies)|advertising revenue"
     r"|interchange|mark-?up|(?:revenue|business) model(?::| is)|moneti[sz]e\w* (?:through|via|by|with)"
     r"|revenue (?:comes|from))",
     heading="model", figures=("price", "mrr", "arr", "revenue"),
@@ -42,8 +41,8 @@ REVENUE_MODEL = Topic(
 TOPICS = [
     Topic(
         "team", TEAM, "who the team is", "Who are the founders, and are they full time?",
-        r"\b(?:co-?founders?|founders?|founded by|CEO|CTO|COO|builder|our team"
-        r"|team of)\b", heading="team", essential=True,
+        r"\b(?:co-?founders?|founders?|founded by|CEO|CTO|COO|builder|our team|team of)\b",
+        heading="team", essential=True,
     ),
     Topic(
         "experience", TEAM, "the team's experience", "What has this team done that fits it for this market?",
@@ -90,24 +89,35 @@ _ALONE = re.compile(
     r"\b(?:(?:solo|sole|single|lone|only)[- ](?:technical )?(?:founder|builder|entrepreneur)|solo-founded|founding solo"
     r"|(?:one[- ](?:person|man|woman)) (?:team|company|show|startup)|team of one|just me|no co-?founders?"
     r"|(?:looking|searching) for an? (?:\w+ )?co-?founder|founders?: ?(?:1|one)(?![\w,])|one founder(?=[.,;]|$)"
-    r"|(?:founded|started|built|building|run|running) (?:\w+ ){1,3}(?:alone|solo(?! [a-z]+(?:er|eur)s?\b)"
-    r"|on (?:my|her|his) own|by (?:my"
-    r"|her|him)self)"
+    r"|(?:founded|started|built|building|run|running) (?:\w+ ){1,3}"
+    r"(?:alone|solo(?! [a-z]+(?:er|eur)s?\b)|on (?:my|her|his) own|by (?:my|her|him)self)"
+    r"|(?:I|she|he|founder) works? alone|(?:am|is|and) (?:the|its|our) only (?:full-time )?(?:employee|person)"
     r"|founder[^.]{0,25}\bsolo)\b",
     re.IGNORECASE,
 )
-_NOT_OF_US = re.compile(r"(?i)\b(?:not|never|unlike|for|helps?|serves?|every|each|any|no longer|was) (?:an? |the )?$")
+_NOT_OF_US = re.compile(
+    r"(?i)(?:n['’]t|\b(?:not|never|unlike|for|helps?|serves?|every|each|any|no longer|was)) (?:an? |the )?$"
+)
 _SEVERAL = re.compile(r"(?i)co-?found|founders|founding team|\bC[TOPSM]O\b|\bfounded by [^.]*(?:\band\b|&)")
 _MODEL = r"(?:(?:revenue|business|pricing) model|moneti[sz]\w+|way to make money|make money|plans? to charge|pricing)"
+_NOT_YET = (
+    r"(?:(?:\w+n['’]t|not)(?: yet)?|yet to) "
+    r"(?:have|decided?|settled?|found|find|chosen|(?:figured?|work(?:ed)?) out|thought about|focused|focusing)"
+)
 _NO_MODEL = re.compile(
-    r"\b(?:no|without an?|(?:n['’]t|not)(?: yet)? (?:have|decided|settled|found|chosen|figured out|worked out"
-    r"|thought about"
-    rf"|focused|focusing)(?: an?| on| on an?| how to| how we will)?) (?:\w+ ){{0,2}}{_MODEL}"
+    rf"\b(?:no|without an?|{_NOT_YET}(?: an?| on| on an?| how to| how we will)?) (?:\w+ ){{0,2}}{_MODEL}"
     rf"|{_MODEL}(?: model| strategy| plan)?(?::| \|| is| remains| will be| comes?| can)? (?:still |yet )?"
     rf"(?:none|TBD|later|wait|undecided|unclear|to be (?:determined|decided)|not (?:yet )?(?:decided|defined|set))"
     rf"|(?:figure|work|sort) out (?:\w+ ){{0,3}}{_MODEL}|{_MODEL} (?:\w+ ){{0,2}}later",
     re.IGNORECASE,
 )
+# Too loose to say what the revenue model is, and enough to keep us from saying that there is none.
+_MONEY_CHANGES_HANDS = (
+    r"(?<!not )(?<!n't )(?<!never )(?<!no )\b(?:pays?|paying|paid|charges?|bill(?:s|ed)|priced|sells?"
+    r"|sold (?:to|as)|rents?|leases?|leased|licen[cs]e[sd]?|reimbursed|sponsors?|sponsorships?|earns?)\b(?! nothing)"
+)
+_OF_PAYING_CUSTOMERS = ("cac", "ltv", "ltv_cac", "payback", "margin", "top_customer")
+_NOT_ABOUT_US = ("competition", "problem", "market")
 _OTHERS = re.compile(r"\b(?:competit\w+|rivals?|incumbents?|others?|alternatives?|players|they|them)\b", re.IGNORECASE)
 _US = re.compile(r"\b(?:we|our|us)\b", re.IGNORECASE)
 
@@ -146,7 +156,7 @@ def _coverage(topic: Topic, deck: Deck, figures: Sheet) -> Finding:
 
 
 def _solo_founder(deck: Deck) -> Iterator[Finding]:
-    ours = [p for p in deck.passages if p.topic not in ("competition", "problem", "market")]
+    ours = [p for p in deck.passages if p.topic not in _NOT_ABOUT_US]
     for passage in ours:
         match = _ALONE.search(passage.text)
         if match and not _NOT_OF_US.search(passage.text[: match.start()]):
@@ -170,8 +180,9 @@ def _no_revenue_model(deck: Deck, figures: Sheet) -> Iterator[Finding]:
             yield Finding("no_revenue_model", text, Basis.INPUT, [passage.source], PRODUCT, "flag")
             return
     # To say that rivals lack one is to claim one, so that is an omission and no flag.
-    planned = any(reading.name == "price" for reading in figures.readings)
-    if not (mentions or planned or _evidence_of(REVENUE_MODEL, deck, figures)):
+    implied = any(reading.name in ("price", *_OF_PAYING_CUSTOMERS) for reading in figures.readings)
+    hinted = deck.saying(_MONEY_CHANGES_HANDS, outside=(*_NOT_ABOUT_US, "team"))
+    if not (mentions or implied or hinted or _evidence_of(REVENUE_MODEL, deck, figures)):
         text = "The deck shows no revenue model: no price, no revenue and nobody who pays."
         searched = _searched(deck, "a price, revenue or a way of charging")
         yield Finding("no_revenue_model", text, Basis.COMPUTED, [searched], PRODUCT, "flag")

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 
+from core.desks.pitch.case import PitchThresholds
 from core.desks.pitch.flags import FLAGS
 from core.desks.pitch.records import Investment
 from core.evidence.beliefs import Belief, Status, belief_id
+from core.ledger.books import Books
 from core.memory.history import History
 
-_ENOUGH = 3
+_ENOUGH = 3  # deals that ended; fewer are anecdotes
 
 
 def flag_id(code: str) -> str:
@@ -23,7 +25,7 @@ def is_believed(outcomes: Mapping[str, int]) -> bool:
     return bool(outcomes.get("written_off") or outcomes.get("exited"))
 
 
-def beliefs(history: History) -> list[Belief]:
+def beliefs(history: History, _limits: PitchThresholds, _books: Books) -> list[Belief]:
     portfolio = history.counts(Investment, "outcome:")
     return [_belief(code, history, portfolio) for code in FLAGS if is_believed(flag_outcomes(code, history))]
 
@@ -32,7 +34,8 @@ def _belief(code: str, history: History, portfolio: Mapping[str, int]) -> Belief
     deals = history.labelled(Investment, f"flag:{code}")
     lost = [deal for deal in deals if deal.body.outcome == "written_off"]
     exited = [deal for deal in deals if deal.body.outcome == "exited"]
-    ended, all_lost = len(lost) + len(exited), portfolio.get("written_off", 0)
+    ended = len(lost) + len(exited)
+    all_lost = portfolio.get("written_off", 0)
     all_ended = all_lost + portfolio.get("exited", 0)
     status: Status = "established" if ended >= _ENOUGH else "emerging"
     if exited and len(lost) * all_ended <= all_lost * ended:  # no worse than the portfolio as a whole

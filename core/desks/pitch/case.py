@@ -1,9 +1,39 @@
-"""A pitch, with whatever the analyst has corrected in its reading."""
+"""A pitch, with whatever the analyst has corrected in its reading, and what a fund sets for itself."""
 
-from typing import ClassVar
+from decimal import Decimal
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from core.desks.contract import Case
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from core.desks.contract import Case, Thresholds, typed_amount
+from core.intake.amounts import read_currency
+from core.intake.columns import fold
 from core.intake.documents import Document
+
+Stage = Literal["pre-seed", "seed", "series A", "series B", "later"]
+STAGES: tuple[str, ...] = get_args(Stage)
+
+
+def stage_named(typed: str) -> str | None:
+    """`Series-A` and `series_a` are `series A`."""
+    return next((stage for stage in STAGES if fold(stage) == fold(typed)), None)
+
+
+def _listed(value: Any) -> Any:
+    return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+
+def _stages(value: Any) -> Any:
+    return [stage_named(item) or item for item in _listed(value)] if isinstance(value, str) else value
+
+
+def _currency(value: str) -> str:
+    if code := read_currency(value):
+        return code
+    raise ValueError("is not a currency; use a code such as USD")
+
+
+Cheque = Annotated[Annotated[Decimal, Field(gt=0)] | None, BeforeValidator(typed_amount)]
 
 
 class Pitch(Case):
@@ -15,3 +45,43 @@ class Pitch(Case):
     stage: str | None = None
     corrections: dict[str, str] = {}  # a figure's name, and its value as typed; "none" drops it
     corrects: str | None = None  # the first report on this deck, where this is a recomputation
+
+
+class PitchThresholds(Thresholds):
+    """The mandate, and where each check draws the line."""
+
+    stages: Annotated[list[Stage], BeforeValidator(_stages)] = Field(
+        default=[], title="Stages we invest at", description="None chosen means any stage."
+    )
+    excluded_sectors: Annotated[list[str], BeforeValidator(_listed)] = Field(
+        default=[], title="Excluded sectors", description="Words such as gambling, looked for in what the company does."
+    )
+    min_cheque: Cheque = Field(
+        default=None, title="Smallest cheque", description="A round smaller than this is outside the mandate."
+    )
+    max_cheque: Cheque = Field(default=None, title="Largest cheque", description="Such as 750K or 1.5M.")
+    currency: Annotated[str, AfterValidator(_currency)] = Field(default="USD", title="Currency of the cheques")
+    min_round_share: float = Field(
+        default=10, ge=0, le=100, title="Least share of a round, %",
+        description="A round is outside the mandate if the largest cheque is less of it than this.",
+    )  # fmt: skip
+    min_runway_months: float = Field(default=18, ge=0, le=120, title="Least runway after the raise, months")
+    min_ltv_cac: float = Field(default=3, ge=0, le=100, title="Least LTV/CAC")
+    max_payback_months: float = Field(default=18, gt=0, le=120, title="Longest CAC payback, months")
+    max_burn_multiple: float = Field(default=3, gt=0, le=100, title="Highest burn multiple")
+    max_customer_share: float = Field(default=30, gt=0, le=100, title="Largest customer's share of revenue, %")
+    tolerance: float = Field(
+        default=2, ge=0, le=50, title="Tolerance, %",
+        description="How far two figures may differ, on top of their own rounding.",
+    )  # fmt: skip
+    decline_at_flags: int = Field(default=4, ge=1, le=20, title="Flags that make a decline")
+    min_words: int = Field(
+        default=30, ge=0, le=1000, title="Fewest words to judge",
+        description="A shorter pitch with fewer than two figures is too thin.",
+    )  # fmt: skip
+
+    @model_validator(mode="after")
+    def _cheques_in_order(self) -> Self:
+        if self.min_cheque and self.max_cheque and self.min_cheque > self.max_cheque:
+            raise ValueError("the smallest cheque is above the largest")
+        return self

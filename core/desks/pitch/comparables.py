@@ -1,6 +1,5 @@
 """The fund's own deals that are like this one, and what became of them."""
 
-import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,11 +14,12 @@ from core.evidence.figures import plain, show_money, show_number
 from core.evidence.findings import Finding, recorded, working
 from core.evidence.records import Record
 from core.evidence.report import Basis, Tone
+from core.evidence.wording import shorten
 from core.memory.history import History, Hit
 
 SECTION = "Comparable cases"
-SHOWN = 8
-_CANDIDATES = 40
+SHOWN = 8  # in full; the rest are named
+_CANDIDATES = 40  # of the nearest in meaning; shared wording cannot lift one from further down
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,24 @@ class Comparable:
         result = None if deal.result is None else plain(deal.result)
         about = {"key": self.record.key, "why": self.why, "result": result, "same_company": self.same_company}
         return about | deal.model_dump(mode="json", include=fields)
+
+
+@dataclass(frozen=True)
+class Total:
+    currency: str | None
+    deals: list[Record[Investment]]
+
+    @property
+    def invested(self) -> Decimal:
+        return sum((deal.body.amount or Decimal(0) for deal in self.deals), Decimal(0))
+
+    @property
+    def returned(self) -> Decimal:
+        return sum((deal.body.returned or Decimal(0) for deal in self.deals), Decimal(0))
+
+    def to_json(self) -> dict[str, Any]:
+        amounts = {"invested": plain(self.invested), "returned": plain(self.returned)}
+        return {"currency": self.currency, "deals": len(self.deals), **amounts}
 
 
 def passing(terms: str, hits: Sequence[Hit[Investment]], portfolio: int) -> list[Comparable]:
@@ -70,7 +88,7 @@ def describe(comparables: Sequence[Comparable], profile: Profile, outcomes: Mapp
     deals = [comparable.record for comparable in others]
     sources = [recorded(record) for record in deals]
     if rest := deals[SHOWN:]:
-        names = "; ".join(f"{record.body.company} ({OUTCOME_WORDS[record.body.state]})" for record in rest)
+        names = "; ".join(record.body.with_outcome() for record in rest)
         yield Finding("more_comparables", f"Also comparable: {names}.", Basis.RECORDED, sources[SHOWN:], SECTION)
 
     ours = Counter(record.body.state for record in deals)
@@ -81,39 +99,16 @@ def describe(comparables: Sequence[Comparable], profile: Profile, outcomes: Mapp
         )
         counted = working("Counted from the records, without deals that were passed on. Counts are not odds.")
         yield Finding("comparable_outcomes", text, Basis.COMPUTED, [*sources, counted], SECTION)
-    for currency, total in totals(deals).items():
-        paid, back = (show_money(amount, currency) for amount in (total.invested, total.returned))
-        text = (
-            f"The {len(total.deals)} comparable that ended cost {paid} and returned {back}: "
-            f"{_net(total.returned - total.invested, currency)}."
-        )
-        steps = " + ".join(f"({show_money(deal.body.result or Decimal(0), currency)})" for deal in total.deals)
-        if len(total.deals) > 1:
-            yield Finding(
-                "comparable_totals", text, Basis.COMPUTED, [*map(recorded, total.deals), working(steps)], SECTION
-            )
+    yield from (_total(total) for total in totals(deals) if len(total.deals) > 1)
 
 
-@dataclass(frozen=True)
-class Total:
-    deals: list[Record[Investment]]
-
-    @property
-    def invested(self) -> Decimal:
-        return sum((deal.body.amount or Decimal(0) for deal in self.deals), Decimal(0))
-
-    @property
-    def returned(self) -> Decimal:
-        return sum((deal.body.returned or Decimal(0) for deal in self.deals), Decimal(0))
-
-
-def totals(deals: Sequence[Record[Investment]]) -> dict[str | None, Total]:
+def totals(deals: Sequence[Record[Investment]]) -> list[Total]:
     """Of the deals whose result is known, one total for each currency."""
-    by_currency: dict[str | None, Total] = defaultdict(lambda: Total([]))
+    by_currency: dict[str | None, list[Record[Investment]]] = defaultdict(list)
     for deal in deals:
         if deal.body.result is not None:
-            by_currency[deal.body.currency].deals.append(deal)
-    return dict(by_currency)
+            by_currency[deal.body.currency].append(deal)
+    return [Total(currency, ended) for currency, ended in by_currency.items()]
 
 
 def invested(outcomes: Mapping[str, int]) -> int:
@@ -127,7 +122,7 @@ def tally(outcomes: Mapping[str, int]) -> str:
 
 def _one(comparable: Comparable, profile: Profile) -> Finding:
     deal = comparable.record.body
-    does = textwrap.shorten(deal.description.rstrip("."), 110, placeholder="…")
+    does = shorten(deal.description.rstrip("."), 110)
     parts = [
         f"{deal.company} is already on record."
         if comparable.same_company
@@ -152,7 +147,15 @@ def _one(comparable: Comparable, profile: Profile) -> Finding:
     return Finding(code, " ".join(parts), Basis.RECORDED, sources, SECTION, tone)
 
 
+def _total(total: Total) -> Finding:
+    paid, back = (show_money(amount, total.currency) for amount in (total.invested, total.returned))
+    net = _net(total.returned - total.invested, total.currency)
+    text = f"The {len(total.deals)} comparable that ended cost {paid} and returned {back}: {net}."
+    steps = " + ".join(f"({show_money(deal.body.result or Decimal(0), total.currency)})" for deal in total.deals)
+    return Finding("comparable_totals", text, Basis.COMPUTED, [*map(recorded, total.deals), working(steps)], SECTION)
+
+
 def _net(result: Decimal, currency: str | None) -> str:
-    return (
-        f"a {'loss' if result < 0 else 'gain'} of {show_money(abs(result), currency)}" if result else "the money back"
-    )
+    if not result:
+        return "the money back"
+    return f"a {'loss' if result < 0 else 'gain'} of {show_money(abs(result), currency)}"

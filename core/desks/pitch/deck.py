@@ -8,8 +8,8 @@ from core.intake.documents import Block, Document
 
 _TOPICS = {
     "plans": r"(?:financial |revenue |\d.year )?(?:projections?|forecasts?|outlook)|roadmap|financial plan"
-    r"|targets|goals"
-    r"|use of (?:funds|proceeds)|(?:next|upcoming|future) \w+(?: months)?|where we(?:'re| are) going|(?:the )?plan",
+    r"|targets|goals|use of (?:funds|proceeds)|(?:next|upcoming|future) \w+(?: months)?"
+    r"|where we(?:'re| are) going|(?:the )?plan",
     "competition": r"competit\w+(?: \w+)?|alternatives|landscape|comparables|comps",
     "team": r"(?:founding |leadership |management )?team|(?:co-?)?founders?|leadership|management|who we are"
     r"|advis[eo]rs",

@@ -2,12 +2,11 @@
 
 from core.desks.contract import Desk
 from core.desks.pitch import beliefs, model_read, report
-from core.desks.pitch.case import Pitch
+from core.desks.pitch.case import Pitch, PitchThresholds
 from core.desks.pitch.first_read import first_read
-from core.desks.pitch.importer import INVESTMENTS
+from core.desks.pitch.importers import INVESTMENTS
 from core.desks.pitch.records import Evaluation, Investment
 from core.desks.pitch.replay import REPLAY
-from core.desks.pitch.thresholds import PitchThresholds
 
 DESK = Desk(
     case=Pitch,
@@ -15,11 +14,11 @@ DESK = Desk(
     kinds=[Investment, Evaluation],
     importers={Investment.kind: INVESTMENTS},
     export_heading="Investment committee memo",
-    first_read=lambda case, limits, _books: first_read(case, limits),
+    first_read=first_read,
     conclude=report.conclude,
     assessments=report.evaluations,
     question=model_read.question,
     take_answer=model_read.take_answer,
-    beliefs=lambda history, _limits, _books: beliefs.beliefs(history),
+    beliefs=beliefs.beliefs,
     replay=REPLAY,
 )

@@ -1,10 +1,10 @@
 """The deck alone, with no history."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
 
 from core.desks.pitch.assessment import PRODUCT, TOPICS, assess
-from core.desks.pitch.case import Pitch
+from core.desks.pitch.case import Pitch, PitchThresholds
 from core.desks.pitch.checks import run_checks
 from core.desks.pitch.deck import Deck, read_deck
 from core.desks.pitch.figures.sentences import Context
@@ -12,11 +12,11 @@ from core.desks.pitch.figures.sheet import Sheet, read_figures
 from core.desks.pitch.flags import FLAGS
 from core.desks.pitch.mandate import check_mandate
 from core.desks.pitch.profile import Profile, read_profile
-from core.desks.pitch.thresholds import PitchThresholds
 from core.evidence import clock
 from core.evidence.figures import find_figures
 from core.evidence.findings import Finding, working
 from core.evidence.report import Basis
+from core.ledger.books import Books
 
 FIGURES, QUESTIONS, READING = "Figures", "Questions for the founders", "About this file"
 _LEAST_FIGURES = 2
@@ -38,10 +38,10 @@ class FirstRead:
         return list(dict.fromkeys(f.code for f in self.findings if f.tone == "flag" and f.code in FLAGS))
 
 
-def first_read(case: Pitch, limits: PitchThresholds, today: date | None = None) -> FirstRead:
+def first_read(case: Pitch, limits: PitchThresholds, _books: Books) -> FirstRead:
     deck = read_deck(case.document)
     profile = read_profile(deck, case)
-    context = Context(today or clock.today(), profile.company)
+    context = Context(clock.today(), profile.company)
     figures = read_figures(deck, context, case.corrections)
     too_thin = deck.words < limits.min_words and len(figures.current) < _LEAST_FIGURES
 
@@ -64,25 +64,16 @@ def _questions(findings: list[Finding]) -> list[Finding]:
     return [Finding("question", questions[code], Basis.COMPUTED, f.sources, QUESTIONS) for code, f in causes.items()]
 
 
-def _figures(figures: Sheet) -> list[Finding]:
-    findings = [
-        Finding(
-            "figure",
-            f"{reading.title}: {reading.shown}{', as corrected' * reading.corrected}",
-            Basis.INPUT,
-            [reading.source],
-            FIGURES,
-        )
-        for reading in figures.current.values()
-    ]
-    projections = [reading for reading in figures.readings if reading.status == "projected"]
-    return findings + [
-        Finding("projection", f"Projected, so not checked. {r.title}: {r.shown}", Basis.INPUT, [r.source], FIGURES)
-        for r in projections[:_MOST_LISTED]
-    ]
+def _figures(figures: Sheet) -> Iterator[Finding]:
+    for reading in figures.current.values():
+        text = f"{reading.title}: {reading.shown}{', as corrected' if reading.corrected else ''}"
+        yield Finding("figure", text, Basis.INPUT, [reading.source], FIGURES)
+    for reading in figures.projections[:_MOST_LISTED]:
+        text = f"Projected, so not checked. {reading.title}: {reading.shown}"
+        yield Finding("projection", text, Basis.INPUT, [reading.source], FIGURES)
 
 
-def _unassigned(deck: Deck, figures: Sheet) -> list[Finding]:
+def _unassigned(deck: Deck, figures: Sheet) -> Iterator[Finding]:
     """Sentences with money in them that gave no figure, so that the analyst sees what the rules passed over."""
     read = "\n".join(reading.source.quote for reading in figures.readings)
     passed_over = [
@@ -92,25 +83,18 @@ def _unassigned(deck: Deck, figures: Sheet) -> list[Finding]:
         and any(figure.currency for figure in find_figures(passage.text))
         and passage.text not in read
     ]
-    text = (
-        f"Passages with an amount that was taken for no figure: {len(passed_over)}. Open them, and add any that matter."
-    )
-    return (
-        [Finding("unassigned_amounts", text, Basis.INPUT, passed_over[:_MOST_LISTED], FIGURES)] if passed_over else []
-    )
+    if passed_over:
+        text = f"Passages with an amount that was taken for no figure: {len(passed_over)}."
+        text += " Open them, and add any that matter."
+        yield Finding("unassigned_amounts", text, Basis.INPUT, passed_over[:_MOST_LISTED], FIGURES)
 
 
-def _about_the_file(case: Pitch, deck: Deck) -> list[Finding]:
-    findings = []
+def _about_the_file(case: Pitch, deck: Deck) -> Iterator[Finding]:
     if deck.instructions:
         text = "The deck holds text that gives orders to an automated reader. It was left out of the audit."
-        sources = [passage.source for passage in deck.instructions[:5]]
-        findings.append(Finding("embedded_instruction", text, Basis.INPUT, sources, READING, "caution"))
+        sources = [passage.source for passage in deck.instructions[:_MOST_LISTED]]
+        yield Finding("embedded_instruction", text, Basis.INPUT, sources, READING, "caution")
     if unread := ", ".join(case.document.unread):
         text = f"Only a picture, and so not read: {unread}. Add any figure from there as a correction."
-        findings.append(
-            Finding(
-                "unread_pages", text, Basis.COMPUTED, [working(f"No text on {unread}.", "search")], READING, "caution"
-            )
-        )
-    return findings
+        searched = working(f"No text on {unread}.", "search")
+        yield Finding("unread_pages", text, Basis.COMPUTED, [searched], READING, "caution")

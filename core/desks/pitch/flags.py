@@ -13,7 +13,7 @@ class Flag:
     wording: str  # in a red_flags cell or a lesson
 
 
-_WRONG = r"(?:overstated|inflated|exaggerated|misstated|wrong|mismatch|did(?: not|n't) add up)"
+_WRONG = r"(?:overstated|inflated|exaggerated|misstated|wrong|mismatch|did(?: not|n['’]t) add up)"
 FLAGS = {
     "solo_founder": Flag(
         "solo founder",
@@ -25,7 +25,7 @@ FLAGS = {
         "no revenue model",
         "Who will pay, how much, and what shows that they will?",
         r"(?:no|without an?|lacked an?|never (?:had|found) an?|unclear) (?:\w+ )?(?:revenue|business) model"
-        r"|(?:no|never|not|n't|failed to|unclear) (?:\w+ ){0,4}moneti[sz]\w+|no way to (?:charge|make money)",
+        r"|(?:no|never|not|\w+n['’]t|failed to|unclear) (?:\w+ ){0,4}moneti[sz]\w+|no way to (?:charge|make money)",
     ),
     "dominant_customer": Flag(
         "one dominant customer",
@@ -42,7 +42,7 @@ FLAGS = {
     "weak_unit_economics": Flag(
         "weak unit economics",
         "What do CAC and retention look like by cohort and by channel?",
-        r"(?:weak|poor|bad|negative|broken) unit economics|unit economics (?:never|did not|didn't)"
+        r"(?:weak|poor|bad|negative|broken) unit economics|unit economics (?:never|did not|didn['’]t)"
         r"|lost money on (?:every|each)|CAC (?:\w+ ){0,2}(?:exceeded|above|too high|never paid)",
     ),
     "high_burn_multiple": Flag(
@@ -87,7 +87,7 @@ FLAGS = {
     ),
 }
 _WORDINGS = {code: re.compile(rf"\b(?:{flag.wording})", re.IGNORECASE) for code, flag in FLAGS.items()}
-_DENIED = re.compile(r"\b(?:not|never|n't|avoided|unlike)\b (?:\w+ ){0,2}$", re.IGNORECASE)
+_DENIED = re.compile(r"\b(?:not|never|\w+n['’]t|avoided|unlike)\b (?:\w+ ){0,2}$", re.IGNORECASE)
 
 
 def flags_in(text: str) -> set[str]:

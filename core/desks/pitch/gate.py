@@ -8,10 +8,10 @@ FLOOR = 0.57  # for a portfolio of 25 of ordinary breadth
 WORDING_WEIGHT = 0.2  # more would find as many of the labelled pairs, and fewer that are put in other words
 
 _USUAL_SIZE, _LEAST_SIZE = 25, 5
-_SIZE_SLOPE = 0.065
+_SIZE_SLOPE = 0.065  # how far the floor falls as the portfolio shrinks by a factor of e
 _USUAL_CROWDING, _MOST_CROWDING = 0.14, 0.45
 _CROWDING_WEIGHT = 0.5
-_POSSIBLE_MATCHES = 3
+_POSSIBLE_MATCHES = 3  # the nearest few may be true matches, so they do not count as crowding
 
 
 def score(similarity: float, overlap: float) -> float:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
+from core.desks.pitch.case import PitchThresholds
 from core.desks.pitch.figures.sheet import Sheet
 from core.desks.pitch.profile import Profile
-from core.desks.pitch.thresholds import PitchThresholds
 from core.evidence.figures import show_money, show_number
 from core.evidence.findings import Finding, Source, working
 from core.evidence.report import Basis, Tone
@@ -67,20 +67,20 @@ def _cheque(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
     ]
     rule = f"The fund writes cheques {' '.join(bounds)}."
     share = most / asked.value * 100 if most else Decimal(100)
+    tone: Tone = "flag"
     if asked.currency not in (None, limits.currency):
+        tone = "note"
         text = (
             f"The round is in {asked.currency} and the fund's cheques in {limits.currency}, so they were not compared."
         )
-        yield _finding("note", text, rule, asked.source)
     elif least and asked.value < least:
-        yield _finding(
-            "flag", f"The whole round of {asked.shown} is below the fund's smallest cheque.", rule, asked.source
-        )
+        text = f"The whole round of {asked.shown} is below the fund's smallest cheque."
     elif share < Decimal(str(limits.min_round_share)):
         text = (
             f"The fund's largest cheque is {show_number(share)}% of this {asked.shown} round; it wants "
             f"{limits.min_round_share:g}%."
         )
-        yield _finding("flag", text, rule, asked.source)
     else:
-        yield _finding("ok", f"A round of {asked.shown} suits the fund's cheques.", rule, asked.source)
+        tone = "ok"
+        text = f"A round of {asked.shown} suits the fund's cheques."
+    yield _finding(tone, text, rule, asked.source)

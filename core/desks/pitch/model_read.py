@@ -16,13 +16,14 @@ from core.desks.pitch.first_read import FIGURES, QUESTIONS
 from core.errors import BadInput
 from core.evidence.figures import find_figures
 from core.evidence.findings import Findings, Source, quoted
-from core.evidence.report import Basis, Report
+from core.evidence.report import Basis, Report, Tone
+from core.evidence.rules import rules_in
 from core.evidence.verifier import contains, unsupported
 from core.llm.model import Answer, Question
-from core.llm.schema import Citation
+from core.llm.schema import Citation, Sentence
 
 _PASSAGE = 500  # characters; small enough that a citation points at something
-_MOST_REMARKS = 15
+_MOST_REMARKS = 15  # a few more than were asked for are let through
 _FIRST = ("team", "market", "product", "model", "traction", "ask")
 _SECTIONS = {
     "team": assessment.TEAM,
@@ -46,10 +47,8 @@ Under figures, list any of these that the pitch states as its own actual value t
 that state it: {missing}."""
 
 
-class Remark(BaseModel):
+class Remark(Sentence):
     topic: Literal["team", "market", "product", "question", "history", "caution"]
-    text: str = Field(max_length=1500)
-    sources: list[Citation]
 
 
 class ProposedFigure(BaseModel):
@@ -68,7 +67,7 @@ def question(case: Pitch, report: Report) -> Question[PitchReading] | None:
     if report.verdict == "too_thin":
         return None
     cited = [(claim, Source.of(item)) for claim in report.claims for item in report.cited_by(claim)]
-    rules = [source for claim, source in cited if claim.code == "standing_rule"]
+    rules = rules_in(report)
     deals = [source for claim, source in cited if claim.section == comparables.SECTION and source.record]
     flags = [Source(Basis.COMPUTED, claim.text, "the audit") for claim in report.claims if claim.tone == "flag"]
     passages = list(_passages(case))
@@ -86,7 +85,7 @@ def take_answer(answer: Answer[PitchReading], report: Report, findings: Findings
         if (blind and on_record) or (remark.topic == "history" and not on_record):
             findings.withheld += 1
             continue
-        tone: Literal["caution", "note"] = "caution" if remark.topic == "caution" else "note"
+        tone: Tone = "caution" if remark.topic == "caution" else "note"
         findings.add_generated(
             f"model_{remark.topic}", remark.text, remark.sources, offered, _SECTIONS[remark.topic], tone
         )

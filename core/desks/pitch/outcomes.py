@@ -6,12 +6,14 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from core.desks.pitch.flags import FLAGS
+from core.desks.pitch.flags import FLAGS, flags_in
 from core.desks.pitch.records import Investment, Outcome
 from core.errors import BadInput
+from core.evidence.clock import happened_on
 from core.evidence.records import Record
 from core.evidence.report import Report
-from core.intake.amounts import Amount, decimal_mark, read_amount, read_currency, sign_fits
+from core.intake.amounts import Amount, read_currency, read_typed, sign_fits
+from core.intake.validation import validated
 
 _ENDINGS = ("exited", "written_off")
 
@@ -42,7 +44,7 @@ def deal_of(
         return None
     if len(candidates := held or ended) > 1:
         keys = ", ".join(record.key for record in candidates)
-        raise BadInput(f"{company} has several rounds on record: {keys}. Record each with: precedent outcome KEY")
+        raise BadInput(f"{company} has several rounds on record: {keys}. Record each with: precedent deals outcome KEY")
     return next(iter(candidates), None)
 
 
@@ -60,59 +62,66 @@ def new_deal(report: Report, company: str | None, description: str | None) -> In
     )
 
 
-def updated(deal: Investment, happened: Happened, today: date, usual_currency: str | None = None) -> Investment:
-    ending = happened.outcome in _ENDINGS
-    if happened.on and happened.on > today:
-        raise BadInput(f"{happened.on} is in the future. Record only what has happened.")
-    if happened.outcome == "passed" and happened.amount:
+def updated(deal: Investment, happened: Happened, usual_currency: str | None = None) -> Investment:
+    passed = happened.outcome == "passed"
+    if passed and happened.amount:
         raise BadInput("A deal that was passed on has no amount.")
-    if happened.outcome == "passed" and deal.amount and not deal.report:
+    if passed and deal.amount and not deal.report:
         raise BadInput(f"The fund invested in {deal.company}. If that is wrong, retract the record.")
-    amounts = {name: _amount(name, text) for name in ("amount", "returned") if (text := getattr(happened, name))}
-    changes: dict[str, Any] = {name: amount.value for name, amount in amounts.items()}
-    if amounts or happened.currency:
-        changes["currency"] = _currency(deal, happened, amounts, usual_currency)
-    same = happened.outcome == deal.outcome
-    if ending:
-        changes["outcome_on"] = happened.on or (deal.outcome_on if same else today)
-    else:
-        is_news = deal.outcome in ("passed", None) and not same and not (deal.outcome is None and deal.report is None)
-        changes |= {"invested_on": happened.on or (today if is_news else deal.invested_on), "outcome_on": None}
-    if not same and "returned" not in changes and (deal.outcome in _ENDINGS or happened.outcome == "passed"):
-        changes["returned"] = None  # it belonged to the outcome that this one replaces
-    if happened.outcome == "passed":
-        changes |= {"amount": None, "currency": None}
-    lesson = " ".join((happened.lesson or "").split()) or deal.lesson
-    return Investment.model_validate(deal.model_dump() | changes | {"outcome": happened.outcome, "lesson": lesson})
+    told = {"outcome": happened.outcome, "lesson": " ".join((happened.lesson or "").split()) or deal.lesson}
+    changes = told | _dates(deal, happened) | _amounts(deal, happened, usual_currency)
+    return validated(Investment, deal.model_dump() | changes)
 
 
 def with_flag(deal: Investment, code: str, confirmed: bool) -> Investment:
     if code not in FLAGS:
         raise BadInput(f"There is no red flag {code}. The flags are: {', '.join(FLAGS)}.")
     dismissed = [other for other in deal.dismissed_flags if other != code]
-    kept = [text for text in deal.red_flags if text != FLAGS[code].title]
     if confirmed:
+        kept = [text for text in deal.red_flags if text != FLAGS[code].title]
         return deal.model_copy(update={"red_flags": [*kept, FLAGS[code].title], "dismissed_flags": dismissed})
-    return deal.model_copy(update={"red_flags": kept, "dismissed_flags": [*dismissed, code]})
+    kept = [text for text in deal.red_flags if flags_in(text) != {code}]
+    deal = deal.model_copy(update={"red_flags": kept, "dismissed_flags": [*dismissed, code]})
+    if code in deal.flags:
+        raise BadInput(
+            f"{deal.company}'s own record shows this flag, in its founders, revenue_model or red_flags. Correct that."
+        )
+    return deal
 
 
-def _amount(name: str, text: str) -> Amount:
-    try:
-        return read_amount(text.strip(), decimal_mark([(text, name)], ","))
-    except (ValueError, BadInput):
-        raise BadInput(f"{name}: {text!r} is not a clear amount. Write it like 250000, 250K or $1.2M.") from None
+def _dates(deal: Investment, happened: Happened) -> dict[str, Any]:
+    """With no day given it is today, unless this only says again what the record says already."""
+    day = happened_on(happened.on)
+    is_new = happened.outcome != deal.outcome
+    if happened.outcome in _ENDINGS:
+        return {"outcome_on": day if happened.on or is_new else deal.outcome_on}
+    # An imported deal with no outcome was made long ago. One from an audit, or one that was passed on, is made now.
+    decided_now = is_new and (deal.outcome == "passed" or (deal.outcome is None and deal.report is not None))
+    return {"invested_on": day if happened.on or decided_now else deal.invested_on, "outcome_on": None}
+
+
+def _amounts(deal: Investment, happened: Happened, usual_currency: str | None) -> dict[str, Any]:
+    typed = {"amount": happened.amount, "returned": happened.returned}
+    amounts = {name: read_typed(name, text) for name, text in typed.items() if text}
+    changes: dict[str, Any] = {name: amount.value for name, amount in amounts.items()}
+    if amounts or happened.currency:
+        changes["currency"] = _currency(deal, happened, amounts, usual_currency)
+    passed = happened.outcome == "passed"
+    if happened.outcome != deal.outcome and (deal.outcome in _ENDINGS or passed):
+        changes.setdefault("returned", None)  # it belonged to the outcome that this one replaces
+    return changes | {"amount": None, "currency": None} if passed else changes
 
 
 def _currency(deal: Investment, happened: Happened, amounts: dict[str, Amount], usual: str | None) -> str | None:
+    """That of an amount which stays, else the one given, else the first that the amounts' signs fit."""
     given = read_currency(happened.currency) if happened.currency else None
     if happened.currency and not given:
         raise BadInput(f"{happened.currency} is not a currency. Use a code such as USD.")
     signs = [amount.sign for amount in amounts.values() if amount.sign]
     keeps_an_amount = any(getattr(deal, name) is not None for name in {"amount", "returned"} - amounts.keys())
     fixed = deal.currency if keeps_an_amount else None
-    for currency in filter(
-        None, [fixed] if fixed else [given] if given else [deal.currency, usual, *map(read_currency, signs)]
-    ):
+    candidates = [fixed or given] if fixed or given else [deal.currency, usual, *map(read_currency, signs)]
+    for currency in filter(None, candidates):
         if given in (None, currency) and all(sign_fits(sign, currency) for sign in signs):
             return currency
     if given or signs:

@@ -1,18 +1,23 @@
 """What the fund's history adds to the first read."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from core.desks.pitch import comparables
 from core.desks.pitch.beliefs import flag_id, flag_outcomes, is_believed
+from core.desks.pitch.comparables import Comparable
+from core.desks.pitch.figures.metrics import title_of
 from core.desks.pitch.first_read import FirstRead
 from core.desks.pitch.flags import FLAGS
 from core.desks.pitch.records import OUTCOME_WORDS, Evaluation, Investment, company_label
-from core.evidence.figures import find_figures, plain
+from core.evidence.beliefs import set_aside
+from core.evidence.figures import find_figures
 from core.evidence.findings import Finding, Source, recorded, working
 from core.evidence.records import Record
 from core.evidence.report import Basis
+from core.evidence.rules import standing_rule
+from core.evidence.wording import capital, counted, joined, some
 from core.memory.history import History
 
 SAME_FLAG, EVALUATED, RULES = "Same red flag, other business", "Evaluated before", "Standing rules"
@@ -34,53 +39,45 @@ def consult(read: FirstRead, history: History) -> Precedent:
     outcomes = history.counts(Investment, "outcome:")
     portfolio = sum(outcomes.values())
     matches = comparables.find_comparables(read.profile, history, portfolio)
-    past = Precedent(keys=[match.record.key for match in matches])
-    others = [match.record for match in matches if not match.same_company]
     if matches:
-        past.findings += comparables.describe(matches, read.profile, outcomes)
-        past.summary = "This company is already on record. " * (len(others) < len(matches))
-        if others:
-            more = f" and {len(others) - 3} more" if len(others) > 3 else ""
-            past.summary += f"Comparable on record: {', '.join(record.body.company for record in others[:3])}{more}."
+        findings = list(comparables.describe(matches, read.profile, outcomes))
     else:
-        past.findings += _no_match(read, history, portfolio)
-        past.summary = NO_MATCH if any(f.code == "no_comparable" for f in past.findings) else ""
+        findings = list(_no_match(read, history, portfolio))
+    past = Precedent(findings, [match.record.key for match in matches], summary=_summary(matches, findings, history))
 
-    if not history.complete:
-        past.summary = f"{past.summary} The fund's history could not be searched in full.".strip()
-
-    suggestions = [(code, r) for code in read.flags for r in history.labelled(Investment, f"suggested:{code}", _NAMED)]
     for code in read.flags:
         if review := history.set_aside(flag_id(code)):
             text = (
                 f"A manager {review.body.action} what was learned of the flag {FLAGS[code].title}, so it is left out."
             )
-            past.findings.append(Finding("belief_set_aside", text, Basis.RECORDED, [recorded(review)], SAME_FLAG))
-        elif found := list(_same_flag(code, history, outcomes)):
-            past.findings += found
-            past.beliefs += [flag_id(code)] * is_believed(flag_outcomes(code, history))
+            past.findings.append(set_aside(review, text, SAME_FLAG))
+        else:
+            past.findings += _same_flag(code, history, outcomes)
+            if is_believed(flag_outcomes(code, history)):
+                past.beliefs.append(flag_id(code))
+    suggestions = [(code, r) for code in read.flags for r in history.labelled(Investment, f"suggested:{code}", _NAMED)]
     past.findings += [_suggestion(code, record) for code, record in suggestions]
     invested = any(match.same_company and match.record.body.outcome != "passed" for match in matches)
     past.findings += _evaluated_before(read, history, invested)
-    past.findings += [
-        Finding("standing_rule", f"{rule.body.text} (Not checked by code.)", Basis.RECORDED, [recorded(rule)], RULES)
-        for rule in history.rules("pitch")
-    ]
+    past.findings += [standing_rule(rule, RULES) for rule in history.rules("pitch")]
+    totals = comparables.totals([match.record for match in matches if not match.same_company])
     past.details = {
         "comparables": [match.to_json() for match in matches],
-        "totals": [
-            {
-                "currency": currency,
-                "deals": len(total.deals),
-                "invested": plain(total.invested),
-                "returned": plain(total.returned),
-            }
-            for currency, total in comparables.totals(others).items()
-        ],
+        "totals": [total.to_json() for total in totals],
         "portfolio": outcomes,
         "suggested_flags": [{"key": r.key, "company": r.body.company, "flag": code} for code, r in suggestions],
     }
     return past
+
+
+def _summary(matches: Sequence[Comparable], findings: Sequence[Finding], history: History) -> str:
+    others = [match.record.body.company for match in matches if not match.same_company]
+    return joined(
+        "This company is already on record." if len(others) < len(matches) else "",
+        f"Comparable on record: {some(others, 3)}." if others else "",
+        NO_MATCH if any(finding.code == "no_comparable" for finding in findings) else "",
+        "" if history.complete else "The fund's history could not be searched in full.",
+    )
 
 
 def _no_match(read: FirstRead, history: History, portfolio: int) -> Iterator[Finding]:
@@ -88,11 +85,10 @@ def _no_match(read: FirstRead, history: History, portfolio: int) -> Iterator[Fin
         return
     if portfolio and not read.profile.terms:
         text = "The deck does not say what the company does, so the portfolio was not searched. Add it as a correction."
-        yield Finding(
-            "no_subject", text, Basis.COMPUTED, [working("No description was found.", "search")], comparables.SECTION
-        )
+        sources = [working("No description was found.", "search")]
+        yield Finding("no_subject", text, Basis.COMPUTED, sources, comparables.SECTION)
         return
-    searched = f"Compared with the {portfolio:,} deals on record, and none is close enough."
+    searched = f"Compared with the {counted(portfolio, 'deal')} on record, and none is close enough."
     sources = [*read.profile.subject[:2], working(searched if portfolio else "No deals are on record yet.", "search")]
     yield Finding("no_comparable", NO_MATCH, Basis.COMPUTED, sources, comparables.SECTION)
 
@@ -101,23 +97,20 @@ def _same_flag(code: str, history: History, outcomes: Mapping[str, int]) -> Iter
     counts = flag_outcomes(code, history)
     if not (total := comparables.invested(counts)):
         return
-    named = [
-        r
-        for r in history.labelled(Investment, f"flag:{code}", _NAMED + counts.get("passed", 0))
-        if r.body.outcome != "passed"
-    ]
-    names = "; ".join(f"{r.body.company} ({OUTCOME_WORDS[r.body.state]})" for r in named[:_NAMED])
+    flagged = history.labelled(Investment, f"flag:{code}", _NAMED + counts.get("passed", 0))
+    named = [record for record in flagged if record.body.outcome != "passed"][:_NAMED]
+    names = "; ".join(record.body.with_outcome() for record in named)
     text = (
-        f"{FLAGS[code].title[0].upper()}{FLAGS[code].title[1:]}: {names}{'; and others' * (total > _NAMED)}. "
+        f"{capital(FLAGS[code].title)}: {names}{'; and others' if total > _NAMED else ''}. "
         f"Of these {total:,}: {comparables.tally(counts)}. "
         f"Of the portfolio's {comparables.invested(outcomes):,}: {comparables.tally(outcomes)}."
     )
-    yield Finding("same_red_flag", text, Basis.RECORDED, [_without_amounts(r, code) for r in named[:_NAMED]], SAME_FLAG)
+    yield Finding("same_red_flag", text, Basis.RECORDED, [_without_amounts(r, code) for r in named], SAME_FLAG)
 
 
 def _suggestion(code: str, record: Record[Investment]) -> Finding:
     text = (
-        f"Unconfirmed: the lesson of {record.body.company} ({OUTCOME_WORDS[record.body.state]}) suggests the same "
+        f"Unconfirmed: the lesson of {record.body.with_outcome()} suggests the same "
         f"flag, {FLAGS[code].title}. It counts once a person confirms it."
     )
     return Finding("suggested_red_flag", text, Basis.COMPUTED, [_without_amounts(record, None)], SAME_FLAG)
@@ -129,9 +122,9 @@ def _without_amounts(record: Record[Investment], flag: str | None) -> Source:
     for figure in reversed(find_figures(lesson)):
         if figure.unit == "plain" and (figure.currency or figure.value > _UNLIKE_A_LOSS):
             lesson = f"{lesson[: figure.start]}[…]{lesson[figure.end :]}"
-    flagged = f" Red flag: {FLAGS[flag].title}." if flag else ""
+    flagged = f"Red flag: {FLAGS[flag].title}." if flag else ""
     return recorded(
-        record, f"{deal.company}: {OUTCOME_WORDS[deal.state]}.{flagged}{f' Lesson: {lesson}' if lesson else ''}"
+        record, joined(f"{deal.company}: {OUTCOME_WORDS[deal.state]}.", flagged, lesson and f"Lesson: {lesson}")
     )
 
 
@@ -144,15 +137,13 @@ def _evaluated_before(read: FirstRead, history: History, invested: bool) -> Iter
     last = earlier[0].body
     status = "Evaluated before" if invested else "Evaluated before, not an investment"
     times = f" It was evaluated {len(earlier)} times in all." if len(earlier) > 1 else ""
-    now = {reading.title: reading for reading in read.figures.current.values()}
-    changed = [t for t in {**last.figures, **now} if last.figures.get(t) != (now[t].shown if t in now else None)]
+    readings = read.figures.current
+    now = {name: reading.shown for name, reading in readings.items()}
+    changed = [name for name in last.figures | now if last.figures.get(name) != now.get(name)]
     text = f"{status}: on {last.evaluated_on}, with the verdict {last.verdict.replace('_', ' ')}.{times}"
     text += "" if changed else " No figure has changed since."
     yield Finding("evaluated_before", text, Basis.RECORDED, [recorded(earlier[0])], EVALUATED)
-    for title in changed:
-        text = (
-            f"{title}: {last.figures.get(title, 'not stated')} then, "
-            f"{now[title].shown if title in now else 'not stated'} now."
-        )
-        sources = [recorded(earlier[0]), *([now[title].source] if title in now else [])]
+    for name in changed:
+        text = f"{title_of(name)}: {last.figures.get(name, 'not stated')} then, {now.get(name, 'not stated')} now."
+        sources = [recorded(earlier[0]), *([readings[name].source] if name in readings else [])]
         yield Finding("figure_changed", text, Basis.COMPUTED, sources, EVALUATED)

@@ -12,6 +12,7 @@ from core.evidence.figures import find_figures
 from core.evidence.findings import Source, quoted
 
 _NAME = r"(?P<name>(?:[A-Z0-9À-Þ][\w&'’.-]*|[a-z]+[A-Z]\w*)(?: (?:& )?[A-Z][\w&'’.-]*){0,3})"
+_ROLE = r"(?:(?:co-?)?founder|CEO|CTO)\b"
 _LABELLED = re.compile(
     r"(?i:company(?: name)?|startup|name) ?[:|–—-] ?(?P<name>[^,|(]{2,50}?)(?:$| ?[,|(]| [-–—] |\. )"
 )
@@ -19,11 +20,10 @@ _INTRODUCED = re.compile(
     rf"\b(?i:(?:founders?|CEO) (?:of|at)|building|introduc\w+|intro to|meet|this is|we are|we['’]re|called|I run"
     rf"|(?:we|I) (?:co-)?(?:founded|started)) {_NAME}"
 )
-_ACTING = re.compile(rf"(?:At )?{_NAME}(?:, (?:we|an?|the)| is| [a-z]+s)\b")
+_ACTING = re.compile(rf"(?:At )?{_NAME}(?:, (?:we|an?|the)| is| [a-z]+s)\b(?! (?:the |our |an? )?{_ROLE})")
 _BOILERPLATE = re.compile(
     r"\b(?:pitch|deck|investors?|investment|presentation|confidential|overview|memo|one-pager|executive summary"
-    r"|teaser|update"
-    r"|(?:pre-?)?seed(?: round)?|series [a-d]|(?:19|20)\d\d|all rights reserved|transcript|draft)\b"
+    r"|teaser|update|(?:pre-?)?seed(?: round)?|series [a-d]|(?:19|20)\d\d|all rights reserved|transcript|draft)\b"
     r"|[©\u2600-\u27bf\U0001f300-\U0001faff]",
     re.IGNORECASE,
 )
@@ -32,31 +32,38 @@ _NOT_A_NAME = re.compile(
     r"|startup|company|untitled|slide|welcome|raising|agenda)(?: .*)?",
     re.IGNORECASE,
 )
+_COMMON_NOUN = re.compile(r"\S*(?:ing|[^s]s)$|\d")  # "Clinics lose", but not "Verdant Labs makes"
 _DOES = re.compile(
     r"\b(?:is an?|are an?|is the|helps?|builds?|building|makes?|sells?|provides?|offers?|lets?|gives?"
-    r"|enables?|connects?"
-    r"|automates?|delivers?|runs?|operates?|develops?|turns?|platform|marketplace|software|app)\b",
+    r"|enables?|connects?|automates?|delivers?|runs?|operates?|develops?|turns?|platform|marketplace|software|app)\b",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(
     r"^(?:hi|hello|dear|best,|thanks|thank you|(?:kind |best )?regards|happy to|I am writing|you asked)|@|https?:"
     r"|founder\b|\b(?:the|our|two|three) founders|\brivals?\b|\bcompetitors?\b|co-?found|\bfounded\b|\bCEO\b"
-    r"|\bsolo builder\b|\bour team\b|\bI (?:started|run)\b",
+    r"|^founders\b|\bfounding team\b|\bsolo builder\b|\bour team\b|\bI (?:started|run)\b",
     re.IGNORECASE,
 )
 _FORM_FIELDS = (
     r"subject|from|to|cc|date|HQ|headquarters|location|instrument|stage|website|contact|e-?mail|phone|company"
 )
-_CLAUSE = re.compile(r"(?=, (?:and|which|so|with)\b|; )")
+_CLAUSE = re.compile(r"(?=, (?:and|which|so|with)\b|, (?:at |from |for )?[$€£₹]|; )")
 _STAGES = {
     "pre-seed": r"pre-? ?seed|angel round",
-    "seed": r"(?<!pre-)(?<!pre )seed(?= (?:round|stage|raise|funding|extension|SAFE|deck|pitch|at|to|on|of)\b|\W*$"
-    r"|[,.:(]| \W)"
-    r"|pre-series A",
+    "seed": r"(?<!pre-)(?<!pre )seed(?= (?:round|stage|raise|funding|extension|SAFE|deck|pitch|at|to|on|of)\b"
+    r"|\W*$|[,.:(]| \W)|pre-series A",
     "series A": r"(?<!pre-)series A\b",
     "series B": r"series B\b",
     "later": r"series [C-H]\b|growth round",
 }
+_STAGE = re.compile("|".join(rf"\b({words})" for words in _STAGES.values()), re.IGNORECASE)
+_ASKS = re.compile(r"\b(?:rais(?:e|ing)|seeking|ask|stage|round|looking for)\b", re.IGNORECASE)
+_ANOTHER_ROUND = re.compile(
+    r"\b(?:raised|closed|previous\w*|prior|after|before|to (?:reach|get)|until|ready|milestones?|next|ex-)\b",
+    re.IGNORECASE,
+)
+# How many sentences in, a deck has named its round on the cover, named itself, and said what it does.
+_COVER, _INTRODUCTION, _BODY = 3, 12, 400
 
 
 @dataclass(frozen=True)
@@ -85,7 +92,7 @@ def read_profile(deck: Deck, case: Pitch) -> Profile:
 
 def _company(deck: Deck) -> str | None:
     """None where the deck does not clearly say: two pitches must never be taken for one company."""
-    opening = deck.passages[:12]
+    opening = deck.passages[:_INTRODUCTION]
     names = [match["name"] for passage in opening if (match := _LABELLED.match(passage.text))]
     titles = [p for p in opening[:2] if not p.topic and (p is opening[0] or p.is_heading)]
     for passage in [*titles, *(p for p in deck.passages if p.block.role == "footer")]:
@@ -99,14 +106,14 @@ def _company(deck: Deck) -> str | None:
     # Any word has a capital at the start of a sentence. A name is never written without one.
     acting = [match["name"] for p in opening if not p.is_heading and (match := _ACTING.match(p.text))]
     lower = {word for passage in deck.passages for word in re.findall(r"\b[a-z]+\b", passage.text)}
-    names += [name for name in acting if name.lower() not in lower and not re.search(r"(?:ing|[^s]s)$|^\d", name)]
+    names += [name for name in acting if name.lower() not in lower and not _COMMON_NOUN.match(name)]
     names = [name.rstrip(".") for name in names if re.search(r"[^\W\d]", name) and not _NOT_A_NAME.fullmatch(name)]
     return next((name for name in names if not any(m.end - m.start == len(name) for m in find_labels(name))), None)
 
 
 def _subject(deck: Deck, company: str | None) -> list[Source]:
     """The opening words and the product's description, without the figures, the team or the problem."""
-    usable = [(p, text) for p in deck.passages[:400] if (text := _describing_part(p, company))]
+    usable = [(p, text) for p in deck.passages[:_BODY] if (text := _describing_part(p, company))]
     cover = deck.passages[0] if deck.passages else None
     opening: list[Source] = []
     product: list[Source] = []
@@ -159,20 +166,13 @@ def _is_about_figures(clause: str) -> bool:
 
 def _stage(deck: Deck) -> tuple[str | None, Source | None]:
     """The round on offer, not one that is past or hoped for."""
-    elsewhere = (
-        r"(?i)\b(?:raised|closed|previous\w*|prior|after|before|to (?:reach|get)|until|ready|milestones?|next|ex-)\b"
-    )
-    for passage in deck.passages:
-        asks = re.search(r"(?i)\b(?:rais(?:e|ing)|seeking|ask|stage|round|looking for)\b", passage.text)
-        if passage.topic not in ("team", "competition") and (
-            asks or passage.topic == "ask" or passage in deck.passages[:3]
-        ):
-            for clause in re.split(r"[;,] |\. | and | to (?=reach|get)", passage.text):
-                found = [
-                    (m.start(), stage)
-                    for stage, words in _STAGES.items()
-                    if (m := re.search(rf"(?i)\b(?:{words})", clause))
-                ]
-                if found and not re.search(elsewhere, clause[: min(found)[0]]):
-                    return min(found)[1], passage.source
+    for place, passage in enumerate(deck.passages):
+        may_name_it = place < _COVER or passage.topic == "ask" or _ASKS.search(passage.text)
+        if not may_name_it or passage.topic in ("team", "competition"):
+            continue
+        for clause in re.split(r"[;,] |\. | and | to (?=reach|get)", passage.text):
+            named = _STAGE.search(clause)
+            if named and not _ANOTHER_ROUND.search(clause[: named.start()]):
+                stage = next(stage for stage, words in zip(_STAGES, named.groups(), strict=True) if words)
+                return stage, passage.source
     return None, None

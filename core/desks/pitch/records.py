@@ -7,10 +7,12 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from core.desks.pitch.figures.metrics import title_of
 from core.desks.pitch.flags import flags_in
 from core.desks.pitch.terms import key_terms
 from core.evidence.figures import show_money
 from core.evidence.records import Body, Money, Standing, bare_name, slug
+from core.evidence.wording import joined
 
 Outcome = Literal["active", "exited", "written_off", "passed"]
 OUTCOME_WORDS = {
@@ -97,16 +99,20 @@ class Investment(Body):
     def subject(self) -> str:
         return " ".join(key_terms(self.description, self.company)) or self.description[:300]
 
+    def with_outcome(self) -> str:
+        return f"{self.company} ({OUTCOME_WORDS[self.state]})"
+
     def deal(self) -> str:
         """What the fund did and what came of it."""
         when = f" on {self.invested_on}" if self.invested_on else ""
         if self.outcome == "passed":
-            return f"We passed{when or (f' on {self.outcome_on}' if self.outcome_on else '')}; nothing was invested."
+            day = self.happened_at()
+            return f"We passed{f' on {day}' if day else ''}; nothing was invested."
         paid = f" {show_money(self.amount, self.currency)}" if self.amount is not None else ""
         since = f" on {self.outcome_on}" if self.outcome_on and self.outcome != "active" else ""
         back = f", returning {show_money(self.returned, self.currency)}" if self.returned is not None else ""
         outcome = OUTCOME_WORDS[self.state].capitalize() if self.outcome else "No outcome is recorded"
-        return f"{f'Invested{paid}{when}. ' if paid or when else ''}{outcome}{since}{back}."
+        return joined(f"Invested{paid}{when}." if paid or when else "", f"{outcome}{since}{back}.")
 
     def account(self) -> str:
         facts = {
@@ -148,13 +154,13 @@ class Evaluation(Body):
     evaluated_on: date
     verdict: str
     report: str
-    figures: dict[str, str]  # each figure's title, and its value as shown
+    figures: dict[str, str]  # each figure's name, and its value as shown
 
     def natural_key(self) -> str:
         return self.report
 
     def account(self) -> str:
-        figures = "".join(f" {title}: {shown}." for title, shown in self.figures.items())
+        figures = "".join(f" {title_of(name)}: {shown}." for name, shown in self.figures.items())
         verdict = self.verdict.replace("_", " ")
         return f"{self.company} was evaluated on {self.evaluated_on} in report {self.report}: {verdict}.{figures}"
 

@@ -11,6 +11,7 @@ from core.evidence.figures import plain
 from core.evidence.findings import Findings
 from core.evidence.records import Draft
 from core.evidence.report import MemoryUse, Report
+from core.evidence.wording import joined
 from core.memory.history import History
 
 SECTIONS = [
@@ -31,7 +32,7 @@ def conclude(read: FirstRead, history: History | None) -> Report:
         desk="pitch",
         title=read.profile.company or read.case.document.name,
         verdict=decision.verdict,
-        summary=f"{decision.reason} {past.summary}".strip(),
+        summary=joined(decision.reason, past.summary),
         memory=history.use(past.keys) if history else MemoryUse(state="off"),
         sections=SECTIONS,
         claims=findings.claims,
@@ -50,7 +51,7 @@ def evaluations(case: Pitch, report: Report) -> list[Draft]:
         evaluated_on=report.created_at.astimezone().date(),
         verdict=report.verdict,
         report=report.id,
-        figures={reading["title"]: reading["shown"] for reading in report.details["readings"]},
+        figures={reading["name"]: reading["shown"] for reading in report.details["readings"]},
     )
     return [Draft(case.corrects or report.id, evaluation, f"report {report.id}")]
 
@@ -65,6 +66,6 @@ def _details(read: FirstRead) -> dict[str, Any]:
         "currency": read.figures.currency,
         "currencies": {name: reading.currency for name, reading in headline.items()},
         "readings": [reading.to_json() for reading in read.figures.current.values()],
-        "projections": [reading.to_json() for reading in read.figures.readings if reading.status == "projected"],
+        "projections": [reading.to_json() for reading in read.figures.projections],
         "flags": read.flags,
     }

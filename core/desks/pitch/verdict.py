@@ -8,6 +8,7 @@ from core.desks.pitch.flags import FLAGS
 from core.desks.pitch.mandate import OUTSIDE
 from core.evidence.findings import Finding, working
 from core.evidence.report import Basis
+from core.evidence.wording import counted
 
 SECTION = "Why this verdict"
 RULES = (
@@ -51,12 +52,11 @@ def decide(read: FirstRead, from_history: list[Finding]) -> Decision:
     gaps = [finding for finding in read.findings if finding.code in _GAPS and finding.tone == "caution"]
     warnings = [finding for finding in from_history if finding.code in _FROM_HISTORY and finding.tone == "caution"]
     count = len(read.flags)
-    flags = f"{count} flag{'s' * (count > 1)}: {'; '.join(FLAGS[code].title for code in read.flags)}."
+    flags = f"{counted(count, 'flag')}: {'; '.join(FLAGS[code].title for code in read.flags)}."
 
     if read.too_thin:
-        return Decision(
-            "too_thin", "There is too little here to judge. Add what the company does, its team and its figures.", 1, []
-        )
+        reason = "There is too little here to judge. Add what the company does, its team and its figures."
+        return Decision("too_thin", reason, 1, [])
     if outside:
         return Decision("decline", f"Outside the mandate. {outside[0].text}", 2, outside)
     if count >= read.limits.decline_at_flags:
@@ -64,9 +64,8 @@ def decide(read: FirstRead, from_history: list[Finding]) -> Decision:
     if flagged:
         return Decision("dig_deeper", flags, 4, flagged)
     if gaps:
-        return Decision(
-            "dig_deeper", f"No flags, but it leaves out {', '.join(_GAPS[gap.code] for gap in gaps)}.", 5, gaps
-        )
+        reason = f"No flags, but it leaves out {', '.join(_GAPS[gap.code] for gap in gaps)}."
+        return Decision("dig_deeper", reason, 5, gaps)
     if warnings:
         return Decision("dig_deeper", "The deck raises no flag, but the fund's own history does.", 6, warnings)
     held = sum(finding.section == ARITHMETIC and finding.tone == "ok" for finding in read.findings)

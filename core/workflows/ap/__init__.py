@@ -10,7 +10,17 @@ from core.workflows.ap.checking import check, compare, opened, queue
 from core.workflows.ap.deciding import decide, recovered, undo
 from core.workflows.ap.managing import approve_recurring, confirm_bank
 from core.workflows.ap.outlook import prepared_case, waiting, would_change
-from core.workflows.ap.paying import KeptBack, NextBatch, Rows, audit_trail, batch_file, batches, export, next_batch
+from core.workflows.ap.paying import (
+    KeptBack,
+    NextBatch,
+    Rows,
+    audit_trail,
+    batch_file,
+    batches,
+    export,
+    next_batch,
+    totals,
+)
 from core.workflows.ap.reading import Unconfirmed, confirm, read
 
 TITLES, payable = EXCEPTION_TITLES, next_batch
@@ -19,5 +29,5 @@ __all__ = [
     "EXCEPTION_TITLES", "TITLES", "Bill", "Draft", "Invoice", "KeptBack", "NextBatch", "Queued", "Recurring", "Rows",
     "Unconfirmed", "Unread", "Vendor", "approve_recurring", "audit_trail", "batch_file", "batches", "check", "compare",
     "confirm", "confirm_bank", "decide", "export", "next_batch", "note_to_vendor", "opened", "page_image", "payable",
-    "prepared_case", "queue", "read", "recovered", "undo", "waiting", "would_change",
+    "prepared_case", "queue", "read", "recovered", "totals", "undo", "waiting", "would_change",
 ]  # fmt: skip

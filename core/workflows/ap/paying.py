@@ -1,5 +1,6 @@
 """Payment batches and the audit trail."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 from decimal import Decimal
@@ -13,7 +14,7 @@ from core.desks.ap.vendors import Vendors
 from core.errors import BadInput
 from core.evidence.clock import today
 from core.evidence.export import csv_text
-from core.evidence.figures import plain
+from core.evidence.figures import plain, show_money
 from core.evidence.records import Draft
 from core.intake.invoices.model import to_cents
 from core.ledger.books import Books
@@ -94,6 +95,14 @@ def audit_trail(caller: Caller) -> Rows:
     workspace = caller.existing_workspace()
     revisions = Records(workspace).revisions(Queued.kind) if workspace else []
     return _rows(_TRAIL_COLUMNS, [_trail_row(revision) for revision in revisions])
+
+
+def totals(items: Sequence[Queued]) -> str:
+    """What these invoices come to, as in `€4,631.48 + $20`. A credit counts against it."""
+    sums: dict[str | None, Decimal] = defaultdict(Decimal)
+    for item in items:
+        sums[item.invoice.currency] += item.payable
+    return " + ".join(show_money(amount, currency) for currency, amount in sums.items()) or "0"
 
 
 def _next_batch(books: Books, vendors: Vendors) -> NextBatch:

@@ -76,6 +76,12 @@ def test_a_batch_goes_out_once_and_merges_with_itself_as_posted():
     assert (company.export(), api.ap.waiting(company.me)) == ([], ["Invoices to decide: 1"])
 
 
+def test_totals_are_kept_apart_by_currency():
+    company = Company()
+    company.check(invoice(), invoice(quantity=-2), invoice(currency="USD"))
+    assert api.ap.totals(api.ap.queue(company.me, everything=True)) == "€80 + $100"
+
+
 def test_asking_for_a_batch_that_does_not_exist_closes_none():
     company = Company("default")
     company.check(invoice("A"))

@@ -71,6 +71,12 @@ def values(text):
         ),
         ("Our largest account, Heineken, makes up nearly half of revenue.", {"top_customer": 50}),
         ("## The round\n\nCash: €360K\n\nRunway (months): 12", {"cash": 360 * K, "runway": 12}),
+        ("I spend $10K a month.", {"burn": 10 * K}),
+        ("It has $200k of cash and loses $40k each month.", {"cash": 200 * K, "burn": 40 * K}),
+        ("Monthly expenses exceed revenue by $40,000.", {"burn": 40 * K}),
+        ("Our cash will last 9 months. Contracts last 12 months.", {"runway": 9}),
+        ("The TAM is $8bn, and we can capture $45m.", {"tam": 8 * B, "som": 45 * M}),
+        ("| ($000s) | 2025A | 2026A | 2027E |\n|-|-|-|-|\n| ARR | 300 | 900 | 2,700 |", {"arr": 900 * K}),
         ("Sam Ortiz has 12 years in sales.", {}),
     ],
 )
@@ -151,3 +157,47 @@ def test_an_amount_that_gave_no_figure_is_listed():
 def test_the_subject_is_found_under_any_title(title):
     profile = read(f"# {title}\n\nFreightly is a marketplace for shippers and truckers.").profile
     assert (profile.company, profile.terms) == ("Freightly", "marketplace shippers truckers")
+
+
+@pytest.mark.parametrize(
+    ("text", "company", "terms"),
+    [
+        ("Verdant Labs develops enzyme coatings.", "Verdant Labs", "develops enzyme coatings"),
+        ("Lumen is expense management for nonprofits, $99/mo.", "Lumen", "expense management nonprofits"),
+        ("We schedule county courts. Priya Nair is the founder.", None, "schedule county courts"),
+    ],
+)
+def test_a_pitch_with_no_title_is_known_by_its_first_sentence(text, company, terms):
+    profile = read(text).profile
+    assert (profile.company, profile.terms) == (company, terms)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "flags"),
+    [
+        ("It is free for everyone.", ["no_revenue_model"]),
+        ("Studios pay nothing, and we do not charge.", ["no_revenue_model"]),
+        ("We don't have a revenue model.", ["no_revenue_model"]),
+        ("We haven’t decided how to make money.", ["no_revenue_model"]),
+        ("We have yet to find a business model.", ["no_revenue_model"]),
+        ("It is priced per kiln.", []),
+        ("Studios license it annually.", []),
+        ("It is reimbursed by insurers.", []),
+        ("It rents the sensors out.", []),
+        ("CAC is $400 and LTV is $4,000.", []),
+        ("Ana is its only employee. Studios pay per firing.", ["solo_founder"]),
+        ("Ana isn't a solo founder. Studios pay per firing.", []),
+    ],
+)
+def test_a_revenue_model_and_a_lone_founder_are_found_in_plain_words(sentence, flags):
+    assert read(f"# Kilnworks\n\nKilnworks plans firings for pottery studios. {sentence}", min_words=0).flags == flags
+
+
+def test_a_stage_is_named_in_any_spelling():
+    assert api.pitch.corrected(api.pitch.read(OPENING), stage="Series-A").stage == "series A"
+    assert read(OPENING, stages="Preseed, SERIES A").limits.stages == ["pre-seed", "series A"]
+
+
+def test_a_growth_rate_with_no_period_is_shown_in_the_period_that_it_fits():
+    report = audit(OPENING + "ARR grew 100% from $100K to $800K in 36 months.")
+    assert claim(report, "growth_ok").text.endswith("which is 100% a year.")

@@ -89,6 +89,15 @@ def test_a_flag_suggested_by_a_lesson_counts_only_once_confirmed(fund):
     assert suggested - left == {("inv-18", "solo_founder"), ("inv-22", "arr_mismatch")}
 
 
+def test_a_dismissed_flag_stops_counting_or_says_why_it_cannot():
+    me = api.connect()
+    deals = "id,company,description,founders,red_flags\na,Ash,Kiln software,,sole founder\nb,Birch,Glaze shop,1,"
+    api.import_file(me, "investments", api.Upload("deals.csv", deals.encode()))
+    assert api.pitch.confirm_flag(me, "a", "solo_founder", confirmed=False).body.flags == set()
+    with pytest.raises(api.BadInput, match="own record shows"):
+        api.pitch.confirm_flag(me, "b", "solo_founder", confirmed=False)
+
+
 def test_an_audit_is_never_precedent(fund):
     first = ask(fund, NO_MATCH)
     again = ask(fund, NO_MATCH.text().replace("| Cash | €900K |", "| Cash | €880K |"))
@@ -102,7 +111,7 @@ def test_a_recomputation_is_not_an_earlier_audit(fund):
     first = api.answer(fund, case)
     second = api.answer(fund, api.pitch.corrected(case, {"cash": "1M"}, corrects=first.id))
     assert "evaluated_before" not in codes(second)
-    assert [record.body.figures["Cash"] for record in api.records(fund, "evaluations")] == ["€1,000,000"]
+    assert [record.body.figures["cash"] for record in api.records(fund, "evaluations")] == ["€1,000,000"]
 
 
 def test_what_happened_becomes_precedent_and_later_gets_its_outcome(fund):
@@ -155,7 +164,8 @@ def test_a_pitch_with_no_name_is_nobodys_earlier_audit():
 
 def test_each_flags_own_title_names_it_alone():
     assert {code: flags_in(flag.title) for code, flag in FLAGS.items()} == {code: {code} for code in FLAGS}
-    assert flags_in("This was not a solo founder problem.") == set()
+    assert flags_in("This was not a solo founder problem.") == flags_in("It wasn't a solo founder.") == set()
+    assert flags_in("They couldn’t monetise it.") == {"no_revenue_model"}
 
 
 @given(st.lists(st.floats(0, 1), max_size=100), st.integers(0, 5000))

@@ -1,9 +1,9 @@
 """The deck's figures, checked against each other. A check flags only what no rounding can explain."""
 
+from core.desks.pitch.case import PitchThresholds
 from core.desks.pitch.checks import growth, revenue, runway, terms, unit_economics
 from core.desks.pitch.checks.result import Check
 from core.desks.pitch.figures.sheet import Sheet
-from core.desks.pitch.thresholds import PitchThresholds
 from core.evidence.findings import Finding
 
 CHECKS: list[Check] = [

@@ -1,19 +1,20 @@
 """A claimed growth rate against the endpoints that the deck gives."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from core.desks.pitch.case import PitchThresholds
 from core.desks.pitch.checks.result import money, number, result
 from core.desks.pitch.figures.metrics import METRICS
 from core.desks.pitch.figures.reading import MONTHS_IN, Reading, Span
 from core.desks.pitch.figures.sheet import Sheet
-from core.desks.pitch.thresholds import PitchThresholds
 from core.evidence.figures import show_number
 from core.evidence.findings import Finding
 
 _INCOME = ("mrr", "arr", "revenue")
-_MOST_MONTHS = 600
+_MOST_MONTHS = 600  # a longer stretch is a misreading
+_MOST_CLAIMS = 10  # more is a table, and each would be set against every other figure
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class _Change:
 
 
 def growth_against_endpoints(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
-    for claimed in figures.all("growth")[:10]:
+    for claimed in figures.all("growth")[:_MOST_CLAIMS]:
         changes = [change for change in _changes(figures, claimed) if change.months or not claimed.period]
         if not changes:
             continue
@@ -39,35 +40,34 @@ def growth_against_endpoints(figures: Sheet, limits: PitchThresholds) -> Iterato
         change = (fitting or changes)[0]
         if not fitting and not claimed.period and change.end.source != claimed.source:
             continue  # a rate with no period, said elsewhere, may be of any stretch of time
-        period = claimed.period or (
-            None if not fitting or _agrees(claimed, change.rate(None, None), limits.tolerance) else "month"
-        )
-        factor = change.rate(period and MONTHS_IN[period], change.months)
-        rate = f"{show_number((factor.value - 1) * 100)}%{f' a {period}' if period else ''}"
-        is_money = METRICS[change.end.name].kind == "money"
-        start, end = (money(s, change.end) if is_money else number(s) for s in (change.start, change.end.span))
-        path = f"{start} to {end}" + (f" in {show_number(change.months)} months" if change.months else "")
-        power = (
-            f" ^ ({show_number(MONTHS_IN[period], 2)} ÷ {show_number(change.months)})"
-            if period and change.months
-            else ""
-        )
-        steps = f"({end} ÷ {start}){power} − 1 = {rate}"
-        if fitting:
-            text = f"Growth of {claimed.shown} agrees with {path}, which is {rate}."
-            yield result("growth_ok", "ok", text, steps, claimed, change.began, change.end)
-        else:
-            text = f"The deck claims growth of {claimed.shown}, but {path} is {rate}."
-            yield result("growth_mismatch", "flag", text, steps, claimed, change.began, change.end)
+        yield _result(claimed, change, bool(fitting), limits.tolerance)
+
+
+def _result(claimed: Reading, change: _Change, fits: bool, tolerance: float) -> Finding:
+    period = claimed.period
+    if not period and fits and not _agrees(claimed, change.rate(None, None), tolerance):
+        # It is not the whole change, so it fits as a rate of one of these.
+        period = "month" if _fits(replace(claimed, period="month"), change, tolerance) else "year"
+    factor = change.rate(period and MONTHS_IN[period], change.months)
+    rate = f"{show_number((factor.value - 1) * 100)}%{f' a {period}' if period else ''}"
+    is_money = METRICS[change.end.name].kind == "money"
+    start, end = (money(span, change.end) if is_money else number(span) for span in (change.start, change.end.span))
+    path = f"{start} to {end}" + (f" in {show_number(change.months)} months" if change.months else "")
+    steps = f"({end} ÷ {start})"
+    if period and change.months:
+        steps += f" ^ ({show_number(MONTHS_IN[period], 2)} ÷ {show_number(change.months)})"
+    steps += f" − 1 = {rate}"
+    if fits:
+        text = f"Growth of {claimed.shown} agrees with {path}, which is {rate}."
+        return result("growth_ok", "ok", text, steps, claimed, change.began, change.end)
+    text = f"The deck claims growth of {claimed.shown}, but {path} is {rate}."
+    return result("growth_mismatch", "flag", text, steps, claimed, change.began, change.end)
 
 
 def _fits(claimed: Reading, change: _Change, tolerance: float) -> bool:
-    # January to June is five steps, and people call it six months.
-    lengths = (
-        [change.months, change.months - 1, change.months + 1]
-        if change.months and change.months > 2
-        else [change.months]
-    )
+    lengths = [change.months]
+    if change.months and change.months > 2:  # January to June is five steps, and people call it six months
+        lengths += [change.months - 1, change.months + 1]
     periods = [MONTHS_IN[claimed.period]] if claimed.period else [None, MONTHS_IN["month"], MONTHS_IN["year"]]
     return any(_agrees(claimed, change.rate(period, months), tolerance) for period in periods for months in lengths)
 
@@ -84,12 +84,14 @@ def _changes(figures: Sheet, claimed: Reading) -> Iterator[_Change]:
     for name in names:
         readings = figures.all(name)
         changes = [_Change(r.earlier, r, r.months_earlier) for r in readings if r.earlier]
-        dated = sorted((r for r in readings if r.month), key=lambda reading: reading.month or 0)
-        for began in dated[:-1]:
-            if (began.period, began.currency) == (dated[-1].period, dated[-1].currency) and began.month != dated[
-                -1
-            ].month:
-                changes.append(
-                    _Change(began.span, dated[-1], Decimal((dated[-1].month or 0) - (began.month or 0)), began)
-                )
+        changes += _between_dates(readings)
         yield from (c for c in changes if c.start.low > 0 and (c.months is None or 1 <= c.months <= _MOST_MONTHS))
+
+
+def _between_dates(readings: list[Reading]) -> Iterator[_Change]:
+    """From each dated value to the latest."""
+    dated = sorted(((reading.month, reading) for reading in readings if reading.month), key=lambda pair: pair[0])
+    for month, began in dated[:-1]:
+        last_month, last = dated[-1]
+        if (began.period, began.currency) == (last.period, last.currency) and month != last_month:
+            yield _Change(began.span, last, Decimal(last_month - month), began)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from typing import NamedTuple
 
+from core.desks.pitch.case import PitchThresholds
 from core.desks.pitch.figures.reading import Reading, Span
 from core.desks.pitch.figures.sheet import Sheet
-from core.desks.pitch.thresholds import PitchThresholds
 from core.evidence.figures import show_money, show_number
 from core.evidence.findings import Finding, working
 from core.evidence.report import Basis, Tone
@@ -13,6 +14,14 @@ from core.evidence.report import Basis, Tone
 SECTION = "Arithmetic"
 
 Check = Callable[[Sheet, PitchThresholds], Iterator[Finding]]
+
+
+class Worked(NamedTuple):
+    """A value that was worked out, the working, and the figures that it rests on."""
+
+    span: Span
+    steps: str
+    used: list[Reading]
 
 
 def result(code: str, tone: Tone, text: str, steps: str, *used: Reading | None) -> Finding:

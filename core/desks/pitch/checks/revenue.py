@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
+from core.desks.pitch.case import PitchThresholds
 from core.desks.pitch.checks.result import SECTION, money, result
 from core.desks.pitch.figures.reading import Reading, Span
 from core.desks.pitch.figures.sheet import Sheet
-from core.desks.pitch.thresholds import PitchThresholds
 from core.evidence.findings import Finding
 from core.evidence.report import Basis
 
@@ -18,17 +19,23 @@ _BY_USE = re.compile(
     re.IGNORECASE,
 )
 _LOWEST_TIER = re.compile(r"\b(?:from|start\w* at|starting|entry|basic|starter)\b", re.IGNORECASE)
+_RANGE = re.compile(r"\d\S* ?(?:-|–|to) ?\D?\d")
 _AVERAGE = re.compile(r"average|avg|ARP[AUC]|ACV", re.IGNORECASE)
 
 
-def monthly_revenue(figures: Sheet) -> tuple[Span, Reading] | None:
+class Income(NamedTuple):
+    span: Span  # of one month
+    reading: Reading
+
+
+def monthly_revenue(figures: Sheet) -> Income | None:
     """Today's, so never from a year's total, which a growing company has left behind."""
     if mrr := figures.get("mrr"):
-        return mrr.span, mrr
+        return Income(mrr.span, mrr)
     if arr := figures.get("arr"):
-        return arr.span / 12, arr
+        return Income(arr.span / 12, arr)
     revenue = figures.get("revenue")
-    return (revenue.span, revenue) if revenue and revenue.period == "month" else None
+    return Income(revenue.span, revenue) if revenue and revenue.period == "month" else None
 
 
 def typical_price(figures: Sheet) -> list[Reading]:
@@ -56,14 +63,12 @@ def arr_against_mrr(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding
 
 def customers_times_price(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
     customers, prices, income = figures.get("customers"), typical_price(figures), monthly_revenue(figures)
-    if not (customers and prices and income) or _far_apart(customers, income[1]):
+    if not (customers and prices and income) or _far_apart(customers, income.reading):
         return
     stated, revenue = income
     least, most = customers.span * prices[0].monthly, customers.span * prices[-1].monthly
     quote = prices[0].source.quote
-    open_ended = not _AVERAGE.search(quote) and (
-        _LOWEST_TIER.search(quote) or re.search(r"\d\S* ?(?:-|–|to) ?\D?\d", quote)
-    )
+    open_ended = not _AVERAGE.search(quote) and (_LOWEST_TIER.search(quote) or _RANGE.search(quote))
     slack = limits.tolerance + DISCOUNTS
     too_high = stated.exceeds(most, slack) and not open_ended
     price = prices[-1] if too_high else prices[0]
@@ -83,21 +88,19 @@ def customers_times_price(figures: Sheet, limits: PitchThresholds) -> Iterator[F
 def stated_twice(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
     """Not a flag: the second value may be of something that the rules cannot tell apart."""
     for name in ("raise", "pre_money", "post_money", "cash", "mrr", "arr", "tam", "sam", "som"):
-        used = figures.get(name)
-        for other in figures.all(name) if used else ():
-            same_thing = used and (other.month, other.status, other.currency, other.weak) == (
-                used.month,
-                "actual",
-                used.currency,
-                False,
-            )
-            if used and same_thing and not other.span.agrees(used.span, limits.tolerance):
-                text = (
-                    f"{used.title} is given as {used.shown} and as {other.shown}. The first was used; correct it "
-                    "if need be."
-                )
-                yield Finding("stated_twice", text, Basis.INPUT, [used.source, other.source], SECTION, "caution")
-                break
+        if not (used := figures.get(name)):
+            continue
+        rivals = [
+            other
+            for other in figures.all(name)
+            if other.status == "actual"
+            and not other.weak
+            and (other.month, other.currency) == (used.month, used.currency)
+        ]
+        if other := next((r for r in rivals if not r.span.agrees(used.span, limits.tolerance)), None):
+            text = f"{used.title} is given as {used.shown} and as {other.shown}."
+            text += " The first was used; correct it if need be."
+            yield Finding("stated_twice", text, Basis.INPUT, [used.source, other.source], SECTION, "caution")
 
 
 def _far_apart(one: Reading, other: Reading) -> bool:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 
-from core.desks.pitch.checks.result import limit, money, number, result
+from core.desks.pitch.case import PitchThresholds
+from core.desks.pitch.checks.result import Worked, limit, money, number, result
 from core.desks.pitch.figures.reading import Reading, Span
 from core.desks.pitch.figures.sheet import Sheet
-from core.desks.pitch.thresholds import PitchThresholds
 from core.evidence.findings import Finding
 
 _MEANS_TODAY = re.compile(r"\b(?:current\w*|today|now|cash|bank|we have|left|remaining)\b", re.IGNORECASE)
@@ -26,11 +26,11 @@ def claimed_runway(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]
         yield result("runway_ok", "ok", text, steps, claimed, cash, burn)
     elif (
         funded
-        and _whole_months(claimed).agrees(funded[0], limits.tolerance)
+        and _whole_months(claimed).agrees(funded.span, limits.tolerance)
         and not _MEANS_TODAY.search(claimed.source.quote)
     ):
         text = f"The claimed runway of {claimed.shown} holds only with the raise. Today's cash lasts {number(months)}."
-        yield result("runway_counts_raise", "note", text, f"{steps}; {funded[1]}", claimed, *funded[2])
+        yield result("runway_counts_raise", "note", text, f"{steps}; {funded.steps}", claimed, *funded.used)
     else:
         text = f"The deck claims {claimed.shown} of runway, but cash and burn give {number(months)}."
         yield result("runway_mismatch", "flag", text, steps, claimed, cash, burn)
@@ -51,25 +51,23 @@ def runway_after_raise(figures: Sheet, limits: PitchThresholds) -> Iterator[Find
     """The shorter of what today's burn gives and what the founders themselves plan for."""
     options = [funded] if (funded := _after_raise(figures)) else []
     if claimed := figures.get("runway_after"):
-        planned = (Span.around(claimed.value), f"the deck itself plans for {claimed.shown}", [claimed])
+        planned = Worked(Span.around(claimed.value), f"the deck itself plans for {claimed.shown}", [claimed])
         options = [*options, planned] if figures.get("cash") else [planned]
     if not options:
         return
-    months, steps, used = min(options, key=lambda option: option[0].value)
+    months, steps, used = min(options, key=lambda option: option.span.value)
     wanted = limit(limits.min_runway_months)
     steps += f"; the fund wants {number(wanted)}"
     counted = figures.get("cash") or figures.get("runway") or claimed
-    lasts = (
-        f"{'After the raise, the money' if counted else 'No cash is stated. The raise alone'} lasts "
-        f"{number(months)} months"
-    )
+    what = "After the raise, the money" if counted else "No cash is stated. The raise alone"
+    lasts = f"{what} lasts {number(months)} months"
     if wanted.exceeds(months, 0):
         yield result("short_runway", "flag", f"{lasts}, under the fund's {number(wanted)}.", steps, *used)
     else:
         yield result("funded_runway_ok", "ok", f"{lasts}; the fund wants {number(wanted)}.", steps, *used)
 
 
-def _after_raise(figures: Sheet) -> tuple[Span, str, list[Reading]] | None:
+def _after_raise(figures: Sheet) -> Worked | None:
     asked, cash, burn, left = figures.get("raise"), figures.get("cash"), _burn(figures), figures.get("runway")
     if not (asked and burn):
         return None
@@ -77,12 +75,16 @@ def _after_raise(figures: Sheet) -> tuple[Span, str, list[Reading]] | None:
     monthly = f"{money(burn.monthly, burn)} a month"
     if cash:
         months = (cash.span + agreed.span) / burn.monthly
-        return (months, f"({cash.shown} + {asked.shown}) ÷ {monthly} = {number(months)} months", [cash, asked, burn])
+        return Worked(
+            months, f"({cash.shown} + {asked.shown}) ÷ {monthly} = {number(months)} months", [cash, asked, burn]
+        )
     months = agreed.span / burn.monthly
     if left:
         months += left.span
-        return (months, f"{left.shown} + {asked.shown} ÷ {monthly} = {number(months)} months", [left, asked, burn])
-    return months, f"{asked.shown} ÷ {monthly} = {number(months)} months", [asked, burn]
+        return Worked(
+            months, f"{left.shown} + {asked.shown} ÷ {monthly} = {number(months)} months", [left, asked, burn]
+        )
+    return Worked(months, f"{asked.shown} ÷ {monthly} = {number(months)} months", [asked, burn])
 
 
 def _burn(figures: Sheet) -> Reading | None:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from core.desks.pitch.case import PitchThresholds
 from core.desks.pitch.checks.result import money, number, result
 from core.desks.pitch.figures.reading import Span
 from core.desks.pitch.figures.sheet import Sheet
-from core.desks.pitch.thresholds import PitchThresholds
 from core.evidence.findings import Finding
 
 

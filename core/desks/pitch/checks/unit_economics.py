@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from core.desks.pitch.checks.result import limit, money, number, result
+from core.desks.pitch.case import PitchThresholds
+from core.desks.pitch.checks.result import Worked, limit, money, number, result
 from core.desks.pitch.checks.revenue import monthly_revenue, typical_price
 from core.desks.pitch.figures.reading import MONTHS_IN, Reading, Span
 from core.desks.pitch.figures.sheet import Sheet
-from core.desks.pitch.thresholds import PitchThresholds
 from core.evidence.findings import Finding
 
 _MODELLING = 25  # per cent: LTV and payback are estimates, and have several honest definitions
@@ -25,7 +25,7 @@ def ltv_against_cac(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding
     elif claimed:
         ratio, steps, used = claimed.span, "as stated", [claimed]
     elif implied and cac and cac.value:
-        ratio, steps, used = implied[0] / cac.span, f"{implied[1]} ÷ {cac.shown}", [*implied[2], cac]
+        ratio, steps, used = implied.span / cac.span, f"{implied.steps} ÷ {cac.shown}", [*implied.used, cac]
     else:
         return
     wanted = limit(limits.min_ltv_cac)
@@ -34,37 +34,36 @@ def ltv_against_cac(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding
         text = f"LTV/CAC is {number(ratio)}x, under the fund's {number(wanted)}x."
         yield result("weak_unit_economics", "flag", text, steps, *used)
     else:
-        yield result(
-            "ltv_cac_ok", "ok", f"LTV/CAC is {number(ratio)}x; the fund wants {number(wanted)}x.", steps, *used
-        )
+        text = f"LTV/CAC is {number(ratio)}x; the fund wants {number(wanted)}x."
+        yield result("ltv_cac_ok", "ok", text, steps, *used)
 
 
 def ltv_against_churn(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
     """Only an LTV above all that a customer ever pays, before any cost, is a contradiction."""
     ltv, churn, paid = figures.get("ltv"), _churn(figures), _paid_monthly(figures)
-    if ltv and churn and paid and ltv.span.exceeds(most := paid[0] / (churn.monthly / 100), _MODELLING):
+    if ltv and churn and paid and ltv.span.exceeds(most := paid.span / (churn.monthly / 100), _MODELLING):
         text = (
             f"The deck claims LTV of {ltv.shown}, but at its price and churn a customer pays {money(most, ltv)} in all."
         )
-        steps = f"{money(paid[0], ltv)} a month ÷ {number(churn.monthly)}% a month = {money(most, ltv)}"
-        yield result("unit_economics_mismatch", "flag", text, steps, ltv, churn, *paid[1])
+        steps = f"{money(paid.span, ltv)} a month ÷ {number(churn.monthly)}% a month = {money(most, ltv)}"
+        yield result("unit_economics_mismatch", "flag", text, steps, ltv, churn, *paid.used)
 
 
 def payback(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
     cac, claimed, earned = figures.get("cac"), figures.get("payback"), _earned_monthly(figures)
     paid = _paid_monthly(figures)
-    options: list[tuple[Span, str, list[Reading]]] = []
+    options: list[Worked] = []
     if claimed:
-        options.append((claimed.span, "as stated", [claimed]))
+        options.append(Worked(claimed.span, "as stated", [claimed]))
     if cac and earned and paid:
-        computed = (cac.span / earned[0], f"{cac.shown} ÷ ({earned[1]})", [cac, *earned[2]])
+        computed = Worked(cac.span / earned.span, f"{cac.shown} ÷ ({earned.steps})", [cac, *earned.used])
         if not claimed:
             options.append(computed)
-        elif (cac.span / paid[0]).exceeds(claimed.span, _MODELLING):
+        elif (cac.span / paid.span).exceeds(claimed.span, _MODELLING):
             options = [computed]
-            text = f"The deck claims payback in {claimed.shown}, but its CAC and price give {number(computed[0])}."
-            steps = f"{computed[1]} = {number(computed[0])} months"
-            yield result("unit_economics_mismatch", "flag", text, steps, claimed, *computed[2])
+            text = f"The deck claims payback in {claimed.shown}, but its CAC and price give {number(computed.span)}."
+            steps = f"{computed.steps} = {number(computed.span)} months"
+            yield result("unit_economics_mismatch", "flag", text, steps, claimed, *computed.used)
     for months, steps, used in options:
         allowed = limit(limits.max_payback_months)
         steps = f"{steps} = {number(months)} months; the fund allows {number(allowed)}"
@@ -79,16 +78,16 @@ def burn_multiple(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
     """A month's burn over the ARR that a month adds."""
     burn, growth, claimed = figures.get("burn"), figures.get("growth"), figures.get("burn_multiple")
     income = monthly_revenue(figures)
-    rate = growth and growth.period and growth.span.low > 0 and growth.of in (None, "mrr", "arr", "revenue")
+    income_grows = growth and growth.span.low > 0 and growth.of in (None, "mrr", "arr", "revenue")
     if claimed:
         multiple, steps, used = claimed.span, "as stated", [claimed]
-    elif burn and income and income[0].low > 0 and growth and growth.period and rate:
+    elif burn and income and income.span.low > 0 and growth and growth.period and income_grows:
         power = 1 / MONTHS_IN[growth.period]
         stated = growth.span / 100
         monthly = Span(*((1 + value) ** power - Decimal(1) for value in (stated.value, stated.low, stated.high)))
-        added = income[0] * monthly * 12
-        multiple, used = burn.monthly / added, [burn, income[1], growth]
-        steps = f"{money(burn.monthly, burn)} ÷ ({money(income[0], income[1])} × {number(monthly * 100)}% × 12)"
+        added = income.span * monthly * 12
+        multiple, used = burn.monthly / added, [burn, income.reading, growth]
+        steps = f"{money(burn.monthly, burn)} ÷ ({money(income.span, income.reading)} × {number(monthly * 100)}% × 12)"
     else:
         return
     allowed = limit(limits.max_burn_multiple)
@@ -100,28 +99,31 @@ def burn_multiple(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
         yield result("burn_multiple_ok", "ok", f"{said}; the fund allows {number(allowed)}.", steps, *used)
 
 
-def _paid_monthly(figures: Sheet) -> tuple[Span, list[Reading]] | None:
+def _paid_monthly(figures: Sheet) -> Worked | None:
     """What an average customer pays: from revenue where the deck allows, as list prices flatter."""
     customers, income, prices = figures.get("customers"), monthly_revenue(figures), typical_price(figures)
-    if customers and income and customers.span.low > 0 and income[0].low > 0:
-        return income[0] / customers.span, [income[1], customers]
-    return (prices[0].monthly, prices) if len(prices) == 1 and prices[0].value else None
-
-
-def _earned_monthly(figures: Sheet) -> tuple[Span, str, list[Reading]] | None:
-    if not (paid := _paid_monthly(figures)):
+    if customers and income and customers.span.low > 0 and income.span.low > 0:
+        paid, used = income.span / customers.span, [income.reading, customers]
+    elif len(prices) == 1 and prices[0].value:
+        paid, used = prices[0].monthly, prices
+    else:
         return None
-    steps, margin = f"{money(paid[0], paid[1][0])} a month", figures.get("margin")
-    if margin and margin.span.low > 0:
-        return paid[0] * margin.span / 100, f"{steps} × {margin.shown}", [*paid[1], margin]
-    return paid[0], steps, paid[1]
+    return Worked(paid, f"{money(paid, used[0])} a month", used)
 
 
-def _implied_ltv(figures: Sheet) -> tuple[Span, str, list[Reading]] | None:
+def _earned_monthly(figures: Sheet) -> Worked | None:
+    paid, margin = _paid_monthly(figures), figures.get("margin")
+    if paid and margin and margin.span.low > 0:
+        return Worked(paid.span * margin.span / 100, f"{paid.steps} × {margin.shown}", [*paid.used, margin])
+    return paid
+
+
+def _implied_ltv(figures: Sheet) -> Worked | None:
     earned, churn = _earned_monthly(figures), _churn(figures)
     if not (earned and churn):
         return None
-    return earned[0] / (churn.monthly / 100), f"({earned[1]} ÷ {number(churn.monthly)}%)", [*earned[2], churn]
+    steps = f"({earned.steps} ÷ {number(churn.monthly)}%)"
+    return Worked(earned.span / (churn.monthly / 100), steps, [*earned.used, churn])
 
 
 def _churn(figures: Sheet) -> Reading | None:

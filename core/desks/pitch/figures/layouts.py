@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from core.desks.pitch.deck import Passage
+from core.desks.pitch.figures.dating import months_named, period_dated
 from core.desks.pitch.figures.metrics import MARKETS, METRICS, TERMS, find_labels
 from core.desks.pitch.figures.reading import Period, Reading, Status
-from core.desks.pitch.figures.sentences import Context, months_named, read_sentence
+from core.desks.pitch.figures.sentences import Context, read_sentence
 from core.evidence.dates import find_dates
 from core.evidence.figures import find_figures
 from core.intake.columns import unit_of
@@ -18,7 +19,8 @@ _PLANNED = re.compile(
     r"|post[- ](?:raise|round)"
 )
 _ACTUAL = re.compile(r"(?i)\d ?\(?A\b|actual|today|\bnow\b|current|YTD|TTM|LTM")
-_LABEL_WORDS = 10
+_LABEL_WORDS = 10  # more is a sentence
+_WEAK_WORTH = 0.6  # two vague labels outweigh a plain one, and one does not
 
 
 def read_table(rows: Sequence[Passage], context: Context) -> Iterator[Reading]:
@@ -55,7 +57,7 @@ def read_stack(lines: Sequence[Passage], context: Context) -> Iterator[Reading]:
     above, below = paired(-1), paired(1)
     led = lines[0].text.endswith(":") or (not is_number(lines[0].text) and is_number(lines[-1].text))
     first, second = (above, below) if led else (below, above)
-    yield from max(first, second, key=lambda readings: sum(0.6 if r.weak else 1 for r in readings))
+    yield from max(first, second, key=lambda readings: sum(_WEAK_WORTH if r.weak else 1 for r in readings))
 
 
 def stacks(passages: Sequence[Passage]) -> Iterator[list[Passage]]:
@@ -137,9 +139,9 @@ def _dated(reading: Reading, heading: str, context: Context) -> Reading:
         status = "actual"
     period: Period | None = reading.period
     if reading.name in ("revenue", "gmv") and month and not period:
-        period = "month" if monthly else "quarter" if "Q" in heading else "year"
+        period = period_dated(heading)
     if reading.name == "burn" and month and not monthly and not re.search(r"(?i)month|/ ?mo", reading.source.quote):
-        period = "quarter" if "Q" in heading else "year"
+        period = period_dated(heading)
     return replace(reading, status=status, month=month, period=period)
 
 
@@ -149,11 +151,12 @@ def _is_period(cell: str, context: Context) -> bool:
 
 
 def _is_value(cell: str) -> bool:
-    """It starts with a figure, which is not a year."""
+    """It starts with a figure, which is not a year, nor a unit such as `$000s`."""
     text = cell.lstrip("~≈<>(")
     figures = find_figures(text)
     dated = re.match(r"(?:19|20)\d\d(?![\d,.%])", text) or any(date.start == 0 for date in find_dates(text))
-    return bool(figures) and figures[0].start == 0 and not figures[0].spelled and not dated
+    is_unit = re.match(r"\D*000(?!\d)", text)
+    return bool(figures) and figures[0].start == 0 and not (figures[0].spelled or dated or is_unit)
 
 
 def _is_labelled(numbers: Passage, labels: Passage) -> bool:

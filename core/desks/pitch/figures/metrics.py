@@ -49,6 +49,11 @@ MARKETS = ("tam", "sam", "som")
 OTHER = "other"  # a label that claims its number for something we do not check
 
 
+def title_of(name: str) -> str:
+    """Also of a name in an old record, which may no longer be read."""
+    return METRICS[name].title if name in METRICS else name
+
+
 @dataclass(frozen=True)
 class Label:
     name: str
@@ -59,14 +64,18 @@ class Label:
 
 
 _CAP = r"(?: (?:valuation cap|valuation|SAFE cap|cap))?"
+_AFTER_WE = r"(?:(?<=\bwe )|(?<=\bI )|(?<=\band ))"
 _CLIENT = r"(?:customer|client|account|buyer|contract)"
 # At one place in the text the first label that fits wins, so the longer phrases come first.
 LABELS = [
     Label("ltv_cac", "ratio", r"C?LTV ?(?:[/:]|[- ]to[- ]) ?CAC(?: ratio)?"),
     Label("burn_multiple", "ratio", r"burn multiple"),
-    Label("payback", "months", r"(?:CAC )?pay-?back(?: period)?|pa(?:ys?|id) (?:\w+ )?back"
-        r"|recover(?:ed)? (?:our )?CAC"),
+    Label(
+        "payback", "months",
+        r"(?:CAC )?pay-?back(?: period)?|pa(?:ys?|id) (?:\w+ )?back|recover(?:ed)? (?:our )?CAC",
+    ),
     Label("runway", "months", r"runway"),
+    Label("runway", "months", r"enough for|(?<=cash )(?:will )?lasts?|(?<=money )(?:will )?lasts?", side="before"),
     Label(
         OTHER, "money",
         r"(?:net )?(?:new|expansion|churned|contracted|committed|lost) (?:MRR|ARR|revenue)|(?:sales )?pipeline"
@@ -93,8 +102,12 @@ LABELS = [
     Label("gmv", "money", r"process(?:ed|es|ing)|transacted|bookings|transactions", weak=True),
     Label("revenue", "money", r"(?:revenue )?run[- ]rate|revenues?(?! model)|turnover|sales", weak=True),
     Label("burn", "money", r"(?:cash )?burn(?:[- ]rate)?|net (?:cash )?outflow"),
-    Label("burn", "money", r"burn(?:ing|s|ed)|(?:(?<=\bwe )|(?<=\band ))(?:spend|lose)(?![^.,]* on )"
-        r"|(?<=re )(?:spending|losing)", side="before"),
+    Label(
+        "burn", "money",
+        rf"burn(?:ing|s|ed)|{_AFTER_WE}(?:spend|lose)s?(?![^.,]* on )|(?<=re )(?:spending|losing)"
+        r"|(?:expenses|costs|spending) exceed\w* (?:our )?(?:revenues?|income) by",
+        side="before",
+    ),
     Label("burn", "money", r"(?<=monthly )(?:expenses|spend|costs|opex)|operating (?:expenses|costs)", weak=True),
     Label(
         "cash", "money",
@@ -106,9 +119,8 @@ LABELS = [
     Label("valuation", "money", r"valuation(?: cap)?|valued|valuing|(?:SAFE )?cap(?:ped)?(?! table)", weak=True),
     Label(
         "raise", "money",
-        r"raising|seeking|seeks?|looking (?:for|to raise)|asking(?: for)?|(?:(?<=\bwe )|(?<=\band ))need"
-        r"|funding (?:sought"
-        r"|required|needed)",
+        rf"raising|seeking|seeks?|looking (?:for|to raise)|asking(?: for)?|{_AFTER_WE}need"
+        r"|funding (?:sought|required|needed)",
         side="before",
     ),
     Label("raise", "money", r"(?:fund)?raise|ask|round size|(?:investment|amount) sought"),
@@ -118,6 +130,7 @@ LABELS = [
         r"|convertible note", weak=True,
     ),
     Label("som", "money", r"(?-i:SOM)|som(?=:)|(?:serviceable )?(?:and )?obtainable(?: market)?"),
+    Label("som", "money", r"(?:(?<=\bwe can )|(?<=\bwe could ))capture", weak=True, side="before"),
     Label("sam", "money", r"(?-i:SAM)|sam(?=: ?\W?\d)|serviceable(?: (?:addressable|available))?(?: market)?"),
     Label("tam", "money", r"(?-i:TAM)|tam(?=:)|(?:total )?addressable market|total (?:available )?market"),
     Label("tam", "money", r"(?<!to.)market(?: size| opportunity)?(?! share)", weak=True),
@@ -135,23 +148,29 @@ LABELS = [
         "top_customer", "percent",
         rf"(?:largest|biggest|top|anchor|main|single|one|#1|lead) (?:\w+ )?{_CLIENT}|{_CLIENT} concentration"
         r"|the (?:largest|biggest)(?: of (?:which|them))?(?= (?:one|is|makes|accounts|brings)\b)"
-        r"|(?:one|a single) (?:\w+ ){0,2}?\w+(?= (?:alone )?\w+ (?:\w+ ){0,2}[\d.]+ ?% of (?:\w+ )?(?:revenue"
-        r"|sales|MRR|ARR))",
+        r"|(?:one|a single) (?:\w+ ){0,2}?\w+"
+        r"(?= (?:alone )?\w+ (?:\w+ ){0,2}[\d.]+ ?% of (?:\w+ )?(?:revenue|sales|MRR|ARR))",
     ),
     Label("margin", "percent", r"(?:gross |contribution )?margins?|(?-i:GM)"),
     Label("churn", "percent", r"churn(?: rate)?"),
     Label("equity", "percent", r"equity|stake|dilution|ownership|of the (?:company|business)"),
-    Label("equity", "percent", r"(?:(?<!accounts )(?<!accounting )(?<!accounted )for|offering|selling"
-        r"|giving up)(?= (?:a |about "
-        r"|roughly |~)?\d)", weak=True, side="before"),
+    Label(
+        "equity", "percent",
+        r"(?:(?<!accounts )(?<!accounting )(?<!accounted )for|offering|selling|giving up)"
+        r"(?= (?:a |about |roughly |~)?\d)",
+        weak=True, side="before",
+    ),
     Label("growth", "percent", r"growth(?: rate)?|gr[eo]w(?:s|n|ing)?|CMGR|compounding"),
     Label(
         "growth", "percent",
-        r"(?<!makes )(?<!make )up|increas\w+|rose|MoM|YoY|QoQ|m/m|y/y|(?:month|year|quarter)[- ](?:over|on)[- ](?:month"
-        r"|year|quarter)", weak=True,
+        r"(?<!makes )(?<!make )up|increas\w+|rose|MoM|YoY|QoQ|m/m|y/y"
+        r"|(?:month|year|quarter)[- ](?:over|on)[- ](?:month|year|quarter)",
+        weak=True,
     ),
-    Label("customers", "count", r"paying \w+s|(?:customer|client|subscriber)(?:s| count| base)"
-        r"|paid (?:accounts|users)"),
+    Label(
+        "customers", "count",
+        r"paying \w+s|(?:customer|client|subscriber)(?:s| count| base)|paid (?:accounts|users)",
+    ),
     Label("customers", "count", r"\w+s(?= (?:\w+ )?(?:pay|paying|subscribe)\b)", side="after"),
     Label("users", "count", r"users|MAUs?|DAUs?|downloads|members"),
 ]  # fmt: skip

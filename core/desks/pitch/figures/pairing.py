@@ -28,10 +28,15 @@ _FILLER = re.compile(
 _JOINT = re.compile(r",|\b(?:and|with|but|while|against|plus|versus|vs|which|so)\b", re.IGNORECASE)
 _LEADS_TO_VALUE = re.compile(
     r"(?:[:=]|\b(?:to|reach(?:ed|ing|es)?|hit|is|was|now|currently|at|(?:accounts?|accounting) for|makes? up"
-    r"|represents?"
-    r"|brings? in|contributes?|generates?))(?: about| around| over| roughly| nearly| almost| just)?\W*$"
+    r"|represents?|brings? in|contributes?|generates?))"
+    r"(?: about| around| over| roughly| nearly| almost| just)?\W*$"
 )
 _PURPOSE = re.compile(r"\b(?:for|to|on|at|from|into|will|by|per)\b", re.IGNORECASE)
+
+# How well a label fits a number: the best, less something for each word between them. 0 is no fit.
+_BEST_FIT = 10
+_LABEL_FIRST = 0.5  # settles a tie, since `MRR $54K` is commoner than `$54K MRR`
+_WEAK_FIT = 0.5  # a vague label's share of its fit
 
 
 @dataclass(frozen=True)
@@ -68,14 +73,8 @@ def find_numbers(text: str, marks: list[Mark]) -> list[Number]:
             number = Number(low.figure, kind, low.start, number.end, upper=number.figure)
         numbers.append(number)
     for match in _FRACTION.finditer(text):
-        share = Figure(
-            Decimal(_SHARES[match[1].lower().replace("-", " ")]),
-            Decimal(10),
-            "percent",
-            None,
-            Decimal(1),
-            *match.span(),
-        )
+        percent = Decimal(_SHARES[match[1].lower().replace("-", " ")])
+        share = Figure(percent, step=Decimal(10), unit="percent", start=match.start(), end=match.end())
         numbers = [n for n in numbers if not share.start <= n.start < share.end] + [_number(text, share)]
     return _with_earlier_values(text, sorted(numbers, key=lambda number: number.start))
 
@@ -134,11 +133,8 @@ def _with_earlier_values(text: str, numbers: list[Number]) -> list[Number]:
     for number in numbers:
         before = next((n for n in reversed(kept) if n.kind in (number.kind, "count") and not n.earlier), None)
         between = text[before.end : number.start] if before else ""
-        if (
-            before
-            and before.kind == number.kind
-            and re.search(r"\b(?:(?:up|down) from|vs\.?|versus) \D{0,12}$", between)
-        ):
+        is_compared = re.search(r"\b(?:(?:up|down) from|vs\.?|versus) \D{0,12}$", between)
+        if before and before.kind == number.kind and is_compared:
             kept[kept.index(before)] = replace(before, earlier=number.figure)
         elif before and _is_change(text[: before.start], between) and _alike(before, number):
             kept.remove(before)
@@ -166,7 +162,7 @@ def _merged(text: str, marks: list[Mark]) -> list[Mark]:
         if merged and re.fullmatch(r"[ (]*|,? i\.e\.,? ", text[merged[-1].end : mark.start]):
             last = merged.pop()
             label = last.label if mark.label.weak and not last.label.weak else mark.label
-            mark = Mark(label, last.start, mark.end + (text[mark.end : mark.end + 1] == ")"))
+            mark = Mark(label, last.start, mark.end + 1 if text.startswith(")", mark.end) else mark.end)
         merged.append(mark)
     return merged
 
@@ -178,7 +174,7 @@ def _best_pairs(text: str, marks: list[Mark], numbers: list[Number]) -> list[Pai
         return [Pair(mark, number) for mark, number in zip(marks, numbers, strict=True)]
     tokens: list[Mark | Number] = [*marks, *numbers]
     tokens.sort(key=lambda token: token.start)
-    best: list[tuple[float, list[Pair]]] = [(0, []), (0, [])]
+    best: list[tuple[float, list[Pair]]] = [(0, []), (0, [])]  # for each token, the best pairing of those up to it
     for left, right in pairwise(tokens):
         gap, choice = text[left.end : right.start], best[-1]
         if isinstance(left, Mark) and isinstance(right, Number):
@@ -188,7 +184,7 @@ def _best_pairs(text: str, marks: list[Mark], numbers: list[Number]) -> list[Pai
         else:
             fit = 0
         if fit > 0:
-            fit *= 0.5 if pair.mark.label.weak else 1
+            fit *= _WEAK_FIT if pair.mark.label.weak else 1
             choice = max(choice, (best[-2][0] + fit, [*best[-2][1], pair]), key=lambda option: option[0])
         best.append(choice)
     return best[-1][1]
@@ -208,21 +204,28 @@ def _fit_before(label: Label, gap: str, number: Number) -> float:
     if label.name == "raise" and re.search(r"\b(?:at|to|on)\b", gap) and not re.fullmatch(r" up to \W*", gap):
         return 0
     words = len(re.findall(r"[^\W\d_]{2,}", _FILLER.sub("", PERIOD.sub("", gap))))
-    far = 14 if leads and label.name in (*MARKETS, "top_customer") else 7 if leads else 3
-    return 0 if words > far else 10.5 - min(words, 5) - 3 * bool(joined)
+    most_words = 3
+    if leads:  # a market or a largest customer is often described at length before its number
+        most_words = 14 if label.name in (*MARKETS, "top_customer") else 7
+    if words > most_words:
+        return 0
+    return _BEST_FIT + _LABEL_FIRST - min(words, 5) - (3 if joined else 0)
 
 
 def _fit_after(label: Label, gap: str) -> float:
     """`$54K in MRR`"""
     gap = PERIOD.sub("", re.sub(r"\([^)]*\)", "", gap))
     if label.name == "top_customer" and re.fullmatch(r" of [\w ]{0,30}(?:from|is) (?:our |a |the |just )?", gap):
-        return 10
+        return _BEST_FIT
     if label.name == "raise":
         gap = re.sub(r"\b(?:for|on|via)\b", "", gap)
     if label.side == "before" or re.search(r"[;:|•·/]", gap) or _JOINT.search(gap) or _PURPOSE.search(gap):
         return 0
     words = len(re.findall(r"\w[\w-]*", _FILLER.sub("", gap)))
-    return 0 if words > (4 if label.name in MARKETS else 2) else 10 - 1.5 * words - ("(" in gap)
+    most_words = 4 if label.name in MARKETS else 2
+    if words > most_words:
+        return 0
+    return _BEST_FIT - 1.5 * words - (1 if "(" in gap else 0)
 
 
 def _unlabelled_prices(text: str, pairs: list[Pair], numbers: list[Number]) -> Iterator[Pair]:

@@ -21,8 +21,8 @@ _PERIODS: dict[Period, str] = {
     "month": r"(?:/ ?|\b(?:per|an?|each|every|last|this) )(?:months?|mo|mth|m)\b|\b(?:monthly|MoM|CMGR|p\.?m|pcm)\b"
     r"|\bmonth[- ](?:over|on)[- ]month",
     "year": r"(?:/ ?|\b(?:per|an?|each|every|last|this) )(?:years?|yr|y|annum)\b|\byear[- ](?:over|on)[- ]year"
-    r"|\b(?:annual(?:ly|i[sz]ed)?|yearly|YoY|p\.a|ACV|TTM|LTM|run[- ]rate|(?:last|trailing|past) (?:12"
-    r"|twelve) months)\b",
+    r"|\b(?:annual(?:ly|i[sz]ed)?|yearly|YoY|p\.a|ACV|TTM|LTM|run[- ]rate)\b"
+    r"|\b(?:last|trailing|past) (?:12|twelve) months\b",
     "quarter": r"(?:/ ?|\b(?:per|a|each|every|last) )(?:quarter|qtr)\b|\b(?:quarterly|QoQ)\b|\bquarter[- ](?:over|on)",
     "week": r"(?:/ ?|\b(?:per|a|each|every) )(?:week|wk)\b|\b(?:weekly|WoW)\b|\bweek[- ](?:over|on)",
 }

@@ -7,10 +7,10 @@ from datetime import date
 from decimal import Decimal
 
 from core.desks.pitch.deck import Passage
+from core.desks.pitch.figures.dating import months_named, period_dated
 from core.desks.pitch.figures.metrics import MARKETS, METRICS, OTHER, TERMS, Label, Mark, find_labels
 from core.desks.pitch.figures.pairing import Number, Pair, pair_up
 from core.desks.pitch.figures.reading import PERIOD, Period, Reading, Span, Status, period_in
-from core.evidence.dates import find_dates
 
 
 def _cue(words: str) -> re.Pattern[str]:
@@ -18,11 +18,10 @@ def _cue(words: str) -> re.Pattern[str]:
 
 
 _FUTURE = _cue(
-    r"will|would|\w+['’]ll|expect\w*|project(?:s|ed|ing|ions?)?(?! management)|forecast\w*|target(?:s|ed"
-    r"|ing)?(?! market)"
-    r"|goal|aim(?:s|ing)?|plan(?:s|ning)? (?:to|for|is)|planned|(?:the|our) plan|on track|anticipat\w+|budgeted|could"
-    r"|to (?:reach|hit|get to|grow|scale|achieve|take us)|(?:gets?|takes?|brings?) us to|path to|next (?:year"
-    r"|\d+ months)"
+    r"will(?! last)|would|could|\w+['’]ll|expect\w*|project(?:s|ed|ing|ions?)?(?! management)|forecast\w*"
+    r"|target(?:s|ed|ing)?(?! market)|goal|aim(?:s|ing)?|plan(?:s|ning)? (?:to|for|is)|planned|(?:the|our) plan"
+    r"|on track|anticipat\w+|budgeted|to (?:reach|hit|get to|grow|scale|achieve|take us)"
+    r"|(?:gets?|takes?|brings?) us to|path to|next (?:year|\d+ months)"
     r"|(?:by|in) (?:year|month) \d+|by (?:the )?(?:end|year.end)|within \w+ (?:months|years)|at scale|rising to"
     r"|(?:after|post)[- ](?:the |this )?(?:raise|round|clos\w+|funding)|(?:FY ?)?(?:20)?\d\d ?(?-i:[EFP])"
 )
@@ -32,8 +31,8 @@ _EARLIER_ROUND = _cue(
     r"raised|closed|previous(?:ly)?|prior|last (?:round|year)|earlier|to date|so far|backed|secured|was"
 )
 _AFTER_RAISE = _cue(
-    r"(?:after|with|post|including|from)[- ](?:the |this |our )?(?:new )?(?:raise|round|clos\w+|funding"
-    r"|investment|money)"
+    r"(?:after|with|post|including|from)[- ](?:the |this |our )?(?:new )?"
+    r"(?:raise|round|clos\w+|funding|investment|money)"
     r"|(?:this|the) (?:raise|round|funding|capital|investment)|extend\w*|to fund|funds|buys?|raising|seeking|proceeds"
 )
 _RIVALS = _cue(
@@ -49,9 +48,14 @@ _ROUGHLY = re.compile(
     r"(?:~|≈|>|\b(?:about|around|roughly|approx\w*\.?|nearly|almost|over|under|more than|c\.) )$", re.I
 )
 _CLAUSE_END = re.compile(r"[;|•·]|,(?!\d)(?! ?(?:19|20)\d\d)| (?:and|but|while|with|so) | [–—-] ")
-_YEAR = re.compile(r"(?<![\d$€£₹.,])(?:(?:Q([1-4]) ?)?(20\d\d)|FY ?['’]?(\d\d))(?!\d|[.,]\d|[KM%])")
 _THE_ASK = re.compile(r"(?:the |our )?(?:ask|raise|raising|round|fundraise|funding ask)", re.IGNORECASE)
 _NOT_YET = _cue(r"potential|prospective|target|waitlist|pilots?|new|added|lost|churned|interview\w*|survey\w*|top")
+_THIS_ROUND = re.compile(r"raising|seeking|\bnow\b|this round", re.IGNORECASE)
+_LATER_ROUND = re.compile(r"next round|future|later|follow(?:ed|ing) by", re.IGNORECASE)
+_OPENING = 12  # characters; a figure that opens its sentence has no one else's name before it
+_ADJECTIVE = 22  # characters before a label in which its period can stand, as in "average monthly net burn"
+_SOON = 6  # months; a round, or a year's end, that is nearer than this is still spoken of as now
+_SMALLEST_MARKET = 10**6
 _GROWS = ("mrr", "arr", "revenue", "gmv", "customers", "users")
 
 
@@ -80,21 +84,6 @@ def read_sentence(text: str, passage: Passage, context: Context) -> Iterator[Rea
                 yield Reading(
                     reading.name, reading.earlier, reading.source, reading.currency, reading.period, weak=True
                 )
-
-
-def months_named(text: str, today: date) -> list[int]:
-    """Each date in the text as a count of months. A month with no year is the latest one that has begun."""
-    dates = find_dates(text)
-    found = []
-    for place, mention in enumerate(dates):
-        later = next((d for d in dates[place:] if d.year), None)
-        year, month = (later.year or 0, later.month) if later else (today.year, today.month)
-        found.append((mention.start, (year - (mention.month > month)) * 12 + mention.month))
-    for match in _YEAR.finditer(text):
-        if not any(mention.start <= match.start() < mention.end for mention in dates):
-            year = int(match[2] or f"20{match[3]}")
-            found.append((match.start(), year * 12 + int(match[1] or 4) * 3))
-    return [month for _, month in sorted(found)]
 
 
 @dataclass(frozen=True)
@@ -174,7 +163,7 @@ class _Sentence:
             return OTHER
         if label.name in ("customers", "users") and (self.passage.topic == "market" or _NOT_YET.search(clause)):
             return OTHER
-        if label.name == "tam" and label.weak and self.pair.number.figure.value < 10**6:
+        if label.name == "tam" and label.weak and self.pair.number.figure.value < _SMALLEST_MARKET:
             return OTHER
         return label.name
 
@@ -182,9 +171,7 @@ class _Sentence:
         if re.search(r"(?i)raising|seeking|looking|\bask", clause):
             return False
         cues = list(_EARLIER_ROUND.finditer(lead + clause))
-        return bool(cues) and not re.search(
-            r"(?i)raising|seeking|\bnow\b|this round", (lead + clause)[cues[-1].end() :]
-        )
+        return bool(cues) and not _THIS_ROUND.search((lead + clause)[cues[-1].end() :])
 
     def _is_lesser(self, name: str) -> bool:
         return name == "burn" and bool(re.search(r"(?i)gross", self._clause()))
@@ -194,9 +181,9 @@ class _Sentence:
             return False
         lead = self.text[: self.pair.number.start]
         company = self.context.company
-        ours = [m.end() for m in _OURS.finditer(lead)] + (
-            [lead.rfind(company) + 1] if company and company in lead else []
-        )
+        ours = [m.end() for m in _OURS.finditer(lead)]
+        if company and company in lead:
+            ours.append(lead.rfind(company) + 1)
         theirs = [m.end() for cue in (_RIVALS, _CAREER) for m in cue.finditer(lead)]
         if name in ("price", "top_customer"):  # "they pay us"
             theirs = [end for end in theirs if not re.search(r"(?i)they$|their$", lead[:end])]
@@ -204,7 +191,7 @@ class _Sentence:
             return True
         if name == "burn" and not ours and re.match(r"[A-Z]\w+s (?:\w+ )?burn ", lead) and not self.passage.topic:
             return True  # "Breweries burn $30K a month on spoiled stock"
-        if ours or self._start < 12:
+        if ours or self._start < _OPENING:
             return False
         topic = self.passage.topic
         return topic in ("competition", "problem", "market") or (topic == "team" and bool(_DEEDS.search(lead)))
@@ -212,11 +199,8 @@ class _Sentence:
     def _period(self, name: str) -> Period | None:
         number, mark = self.pair.number, self.pair.mark
         after = self.text[number.end : self._end] + self._tail()
-        before = self.text[max(0, self._start - 22) : number.start]
-        before = (
-            _CLAUSE_END.split(before[: self._start - max(0, self._start - 22)])[-1]
-            + self.text[self._start : number.start]
-        )
+        adjectives = _CLAUSE_END.split(self.text[max(0, self._start - _ADJECTIVE) : self._start])[-1]
+        before = adjectives + self.text[self._start : number.start]
         if name == "growth":  # "MoM" is a label too, so the tail stops short of it
             after = _CLAUSE_END.split(self.text[number.end :])[0]
             after = re.split(r"\bfrom\b|\d", after)[0] if PERIOD.search(re.split(r"\d", after)[0]) else ""
@@ -224,29 +208,17 @@ class _Sentence:
             return "month" if self.text[mark.start] in "mM" else "year"
         if stated := period_in(after) or period_in(before):
             return stated
-        if name in ("revenue", "gmv") and (months := months_named(self._clause(), self.context.today)):
-            return (
-                "month"
-                if find_dates(self._clause())
-                else "quarter"
-                if "Q" in self._clause()
-                else "year"
-                if months
-                else None
-            )
+        if name in ("revenue", "gmv") and months_named(self._clause(), self.context.today):
+            return period_dated(self._clause())
         return "month" if name == "burn" else None
 
     def _status(self, name: str, months: list[int]) -> Status:
         clause = self._clause()
-        far_off = any(month > self.context.month + 6 for month in months)
+        far_off = any(month > self.context.month + _SOON for month in months)
         if name in (*MARKETS, "runway_after"):
             return "actual"
         if name in TERMS:
-            return (
-                "projected"
-                if far_off or re.search(r"(?i)next round|future|later|follow(?:ed|ing) by", clause)
-                else "actual"
-            )
+            return "projected" if far_off or _LATER_ROUND.search(clause) else "actual"
         upto = self.text[: self._end] + self._tail()
         future, present = (max((m.end() for m in cue.finditer(upto)), default=0) for cue in (_FUTURE, _PRESENT))
         dated_ahead = any(month > self.context.month and (month % 12 or far_off) for month in months)
@@ -270,8 +242,6 @@ class _Sentence:
             return durations[0]
         if len(months := months_named(self.text, self.context.today)) >= 2:
             return Decimal(abs(months[1] - months[0])) or None
-        if re.search(r"(?i)\b(?:a|last|past) year\b", self.text[self.pair.number.end :]) and not period_in(
-            self._tail()[:8]
-        ):
-            return Decimal(12)
-        return None
+        says_a_year = re.search(r"(?i)\b(?:a|last|past) year\b", self.text[self.pair.number.end :])
+        is_its_period = period_in(self._tail()[: len(" a year ")])  # "$2M a year"
+        return Decimal(12) if says_a_year and not is_its_period else None

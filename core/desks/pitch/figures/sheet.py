@@ -35,6 +35,10 @@ class Sheet:
         return [r for r in self.readings if r.name == name and r.status != "projected"]
 
     @property
+    def projections(self) -> list[Reading]:
+        return [reading for reading in self.readings if reading.status == "projected"]
+
+    @property
     def currency(self) -> str | None:
         """The round's, else the commonest."""
         used = Counter(reading.currency for reading in self.current.values() if reading.currency)
