@@ -33,8 +33,8 @@ def test_a_days_work_on_the_command_line(memory, tmp_path):
 
     deal = precedent("record", report["id"], "--outcome", "invested", "--amount", "250K", *demo).json
     assert (deal["body"]["outcome"], deal["body"]["amount"]) == ("active", "250000")
-    assert precedent("outcome", deal["key"], "--outcome", "exited", "--returned", "1M", *demo).json["revision"] == 2
-    assert precedent("flag", "inv-18", "solo_founder", *demo).json["body"]["red_flags"] == ["solo founder"]
+    assert precedent("deals", "outcome", deal["key"], "--outcome", "exited", "--returned", "1M", *demo).json["revision"] == 2
+    assert precedent("deals", "flag", "inv-18", "solo_founder", *demo).json["body"]["red_flags"] == ["solo founder"]
     assert precedent("reindex", *demo).json["refused"] == 0
     assert "a gain of $750,000 (4x)" in precedent("pitch", MATCH, "--workspace", "demo").out
     assert len(precedent("reports", *demo).json) == 2
