@@ -17,6 +17,7 @@ from core.cli.common import (
     day_option,
     emit,
     emit_recorded,
+    out_option,
     upload_of,
     warn,
 )
