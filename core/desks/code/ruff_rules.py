@@ -108,6 +108,10 @@ def _severity(unit: Unit, code: str, line: int, place: tuple[int, int]) -> Sever
 
 def _matters(unit: Unit, code: str, line: int, place: tuple[int, int]) -> bool:
     match code:
+        case "F821" if (
+            unit.text[slice(*place)] == "get_ipython"
+        ):  # IPython defines it, and code asks for it to find out
+            return False
         case "F821":  # not in a quoted annotation, nor in a module that makes its names as it runs
             return not unit.text.endswith(("'", '"'), 0, place[0]) and not re.search(r"globals\(\)|vars\(\)", unit.text)
         case "B006":

@@ -150,3 +150,10 @@ def test_many_fixes_in_one_file_all_apply_to_its_real_bytes(tmp_path_factory, bl
     assert rules(audit(after)) == []
     assert after.count(b"\r\n") == (after.count(b"\n") if ending == "\r\n" else 0)
     assert b"# keep   this" in after and b"untouched  =  [ 1,2 ]" in after and after.count(b"import os") == 1
+
+
+def test_every_division_by_one_length_is_guarded_by_one_fix():
+    code = "def centre(xs, y):\n    n = len(xs)\n    x = sum(xs) / n\n    return x, y / n, 2 * y // n\n"
+    names = {}
+    exec(corrected(code), names)
+    assert (names["centre"]([1, 3], 4), names["centre"]([], 4)) == ((2, 2, 4), (0, 0, 0))

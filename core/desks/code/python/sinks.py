@@ -8,13 +8,14 @@ from functools import partial
 from core.desks.code import sql_text
 from core.desks.code.flaws import Flaw, Repair
 from core.desks.code.python.callers import Callers
+from core.desks.code.python.divisions import Divisions
 from core.desks.code.python.expressions import Evaluator
 from core.desks.code.python.switches import unsafe_switch
-from core.desks.code.python.values import FILLED, GAP, Hole, State, Trust, Value, joined, key_of
+from core.desks.code.python.values import GAP, Hole, State, Trust, Value, joined
 from core.desks.code.repairs import shell, simple, sql
 from core.desks.code.repairs.sites import Site
 from core.desks.code.units import Unit, last_line
-from core.desks.code.weaknesses import EMPTY, EVAL, PATH, REDIRECT, SHELL, SQL, SSRF, TEMPLATE, XSS
+from core.desks.code.weaknesses import EVAL, PATH, REDIRECT, SHELL, SQL, SSRF, TEMPLATE, XSS
 from core.intake.code.languages import is_test
 from core.intake.code.sarif import Severity
 
@@ -52,6 +53,7 @@ class Sinks:
         self.catching = 0  # how many of the enclosing blocks catch a division by zero
         self._unit, self._values = unit, values
         self._callers = Callers(tree)
+        self._divisions = Divisions(unit, values.look, self.cleared)
         self._found: list[Flaw] = []
         self._unsent: list[Flaw] = []  # queries that are built here, and perhaps run somewhere else
 
@@ -59,11 +61,11 @@ class Sinks:
         for query in reversed(self._unsent):
             if not any(flaw.rule == SQL and set(flaw.lines) & set(query.lines) for flaw in self._found):
                 self._found.append(query)
-        return self._found
+        return [*self._found, *self._divisions.flaws.values()]
 
     def visit(self, node: ast.expr, state: State) -> None:
         if isinstance(node, ast.BinOp):
-            self._division(node, state)
+            self._divisions.visit(node, state, self.scope, self.statement, caught=bool(self.catching))
         elif isinstance(node, ast.Call):
             name = self._values.name_of(node.func)
             first = node.args[0] if node.args else node.keywords[0].value if node.keywords else None
@@ -208,25 +210,6 @@ class Sinks:
             return False
         private = getattr(self.scope, "name", "").startswith("_") or is_test(self._unit.file.path)
         return not private and (not before.holes or bool(_FROM_A_USER.search(hole.origin)))
-
-    def _division(self, node: ast.BinOp, state: State) -> None:
-        divisor = self._values.look(node.right)
-        if not (divisor.length_of and isinstance(node.op, ast.Div | ast.FloorDiv | ast.Mod)):
-            return
-        if isinstance(node.op, ast.Mod) and (
-            "%" in self._values.look(node.left).text or isinstance(node.left, ast.Call)
-        ):
-            return
-        known = {(divisor.length_of, FILLED), (key_of(node.right), FILLED)} & state.facts
-        if divisor.filled or known or self.catching:
-            self.cleared.add((EMPTY, node.lineno))
-            return
-        repair = partial(simple.guarded_division, self._unit, node, self.statement)
-        detail = f"Nothing before this shows that `{divisor.length_of[:60]}` has anything in it."
-        flaw = Flaw.of(EMPTY, (node.lineno, last_line(node)), detail, "flow analysis")
-        flaw.severity = "low" if isinstance(node.op, ast.Mod) else flaw.severity
-        flaw.built_on = [step.lineno for step in divisor.steps[-1:]]
-        self._add(flaw, repair)
 
     def _unsafe(self, value: Value, sink: str, state: State, scope: Scope | None = None) -> list[Hole]:
         """`scope` is for a repair, which asks once the walk has moved on."""

@@ -2,6 +2,8 @@
 
 import ast
 import re
+from collections.abc import Sequence
+from itertools import combinations
 
 from core.desks.code.flaws import Edit, Repair
 from core.desks.code.python.nodes import Place, around, parameter_at
@@ -56,7 +58,16 @@ def literal_eval(unit: Unit, call: ast.Call, whole: bool) -> Repair | None:
     return Repair(edits, "Reads literals only: numbers, strings, lists and the like. Arithmetic and names are refused.")
 
 
-def guarded_division(unit: Unit, node: ast.BinOp, statement: ast.stmt) -> Repair | None:
+def guarded_divisions(unit: Unit, divisions: Sequence[tuple[ast.BinOp, ast.stmt]]) -> Repair | None:
+    """Each with its statement. All are guarded, or none."""
+    repairs = [repair for node, statement in divisions if (repair := _guarded_division(unit, node, statement))]
+    edits = [edit for repair in repairs for edit in repair.edits]
+    if len(repairs) < len(divisions) or any(one.collides(other) for one, other in combinations(edits, 2)):
+        return None
+    return Repair(edits, repairs[0].note)
+
+
+def _guarded_division(unit: Unit, node: ast.BinOp, statement: ast.stmt) -> Repair | None:
     calls = set(re.findall(r"(\w+)\(", ast.unparse(node.right)))
     if isinstance(node.op, ast.Mod) or not calls <= _SAFE_TO_REPEAT:
         return None
