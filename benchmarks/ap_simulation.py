@@ -112,7 +112,8 @@ def run_week(me, draw, vendors, week, tallies, earlier):
             score(tallies[lane], reports[place], right, unannounced)
         if lanes["on"][place].verdict == "auto_approve" and right != "approved" and draw.random() < SPOT_CHECKED:
             api.ap.undo(me, bills[place].id)
-        earlier += [(vendor, rows)] * (right == "approved")
+        if right == "approved":
+            earlier.append((vendor, rows))
     rights = {bill.id: right for bill, (_, _, right) in zip(bills, cases, strict=True)}
     for decision in ("rejected", "approved"):
         waiting = [item for item in api.ap.queue(me) if (rights[item.id] == "approved") == (decision == "approved")]

@@ -11,7 +11,7 @@ from core.desks.ap.precedent import Support, Weight
 from core.evidence.beliefs import set_aside
 from core.evidence.findings import Finding, Findings, recorded, working
 from core.evidence.records import Record
-from core.evidence.report import Basis, MemoryUse, Report, Tone
+from core.evidence.report import Basis, MemoryUse, Report, Tone, Work
 from core.evidence.rules import Rule, standing_rule
 
 WHY, MATCHING, PRECEDENTS, CONTEXT, RULES = "Why this verdict", "Matching", "Precedents", "Context", "Standing rules"
@@ -35,6 +35,7 @@ def build_report(
         verdict=decision.verdict,
         summary=" ".join(reason.text for reason in reasons),
         memory=MemoryUse(state="off" if support is None else "on", precedents=precedents),
+        work=Work(records_read=sum(len(found.records) for found in supports.values())),
         sections=[WHY, MATCHING, PRECEDENTS, CONTEXT, RULES],
         claims=findings.claims,
         evidence=findings.evidence,

@@ -20,6 +20,7 @@ _INTRODUCED = re.compile(
     rf"\b(?i:(?:founders?|CEO) (?:of|at)|building|introduc\w+|intro to|meet|this is|we are|we['’]re|called|I run"
     rf"|(?:we|I) (?:co-)?(?:founded|started)) {_NAME}"
 )
+_DESCRIBED = re.compile(rf"(?<=[a-z] ){_NAME}, which (?:does|makes|builds|sells|helps|provides)\b")
 _ACTING = re.compile(rf"(?:At )?{_NAME}(?:, (?:we|an?|the)| is| [a-z]+s)\b(?! (?:the |our |an? )?{_ROLE})")
 _BOILERPLATE = re.compile(
     r"\b(?:pitch|deck|investors?|investment|presentation|confidential|overview|memo|one-pager|executive summary"
@@ -32,7 +33,8 @@ _NOT_A_NAME = re.compile(
     r"|startup|company|untitled|slide|welcome|raising|agenda)(?: .*)?",
     re.IGNORECASE,
 )
-_COMMON_NOUN = re.compile(r"\S*(?:ing|[^s]s)$|\d")  # "Clinics lose", but not "Verdant Labs makes"
+# "Clinics lose" and "Two founders" name no company, and "Verdant Labs makes" does.
+_COMMON_WORD = re.compile(r"(?:\S*(?:ing|[^s]s)|One|Two|Three|Four|Five|Both|Many|Some|All|Each|No|He|She)$|\d")
 _DOES = re.compile(
     r"\b(?:is an?|are an?|is the|helps?|builds?|building|makes?|sells?|provides?|offers?|lets?|gives?"
     r"|enables?|connects?|automates?|delivers?|runs?|operates?|develops?|turns?|platform|marketplace|software|app)\b",
@@ -48,6 +50,8 @@ _FORM_FIELDS = (
     r"subject|from|to|cc|date|HQ|headquarters|location|instrument|stage|website|contact|e-?mail|phone|company"
 )
 _CLAUSE = re.compile(r"(?=, (?:and|which|so|with)\b|, (?:at |from |for )?[$€£₹]|; )")
+_BEFORE_A_FIGURE = re.compile(rf"{_CLAUSE.pattern}|(?= (?:and|for|at) (?:\w+ ){{0,2}}(?:[$€£₹]|[\d.]+%))")
+_LONGEST_NAME = 4  # words
 _STAGES = {
     "pre-seed": r"pre-? ?seed|angel round",
     "seed": r"(?<!pre-)(?<!pre )seed(?= (?:round|stage|raise|funding|extension|SAFE|deck|pitch|at|to|on|of)\b"
@@ -99,14 +103,15 @@ def _company(deck: Deck) -> str | None:
         parts = re.split(r" [-–—|·/] |[:,(]", re.sub(r"(?i)^(?:subject|title|re): ?", "", passage.text))
         bare = (" ".join(_BOILERPLATE.sub("", part).split()).strip(" .-–—!") for part in parts)
         name = next(filter(None, bare), "")
-        is_sentence = len(name.split()) > 1 and (re.search(r" [a-z]", name) or len(name.split()) > 4)
+        is_sentence = len(name.split()) > 1 and (re.search(r" [a-z]", name) or len(name.split()) > _LONGEST_NAME)
         if not is_sentence and not re.search(r"[$€£₹%]", name):
             names.append(name)
     names += [match["name"] for passage in opening if (match := _INTRODUCED.search(passage.text))]
+    names += [match["name"] for passage in opening[:_COVER] if (match := _DESCRIBED.search(passage.text))]
     # Any word has a capital at the start of a sentence. A name is never written without one.
     acting = [match["name"] for p in opening if not p.is_heading and (match := _ACTING.match(p.text))]
     lower = {word for passage in deck.passages for word in re.findall(r"\b[a-z]+\b", passage.text)}
-    names += [name for name in acting if name.lower() not in lower and not _COMMON_NOUN.match(name)]
+    names += [name for name in acting if name.lower() not in lower and not _COMMON_WORD.match(name)]
     names = [name.rstrip(".") for name in names if re.search(r"[^\W\d]", name) and not _NOT_A_NAME.fullmatch(name)]
     return next((name for name in names if not any(m.end - m.start == len(name) for m in find_labels(name))), None)
 
@@ -135,7 +140,7 @@ def _subject(deck: Deck, company: str | None) -> list[Source]:
     for source in [*opening[:5], *product[:3], *ours[:2]] or rest[:3]:
         if len(key_terms(" ".join(s.quote for s in chosen), company)) < MAX_TERMS:
             chosen.append(source)
-    return chosen
+    return chosen or _opening_words(deck, company)
 
 
 def _describing_part(passage: Passage, company: str | None) -> str:
@@ -148,11 +153,23 @@ def _describing_part(passage: Passage, company: str | None) -> str:
         text = text[label.end() :] if len(label[1].split()) <= 3 and label[1] != company else text
     if company and company in text and _ASIDE.search(text.partition(company)[0]):
         text = text[text.index(company) :]
-    clauses = _CLAUSE.split(text)
-    kept = list(takewhile(lambda clause: not _ASIDE.search(clause) and not _is_about_figures(clause), clauses))
-    text = "".join(kept).strip(" ,;")
+    text = _before_any_aside(_CLAUSE.split(text))
     prose = passage.block.role not in ("row", "footer") and not text.endswith("?")
     return text if prose and len(key_terms(_BOILERPLATE.sub("", text), company)) >= 2 else ""
+
+
+def _opening_words(deck: Deck, company: str | None) -> list[Source]:
+    """A last resort, for a pitch that says what it does and what it charges in one breath."""
+    for passage in deck.passages[:_COVER]:
+        text = _before_any_aside(_BEFORE_A_FIGURE.split(passage.text))
+        if company and text.startswith(company) and key_terms(_BOILERPLATE.sub("", text), company):
+            return [quoted(text, passage.block.where)]
+    return []
+
+
+def _before_any_aside(clauses: list[str]) -> str:
+    kept = takewhile(lambda clause: not _ASIDE.search(clause) and not _is_about_figures(clause), clauses)
+    return "".join(kept).strip(" ,;")
 
 
 def _is_about_figures(clause: str) -> bool:

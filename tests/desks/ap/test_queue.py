@@ -76,6 +76,13 @@ def test_a_batch_goes_out_once_and_merges_with_itself_as_posted():
     assert (company.export(), api.ap.waiting(company.me)) == ([], ["Invoices to decide: 1"])
 
 
+def test_a_comparison_counts_the_records_behind_each_invoice():
+    company = Company()
+    company.approvals()
+    both = api.ap.compare(company.me, company.bills(invoice(freight="40.00"), invoice()))
+    assert [(each.on.work.records_read, each.off.work.records_read) for each in both] == [(3, 0), (0, 0)]
+
+
 def test_totals_are_kept_apart_by_currency():
     company = Company()
     company.check(invoice(), invoice(quantity=-2), invoice(currency="USD"))

@@ -77,6 +77,10 @@ def values(text):
         ("Our cash will last 9 months. Contracts last 12 months.", {"runway": 9}),
         ("The TAM is $8bn, and we can capture $45m.", {"tam": 8 * B, "som": 45 * M}),
         ("| ($000s) | 2025A | 2026A | 2027E |\n|-|-|-|-|\n| ARR | 300 | 900 | 2,700 |", {"arr": 900 * K}),
+        ("They have $360K in the bank. They're raising $2M.", {"cash": 360 * K, "raise": 2 * M}),
+        ("Zed is the leader. They are raising $90M. We are raising $2M.", {"raise": 2 * M}),
+        ("## Round\n\n- Amount: $1,000,000", {"raise": M}),
+        ("The company is valued at $12 million before the investment.", {"pre_money": 12 * M}),
         ("Sam Ortiz has 12 years in sales.", {}),
     ],
 )
@@ -164,6 +168,10 @@ def test_the_subject_is_found_under_any_title(title):
     [
         ("Verdant Labs develops enzyme coatings.", "Verdant Labs", "develops enzyme coatings"),
         ("Lumen is expense management for nonprofits, $99/mo.", "Lumen", "expense management nonprofits"),
+        ("We automate dental claims. Two cofounders lead it.", None, "automate dental claims"),
+        ("Do see Northbeam, which sells claim automation.", "Northbeam", "see claim automation"),
+        ("Kargo Freight matches shippers and takes 8% of each load.", "Kargo Freight", "matches shippers"),
+        ("Finly: treasury software for startups, $500 a month.", "Finly", "treasury"),
         ("We schedule county courts. Priya Nair is the founder.", None, "schedule county courts"),
     ],
 )

@@ -35,9 +35,8 @@ _AFTER_RAISE = _cue(
     r"(?:raise|round|clos\w+|funding|investment|money)"
     r"|(?:this|the) (?:raise|round|funding|capital|investment)|extend\w*|to fund|funds|buys?|raising|seeking|proceeds"
 )
-_RIVALS = _cue(
-    r"competitors?|incumbents?|rivals?|market leader|industry (?:average|benchmark|standard)|peers|they|their"
-)
+_RIVALS = _cue(r"competitors?|incumbents?|rivals?|market leader|industry (?:average|benchmark|standard)|peers")
+_THEY = _cue(r"they|their")
 _CAREER = _cue(
     r"previously|formerly|ex-\w+|former|(?:last|previous|prior|first) (?:company|startup|venture|role)"
     r"|before (?:this|founding)"
@@ -49,8 +48,10 @@ _ROUGHLY = re.compile(
 )
 _CLAUSE_END = re.compile(r"[;|•·]|,(?!\d)(?! ?(?:19|20)\d\d)| (?:and|but|while|with|so) | [–—-] ")
 _THE_ASK = re.compile(r"(?:the |our )?(?:ask|raise|raising|round|fundraise|funding ask)", re.IGNORECASE)
+_BARE_AMOUNT = re.compile(r"(?:(?:amount|size|target|total)\W+)?", re.IGNORECASE)  # before it, under such a heading
 _NOT_YET = _cue(r"potential|prospective|target|waitlist|pilots?|new|added|lost|churned|interview\w*|survey\w*|top")
 _THIS_ROUND = re.compile(r"raising|seeking|\bnow\b|this round", re.IGNORECASE)
+_AROUND_THE_ROUND = re.compile(r"\b(before|after) (?:the|this) (?:investment|round|raise)\b", re.IGNORECASE)
 _LATER_ROUND = re.compile(r"next round|future|later|follow(?:ed|ing) by", re.IGNORECASE)
 _OPENING = 12  # characters; a figure that opens its sentence has no one else's name before it
 _ADJECTIVE = 22  # characters before a label in which its period can stand, as in "average monthly net burn"
@@ -64,6 +65,7 @@ class Context:
     today: date
     company: str | None
     beside_cash: frozenset[str] = frozenset()  # headings under which cash is stated: a runway there is today's
+    third_person: bool = False  # someone else presents the company, as "they"
 
     @property
     def month(self) -> int:
@@ -73,7 +75,7 @@ class Context:
 def read_sentence(text: str, passage: Passage, context: Context) -> Iterator[Reading]:
     """`text` is the passage's own, or a label and a number that its layout puts together."""
     pairs, numbers = pair_up(text)
-    opener = numbers[0] if numbers and numbers[0].start == 0 and numbers[0].kind == "money" else None
+    opener = next((n for n in numbers[:1] if n.kind == "money" and _BARE_AMOUNT.fullmatch(text[: n.start])), None)
     if opener and _THE_ASK.fullmatch(passage.heading) and all(pair.number is not opener for pair in pairs):
         pairs = [Pair(Mark(Label("raise", "money", "", weak=True), 0, 0), opener), *pairs]
     for pair in pairs:
@@ -153,6 +155,8 @@ class _Sentence:
             return {"month": "mrr", "year": "arr"}.get(period_in(clause) or "", "revenue")
         if label.name in TERMS and self._is_another_round(clause, lead):
             return OTHER
+        if label.name == "valuation" and (when := _AROUND_THE_ROUND.search(clause)):
+            return "pre_money" if when[1].lower() == "before" else "post_money"
         if label.name == "equity" and not any(p.mark.label.name in TERMS[:-1] for p in self.pairs):
             return OTHER if label.weak or self.passage.topic == "team" else "equity"
         if label.name == "growth" and (
@@ -184,9 +188,9 @@ class _Sentence:
         ours = [m.end() for m in _OURS.finditer(lead)]
         if company and company in lead:
             ours.append(lead.rfind(company) + 1)
-        theirs = [m.end() for cue in (_RIVALS, _CAREER) for m in cue.finditer(lead)]
-        if name in ("price", "top_customer"):  # "they pay us"
-            theirs = [end for end in theirs if not re.search(r"(?i)they$|their$", lead[:end])]
+        they_are_others = not self.context.third_person and name not in ("price", "top_customer")  # "they pay us"
+        cues = [_RIVALS, _CAREER, _THEY] if they_are_others else [_RIVALS, _CAREER]
+        theirs = [m.end() for cue in cues for m in cue.finditer(lead)]
         if theirs and max(theirs) > max(ours, default=0):
             return True
         if name == "burn" and not ours and re.match(r"[A-Z]\w+s (?:\w+ )?burn ", lead) and not self.passage.topic:

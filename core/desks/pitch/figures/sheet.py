@@ -17,6 +17,7 @@ from core.evidence.findings import quoted
 from core.intake.documents.blocks import is_number
 
 DROPPED = "none"
+_ARE_RAISING = r"(?:['’]re| are| want| plan)? (?:now )?(?:raising|seeking|seek|looking (?:for|to raise)|to raise)\b"
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,10 @@ class Sheet:
 
 def read_figures(deck: Deck, context: Context, corrections: Mapping[str, str]) -> Sheet:
     beside_cash = frozenset(passage.heading for passage in deck.saying(r"\b(?:cash(?! ?flow)|bank)\b"))
-    context = replace(context, beside_cash=beside_cash)
+    third_person = bool(deck.saying(rf"\bthey{_ARE_RAISING}", ("competition",))) and not deck.saying(
+        rf"\bwe{_ARE_RAISING}"
+    )
+    context = replace(context, beside_cash=beside_cash, third_person=third_person)
     readings = list(dict.fromkeys(_readings(deck, context)))
     current = {}
     for name in METRICS:
