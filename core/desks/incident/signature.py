@@ -70,9 +70,10 @@ def _without_the_symptom(sentence: str) -> str:
     has_two_halves = len(sentence) - len(effect) > len("because of X") and _CONNECTS.search(sentence)
     if not (has_two_halves and symptoms_in(effect, spoken=True)):
         return sentence
-    _, weight = trigger_in(effect, []) or ("", 0)
+    kind, weight = trigger_in(effect, []) or ("", 0)
+    is_a_trigger = weight == CERTAIN or kind == "rate_limit"  # a 429 that we are given is no symptom of ours
     names_a_component = any(sure and not symptoms_in(name) for name, sure in terms.components(effect).items())
-    return sentence if weight == CERTAIN or names_a_component else sentence.replace(effect, " ")
+    return sentence if is_a_trigger or names_a_component else sentence.replace(effect, " ")
 
 
 def sizes_in(text: str) -> list[float]:

@@ -151,7 +151,8 @@ SYMPTOMS = (
         "errors",
         "high error rate",
         r"\b5 ?xx|error (?:rate|ratio|budget)|(?:failure|success|decline) rate|"
-        r"(?:requests|payments|deliveries) (?:are |were )?failing",
+        r"(?:requests|payments|deliveries|uploads|transactions) (?:are |were )?fail(?:ing|ed)|"
+        r"(?:request|payment|delivery|upload|transaction) failures",
         *_ERRORS,
         vague=True,
     ),

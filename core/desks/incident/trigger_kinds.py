@@ -112,8 +112,8 @@ TRIGGERS = (
         "rate_limit",
         "a rate limit",
         NAMED,
-        r"rate ?limit\w* (?:\w+ )?(?:exceeded|reached|hit)|rate limited|throttling exception|rate exceeded|"
-        r"throughput exceeded|retry after\W+\d",
+        r"rate ?limit\w* (?:\w+ )?(?:exceeded|reached|hit)|rate limit(?:ed|ing us)|throttling exception|"
+        r"rate exceeded|throughput exceeded|retry after\W+\d",
         r"rate ?limit|throttl",
         "Check whose limit it is, and whether retries are adding to the calls.",
     ),

@@ -34,7 +34,7 @@ _CLAUSES = re.compile(
 )
 _NEXT_STEP = re.compile(r",? (?:and|while|whereas) (?=[a-z-]+ing )")
 _WARNING = re.compile(r"(?i)^(?:do not|don['’]t|never) (?!(?:do|try|repeat) (?:this|that|it)\b)")
-_PARTING = re.compile(r" [-–—]+ |[–—]| ?(?:[-=]>|→)|: |, | \(| and ")
+_PARTING = re.compile(r" [-–—]+ |[–—]| ?(?:[-=]>|→)|: (?!`)|, | \(| and ")
 _TAGGED = (
     re.compile(r"[\[(]?(?P<tag>[\w' -]{2,20}?|[✅❌✔])(?:[\])]:?|:|(?<=[✅❌✔])| [-–—]) +(?P<step>.+)"),
     re.compile(

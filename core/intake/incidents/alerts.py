@@ -25,9 +25,14 @@ _LABELLED_SERVICE = re.compile(
     r"(?i:\b(?:service(?:[._]?name)?|svc|app|application))[\"']?(?:=|"
     rf":) ?[\"']?({_NAME})(?<![.-])(?=[\"',;)\]}}|]|\s*$|\s+\S+[=:]|\s+[A-Z(|\[])"
 )
-_KINDS = "api|service|svc|worker|consumer|gateway|server|app|web|db|job|loader|etl|sync|proxy|dispatcher|processor"
+_KINDS = (
+    "api|service|svc|worker|consumer|gateway|server|app|web|db|job|loader|etl|sync|proxy|dispatcher|processor|frontend|"
+    "backend"
+)
 _NAMED_SERVICE = re.compile(rf"(?<![\w./-])((?:[a-z][a-z\d]*[-_])+(?:{_KINDS}))(?![\w-])")
-_PLACED_SERVICE = re.compile(r"\b(?:on|in|for) ((?:[a-z][a-z\d]*-)+[a-z]{2,})(?![\w-])")
+_PLACED_SERVICE = re.compile(  # "on cart-cache", and not "for logged-in users"
+    r"\b(?:on|in|for) ((?:[a-z][a-z\d]*-)+(?!(?:in|up|out|on|off|party|only|wide|running)\b)[a-z]{2,})(?![\w-])"
+)
 _LOG_PREFIX = re.compile(r"^\W*(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d\S*\s+")
 
 

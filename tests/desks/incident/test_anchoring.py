@@ -374,3 +374,11 @@ def test_running_out_of_memory_in_the_code_that_was_to_blame_is_the_same_trigger
     me = team({"pm": postmortem(cause, trace.format("AttachmentRenderer.render"), symptom="Pods were OOMKilled")})
     verdicts = [triage(me, trace.format(code)).verdict for code in ("AttachmentRenderer.render", "TemplateCache.put")]
     assert verdicts == ["seen_before", "new_trigger"]
+
+
+def test_a_providers_rate_limit_is_a_trigger_even_where_the_cause_tells_it_as_an_effect():
+    cause = "Our provider Acmepay was rate limiting us (HTTP 429) because a reconciliation job ran with 64 threads."
+    me = team({"pm": postmortem(cause, "", symptom="Payment failures")})
+    lines = ("10:00:00 ERROR Acmepay responded 429 Too Many Requests", "10:00:00 ERROR Invalid API key")
+    verdicts = [triage(me, f"orders-api payments are failing\n{line}").verdict for line in lines]
+    assert verdicts == ["seen_before", "new_trigger"]

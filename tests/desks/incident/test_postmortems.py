@@ -128,12 +128,20 @@ def test_a_result_is_read_from_what_followed_the_step(told, result):
             "Restarting the consumers had no effect, and adding partitions made the lag worse.",
             [("Restarting the consumers", "no_effect"), ("Adding partitions", "worse")],
         ),
+        ("Hotfix: `defer body.Close()` — resolved.", [("Hotfix: `defer body.Close()`", "worked")]),
         ("Lena tried bouncing the pods, to no avail.", [("Bouncing the pods", "no_effect")]),
         ("DO NOT restart the primary: it made the outage worse.", [("Restart the primary", "worse")]),
     ],
 )
 def test_each_step_of_a_sentence_keeps_its_own_words_and_result(told, steps):
     assert [(action.text, action.result) for action in read(f"# Down\n## Summary\n{told}").actions] == steps
+
+
+def test_a_word_with_a_hyphen_is_no_service():
+    assert [read(f"# Blank pages for {name}").service for name in ("logged-in users", "cart-cache")] == [
+        "",
+        "cart-cache",
+    ]
 
 
 def test_an_indented_block_and_a_quoted_error_code_are_logs():

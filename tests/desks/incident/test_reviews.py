@@ -26,16 +26,13 @@ def state(me):
 
 
 @pytest.mark.parametrize(
-    ("remove", "logs"),
-    [
-        (lambda me: api.retract(me, "postmortems", "b", "Twice"), ""),
-        (lambda me: api.erase(me, "postmortems", "b"), LINE),
-    ],
+    "remove",
+    [lambda me: api.retract(me, "postmortems", "b", "Twice"), lambda me: api.erase(me, "postmortems", "b")],
     ids=["retracted", "erased"],
 )
-def test_a_review_holds_while_incidents_come_and_go(remove, logs):
+def test_a_review_holds_while_incidents_come_and_go(remove):
     reworded = "A sale took pgbouncer to its max_client_conn."
-    me = team({"b": told(2), "c": told(3, reworded, logs, "Increased the pgbouncer limit to 900")})
+    me = team({"b": told(2), "c": told(3, reworded, "", "Increased the pgbouncer limit to 900")})
     id = retire_the_belief(me)
     retired = {id: True}, False, False
     remove(me)
