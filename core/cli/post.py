@@ -1,15 +1,25 @@
 """post, posts, record"""
 
-import sys
-from datetime import datetime
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from core import api
-from core.cli.answers import Out, check_folder, run_desk
-from core.cli.common import Compare, Json, NoMemory, Workspace, catch_up, emit
+from core.cli.answers import Out, run_desk
+from core.cli.common import (
+    Compare,
+    Json,
+    NoMemory,
+    Workspace,
+    catch_up,
+    day_option,
+    emit,
+    emit_recorded,
+    out_option,
+    upload_of,
+)
 
 commands = typer.Typer()
 recording = typer.Typer()
@@ -19,14 +29,11 @@ commands.add_typer(posts, name="posts")
 Platform = Annotated[str | None, typer.Option(metavar="NAME", help="Such as instagram, linkedin or x.")]
 Format = Annotated[str | None, typer.Option("--format", help="Such as reel, carousel or photo.")]
 At = Annotated[str | None, typer.Option(metavar="TIME", help="The posting time, as in '2026-03-14 09:00'.")]
-Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"])]
 Words = Annotated[str | None, typer.Option(metavar="TEXT")]
 Figure = Annotated[str | None, typer.Option(metavar="N")]
 Paid = Annotated[bool | None, typer.Option("--paid/--unpaid")]
 MeasuredAt = Annotated[str | None, typer.Option(metavar="TIME", help="When the figures were read. Default: today.")]
 Note = Annotated[str | None, typer.Option(metavar="TEXT", help="What the audience said or asked.")]
-File = Annotated[Path | None, typer.Option(metavar="FILE")]
-_COUNTS = ("reach", "views", "impressions", "likes", "comments", "shares", "saves")
 
 
 @commands.command()
@@ -55,11 +62,8 @@ def post(
     before = api.report(caller, after) if after else None
     if before and not isinstance(before.case, api.post.Brief):
         raise api.BadInput(f"{after} is not a report of the Post planner.")
-    upload = api.Upload.of(draft) if draft and str(draft) != "-" else None
-    upload = api.Upload("The input", sys.stdin.buffer.read()) if str(draft) == "-" else upload
-    case = api.post.brief(
-        brief, platform or (before.report.details["platform"] if before else None), upload, format, at, paid
-    )
+    platform = platform or (before.report.details["platform"] if before else None)
+    case = api.post.brief(brief, platform, upload_of(draft) if draft else None, format=format, at=at, paid=paid)
     if before and isinstance(before.case, api.post.Brief):
         case = api.post.continued(case, before.case, before.report)
     run_desk(caller, case, no_memory, compare, out, as_json)
@@ -67,29 +71,33 @@ def post(
 
 @recording.command()
 def record(
+    context: typer.Context,
     report_id: Annotated[str, typer.Argument(metavar="REPORT-ID")], at: At = None, text: Words = None,
     format: Format = None, topic: Words = None, reach: Figure = None, views: Figure = None, impressions: Figure = None,
-    likes: Figure = None, comments: Figure = None, shares: Figure = None, saves: Figure = None, paid: Paid = None,
-    measured_at: MeasuredAt = None, note: Note = None, link: Words = None,
-    workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False,
+    likes: Figure = None, comments: Figure = None, shares: Figure = None, saves: Figure = None,
+    engagements: Figure = None, paid: Paid = None, measured_at: MeasuredAt = None, note: Note = None,
+    link: Words = None, workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False,
 ) -> None:  # fmt: skip
     """Say what was posted after a plan, when, and how it did."""
-    entry, caller = _measured(locals()), api.connect(workspace)
-    _recorded(caller, api.post.record(caller, report_id, entry), as_json)
+    entry = _measured(context.params)
+    caller = api.connect(workspace)
+    emit_recorded(caller, api.post.record(caller, report_id, entry), as_json)
 
 
 @posts.command()
 def log(
+    context: typer.Context,
     key: Annotated[str | None, typer.Argument(metavar="[KEY]", help="A post to update or correct.")] = None,
     platform: Platform = None, at: At = None, text: Words = None,
     format: Format = None, topic: Words = None, reach: Figure = None, views: Figure = None, impressions: Figure = None,
-    likes: Figure = None, comments: Figure = None, shares: Figure = None, saves: Figure = None, paid: Paid = None,
-    measured_at: MeasuredAt = None, note: Note = None, link: Words = None,
-    workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False,
+    likes: Figure = None, comments: Figure = None, shares: Figure = None, saves: Figure = None,
+    engagements: Figure = None, paid: Paid = None, measured_at: MeasuredAt = None, note: Note = None,
+    link: Words = None, workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False,
 ) -> None:  # fmt: skip
     """Log a post's results by hand. With a key: update its figures, add a note, or correct its topic."""
-    entry, caller = _measured(locals()), api.connect(workspace)
-    _recorded(caller, api.post.update(caller, key, entry) if key else api.post.log(caller, entry), as_json)
+    entry = _measured(context.params)
+    caller = api.connect(workspace)
+    emit_recorded(caller, api.post.update(caller, key, entry) if key else api.post.log(caller, entry), as_json)
 
 
 @posts.command()
@@ -124,11 +132,11 @@ def rules(
 ) -> None:
     """List the rules, each with how it was read. Add or drop one."""
     caller = api.connect(workspace)
-    changed = [
-        *([api.post.drop_rule(caller, drop)] if drop else []),
-        *(api.post.add_rule(caller, text) for text in add or ()),
-    ]
-    if changed:
+    if drop:
+        api.post.drop_rule(caller, drop)
+    for text in add or ():
+        api.post.add_rule(caller, text)
+    if drop or add:
         catch_up(caller)
     found = api.post.rules(caller)
     lines = [f"{r.key}  {r.text}\n  {f'Replaced by: {r.replaced_by}' if r.replaced_by else r.read_as}" for r in found]
@@ -144,7 +152,7 @@ def learned(platform: Platform = None, workspace: Workspace = api.DEFAULT_WORKSP
     ]
     lines += [
         f"  {e.factor:8}{e.level:20}{e.ratio:6.2f} times ({e.low:.2f} to {e.high:.2f}), "
-        f"{e.posts:,} posts{': supported' * e.supported}"
+        f"{e.posts:,} posts{': supported' if e.supported else ''}"
         for e in found.effects
     ]
     emit(as_json, found, "\n".join(lines))
@@ -152,18 +160,16 @@ def learned(platform: Platform = None, workspace: Workspace = api.DEFAULT_WORKSP
 
 @posts.command()
 def week(
-    start: Day = None,
+    start: Annotated[date | None, day_option("The week's first day.")] = None,
     platforms: Annotated[list[str] | None, typer.Option("--platform", help="Default: the profile's networks.")] = None,
     count: Annotated[int, typer.Option("--posts", help="On each network.")] = 3,
-    ics: File = None,
-    csv: File = None,
+    ics: Annotated[Path | None, out_option("Write it as a calendar.")] = None,
+    csv: Annotated[Path | None, out_option("Write it as a table.")] = None,
     workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
     """A calendar for the seven days from --start, or from tomorrow. Nothing is published."""
-    check_folder(ics)
-    check_folder(csv)
-    found = api.post.week(api.connect(workspace), start and start.date(), platforms, count)
+    found = api.post.week(api.connect(workspace), start=start, platforms=platforms, posts=count)
     for path, write in ((ics, api.post.as_ics), (csv, api.post.as_csv)):
         if path:
             path.write_bytes(write(found))
@@ -174,20 +180,16 @@ def week(
 @posts.command()
 def readout(
     platform: Platform = None,
-    until: Day = None,
+    until: Annotated[date | None, day_option("The week's last day.")] = None,
     out: Out = None,
     workspace: Workspace = api.DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
     """What worked in the week to --until or today, what did not, and what to test next."""
     caller = api.connect(workspace)
-    run_desk(caller, api.post.readout(caller, platform, until and until.date()), False, False, out, as_json)
+    run_desk(caller, api.post.readout_brief(caller, platform=platform, until=until), False, False, out, as_json)
 
 
 def _measured(options: dict[str, Any]) -> "api.post.Measured":
-    return api.post.Measured.model_validate(options | {"counts": {name: options[name] for name in _COUNTS}})
-
-
-def _recorded(caller: api.Caller, record: api.Record[Any], as_json: bool) -> None:
-    catch_up(caller)
-    emit(as_json, record.to_json(), f"Recorded as {record.key}. {record.body.account()}")
+    """The options have the names of its fields and figures."""
+    return api.post.Measured.model_validate(options | {"counts": {name: options[name] for name in api.post.COUNTS}})

@@ -27,8 +27,9 @@ _PROMISES = regex.compile(
 )
 _SNIPPED = ("hashtags", "inline hashtags", "emojis", "links", "@mentions")  # these can go without their sentence
 _REPLACED = {"exclamation marks": ".", "em dashes": ","}
-_QUESTIONS = ("What do you think?", "Have you heard?")  # to close and to open, where a rule asks for one
-_USUAL_HASHTAGS, _ROUNDS = 3, 4
+_OPENING_QUESTION, _CLOSING_QUESTION = "Have you heard?", "What do you think?"  # where a rule asks for one
+_USUAL_HASHTAGS = 3
+_ROUNDS = 4  # one repair can break another rule, as a required sign-off makes a caption too long
 
 
 class Guard(BaseModel):
@@ -71,12 +72,7 @@ class Guard(BaseModel):
 
     def without_faulty(self, text: str) -> str:
         """A hashtag or emoji that offends goes alone. A word takes its sentence with it, bar a sound opening."""
-        forbids = [
-            c
-            for c in self.checks
-            if not c.place
-            and (c.kind in ("ban", "closed") or (c.most == 0 and c.what in ("prices", "discounts", "questions")))
-        ]
+        forbids = list(filter(_forbids_words, self.checks))
 
         def offends(span: parts.Span) -> bool:
             return bool(self.invented(span.text)) or any(breach(check, span.text, self.setting) for check in forbids)
@@ -86,10 +82,12 @@ class Guard(BaseModel):
         for place, span in enumerate(faulty):
             head = re.split(r", | - | – ", span.text)[0]
             if len(head.split()) > 2 and head != span.text and not offends(parts.Span(head, 0, 0)):
-                faulty[place] = parts.Span("", span.start + len(head), span.end - (span.text[-1] in ".!?"))
+                end = span.end - 1 if span.text[-1] in ".!?" else span.end
+                faulty[place] = parts.Span("", span.start + len(head), end)
         return parts.without(text, faulty)
 
     def _trimmed(self, text: str) -> str:
+        """Without what there is too much of."""
         limits = [
             check for check in self.checks if check.kind == "count" and check.most is not None and not check.place
         ]
@@ -110,13 +108,14 @@ class Guard(BaseModel):
         return re.sub(r",(?=[^\s\d])", ", ", re.sub(r"(?<!\.)\.\.(?!\.)", ".", text))
 
     def _completed(self, text: str) -> str:
+        """With what a rule asks for and the text lacks."""
         for check in self.checks:
             if not breach(check, text, self.setting):
                 continue
             if check.kind == "require" and is_called_for(check, text, self.setting):
                 text = _with(text, check.terms[0], check.place)
             elif check.kind == "count" and check.least and check.what == "questions":
-                text = _with(text, _QUESTIONS[check.place == "start"], check.place)
+                text = _with(text, _OPENING_QUESTION if check.place == "start" else _CLOSING_QUESTION, check.place)
             elif check.kind == "count" and check.place and not check.least and check.what in _SNIPPED:
                 spans = found(check.what, text)
                 text = parts.without(text, spans[:1] if check.place == "start" else spans[-1:])
@@ -168,6 +167,11 @@ def hashtags_of(posts: Sequence[Record[Post]]) -> list[str]:
     return [tag for tag, _ in Counter(s.text for post in posts for s in parts.hashtags(post.body.text)).most_common()]
 
 
+def _forbids_words(check: Check) -> bool:
+    none_of = check.most == 0 and check.what in ("prices", "discounts", "questions")
+    return not check.place and (check.kind in ("ban", "closed") or none_of)
+
+
 def _snipped(text: str, spans: list[parts.Span]) -> str:
     """A hashtag inside a sentence leaves its word behind."""
     worded = [s for s in spans if s.text[0] in "#＃" and regex.match(r" +\p{Ll}|[,.!?]", text[s.end :])]
@@ -176,7 +180,7 @@ def _snipped(text: str, spans: list[parts.Span]) -> str:
 
 def _with(text: str, term: str, place: str | None) -> str:
     if place == "start":
-        return f"{term}{',' * term[-1].isalnum()} {text}"
+        return f"{term}, {text}" if term[-1].isalnum() else f"{term} {text}"
     closing = regex.search(r"(?:\s+[#＃]\S+)*\s*$", text)
     body, tags = (text[: closing.start()], closing[0].strip()) if closing else (text, "")
     if term[0] in "#＃":

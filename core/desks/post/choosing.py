@@ -9,14 +9,21 @@ from statistics import median_low
 from core.desks.post.beliefs import id_of
 from core.desks.post.estimate import Effect
 from core.desks.post.results import Results
-from core.desks.post.rules.checks import Check, clock
-from core.desks.post.words import DAYS, PARTS, WEEKEND, Factor, listed, part_of
+from core.desks.post.rules.checks import MIDNIGHT, Check, clock
+from core.desks.post.words import DAYS, PARTS, WEEKEND, Factor, part_of
 from core.evidence.beliefs import Review
 from core.evidence.dates import MONTHS
 from core.evidence.records import Record
+from core.evidence.wording import listed
 from core.memory.history import History
 
 _USUAL_MINUTES = {"morning": 9 * 60, "midday": 12 * 60, "afternoon": 15 * 60, "evening": 18 * 60, "night": 22 * 60}
+_USUAL_POSTS = 6  # on each side of a test, before the brand's own noise is known
+_HALF_HOUR = 30  # minutes; a slot is no finer
+_USUAL_TIMES: dict[Factor, tuple[str, ...]] = {
+    "hour": ("morning", "evening", "midday", "afternoon"),
+    "weekday": ("Wednesday", "Saturday", *DAYS),
+}
 _USUAL_FORMATS = {"instagram": ("reel", "carousel"), "tiktok": ("video", "photo"), "youtube": ("short", "video")}
 
 
@@ -27,7 +34,9 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Trial:
+class Experiment:
+    """A test to propose: one level against another."""
+
     factor: Factor
     levels: tuple[str, str]
     posts: int  # of each
@@ -36,13 +45,13 @@ class Trial:
 class Chooser:
     def __init__(self, results: Results | None, checks: Sequence[Check], history: History | None) -> None:
         self.results, self.checks = results, checks
-        self.set_aside: list[tuple[Effect, Record[Review]]] = []
+        self.set_aside: dict[Effect, Record[Review]] = {}
         self.supported: list[Effect] = []
         for effect in results.effects() if results else ():
             if not effect.supported or effect.mirrors:
                 continue
             if results and history and (review := history.set_aside(id_of(results, effect))):
-                self.set_aside.append((effect, review))
+                self.set_aside[effect] = review
             else:
                 self.supported.append(effect)
 
@@ -68,6 +77,12 @@ class Chooser:
                 return Choice(levels, effect)
         return Choice(preferred) if preferred else None
 
+    def format(self) -> str | None:
+        """The chosen one, as the brand spells it."""
+        if not (choice := self.choose("format")):
+            return None
+        return self.results.spelled(choice.levels[0]) if self.results else choice.levels[0]
+
     def minute(self, part: str) -> int:
         """When that part's posts went out (its better ones, if it leads), within the hours that the rules allow."""
         posts = self.results.having("hour", part) if self.results else []
@@ -75,10 +90,10 @@ class Chooser:
             if self.results and (effect.factor, effect.level) == ("hour", part) and effect.helps:
                 posts = [self.results.settled[place] for place in effect.beat[: effect.posts // 2]]
         seen = [result.minute for result in posts if result.minute is not None]
-        minute = median_low(seen) // 30 * 30 if seen else _USUAL_MINUTES[part]
+        minute = median_low(seen) // _HALF_HOUR * _HALF_HOUR if seen else _USUAL_MINUTES[part]
         for check in self.checks:
             if check.kind == "hours":
-                minute = min(max(minute, check.least or 0), min(check.most or 24 * 60, 24 * 60 - 30))
+                minute = min(max(minute, check.least or 0), check.most or MIDNIGHT, MIDNIGHT - _HALF_HOUR)
         return minute
 
     def time(self) -> tuple[int, Choice] | None:
@@ -98,14 +113,14 @@ class Chooser:
         """What is left to try: the most used first, and then the usual ones. Those known to do badly are left out."""
         settled = self.results.settled if self.results else []
         used = Counter(level for result in settled if (level := result.levels[factor]) and level != "other")
-        usual = {"hour": ("morning", "evening", "midday", "afternoon"), "weekday": (*DAYS[2::3], *DAYS)}.get(factor, ())
+        usual = _USUAL_TIMES.get(factor, ())
         if factor == "format":
             usual = _USUAL_FORMATS.get(self.results.platform if self.results else "", ("photo", "video"))
         poor = {effect.level for effect in self.supported if effect.factor == factor and effect.hurts}
         levels = dict.fromkeys([*sorted(used, key=lambda level: (-used[level], level)), *usual])
         return [level for level in levels if self.allows(factor, level) and level not in poor]
 
-    def trial(self, factor: Factor) -> Trial | None:
+    def experiment(self, factor: Factor) -> Experiment | None:
         """The likeliest leader against what the brand mostly does, where nothing is settled yet."""
         open_levels = self.ranked(factor)
         if len(open_levels) < 2 or (self.time() if factor == "hour" else self.choose(factor)):
@@ -114,4 +129,4 @@ class Chooser:
         leader = next((e.level for e in effects if e.level in open_levels and e.posts > 1), open_levels[0])
         estimate = self.results.estimate if self.results else None
         other = next(level for level in open_levels if level != leader)
-        return Trial(factor, (leader, other), estimate.posts_to_tell if estimate else 6)
+        return Experiment(factor, (leader, other), estimate.posts_to_tell if estimate else _USUAL_POSTS)

@@ -7,17 +7,18 @@ from core.desks.post import text as parts
 from core.desks.post.context import DRAFT, RULES, Context, source_of
 from core.desks.post.records import has_hour
 from core.desks.post.rules.checking import Setting, breach, is_called_for, over_limits
-from core.desks.post.rules.checks import Check
+from core.desks.post.rules.checks import MIDNIGHT, Check
 from core.desks.post.rules.reader import read_rule
-from core.desks.post.rules.standing import Standing
-from core.desks.post.words import counted, format_family
+from core.desks.post.rules.standing import StandingRule
+from core.desks.post.words import format_family
 from core.evidence.findings import quoted, working
 from core.evidence.report import Tone
+from core.evidence.wording import counted, joined, listed
 
 Status = Literal["kept", "broken", "reminder", "in_force", "replaced", "elsewhere"]
 
 _TONES: dict[Status, Tone] = {"kept": "ok", "broken": "flag", "reminder": "caution"}
-_QUOTED = 3000
+_QUOTED = 3000  # characters of a draft
 
 
 def check_draft(context: Context) -> list[str]:
@@ -39,7 +40,7 @@ def check_draft(context: Context) -> list[str]:
 
 def check_rules(context: Context, text: str | None, setting: Setting) -> list[str]:
     """Lists the rules against the draft, or else the starter caption. Returns the draft's violations."""
-    violations, listed = [], []
+    violations, shown = [], []
     drafted = context.request.brief.draft is not None
     for rule in context.rules:
         faults = [
@@ -56,7 +57,7 @@ def check_rules(context: Context, text: str | None, setting: Setting) -> list[st
             sources += [source_of(newer) for newer in rule.replaced_by]
             code = "standing_rule" if status == "elsewhere" else f"rule_{status}"
             context.say(RULES, code, f"“{rule.text}” {_explained(rule, status)}", sources, _TONES.get(status, "note"))
-        listed.append(
+        shown.append(
             {
                 "key": rule.record and rule.record.key,
                 "text": rule.text,
@@ -64,8 +65,8 @@ def check_rules(context: Context, text: str | None, setting: Setting) -> list[st
                 "status": status,
             }
         )
-    context.details["rules"] = listed
-    context.details["reminders"] = [rule["text"] for rule in listed if rule["status"] == "reminder"]
+    context.details["rules"] = shown
+    context.details["reminders"] = [rule["text"] for rule in shown if rule["status"] == "reminder"]
     return violations
 
 
@@ -73,9 +74,8 @@ def offer_rules(context: Context, section: str, replaces: dict[str, list[str]]) 
     """`replaces` holds each preference of this message that is no rule yet, with the rules that it would replace."""
     texts = []
     for words, older in replaces.items():
-        text = f"Keep “{words}” as a rule? {read_rule(words).words()}" + "".join(
-            f" It would replace “{rule}”" for rule in older
-        )
+        replaced = f"It would replace {listed([f'“{rule}”' for rule in older])}." if older else ""
+        text = joined(f"Keep “{words}” as a rule?", read_rule(words).words(), replaced)
         texts.append(context.say(section, "rule_offered", text, [quoted(words, "your message")]))
     context.details["offered_rules"] = list(replaces)
     return texts
@@ -91,12 +91,12 @@ def _fault(context: Context, check: Check, text: str, setting: Setting) -> str |
         at = datetime.fromisoformat(brief.at or "")
         zone = context.results.brand.zone if context.results else None
         at = at.astimezone(zone) if zone and at.tzinfo else at
-        if not (check.least or 0) <= 60 * at.hour + at.minute <= (check.most or 24 * 60):
+        if not (check.least or 0) <= 60 * at.hour + at.minute <= (check.most or MIDNIGHT):
             return f"it is planned for {at:%H:%M}"
     return breach(check, text, setting)
 
 
-def _status(rule: Standing, text: str | None, setting: Setting) -> Status:
+def _status(rule: StandingRule, text: str | None, setting: Setting) -> Status:
     if rule.replaced or rule.elsewhere:
         return "replaced" if rule.replaced else "elsewhere"
     if not rule.reading.whole or (text and any(not is_called_for(check, text, setting) for check in rule.checks)):
@@ -105,14 +105,16 @@ def _status(rule: Standing, text: str | None, setting: Setting) -> Status:
     return "kept" if text and of_text else "in_force"
 
 
-def _explained(rule: Standing, status: Status) -> str:
+def _explained(rule: StandingRule, status: Status) -> str:
     newer = f"“{rule.replaced_by[-1].text}”" if rule.replaced_by else ""
     if status == "replaced":
-        return f"Replaced by the newer {newer}"
+        return f"Replaced by the newer {newer}."
     if status == "elsewhere":
         return f"Not for this network. {rule.reading.words()}"
     reading = rule.reading.model_copy(update={"checks": tuple(rule.checks)}).words()
-    unsure = (
-        " A reminder: code cannot tell whether that is so here." if status == "reminder" and rule.reading.whole else ""
+    unsure = status == "reminder" and rule.reading.whole
+    return joined(
+        reading,
+        "A reminder: code cannot tell whether that is so here." if unsure else "",
+        f"Part of it was replaced by {newer}." if newer else "",
     )
-    return reading + unsure + (f" Part of it was replaced by {newer}" if newer else "")

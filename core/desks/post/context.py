@@ -3,32 +3,31 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.desks.post.beliefs import examples, figures, grounds, id_of, statement
+from core.desks.post.beliefs import id_of
 from core.desks.post.choosing import Chooser
 from core.desks.post.estimate import Effect
-from core.desks.post.recall import Remembered
-from core.desks.post.request import Request
+from core.desks.post.first_read import Request
+from core.desks.post.precedent import Remembered
 from core.desks.post.results import Results
-from core.desks.post.rules.standing import Standing
-from core.evidence.findings import Finding, Findings, Source, quoted, recorded
+from core.desks.post.rules.standing import StandingRule
+from core.desks.post.statements import examples, figures, grounds, statement
+from core.evidence.beliefs import set_aside
+from core.evidence.findings import Finding, Findings, Source, quoted, recorded, working
 from core.evidence.report import Basis, Tone
 
 ANSWER, DRAFT, PLAN, CAPTION, WHY = "Answer", "Your draft", "The plan", "Caption", "Why"
-WORKED, DID_NOT, TEST, RULES, REMEMBERED = (
-    "What worked",
-    "What did not",
-    "What to test",
-    "Your rules",
-    "What it remembered",
-)
+WORKED, DID_NOT, TEST = "What worked", "What did not", "What to test"
+RULES, REMEMBERED = "Your rules", "What it remembered"
 SECTIONS = [ANSWER, DRAFT, WORKED, DID_NOT, PLAN, CAPTION, WHY, TEST, RULES, REMEMBERED]
+
+MEMORY_OFF = working("Memory is off: no post, rule or profile was read.")
 
 
 @dataclass
 class Context:
     request: Request
     results: Results | None  # none with memory off
-    rules: list[Standing]
+    rules: list[StandingRule]
     chooser: Chooser
     remembered: Remembered
     findings: Findings = field(default_factory=Findings)
@@ -45,6 +44,7 @@ class Context:
         return text
 
     def rely_on(self, section: str, effect: Effect, tone: Tone = "note") -> str:
+        """Says the effect, and notes its belief as one that this answer rests on."""
         assert self.results
         if effect.factor != "paid" and not effect.mirrors:
             self.beliefs.append(id_of(self.results, effect))
@@ -54,9 +54,16 @@ class Context:
         )
         return text
 
+    def tell_set_aside(self, section: str, effect: Effect) -> str:
+        assert self.results
+        review, name = self.chooser.set_aside[effect], self.results.name(effect.factor, effect.level)
+        text = f"A manager {review.body.action} the belief about {name}, so it is not acted on."
+        self.findings.add(set_aside(review, text, section))
+        return text
+
     def rules_on(self, *whats: str) -> list[Source]:
         return [source_of(rule) for rule in self.rules if any(check.what in whats for check in rule.checks)]
 
 
-def source_of(rule: Standing) -> Source:
+def source_of(rule: StandingRule) -> Source:
     return recorded(rule.record) if rule.record else Source(Basis.INPUT, rule.text, "this conversation")

@@ -16,6 +16,7 @@ LEAST_RATIO = 1.15  # a smaller difference is not worth a change of plan
 
 # The chance of any false claim about a factor. Half of it is a false best, so a false best time stays under 5%.
 _RISK: dict[Factor, float] = {"format": 0.05, "topic": 0.05, "weekday": 0.025, "hour": 0.025, "paid": 0.05}
+_POWER = 2.8  # standard errors that a true gap must span to show four times in five, at a risk of 5%
 _TOGETHER = 0.8  # the share of their posts that a day and an hour must have in common to be one slot
 
 
@@ -48,7 +49,7 @@ class Estimate(Regression):
     @property
     def posts_to_tell(self) -> int:
         """How many posts on each side would show a twofold difference four times in five."""
-        return max(math.ceil(2 * (2.8 * self._noise / math.log(2)) ** 2), LEAST_TO_COMPARE // 2)
+        return max(math.ceil(2 * (_POWER * self._noise / math.log(2)) ** 2), LEAST_TO_COMPARE // 2)
 
     @cached_property
     def effects(self) -> list[Effect]:
@@ -115,6 +116,10 @@ class Estimate(Regression):
         apart: Sequence[int] = (),
         ignoring: Factor | None = None,
     ) -> Effect:
+        """Fits again with the factor's columns as one, `group` against the rest, and reads the gap off that column.
+
+        The levels `apart` are on neither side. `tests` is how many such comparisons share the factor's risk.
+        """
         places = self._places[factor]
         # A post with no topic is still another topic. One with no format or time says nothing about those.
         apart = list({*apart, *([places[None]] if None in places and factor != "topic" else [])})
@@ -139,12 +144,12 @@ class Estimate(Regression):
         unpaid = ~self._x[:, list(paid)].any(axis=1)
         # Without its most extreme post, the middle one must still point the same way.
         rest = np.sort(lift[inside & unpaid] * np.sign(gap))[:-1]
-        recent = self._weights >= self._weights.max() / 4
+        recent = self._weights >= self._weights.max() / 4  # within two half-lives
         supported = (
             self.size >= LEAST_TO_COMPARE
             and min((inside & unpaid).sum(), (outside & unpaid).sum()) >= LEAST_IN_GROUP
             and abs(gap) > max(margin, math.log(LEAST_RATIO))
-            and bool(max(np.median(rest), *_middle(lift[inside & recent] * np.sign(gap))) > abs(gap) / 3)
+            and bool(max(np.median(rest), _middle(lift[inside & recent] * np.sign(gap))) > abs(gap) / 3)
         )
         low, high = (_ratio(bound) for bound in (min(gap - margin, shrunk), max(gap + margin, shrunk)))
         order = np.argsort(-lift, kind="stable")
@@ -165,8 +170,9 @@ def _one_weekend(effects: list[Effect]) -> list[Effect]:
     return [replace(e, supported=False) if days and e.level == "weekend" and not shared else e for e in effects]
 
 
-def _middle(values: Vector) -> list[float]:
-    return [float(np.median(np.sort(values)[:-1])) if len(values) >= LEAST_IN_GROUP else -math.inf]
+def _middle(values: Vector) -> float:
+    """The median without the largest."""
+    return float(np.median(np.sort(values)[:-1])) if len(values) >= LEAST_IN_GROUP else -math.inf
 
 
 def _ratio(logarithm: float) -> float:

@@ -3,18 +3,20 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from datetime import date, timedelta
 from statistics import fmean, median, variance
 
 from core.desks.post import plan
 from core.desks.post import text as parts
-from core.desks.post.beliefs import capital
 from core.desks.post.context import ANSWER, Context
-from core.desks.post.results import Result, Results, middle
-from core.desks.post.words import counted
+from core.desks.post.results import Result, Results, latest, middle
 from core.evidence.findings import recorded, working
+from core.evidence.wording import capital, counted, shorten
 
 _SURE = 2.3  # standard errors, for two groups of about ten
-_WINDOW, _LEAST, _RANKED = 10, 5, 3
+_WINDOW = 10  # the latest posts, which a trend sets against as many before them
+_LEAST = 5  # posts on each side of a comparison
+_RANKED = 3
 _TRAITS: dict[str, tuple[str, Callable[[str], int]]] = {
     "hashtags": (r"hash ?tags?", lambda text: len(parts.hashtags(text))),
     "emojis": (r"emojis?", lambda text: len(parts.emojis(text))),
@@ -41,8 +43,22 @@ def trend(context: Context, results: Results, among: Sequence[Result]) -> tuple[
         f"{results.measure} of {middle(recent):,}, and the {size} before them {middle(before):,}. "
         + (f"That is a real {'rise' if gap > 0 else 'fall'}." if real else "That is within chance.")
     )
-    context.say(ANSWER, "trend", text, [working(text), *(recorded(result.record) for result in recent[:-4:-1])])
+    context.say(ANSWER, "trend", text, [working(text), *(recorded(result.record) for result in latest(recent))])
     return (text, recent, before) if real else (text, [], [])
+
+
+def month(context: Context, results: Results, among: Sequence[Result], first: date) -> str:
+    """The month that begins on `first`, beside the one before it."""
+    earlier = (first - timedelta(1)).replace(day=1)
+    posts, before = ([r for r in among if r.day and r.day.replace(day=1) == start] for start in (first, earlier))
+    if not posts:
+        return too_thin(context, results, f"no such post of {first:%B %Y} has settled results")
+    text = f"In {first:%B %Y}, {counted(len(posts), 'post')} had a median {results.measure} of {middle(posts):,}."
+    if before:
+        text += f" In {earlier:%B}, {counted(len(before), 'post')} had {middle(before):,}."
+    best = max([result for result in posts if not result.paid] or posts, key=lambda result: result.value)
+    text += f" The best had {best.value:,}{_described(best)}."
+    return context.say(ANSWER, "month", text, [working(text), *(recorded(r.record) for r in (best, *latest(posts)))])
 
 
 def last_post(context: Context, results: Results, among: Sequence[Result]) -> str:
@@ -77,11 +93,12 @@ def ranked(context: Context, results: Results, among: Sequence[Result], worst: b
 
 def usual(context: Context, results: Results, among: Sequence[Result], name: str) -> str:
     values = [result.value for result in among if not result.paid] or [result.value for result in among]
+    size = counted(len(values), "post") + (", leaving out paid ones" if len(values) < len(among) else "")
     text = (
         f"{capital(name)} had a median {results.measure} of {middle(among):,}, from {min(values):,} to {max(values):,} "
-        f"({counted(len(values), 'post')}{', leaving out paid ones' * (len(values) < len(among))})."
+        f"({size})."
     )
-    return context.say(ANSWER, "usual", text, [working(text), *(recorded(result.record) for result in among[:-4:-1])])
+    return context.say(ANSWER, "usual", text, [working(text), *(recorded(result.record) for result in latest(among))])
 
 
 def notes(context: Context, results: Results) -> str:
@@ -127,7 +144,7 @@ def trait(context: Context, results: Results, name: str) -> str:
         f"({counted(len(more), 'post')} against {len(less):,}). With format, topic and time allowed for, "
         + (f"they do {'better' if gap > 0 else 'worse'}." if real else "any gap could be chance.")
     )
-    sources = [working(text), *(recorded(result.record) for result in more[:-4:-1])]
+    sources = [working(text), *(recorded(result.record) for result in latest(more))]
     return context.say(ANSWER, "comparison" if real else "cannot_tell", text, sources)
 
 
@@ -138,7 +155,6 @@ def _gap(first: list[float], second: list[float]) -> tuple[float, float]:
 
 def _described(result: Result) -> str:
     post = result.record.body
-    words = " ".join(post.text.split())
     facts = [post.format, f"{result.day.day} {result.day:%B %Y}" if result.day else ""]
-    facts += [words and f"“{words[:50]}{'…' * (len(words) > 50)}”"]
+    facts.append(post.text.strip() and f"“{shorten(post.text, 50)}”")
     return f" ({', '.join(filter(None, facts))})" if any(facts) else ""

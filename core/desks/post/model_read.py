@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from core.desks.post.captions import Guard
 from core.desks.post.case import Brief
@@ -11,9 +11,10 @@ from core.desks.post.context import ANSWER, CAPTION, REMEMBERED, RULES
 from core.evidence.findings import Findings, Source, quoted
 from core.evidence.report import Basis, Report
 from core.llm.model import Answer, Question
-from core.llm.schema import Citation
+from core.llm.schema import Sentence
 
-_MOST_REMARKS, _MOST_CAPTIONS, _DRAFT_SHOWN = 4, 3, 3000
+_MOST_REMARKS, _MOST_CAPTIONS = 4, 3
+_DRAFT_SHOWN, _CAPTION_LENGTH = 3000, 600  # characters
 _INSTRUCTIONS = """You help a brand's owner plan posts for {network}. Code has worked out the answer, which you cannot \
 change. Sources with the basis "input" are the owner's words, "computed" are the findings, and "recorded" are the \
 brand's rules, profile and measured posts.
@@ -29,13 +30,8 @@ without inventing a fact. Write no price, number, date, weekday, offer, link or 
 give in this conversation."""
 
 
-class Remark(BaseModel):
-    text: str = Field(max_length=1500)
-    sources: list[Citation]
-
-
 class PostReply(BaseModel):
-    remarks: list[Remark]
+    remarks: list[Sentence]
     captions: list[str]
 
 
@@ -64,7 +60,9 @@ def question(case: Brief, report: Report) -> Question[PostReply] | None:
     instructions = _INSTRUCTIONS.format(
         network=network.title,
         remarks=_READOUT if intent == "readout" else _REPLY,
-        captions=_CAPTIONS.format(length=min(network.length, 600)) if intent == "plan" else "give an empty list.",
+        captions=_CAPTIONS.format(length=min(network.length, _CAPTION_LENGTH))
+        if intent == "plan"
+        else "give an empty list.",
     )
     return Question(instructions, PostReply, first, sources)
 

@@ -37,6 +37,7 @@ class Network(BaseModel):
 
 @cache
 def networks() -> dict[str, Network]:
+    """Each network with its limits, by name."""
     try:
         return {name: Network(name=name, **fields) for name, fields in tomllib.loads(FILE.read_text("utf-8")).items()}
     except (tomllib.TOMLDecodeError, ValidationError, TypeError) as error:

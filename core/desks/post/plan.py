@@ -2,49 +2,60 @@
 
 from collections.abc import Sequence
 
-from core.desks.post.beliefs import capital, figures, grounds, id_of, statement, times
+from core.desks.post.beliefs import id_of
 from core.desks.post.choosing import Choice
-from core.desks.post.context import PLAN, REMEMBERED, TEST, WHY, Context
+from core.desks.post.context import MEMORY_OFF, PLAN, REMEMBERED, TEST, WHY, Context
 from core.desks.post.estimate import LEAST_TO_COMPARE, LEAST_TO_FORECAST
-from core.desks.post.records import Post
-from core.desks.post.results import Results, middle
+from core.desks.post.records import Post, has_zone
+from core.desks.post.results import CITED, Results, latest, middle
+from core.desks.post.statements import figures, grounds, statement, times
 from core.desks.post.topics import own_topic, usual_topic
-from core.desks.post.words import Factor, counted, listed
+from core.desks.post.words import Factor
 from core.evidence.findings import Source, recorded, working
 from core.evidence.records import Record
+from core.evidence.wording import capital, counted, joined, listed
 
 _NOUNS: dict[Factor, str] = {"format": "format", "weekday": "day", "hour": "time of day", "topic": "topic"}
-_CITED = 3
 
 
 def format_and_slot(context: Context, section: str = PLAN) -> list[str]:
     """Sets both in the details, and returns the sentences of the summary."""
-    request, chooser, results = context.request, context.chooser, context.results
+    request, chooser, lines = context.request, context.chooser, []
     closed = [day for day in request.days if not chooser.allows("weekday", day)]
     if closed and (sources := context.rules_on("opening", "weekday")):
         text = f"Your rules leave out {listed(closed)}, so the plan does too."
-        context.say(section, "closed_day", text, sources, "caution")
+        lines.append(context.say(section, "closed_day", text, sources, "caution"))
     days = [day for day in request.days if day not in closed]
-    format, day, time = chooser.choose("format"), chooser.choose("weekday", days), chooser.time()
-    name = format and (results.spelled(format.levels[0]) if results else format.levels[0])
-    slot = chooser.slot(days)
-    context.details |= {"format": name, "slot": slot}
-    lines = []
-    if request.intent != "when":
-        text = f"Format: {name}." if format else f"Format: {cannot_tell(context, 'format')}"
-        context.say(section, "format", text, _basis(context, "format", format))
-        lines.append(text if format else "")
-    zone = results and results.brand.zone
-    text = (
-        f"Slot: {slot}{f' ({zone.key})' if zone and time else ''}."
-        if slot
-        else f"Slot: {cannot_tell(context, 'weekday', 'hour')}"
-    )
-    if slot and not (day and time):
-        text += f" No {'time of day' if day else 'day'} stands out."
-    sources = [*_basis(context, "weekday", day), *_basis(context, "hour", time and time[1])]
-    context.say(section, "slot", text, sources if day or not time else sources[1:] + sources[:1])
-    return [*filter(None, lines), *([text] if slot or request.intent == "when" else [])]
+    context.details |= {"format": chooser.format(), "slot": chooser.slot(days)}
+    if request.intent == "when":
+        return [*lines, capital(_slot(context, section, days).removeprefix("Slot: "))]
+    said = {"format": _format(context, section), "slot": _slot(context, section, days)}
+    return [*lines, *(text for name, text in said.items() if context.details[name])]
+
+
+def _format(context: Context, section: str) -> str:
+    choice, wanted = context.chooser.choose("format"), context.request.format
+    if not choice:
+        text = f"Format: {cannot_tell(context, 'format')}"
+    elif wanted and wanted not in choice.levels:
+        why = "does best" if choice.effect else "is what your rules prefer"
+        text = f"Format: {context.chooser.format()} {why}, though you asked for {wanted}."
+    else:
+        text = f"Format: {context.chooser.format()}."
+    return context.say(section, "format", text, _basis(context, "format", choice))
+
+
+def _slot(context: Context, section: str, days: Sequence[str]) -> str:
+    chooser, zone = context.chooser, context.results and context.results.brand.zone
+    day, time = chooser.choose("weekday", days), chooser.time()
+    if slot := chooser.slot(days):
+        text = f"Slot: {slot} ({zone.key})." if zone and time else f"Slot: {slot}."
+        if not (day and time):
+            text += f" No {'time of day' if day else 'day'} stands out."
+    else:
+        text = f"Slot: {cannot_tell(context, 'weekday', 'hour')}"
+    for_day, for_hour = _basis(context, "weekday", day), _basis(context, "hour", time and time[1])
+    return context.say(section, "slot", text, [*for_hour, *for_day] if time and not day else [*for_day, *for_hour])
 
 
 def cannot_tell(context: Context, *factors: Factor) -> str:
@@ -56,7 +67,7 @@ def cannot_tell(context: Context, *factors: Factor) -> str:
         return f"the history is too thin to tell which {nouns} is best: {size}, and it takes {LEAST_TO_COMPARE}."
     if not any(results.effects(factor) for factor in factors):
         return f"the history cannot tell which {nouns} is best. Its {size} show no second one to compare."
-    if any(e.helps and e.factor in factors for e in [*context.chooser.supported, *dict(context.chooser.set_aside)]):
+    if any(e.helps and e.factor in factors for e in [*context.chooser.supported, *context.chooser.set_aside]):
         return f"the history cannot tell which {nouns} is best among those that are open to this post."
     return f"the history cannot tell which {nouns} is best. In {size}, none leads by more than chance would give."
 
@@ -96,12 +107,13 @@ def expected(context: Context) -> list[str]:
         "hour": request.part or _first(time and time[1]),
         "paid": "paid" if request.brief.paid else None,
     }
-    retired = {effect.factor for effect, _ in chooser.set_aside}
+    retired = {effect.factor for effect in chooser.set_aside}
     levels = {factor: level for factor, level in chosen.items() if level and factor not in retired}
     forecast = results.estimate.forecast(levels)
     low, mid, high = (_rounded(value) for value in (forecast.low, forecast.middle, forecast.high))
     context.details["expected"] = {"measure": results.measure, "low": low, "middle": mid, "high": high}
-    text = f"Expected {results.measure}: {low:,} to {high:,}, most likely about {mid:,}."
+    asked = f" as {request.format}" if request.format and request.format != _first(chooser.choose("format")) else ""
+    text = f"Expected {results.measure}{asked}: {low:,} to {high:,}, most likely about {mid:,}."
     given = ", ".join(f"{factor} {level}" for factor, level in levels.items() if factor != "paid") or "a usual post"
     steps = (
         f"{text} For {given}, {'paid' if request.brief.paid else 'unpaid'}. Four posts in five land in such a range."
@@ -122,24 +134,20 @@ def why(context: Context, factors: Sequence[Factor] = ("format", "topic", "weekd
     mine = {("format", context.request.format), ("topic", topic_of(context))}
     for effect in results.effects():
         wanted = (effect.factor, effect.level) in mine
-        warns = wanted and effect.hurts and effect not in dict(chooser.set_aside)
+        warns = wanted and effect.hurts and effect not in chooser.set_aside
         said = id_of(results, effect) in context.beliefs
         if effect.factor in factors and (effect in chooser.supported or warns) and not said:
             context.rely_on(WHY, effect, "caution" if warns else "note")
     if "format" in factors:
         _runner_up(context, results)
-    for effect, review in chooser.set_aside:
+    for effect in chooser.set_aside:
+        context.tell_set_aside(WHY, effect)
+    if recent := latest([result for result in results.settled if not result.paid]):
         text = (
-            f"A manager {review.body.action} the belief about {results.name(effect.factor, effect.level)}, "
-            "so it is not acted on."
-        )
-        context.say(WHY, "belief_set_aside", text, [recorded(review)], "caution")
-    if latest := [result for result in reversed(results.settled) if not result.paid][:_CITED]:
-        text = (
-            f"Your latest unpaid posts on {results.title} had {results.measure} of {figures(latest)}. "
+            f"Your latest unpaid posts on {results.title} had {results.measure} of {figures(recent)}. "
             f"The median of all is {middle(results.settled):,}."
         )
-        context.say(WHY, "norm", text, [tally(results), *(recorded(result.record) for result in latest)])
+        context.say(WHY, "norm", text, [tally(results), *(recorded(result.record) for result in recent)])
     left_out(context, results)
 
 
@@ -149,7 +157,7 @@ def left_out(context: Context, results: Results) -> None:
             "Provisional, and left out of the estimates until measured again: "
             f"{counted(len(results.provisional), 'post')}."
         )
-        context.say(WHY, "provisional", text, [recorded(post) for post in results.provisional[:_CITED]], "caution")
+        context.say(WHY, "provisional", text, [recorded(post) for post in results.provisional[:CITED]], "caution")
     if results.unmeasured:
         text = (
             f"Left out for having no {results.measure}, which no other measure stands in for: "
@@ -164,7 +172,7 @@ def left_out(context: Context, results: Results) -> None:
             [tally(results)],
             "caution",
         )
-    if not results.brand.zone and any((post.body.published_at or "")[19:] for post in results.posts):
+    if not results.brand.zone and any(has_zone(post.body.published_at) for post in results.posts):
         text = "The brand profile has no time zone, so days and hours are on the clock of the export, such as UTC."
         context.say(WHY, "no_time_zone", text, [tally(results)], "caution")
 
@@ -174,24 +182,21 @@ def tests(context: Context, factors: Sequence[Factor] = ("format", "hour", "week
     if not results:
         return
     texts = []
-    for trial in [trial for factor in factors if (trial := context.chooser.trial(factor))][:most]:
-        first, second = (results.name(trial.factor, level) for level in trial.levels)
+    for test in list(filter(None, map(context.chooser.experiment, factors)))[:most]:
+        first, second = (results.name(test.factor, level) for level in test.levels)
         text = (
-            f"To learn the best {_NOUNS[trial.factor]}, alternate {first} with {second}, unpaid and otherwise alike. "
-            f"About {trial.posts} of each would show a twofold difference."
+            f"To learn the best {_NOUNS[test.factor]}, alternate {first} with {second}, unpaid and otherwise alike. "
+            f"About {test.posts} of each would show a twofold difference."
         )
-        texts.append(context.say(TEST, "test", text, _basis(context, trial.factor, None)))
+        texts.append(context.say(TEST, "test", text, _basis(context, test.factor, None)))
     context.details["tests"] = texts
 
 
 def remembered(context: Context, complete: bool) -> None:
     for post in context.remembered.related:
-        early = (
-            " Its figures are provisional."
-            if context.results and context.results.brand.is_provisional(post.body)
-            else ""
-        )
-        context.say(REMEMBERED, "related_post", post.body.account() + early, [recorded(post)])
+        is_early = context.results and context.results.brand.is_provisional(post.body)
+        text = joined(post.body.account(), "Its figures are provisional." if is_early else "")
+        context.say(REMEMBERED, "related_post", text, [recorded(post)])
     if context.results and complete and context.request.subject and not context.remembered.related:
         context.say(REMEMBERED, "no_precedent", "No earlier post is about this.", [tally(context.results)])
     if context.results and (profile := context.results.brand.profile):
@@ -199,6 +204,7 @@ def remembered(context: Context, complete: bool) -> None:
 
 
 def tally(results: Results) -> Source:
+    """What there was to go on, as the source of a claim that it is not enough."""
     return working(
         f"On {results.title}: {counted(len(results.settled), 'settled post')} with {results.measure}, "
         f"{len(results.provisional):,} provisional, {results.unmeasured:,} without it. "
@@ -224,7 +230,7 @@ def _basis(context: Context, factor: Factor, choice: Choice | None) -> list[Sour
     if choice:
         return context.rules_on(factor)
     if not results:
-        return [working("Memory is off: no post, rule or profile was read.")]
+        return [MEMORY_OFF]
     rows = [
         f"{e.level}: {times(e.ratio)} times ({times(e.low)} to {times(e.high)}), {counted(e.posts, 'post')}"
         for e in results.effects(factor)

@@ -6,14 +6,19 @@ from dataclasses import replace
 from statistics import fmean
 
 from core.desks.post import lookups, plan, subjects
-from core.desks.post.beliefs import capital, grounds, statement
-from core.desks.post.context import ANSWER, Context
+from core.desks.post.context import ANSWER, MEMORY_OFF, Context
 from core.desks.post.estimate import LEAST_IN_GROUP, LEAST_TO_COMPARE
 from core.desks.post.networks import named_in
-from core.desks.post.results import Result, Results, middle
+from core.desks.post.precedent import MOST_RELATED
+from core.desks.post.results import Result, Results, latest, middle
+from core.desks.post.statements import grounds, statement
 from core.desks.post.subjects import Level
-from core.desks.post.words import Factor, counted, terms
+from core.desks.post.topics import usual_topic
+from core.desks.post.words import Factor, terms
 from core.evidence.findings import recorded, working
+from core.evidence.wording import capital, counted
+
+_LOPSIDED = 0.25  # how much larger a share of one side another factor must have, to be part of the gap
 
 
 def answer(context: Context) -> str:
@@ -25,7 +30,7 @@ def answer(context: Context) -> str:
             if results is None
             else f"no post on {results.title} has settled results yet"
         )
-        source = plan.tally(results) if results else working("Memory is off: no post, rule or profile was read.")
+        source = plan.tally(results) if results else MEMORY_OFF
         return context.say(ANSWER, "too_thin", f"The history cannot tell: {why_not}.", [source])
     if (asked := subjects.measure_in(question)) and asked != results.measure:
         other = Results(results.brand, results.platform, results.posts, asked)
@@ -37,8 +42,15 @@ def answer(context: Context) -> str:
     return _about(context, results)
 
 
+def names_another_measure(context: Context) -> bool:
+    asked = subjects.measure_in(context.request.brief.text)
+    return bool(context.results and asked and asked != context.results.measure)
+
+
 def _about(context: Context, results: Results) -> str:
     question = context.request.brief.text
+    if context.request.intent == "when":
+        return _overall(context, results, ["weekday", "hour"])
     if re.search(r"(?i)\bhow (?:often|frequently|many (?:times|posts) (?:a|per|should))\b", question):
         return _unanswered(context, results)
     if re.search(r"(?i)^what .*\b(?:people|customers|followers|audience|they)\b.*\b(?:ask|say|said|want)", question):
@@ -47,11 +59,7 @@ def _about(context: Context, results: Results) -> str:
         return lookups.by_network(context, [results.brand.on(name) for name in named])
     if trait := lookups.trait_in(question):
         return lookups.trait(context, results, trait)
-    levels = subjects.levels_in(results, question)
-    if not any(factor == "topic" for factor, _ in levels) and (words := subjects.keywords_in(question, levels)):
-        wanted = terms(words)
-        results = results.retopiced(words, lambda post: wanted <= terms(post.text))
-        levels.insert(0, ("topic", words))
+    results, levels = _asked_about(results, question)
     pair = next(((a, b) for a in levels for b in levels[levels.index(a) + 1 :] if a[0] == b[0]), None)
     if pair and (context.request.intent == "which" or re.search(r"(?i)\bthan\b", question)):
         return _compared(context, results, *pair)
@@ -62,7 +70,22 @@ def _about(context: Context, results: Results) -> str:
         return " ".join(_explained(context, results, level) for level in levels[:2])
     if context.request.intent == "why":
         return _trend(context, results, results.settled)
-    return _overall(context, results) if subjects.OVERALL.search(question) else _unanswered(context, results)
+    if subjects.OVERALL.search(question):
+        factors: list[Factor] = ["format", "topic"]
+        return _overall(context, results, [factor for factor in factors if factor in question.lower()])
+    return _unanswered(context, results)
+
+
+def _asked_about(results: Results, question: str) -> tuple[Results, list[Level]]:
+    """A subject that is none of the brand's topics becomes one, for the posts whose text is about it."""
+    levels = subjects.levels_in(results, question)
+    if any(factor == "topic" for factor, _ in levels):
+        return results, levels
+    if topic := subjects.common_topic_in(question):
+        return results.retopiced(topic, lambda post: usual_topic(post.text) == topic), [("topic", topic), *levels]
+    if words := subjects.keywords_in(question, levels):
+        return results.retopiced(words, lambda post: terms(words) <= terms(post.text)), [("topic", words), *levels]
+    return results, levels
 
 
 def _looked_up(context: Context, results: Results, levels: list[Level]) -> str | None:
@@ -72,6 +95,8 @@ def _looked_up(context: Context, results: Results, levels: list[Level]) -> str |
         return None
     if re.search(rf"(?i)\b(?:last|latest|most recent) (?:post|{subjects.ONE})\b", question):
         return lookups.last_post(context, results, among)
+    if (first := subjects.month_in(question)) and not subjects.CHANGE.search(question):
+        return lookups.month(context, results, among, first)
     if subjects.RANKING.search(question):
         return lookups.ranked(context, results, among, bool(subjects.WORST.search(question)))
     if subjects.CHANGE.search(question):
@@ -107,16 +132,15 @@ def _explained(context: Context, results: Results, level: Level) -> str:
         )
     rest, question = [result for result in results.settled if not result.has(*level)], context.request.brief.text
     if level[0] == "topic":  # the posts asked about are known exactly, whatever recall made of the question
-        context.remembered = replace(context.remembered, related=[result.record for result in mine[:-6:-1]])
+        context.remembered = replace(
+            context.remembered, related=[result.record for result in latest(mine, MOST_RELATED)]
+        )
     effect = next((effect for effect in results.effects(level[0]) if effect.level == level[1]), None)
     doubted = re.search(r"(?i)\b(?:badly|poorly|flop\w*|so (?:little|low|few)|underperform\w*|worse)\b", question)
     if effect and effect in context.chooser.supported:
         summary = context.rely_on(ANSWER, effect) + " That holds with the other factors allowed for."
-    elif effect and effect in dict(context.chooser.set_aside):
-        review = dict(context.chooser.set_aside)[effect]
-        summary = context.say(
-            ANSWER, "belief_set_aside", f"A manager {review.body.action} the belief about {name}.", [recorded(review)]
-        )
+    elif effect and effect in context.chooser.set_aside:
+        summary = context.tell_set_aside(ANSWER, effect)
     elif effect and effect.supported:
         summary = context.say(ANSWER, f"{level[0]}_effect", f"{statement(results, effect)}.", grounds(results, effect))
     elif effect and len(results.settled) >= LEAST_TO_COMPARE and len(mine) >= LEAST_IN_GROUP:
@@ -139,7 +163,7 @@ def _confounders(context: Context, results: Results, level: Level, mine: list[Re
     for effect in context.chooser.supported:
         ours, theirs = (sum(result.has(effect.factor, effect.level) for result in side) for side in (mine, rest))
         surplus = ours / len(mine) - theirs / len(rest)
-        if effect.factor != level[0] and abs(surplus) >= 0.25 and ((surplus > 0) == effect.helps) == ahead:
+        if effect.factor != level[0] and abs(surplus) >= _LOPSIDED and ((surplus > 0) == effect.helps) == ahead:
             text = (
                 f"Part of the gap has another cause. {capital(results.name(effect.factor, effect.level))} do "
                 f"{'better' if effect.helps else 'worse'}, and they are {ours} of these {len(mine)}, against "
@@ -158,16 +182,14 @@ def _compared(context: Context, results: Results, first: Level, second: Level) -
     sides = [results.having(*first), results.having(*second)]
     if second[1] == "weekday":
         sides[1] = [result for result in results.settled if result.day and not result.has(*first)]
-    retired = [
-        review for effect, review in context.chooser.set_aside if (effect.factor, effect.level) in (first, second)
-    ]
+    retired = [effect for effect in context.chooser.set_aside if (effect.factor, effect.level) in (first, second)]
     if retired:
-        summary = context.say(
-            ANSWER, "belief_set_aside", f"A manager set this aside: {retired[0].body.account()}", [recorded(retired[0])]
-        )
+        summary = context.tell_set_aside(ANSWER, retired[0])
     elif gap:
         lead = (
-            f"{capital(names[gap.hurts])} do better." if gap.supported else "The history cannot tell which is better."
+            f"{capital(names[1] if gap.hurts else names[0])} do better."
+            if gap.supported
+            else "The history cannot tell which is better."
         )
         text = f"{lead} {statement(results, gap, names[1])}."
         summary = context.say(
@@ -182,17 +204,17 @@ def _compared(context: Context, results: Results, first: Level, second: Level) -
 
 def _medians(context: Context, results: Results, name: str, mine: list[Result], other: str, rest: list[Result]) -> None:
     if mine and rest:
-        latest = mine[:-4:-1]
+        recent = latest(mine)
         text = (
             f"Median {results.measure}: {middle(mine):,} for {name}, and {middle(rest):,} for {other}. "
-            f"The latest had {', '.join(f'{result.value:,}' for result in latest)}."
+            f"The latest had {', '.join(f'{result.value:,}' for result in recent)}."
         )
-        context.say(ANSWER, "medians", text, [working(text), *(recorded(result.record) for result in latest)])
+        context.say(ANSWER, "medians", text, [working(text), *(recorded(result.record) for result in recent)])
 
 
-def _overall(context: Context, results: Results) -> str:
-    question = context.request.brief.text.lower()
-    asked: list[Factor] = [factor for factor in ("format", "topic") if factor in question]
+def _overall(context: Context, results: Results, asked: list[Factor]) -> str:
+    """The strongest effect among the factors that were asked about, or among all."""
+    question = context.request.brief.text
     planned = _is_planned_on(context, results)
     known = context.chooser.supported if planned else [effect for effect in results.effects() if effect.supported]
     effects = [e for e in known if e.factor != "paid" and (not asked or e.factor in asked)]

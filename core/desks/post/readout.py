@@ -1,15 +1,14 @@
 """The weekly readout: what worked, what did not, and what to test next."""
 
 from datetime import date, timedelta
-from textwrap import shorten
 
 from core.desks.post import plan
-from core.desks.post.context import ANSWER, DID_NOT, WORKED, Context
+from core.desks.post.context import ANSWER, DID_NOT, MEMORY_OFF, WORKED, Context
 from core.desks.post.records import Post
 from core.desks.post.results import Result, Results
-from core.desks.post.words import counted
 from core.evidence.clock import today
 from core.evidence.findings import recorded, working
+from core.evidence.wording import counted, joined, shorten
 from core.memory.history import History
 
 _MOST_POSTS = 10  # on each side
@@ -20,7 +19,7 @@ def readout(context: Context, history: History | None) -> str:
     results, at = context.results, context.request.brief.at
     if results is None or history is None:
         text = "A readout needs the history, and memory is off."
-        return context.say(ANSWER, "too_thin", text, [working("Memory is off: no post, rule or profile was read.")])
+        return context.say(ANSWER, "too_thin", text, [MEMORY_OFF])
     last = date.fromisoformat(at[:10]) if at else today()
     days = [result.day for result in results.settled if result.day and result.day <= last]
     if not days:
@@ -65,9 +64,10 @@ def _judged(context: Context, results: Results, week: list[Result], first: date)
         for result in side[:_MOST_POSTS]:
             norm, post = norms[result.paid], result.record.body
             usual = "within" if norm.low <= result.value <= norm.high else "outside"
+            kind = joined("paid" if result.paid else "", post.format or "post")
+            opening = f", “{shorten(post.text, 70)}”" if post.text.strip() else ""
             text = (
-                f"The {'paid ' * result.paid}{post.format or 'post'} of {result.day:%A}, "
-                f"“{shorten(post.text, 70, placeholder='…')}”: "
+                f"The {kind} of {result.day:%A}{opening}: "
                 f"{results.measure} {result.value:,} against a norm of {norm.middle:,.0f}, {usual} the usual "
                 f"{norm.low:,.0f} to {norm.high:,.0f}."
             )

@@ -1,6 +1,5 @@
 """What the desk keeps: measured posts, and the brand's profile."""
 
-import hashlib
 from datetime import UTC, date, datetime
 from typing import Annotated, ClassVar, Self
 from unicodedata import normalize
@@ -9,14 +8,17 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from core.desks.post.networks import network, network_name, title_of
 from core.errors import BadInput
+from core.evidence.digests import digest
 from core.evidence.records import Body, Draft, Standing
 from core.evidence.rules import Rule
+from core.evidence.wording import joined, shorten
 from core.intake.dates import read_zone
 
 DESK = "post"
 COUNTS = ("reach", "views", "impressions", "likes", "comments", "shares", "saves", "engagements")
 PROFILE_KEY, FROM_PROFILE = "brand", "the brand profile"
 LONGEST_WAIT = 14  # days; no setting keeps a post provisional for longer
+YOUNG = "young"  # the label of a post that some setting would call provisional
 _QUOTED = 400  # characters of a caption that an account holds
 
 
@@ -31,6 +33,10 @@ Count = Annotated[int, Field(ge=0)]
 
 def has_hour(moment: str | None) -> bool:
     return moment is not None and "T" in moment
+
+
+def has_zone(moment: str | None) -> bool:
+    return moment is not None and datetime.fromisoformat(moment).tzinfo is not None
 
 
 class Post(Body):
@@ -66,7 +72,7 @@ class Post(Body):
     @field_validator("format", "topic")
     @classmethod
     def _lower_case(cls, word: str | None) -> str | None:
-        return " ".join(normalize("NFKC", word).lower().split()).strip(".,;:") or None if word else None
+        return " ".join(normalize("NFKC", word or "").lower().split()).strip(".,;:") or None
 
     @property
     def counts(self) -> dict[str, int]:
@@ -95,7 +101,7 @@ class Post(Body):
     @property
     def fingerprint(self) -> str:
         words = " ".join(self.text.casefold().split()) or self.link or self.format or ""
-        return hashlib.sha256(words.encode()).hexdigest()[:6]
+        return digest(words, 6)
 
     def natural_key(self) -> str:
         """Captions get edited, so the text is part of the key only where the hour is not known."""
@@ -103,23 +109,28 @@ class Post(Body):
         return key if has_hour(self.published_at) else f"{key}-{self.fingerprint}"
 
     def account(self) -> str:
-        day = self.happened_at()
-        about = [
-            f"{'Paid ' if self.paid else ''}{title_of(self.platform) if self.platform else 'A'} {self.format or 'post'}"
-        ]
-        about += [f"of {day:%A} {day}"] if day else []
-        about += [f"(topic: {self.topic})"] if self.topic and not self.topic_assigned else []
-        words = " ".join(self.text.split())
-        quoted = f": “{words[:_QUOTED]}{'…' * (len(words) > _QUOTED)}”" if words else "."
+        network = title_of(self.platform) if self.platform else "" if self.paid else "A"
+        about = joined(
+            "Paid" if self.paid else "",
+            network,
+            self.format or "post",
+            f"of {day:%A} {day}" if (day := self.happened_at()) else "",
+            f"(topic: {self.topic})" if self.topic and not self.topic_assigned else "",
+        )
         figures = ", ".join(f"{name} {value:,}" for name, value in self.counts.items()).capitalize() or "Not measured"
-        return f"{' '.join(about)}{quoted} {figures}.{f' Note: {self.note}' if self.note else ''}"
+        return joined(
+            f"{about}: “{shorten(self.text, _QUOTED)}”" if self.text.strip() else f"{about}.",
+            f"{figures}.",
+            f"Note: {self.note}" if self.note else "",
+        )
 
     def subject(self) -> str | None:
-        return f"{self.text[: 2 * _QUOTED]} {self.note}".strip() or None if self.counts else None
+        words = f"{self.text[: 2 * _QUOTED]} {self.note}".strip()
+        return words if words and self.counts else None
 
     def labels(self) -> set[str]:
         age = self.age_when_measured
-        return {"young"} if age is not None and age < LONGEST_WAIT else set()
+        return {YOUNG} if age is not None and age < LONGEST_WAIT else set()
 
     def imported_over(self, stored: Self) -> Self:
         """A later export updates the figures. An older one does not, and neither undoes what a person entered."""

@@ -20,6 +20,8 @@ Vector = NDArray[np.float64]
 
 FACTORS: tuple[Factor, ...] = ("format", "topic", "weekday", "hour", "paid")
 HALF_LIFE = 120  # days
+# What is assumed before the data speak, all in natural logarithms: how far a factor's levels differ, and how far posts
+# that are alike do.
 _USUAL_SPREAD: dict[Factor, float] = {"format": 0.5, "topic": 0.25, "weekday": 0.1, "hour": 0.1, "paid": 2.0}
 _USUAL_NOISE, _LEAST_NOISE = 0.6, 0.05
 _DRIFT = 0.3  # of the norm, in one standard deviation of the posts' dates
@@ -27,8 +29,9 @@ _PULL_IN = 1.5  # standard deviations
 _ROUNDS = 12
 _RECENT = 20  # posts; a brand that seldom posts keeps this many within one half-life
 _MOST_LEVELS = 24
-FREE = 1e-6
-NORM, _TREND = 0, 1
+_MAD_TO_SD = 1.48  # a bell curve's standard deviation, in median absolute deviations
+FREE = 1e-6  # the penalty of a column that is not shrunk
+NORM, _TREND = 0, 1  # the first two columns
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +61,7 @@ class Regression:
         centred = days - np.average(days, weights=self._weights)
         trend = np.clip(centred / max(math.sqrt(np.average(centred**2, weights=self._weights)), 30), -3, 3)
         self._now = float(trend.max())
-        self._places: dict[Factor, dict[str | None, int]] = {}
+        self._places: dict[Factor, dict[str | None, int]] = {}  # each level's column
         columns: list[Vector] = [np.ones(self.size), trend]
         for factor in FACTORS:
             for level, column in _columns(factor, [seen.levels.get(factor) for seen in observations]):
@@ -87,10 +90,11 @@ class Regression:
         return Forecast(*(max(math.expm1(middle + widening * step), 0) for step in (0, below, above)))
 
     def _fit(self) -> None:
+        """Each round fits the ridge, then learns the noise and each factor's spread again from that fit."""
         x, y, weights = self._x, self._y, self._weights
         self._spread = dict(_USUAL_SPREAD)
         fitted = np.full(self.size, np.median(y))
-        self._noise = max(1.48 * float(np.median(np.abs(y - fitted))), _LEAST_NOISE)
+        self._noise = max(_MAD_TO_SD * float(np.median(np.abs(y - fitted))), _LEAST_NOISE)
         for _ in range(_ROUNDS):
             self._penalty = np.full(x.shape[1], FREE)
             self._penalty[_TREND] = (self._noise / _DRIFT) ** 2

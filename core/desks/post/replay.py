@@ -15,14 +15,16 @@ from core.desks.post.rules.checks import Check, clock
 from core.desks.post.rules.standing import checks_of, in_force
 from core.desks.replay import Measure, Replay, Trial
 from core.evidence.report import Report
+from core.evidence.wording import shorten
 from core.ledger.books import Books
 from core.memory.history import History
 
 
 def trials(history: History, _books: Books) -> Iterator[Trial]:
     brand, rules = Brand.of(history, PostThresholds()), history.rules(DESK)
-    for name in [name for name in brand.platforms or ["instagram"] if name in networks()]:
-        results = brand.on(name)
+    for results in brand.each_network():
+        if (name := results.platform) not in networks():
+            continue
         dated = [result for result in results.settled if result.day]
         waiting = sorted(dated, key=lambda result: str(result.record.body.outcome_at()), reverse=True)
         known: list[int] = []
@@ -34,7 +36,7 @@ def trials(history: History, _books: Books) -> Iterator[Trial]:
                 insort(known, waiting.pop().value)
             held = [rule for rule in rules if rule.body.since and rule.body.since <= day]
             score = partial(_score, results, result, median(known) if known else None, checks_of(in_force(held, name)))
-            title = " ".join(post.text.split())[:60] or result.record.key
+            title = shorten(post.text, 60) or result.record.key
             yield Trial(result.record.key, title, day, _case(name, result), [result.record], score)
 
 

@@ -4,27 +4,28 @@ from datetime import UTC, datetime
 
 from core.desks.post import compliance, plan, questions
 from core.desks.post import text as parts
-from core.desks.post.beliefs import capital
 from core.desks.post.captions import Guard, hashtags_of, starter
 from core.desks.post.choosing import Chooser
 from core.desks.post.context import ANSWER, CAPTION, RULES, SECTIONS, Context
 from core.desks.post.estimate import LEAST_TO_COMPARE
+from core.desks.post.first_read import Request
+from core.desks.post.precedent import Remembered, remember
 from core.desks.post.readout import readout
-from core.desks.post.recall import Remembered, remember
 from core.desks.post.records import DESK, Post
-from core.desks.post.request import Request
 from core.desks.post.results import Brand, middle
 from core.desks.post.rules.standing import checks_of, in_force
-from core.desks.post.words import counted, listed, terms
+from core.desks.post.words import terms
 from core.evidence.findings import recorded, working
 from core.evidence.records import Record
-from core.evidence.report import MemoryUse, Report
+from core.evidence.report import Claim, MemoryUse, Report
 from core.evidence.rules import Rule
+from core.evidence.wording import counted, joined, listed, shorten
 from core.memory.history import History
 
 _INVITATION = "Ask for a post, ask why, when or which is better, or tell me a rule."
 _VIRAL = 6  # times the median; such a post is no model for the next one
-_TITLE, _BEST, _RECENT = 70, 5, 60
+_BEST, _RECENT = 5, 60  # a caption borrows from the best few of the latest posts
+_TITLE, _DRAFT_GIVEN = 70, 5000  # characters
 
 
 def conclude(request: Request, history: History | None) -> Report:
@@ -40,7 +41,7 @@ def conclude(request: Request, history: History | None) -> Report:
         caption = _caption(context, guard) if draft is None else None
         plan.why(context)
         plan.tests(context)
-        lines = _with_gaps(context, lines)
+        lines = _with_gaps(context, lines) + [claim.text for claim in context.findings.claims if _is_a_refusal(claim)]
     else:
         lines = _answered(context, history)
     lines += compliance.offer_rules(
@@ -50,22 +51,15 @@ def conclude(request: Request, history: History | None) -> Report:
     violations += compliance.check_rules(context, draft or caption, guard.setting)
     plan.remembered(context, bool(history and history.complete))
     if draft is not None:
-        reminders = len(context.details["reminders"])
-        yours = f" Yours to check: {counted(reminders, 'reminder')}." if reminders else ""
-        kept = (
-            f"The draft is within {request.network.title}'s "
-            f"limits{' and keeps the rules that code can check' * bool(context.rules)}."
-        )
-        lines = violations or [kept + yours, *lines]
+        lines = violations or [_kept(context), *lines]
     context.details |= {
         "length": parts.length(draft or caption or "", request.network.counted),
         "violations": violations,
         "guard": guard.model_dump(mode="json"),
     }
-    words = " ".join(request.brief.text.split())
     return Report(
         desk=DESK,
-        title=words if len(words) <= _TITLE else f"{words[: _TITLE - 1]}…",
+        title=shorten(request.brief.text, _TITLE),
         verdict="plan" if draft is None else "breaks_rules" if violations else "ready",
         summary=" ".join(lines) or ("That is one of your rules already." if request.offered else _INVITATION),
         memory=history.use([post.key for post in context.remembered.related]) if history else MemoryUse(state="off"),
@@ -92,15 +86,13 @@ def _context(request: Request, history: History | None, saved: list[Record[Rule]
 
 def _answered(context: Context, history: History | None) -> list[str]:
     intent, chooser = context.request.intent, context.chooser
-    format = chooser.choose("format")
-    if intent == "when":
-        lines = [capital(line.removeprefix("Slot: ")) for line in plan.format_and_slot(context, ANSWER)]
+    if intent == "when" and not questions.names_another_measure(context):
+        lines = plan.format_and_slot(context, ANSWER)
         plan.why(context, ("weekday", "hour"))
         lines += [claim.text for claim in context.findings.claims if claim.code.endswith("_effect")][:2]
         plan.tests(context, ("hour", "weekday"))
         return lines
-    spelled = format and (context.results.spelled(format.levels[0]) if context.results else format.levels[0])
-    context.details |= {"format": spelled, "slot": chooser.slot()}
+    context.details |= {"format": chooser.format(), "slot": chooser.slot()}
     if intent == "preference":
         return []
     if intent == "rules":
@@ -111,6 +103,18 @@ def _answered(context: Context, history: History | None) -> list[str]:
     plan.why(context)
     plan.tests(context, most=1)
     return lines
+
+
+def _is_a_refusal(claim: Claim) -> bool:
+    """The owner asked for words that their own rules forbid, which the summary must not leave to the small print."""
+    return claim.section == CAPTION and claim.tone == "caution"
+
+
+def _kept(context: Context) -> str:
+    reminders = len(context.details["reminders"])
+    rules = " and keeps the rules that code can check" if context.rules else ""
+    yours = f"Yours to check: {counted(reminders, 'reminder')}." if reminders else ""
+    return joined(f"The draft is within {context.request.network.title}'s limits{rules}.", yours)
 
 
 def _with_gaps(context: Context, lines: list[str]) -> list[str]:
@@ -132,8 +136,8 @@ def _guard(context: Context) -> Guard:
     return Guard(
         network=request.network,
         checks=checks_of(context.rules),
-        given=[*brief.earlier, brief.text, *filter(None, [brief.words, brief.draft and brief.draft[:5000]])],
-        about=brief.text + " sponsored" * brief.paid,
+        given=[*brief.earlier, brief.text, *filter(None, [brief.words, brief.draft and brief.draft[:_DRAFT_GIVEN]])],
+        about=f"{brief.text} sponsored" if brief.paid else brief.text,
         day=request.days[0] if len(request.days) == 1 else None,
         spare_tags=list(dict.fromkeys([*hashtags_of(_best(context)), *own])),
     )
@@ -162,7 +166,8 @@ def _caption(context: Context, guard: Guard) -> str | None:
         text = f"No starter caption could be made to keep the rules: {'; '.join(faults)}." if faults else text
         context.say(CAPTION, "no_caption", text, [working(text), context.asked], "caution" if faults else "note")
         return None
-    made = listed([*["your own words"] * bool(words), *["your best earlier posts"] * bool(found.borrowed)])
+    parts_used = {"your own words": bool(words), "your best earlier posts": bool(found.borrowed)}
+    made = listed([name for name, used in parts_used.items() if used])
     steps = working(f"Put together from {made}, then trimmed or completed until it kept every check:\n{found.text}")
     text = f"A starter to edit, from {made}: “{' '.join(found.text.split())}”"
     context.say(CAPTION, "starter_caption", text, [steps, context.asked, *map(recorded, found.borrowed)])
@@ -178,8 +183,8 @@ def _new_rules(request: Request, saved: list[Record[Rule]]) -> dict[str, list[st
     standing = {_plain(rule.text) for rule in in_force(saved, None) if not rule.replaced_by}
     found = {}
     for words in (words for words in request.offered if _plain(words) not in standing):
-        now = datetime.max.replace(year=9000, tzinfo=UTC)
-        *older, newest = in_force([*saved, Record("", Rule(desk=DESK, text=words), 0, now, "", "")], None)
+        if_saved = Record("", Rule(desk=DESK, text=words), 0, datetime.now(UTC), "", "")
+        *older, newest = in_force([*saved, if_saved], None)
         found[words] = [rule.text for rule in older if any(newer is newest for newer in rule.replaced_by)]
     return found
 

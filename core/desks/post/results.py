@@ -18,11 +18,14 @@ from core.evidence.records import Record
 from core.intake.dates import read_zone
 from core.memory.history import History
 
+CITED = 3  # posts beside a claim
 _MOST_TOPICS = 30
 
 
 @dataclass(frozen=True, slots=True)
 class Result:
+    """One settled post, with its figure and what the estimates know of it."""
+
     record: Record[Post]
     value: int
     day: date | None
@@ -34,11 +37,9 @@ class Result:
         return bool(self.record.body.paid)
 
     def has(self, factor: Factor, level: str) -> bool:
-        return (
-            self.levels[factor] in WEEKEND
-            if (factor, level) == ("weekday", "weekend")
-            else self.levels[factor] == level
-        )
+        if (factor, level) == ("weekday", "weekend"):
+            return self.levels[factor] in WEEKEND
+        return self.levels[factor] == level
 
 
 class Brand:
@@ -73,6 +74,10 @@ class Brand:
         mine = [post for post in self.posts if post.body.platform == platform]
         return Results(self, platform, mine if self.platforms else self.posts)
 
+    def each_network(self) -> list["Results"]:
+        """Posts that name no network are the first listed network's."""
+        return [self.on(name) for name in self.platforms or list(networks())[:1]] if self.posts else []
+
     def result(self, record: Record[Post], measure: Measure) -> Result:
         post, minute = record.body, None
         day = post.happened_at()
@@ -91,6 +96,8 @@ class Brand:
 
 
 class Results:
+    """One network's posts, on one measure."""
+
     def __init__(
         self, brand: Brand, platform: str, posts: Sequence[Record[Post]], measure: Measure | None = None
     ) -> None:
@@ -141,6 +148,10 @@ class Results:
         if factor == "hour":
             return f"{level} posts ({hours_of(level)})"
         return f"posts on the topic “{level}”" if factor == "topic" else f"{level} posts"
+
+
+def latest(results: Sequence[Result], most: int = CITED) -> list[Result]:
+    return list(reversed(results[-most:]))
 
 
 def middle(results: Sequence[Result]) -> int | None:

@@ -1,11 +1,13 @@
 """What a question asks about: which posts, which measure, and what of them."""
 
 import re
+from datetime import date, timedelta
 
 from core.desks.post.networks import Measure
 from core.desks.post.results import Results
 from core.desks.post.topics import usual_topic
-from core.desks.post.words import Factor, days_in, formats_in, part_of, parts_in, terms
+from core.desks.post.words import Factor, days_in, formats_in, on_the_24_hour_clock, part_of, parts_in, terms
+from core.evidence.clock import today
 
 Level = tuple[Factor, str]
 
@@ -48,17 +50,32 @@ def levels_in(results: Results, question: str) -> list[Level]:
     found += [("format", format) for format in formats_in(question)]
     found += [("weekday", day) for day in sorted(groups, reverse=True) or days_in(question, short=False)]
     hours = [
-        int(hour) % 12 + 12 * (half in "pP")
+        on_the_24_hour_clock(int(hour), half in "pP")
         for hour, half in re.findall(r"(?i)\b(\d\d?)(?::\d\d)? ?([ap])m\b", question)
     ]
     hours = hours or [int(hour) for hour in re.findall(r"\b(\d\d?):\d\d\b", question)]
     found += [("hour", part) for part in dict.fromkeys([*parts_in(question), *map(part_of, hours)])]
-    return found + (
-        [("paid", "paid")] if re.search(r"(?i)\b(?:paid|pay\w*|boost\w*|sponsored|ads|promoted)\b", question) else []
-    )
+    if re.search(r"(?i)\b(?:paid|pay\w*|boost\w*|sponsored|ads|promoted)\b", question):
+        found.append(("paid", "paid"))
+    return found
+
+
+def common_topic_in(question: str) -> str | None:
+    """One that most brands have. "Any tips?" and "what is new?" ask about no topic, so those two never count."""
+    topic = usual_topic(question)
+    return topic if topic not in ("tips", "new product", "community") else None
+
+
+def month_in(question: str) -> date | None:
+    """The first day of "this month" or "last month"."""
+    if not (named := re.search(r"(?i)\b(this|last) month\b", question)):
+        return None
+    first = today().replace(day=1)
+    return first if named[1].lower() == "this" else (first - timedelta(1)).replace(day=1)
 
 
 def keywords_in(question: str, levels: list[Level]) -> str:
+    """The subject of "my cake posts" or "posts about cake", where it is no format, day or time."""
     match = _KEYWORD.search(question)
     words = [word for word in (match[1] or match[2]).lower().split() if terms(word) - _NO_SUBJECT] if match else []
     taken = any(formats_in(word) or days_in(word) or parts_in(word) for word in words) or ("paid", "paid") in levels

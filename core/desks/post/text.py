@@ -98,8 +98,12 @@ def _weight(text: str) -> int:
     for start, end in zip(edges[::2], edges[1::2], strict=True):
         for cluster in regex.findall(r"\X", text[start:end]):
             pictured = cluster not in "©®" and _is_emoji(cluster)
-            total += 2 if pictured else sum(2 - any(a <= ord(c) <= b for a, b in _X_LIGHT) for c in cluster)
+            total += 2 if pictured else sum(1 if _is_light(character) else 2 for character in cluster)
     return total
+
+
+def _is_light(character: str) -> bool:
+    return any(first <= ord(character) <= last for first, last in _X_LIGHT)
 
 
 def _is_emoji(cluster: str) -> bool:

@@ -1,12 +1,8 @@
-"""A week's calendar, on the brand's own clock, and as ICS and CSV. Nothing is published."""
+"""A week's calendar, on the brand's own clock. Nothing is published."""
 
-import csv
-import hashlib
-import io
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, time, timedelta
 from itertools import cycle
-from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
@@ -16,13 +12,11 @@ from core.desks.post.results import Results
 from core.desks.post.rules.checking import Setting, breach, over_limits
 from core.desks.post.rules.checks import Check
 from core.desks.post.words import DAYS, Factor
-from core.evidence.export import as_cell
-from core.intake.dates import read_zone
-
-_LASTS = timedelta(minutes=15)
 
 
 class Entry(BaseModel):
+    """One post of a week."""
+
     day: date
     time: time
     platform: str
@@ -41,14 +35,14 @@ class Week(BaseModel):
 def entries(results: Results, chooser: Chooser, start: date, posts: int) -> list[Entry]:
     """Supported choices are used. One open question at a time is turned into a test, so that the week can answer it."""
     days = _days(chooser, start, posts)
-    trial = chooser.trial("format") or chooser.trial("hour")
+    test = chooser.experiment("format") or chooser.experiment("hour")
     fixed_time, best_day = chooser.time(), chooser.choose("weekday")
 
     def levels(factor: Factor) -> tuple[Sequence[str], str]:
-        if trial and trial.factor == factor:
-            return trial.levels[
-                :: -1 if start.isocalendar().week % 2 else 1
-            ], f"test of {' against '.join(trial.levels)}"
+        if test and test.factor == factor:
+            # They swap each week, so that neither always has the same day.
+            in_turn = test.levels[::-1] if start.isocalendar().week % 2 else test.levels
+            return in_turn, f"test of {' against '.join(test.levels)}"
         if choice := fixed_time[1] if factor == "hour" and fixed_time else chooser.choose(factor):
             return choice.levels, "supported" if choice.effect else "your rule"
         return chooser.ranked(factor)[:1] or ["" if factor == "format" else "midday"], "no evidence"
@@ -88,52 +82,6 @@ def faults(entry: Entry, checks: Sequence[Check]) -> list[str]:
             if (fault := breach(check, entry.caption, setting))
         ]
     return [f"{entry.day:%A}, {title_of(entry.platform)}: {fault}." for fault in found]
-
-
-def as_ics(week: Week) -> bytes:
-    """Times carry the zone's name and its rules, never a UTC time, so 09:00 stays 09:00 when the clocks change."""
-    from icalendar import Calendar, Event
-
-    calendar = Calendar()
-    calendar.add("prodid", "-//Precedent//Post planner//EN")
-    calendar.add("version", "2.0")
-    seen: list[tuple[date, str]] = []
-    for entry in week.entries:
-        event, start = Event(), _start(entry, week)
-        identity = f"{week.brand} {entry.platform} {entry.day} {seen.count((entry.day, entry.platform))}"
-        seen.append((entry.day, entry.platform))
-        event.add("uid", f"{hashlib.sha256(identity.encode()).hexdigest()[:24]}@precedent")  # a second import updates
-        event.add("dtstamp", datetime.now(UTC))
-        event.add("dtstart", start)
-        event.add("dtend", start + _LASTS)
-        event.add(
-            "summary",
-            f"{title_of(entry.platform)} {entry.format or 'post'}" + (f": {entry.topic}" if entry.topic else ""),
-        )
-        event.add("description", "\n\n".join(filter(None, [entry.caption, entry.why])))
-        calendar.add_component(event)
-    if days := [entry.day for entry in week.entries]:
-        calendar.add_missing_timezones(min(days) - timedelta(366), max(days) + timedelta(366))
-    calendar.subcomponents.sort(key=lambda part: part.name != "VTIMEZONE")
-    return bytes(calendar.to_ical())
-
-
-def as_csv(week: Week) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["date", "time", "time_zone", "starts", "platform", "format", "topic", "caption", "why"])
-    for entry in week.entries:
-        words = [entry.platform, entry.format, entry.topic, entry.caption, entry.why]
-        inert = list(map(as_cell, words))
-        writer.writerow(
-            [entry.day, f"{entry.time:%H:%M}", week.time_zone or "", _start(entry, week).isoformat(), *inert]
-        )
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _start(entry: Entry, week: Week) -> datetime:
-    zone: ZoneInfo | None = read_zone(week.time_zone) if week.time_zone else None
-    return datetime.combine(entry.day, entry.time, zone)
 
 
 def _days(chooser: Chooser, start: date, posts: int) -> list[date]:

@@ -49,6 +49,10 @@ def part_of(hour: int) -> str:
     return next((name for name, start in reversed(PARTS.items()) if hour >= start), "night")
 
 
+def on_the_24_hour_clock(hour: int, pm: bool) -> int:
+    return hour % 12 + (12 if pm else 0)
+
+
 def hours_of(part: str) -> str:
     starts = [*PARTS.values(), PARTS["morning"]]
     place = list(PARTS).index(part)
@@ -94,14 +98,6 @@ def plural(format: str) -> str:
     if format_family(format) in ("text", "link", "other", "live") or format.endswith("s"):
         return f"{format} posts"
     return f"{format[:-1]}ies" if format.endswith("ry") else f"{format}s"
-
-
-def listed(items: list[str] | tuple[str, ...], last: str = "and") -> str:
-    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 @lru_cache(maxsize=32768)

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, datetime
+from functools import cached_property
 from typing import Any
 
 from core.errors import Ambiguous, BadInput
@@ -77,6 +78,8 @@ def _joined(upload: Upload, sheet: Sheet, head: Row, options: ReadOptions) -> Ta
 
 
 class _Rows:
+    """Gives each row its network, id and times, as its export means them."""
+
     def __init__(self, table: Table, layout: Layout, options: ReadOptions, values: Values) -> None:
         self._table, self._layout, self._options, self._values = table, layout, options, values
         zone = options.time_zone or layout.zone
@@ -93,7 +96,8 @@ class _Rows:
             column = "published_at"
             try:
                 self._date_post(fields)
-                if column := "measured_at" if "measured_at" in fields else "":
+                column = "measured_at"
+                if column in fields:
                     fields[column] = self._moment(fields[column], after=fields.get("published_at")).isoformat()
             except ValueError as error:
                 shown = cell_text(self._table.cell(row, column))[:60]
@@ -106,9 +110,8 @@ class _Rows:
         """The network, the id, the format, the text and whether it was paid for."""
         linked, linked_id = read_link(fields.get("link", ""))
         kind = fields.get("format", "")
-        meta = (
-            "instagram" if kind.lower().startswith("ig ") else "facebook" if "Page ID" in self._table.header else None
-        )
+        meta = "facebook" if "Page ID" in self._table.header else None
+        meta = "instagram" if kind.lower().startswith("ig ") else meta
         platform = fields.get("platform") or linked or meta or self._options.platform or self._layout.platform
         id = fields.get("id", "").lstrip("'")
         if is_mangled(id) and (not id.isdigit() or ((linked_id or "").isdigit() and linked_id != id)):
@@ -151,11 +154,9 @@ class _Rows:
 
     def _in_its_year(self, text: str, near: datetime | None, after: str | None) -> date:
         """A posting day is the one nearest its id's. The export's day is the first after its newest post."""
+        anchor = near.date() if near else today()
         if after:
-            made = [made_at(*read_link(cell_text(self._table.cell(row, "link")))) for row in self._table.rows[:2000]]
-            anchor = max([moment.date() for moment in made if moment] or [date.fromisoformat(after[:10])])
-        else:
-            anchor = near.date() if near else today()
+            anchor = self._newest or date.fromisoformat(after[:10])
         days = [day for year in range(anchor.year - 4, anchor.year + 5) if (day := _day_or_none(f"{text} {year}"))]
         if not days:
             raise ValueError("is not a date")
@@ -165,6 +166,11 @@ class _Rows:
             return min(days, key=lambda day: abs(day - anchor))
         self._notes["Some dates name no year, and were read as the latest such day."] = None
         return max(day for day in days if day <= anchor)
+
+    @cached_property
+    def _newest(self) -> date | None:
+        made = (made_at(*read_link(cell_text(self._table.cell(row, "link")))) for row in self._table.rows)
+        return max((moment.date() for moment in made if moment), default=None)
 
     def _order_of_dates(self) -> DateOrder:
         cells = [

@@ -24,7 +24,7 @@ def brief(
     at: str | None = None,
     paid: bool = False,
 ) -> Brief:
-    """With no `platform`, the text must name one network."""
+    """A message, and perhaps a draft to check, as a case. With no `platform`, the text must name one network."""
     text = tidy(text).strip()
     words = _as_written(draft) if isinstance(draft, Upload) else draft
     if words is not None:
@@ -44,6 +44,7 @@ def brief(
 
 
 def named_network(text: str) -> str | None:
+    """The network that a message names, if it names just one."""
     named = named_in(text)
     return named[0] if len(named) == 1 else None
 
@@ -56,17 +57,20 @@ def continued(case: Brief, before: Brief, report: Report) -> Brief:
     return case.model_copy(update={"earlier": earlier, "last_caption": caption})
 
 
-def readout(caller: Caller, platform: str | None = None, until: date | None = None) -> Brief:
+def readout_brief(caller: Caller, platform: str | None = None, until: date | None = None) -> Brief:
+    """The case whose answer is the readout of the week to `until`, or to today."""
     caller.require("analyst", DESK)
     return brief("Weekly readout", platform or usual_network(caller), at=str(until) if until else None)
 
 
 def prepared_case(caller: Caller) -> Brief:
+    """The tour's request."""
     caller.require("analyst", DESK)
     return brief("Write an Instagram post for our new coffee")
 
 
 def moment(text: str, name: str) -> str:
+    """A day or a time that a person typed for the option `name`, in ISO form."""
     try:
         return read_moment(text.strip(), date_order([(without_clock(text), name)])).isoformat()
     except Ambiguous:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from core.desks.post.records import DESK, FROM_PROFILE, PROFILE_KEY, Profile
 from core.desks.post.rules.reader import read_rule
@@ -16,11 +16,12 @@ from core.evidence.clock import today
 from core.evidence.records import Draft
 from core.evidence.rules import Rule
 from core.intake.files import tidy
-from core.intake.importers import MAX_RULE_LENGTH, as_bad_input
+from core.intake.importers import MAX_RULE_LENGTH
+from core.intake.validation import validated
 from core.ledger.changes import changing
 from core.ledger.records import Records
 from core.memory.history import History
-from core.workflows.wiring import Caller
+from core.workflows.wiring import Caller, stored
 
 
 class RuleLine(BaseModel):
@@ -33,19 +34,16 @@ class RuleLine(BaseModel):
 
 
 def profile(caller: Caller) -> Profile | None:
+    """The brand's profile, if it has one."""
     caller.require("viewer", DESK)
-    workspace = caller.existing_workspace()
-    return next((record.body for record in Records(workspace).find(Profile)), None) if workspace else None
+    return next((record.body for record in stored(caller, Profile)), None)
 
 
 def save_profile(caller: Caller, fields: Mapping[str, Any]) -> Profile:
-    """It replaces the profile that was there, with that profile's hard rules."""
+    """Replace the profile, hard rules included, with these fields of `Profile`."""
     caller.require("manager", DESK)
     before = profile(caller)
-    try:
-        new = Profile.model_validate({"since": before.since if before else today(), **fields})
-    except ValidationError as error:
-        raise as_bad_input(error) from None
+    new = validated(Profile, {"since": before.since if before else today(), **fields})
     with changing(caller.open_workspace(), caller.actor) as changes:
         if changes.save([Draft(PROFILE_KEY, new, FROM_PROFILE)], "saved the profile").erased:
             raise BadInput("This workspace's profile was erased, and cannot be made again.")
@@ -54,7 +52,7 @@ def save_profile(caller: Caller, fields: Mapping[str, Any]) -> Profile:
 
 
 def rules(caller: Caller) -> list[RuleLine]:
-    """Oldest first, each with how it was read."""
+    """The rules, oldest first, each with how it was read."""
     caller.require("viewer", DESK)
     history = History(caller.existing_workspace(), caller.services.memory, caller.waits)
     return [
@@ -68,26 +66,29 @@ def rules(caller: Caller) -> list[RuleLine]:
 
 
 def how_read(text: str) -> str:
+    """How these words would be read as a rule. Nothing is saved."""
     return read_rule(_checked(text)).words()
 
 
 def add_rule(caller: Caller, text: str) -> RuleLine:
-    """Said again, a rule becomes the newest once more."""
+    """Keep a rule. Said again, it becomes the newest once more."""
     caller.require("manager", DESK)
     rule, workspace = Rule(desk=DESK, text=_checked(text), since=today()), caller.open_workspace()
     key = rule.natural_key()
     if newest := [line for line in rules(caller)[-1:] if line.key == key]:
         return newest[0]
-    stored = Records(workspace).get(Rule, key)
+    said_before = Records(workspace).get(Rule, key)
     with changing(workspace, caller.actor) as changes:
         if changes.save([Draft(key, rule, f"an entry by {caller.actor}")], "added the rule").erased:
             raise BadInput("That rule was erased, and cannot be made again in the same words.")
-        for retracted in (True, False) if stored else ():
-            changes.set_retracted(Rule, key, retracted, "said again")
+        if said_before:  # restoring it is what moves it past the rules that came since
+            changes.set_retracted(Rule, key, True, "said again")
+            changes.set_retracted(Rule, key, False, "said again")
     return next(line for line in rules(caller) if line.key == key)
 
 
 def drop_rule(caller: Caller, key: str) -> RuleLine:
+    """Retract a rule, or take it out of the profile. Returns it as it was."""
     caller.require("manager", DESK)
     line = next((line for line in rules(caller) if line.key == key), None)
     if line is None:
@@ -101,7 +102,7 @@ def drop_rule(caller: Caller, key: str) -> RuleLine:
 
 
 def finish_demo(caller: Caller) -> None:
-    """A profile that a person retracted or erased stays so."""
+    """Give the demo its café's profile. One that a person retracted or erased stays so."""
     caller.require("manager", DESK)
     workspace = caller.open_workspace()
     cafe = Profile(
@@ -116,6 +117,7 @@ def finish_demo(caller: Caller) -> None:
 
 @cache
 def time_zones() -> list[str]:
+    """The names that a profile or an import may be given."""
     return sorted(
         name for name in available_timezones() if name == "UTC" or ("/" in name and not name.startswith("Etc/"))
     )

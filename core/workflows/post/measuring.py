@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from core.desks.post.case import MOST_DRAFT, Brief
-from core.desks.post.importer import PostImporter, new_post
+from core.desks.post.importers import PostImporter, is_in_the_future, new_post
 from core.desks.post.records import COUNTS, DESK, Post, has_hour
 from core.errors import BadInput
 from core.evidence.clock import today
 from core.evidence.records import Draft, Record
 from core.intake.dates import read_zone
-from core.intake.importers import as_bad_input
 from core.intake.posts.ids import read_link
+from core.intake.validation import validating
 from core.intake.values import read_tally
 from core.ledger.changes import changing
 from core.ledger.records import Records
@@ -39,11 +39,35 @@ class Measured(BaseModel):
     link: str | None = None
 
 
-def log(caller: Caller, entry: Measured, report: str | None = None) -> Record[Post]:
-    """A post that went out and was measured. One that is on record already is updated."""
+def log(caller: Caller, entry: Measured) -> Record[Post]:
+    """Keep a post that went out and was measured. One that is on record already is updated."""
     caller.require("analyst", DESK)
-    fields = _fields(caller, entry) | ({"report": report} if report else {})
-    linked, id = read_link(entry.link or "")
+    return _logged(caller, _fields(caller, entry))
+
+
+def record(caller: Caller, report_id: str, entry: Measured) -> Record[Post]:
+    """The post that followed a plan. Its text is the owner's draft, or must be given: a proposal is never assumed."""
+    caller.require("analyst", DESK)
+    case = answering.report_at(caller, DESK, report_id).case
+    assert isinstance(case, Brief)
+    before = [post for post in Records(caller.required_workspace()).find(Post) if post.body.report == report_id]
+    if before:
+        return update(caller, before[0].key, entry)
+    known = {"platform": case.platform, "text": case.draft, "format": case.format, "paid": case.paid or None}
+    entry = Measured.model_validate(known | entry.model_dump(exclude_none=True))
+    return _logged(caller, _fields(caller, entry) | {"report": report_id})
+
+
+def update(caller: Caller, key: str, entry: Measured) -> Record[Post]:
+    """Give a post new figures, a note, or a corrected topic, format or time."""
+    caller.require("analyst", DESK)
+    if not (fields := _fields(caller, entry)):
+        raise BadInput("Give something to change, such as --topic, --note or --reach.")
+    return _revise(caller, key, fields | ({"published_on": None} if entry.at else {}))
+
+
+def _logged(caller: Caller, fields: dict[str, Any]) -> Record[Post]:
+    linked, id = read_link(fields.get("link", ""))
     fields.setdefault("platform", linked)
     if not (fields["platform"] and "published_at" in fields):
         raise BadInput("A post takes its network (--platform) and its real posting time (--at).")
@@ -58,27 +82,6 @@ def log(caller: Caller, entry: Measured, report: str | None = None) -> Record[Po
         if changes.save([draft], "logged by hand").erased:
             raise BadInput(f"The post {draft.key} was erased, and cannot be made again.")
     return _stored(caller, draft.key)
-
-
-def record(caller: Caller, report_id: str, entry: Measured) -> Record[Post]:
-    """The post that followed a plan. Its text is the owner's draft, or must be given: a proposal is never assumed."""
-    caller.require("analyst", DESK)
-    case = answering.report(caller, report_id).case
-    if not isinstance(case, Brief):
-        raise BadInput(f"{report_id} is not a report of the Post planner.")
-    before = [post for post in Records(caller.required_workspace()).find(Post) if post.body.report == report_id]
-    if before:
-        return update(caller, before[0].key, entry)
-    known = {"platform": case.platform, "text": case.draft, "format": case.format, "paid": case.paid or None}
-    return log(caller, Measured.model_validate(known | entry.model_dump(exclude_none=True)), report_id)
-
-
-def update(caller: Caller, key: str, entry: Measured) -> Record[Post]:
-    """New figures, a note, or a corrected topic, format or time."""
-    caller.require("analyst", DESK)
-    if not (fields := _fields(caller, entry)):
-        raise BadInput("Give something to change, such as --topic, --note or --reach.")
-    return _revise(caller, key, fields | ({"published_on": None} if entry.at else {}))
 
 
 def _revise(caller: Caller, key: str, fields: dict[str, Any]) -> Record[Post]:
@@ -96,6 +99,8 @@ def _fields(caller: Caller, entry: Measured) -> dict[str, Any]:
     if max(len(entry.text or ""), len(entry.note or "")) > MOST_DRAFT:
         raise BadInput(f"A text or a note may have {MOST_DRAFT:,} characters.")
     for name, typed in entry.counts.items():
+        if name not in COUNTS:
+            raise BadInput(f"There is no figure {name}. The figures are: {', '.join(COUNTS)}.")
         try:
             fields |= {name: read_tally(str(typed).strip())} if typed not in (None, "") else {}
         except ValueError as error:
@@ -110,7 +115,7 @@ def _fields(caller: Caller, entry: Measured) -> dict[str, Any]:
 def _on_the_brands_clock(caller: Caller, at: str) -> str:
     """With its zone, a typed time can be matched to an export's, which may be on another clock."""
     brand, posted = profile(caller), datetime.fromisoformat(at)
-    if (posted.date() - today()).days > 1:
+    if is_in_the_future(posted.date()):
         raise BadInput(f"{at[:10]} is in the future. Log a post once it has gone out.")
     if brand and brand.time_zone and has_hour(at) and not posted.tzinfo:
         return posted.replace(tzinfo=read_zone(brand.time_zone)).isoformat()
@@ -119,9 +124,8 @@ def _on_the_brands_clock(caller: Caller, at: str) -> str:
 
 def _valid(fields: dict[str, Any]) -> Post:
     try:
-        return new_post(fields)
-    except ValidationError as error:
-        raise as_bad_input(error) from None
+        with validating():
+            return new_post(fields)
     except ValueError as error:
         raise BadInput(f"The time of measuring: {error}.") from None
 

@@ -8,7 +8,7 @@ from core import api
 from core.evidence.clock import as_of
 from core.intake.dates import read_moment
 from core.intake.values import read_tally
-from tests.support.posts import brand
+from tests.support.posts import brand, table
 
 META = (
     "Post ID,Description,Publish time,Permalink,Post type,Date,Views,Reach\n"
@@ -144,3 +144,8 @@ def test_a_time_reads_back_in_the_usual_spellings(moment, spelling):
 @given(st.integers(0, 10**10), st.sampled_from([",", ".", " ", "'", ""]))
 def test_a_tally_reads_back_with_any_separator(number, separator):
     assert read_tally(f"{number:,}".replace(",", separator)) == number
+
+
+def test_a_post_dated_in_the_future_is_pointed_out():
+    rows = [{"published_at": "2099-03-01", "platform": "x", "views": 5}]
+    assert "Dated in the future" in " ".join(api.importer("posts").read(table(rows), api.ReadOptions()).notes)

@@ -5,6 +5,7 @@ from icalendar import Calendar
 
 from core import api
 from core.desks.post.records import PROFILE_KEY, Profile
+from core.evidence.clock import as_of
 from tests.support.commands import precedent
 from tests.support.posts import ask, brand, claims, history, reels_lead, table
 from tests.support.servers import completion
@@ -175,7 +176,7 @@ def test_a_models_captions_are_repaired_or_withheld_and_its_figures_checked(mode
 def test_the_calendar_keeps_nine_oclock_across_daylight_saving_and_skips_closed_days():
     me = brand(history(lift=reels_lead), ["Always post at 9am", "Closed on Mondays"])
     api.post.save_profile(me, {"time_zone": "Europe/London"})
-    week = api.post.week(me, date(2026, 10, 22), posts=7)
+    week = api.post.week(me, start=date(2026, 10, 22), posts=7)
     week.entries[0].caption = "=1+1, then; more"
     calendar = Calendar.from_ical(api.post.as_ics(week))
     starts = [event.start for event in calendar.events]
@@ -188,7 +189,7 @@ def test_the_calendar_keeps_nine_oclock_across_daylight_saving_and_skips_closed_
 def test_the_readout_says_what_worked_what_did_not_and_what_to_test():
     rows = history(30, reels_lead, every=2)
     me, last = brand(rows), datetime.fromisoformat(rows[-1]["published_at"]).date()
-    sections = api.answer(me, api.post.readout(me, until=last)).by_section()
+    sections = api.answer(me, api.post.readout_brief(me, until=last)).by_section()
     assert "The reel of" in sections["What worked"][0].text
     assert "reel" not in sections["What did not"][0].text and sections["What to test"]
 
@@ -201,7 +202,7 @@ def test_a_model_words_the_readout_and_writes_no_caption_for_it(model):
         return completion({"remarks": [remark], "captions": ["Buy coffee"]})
 
     model.script = [reply]
-    report = api.answer(me, api.post.readout(me))
+    report = api.answer(me, api.post.readout_brief(me))
     assert [claim.text for claim in report.claims if claim.basis == "generated"] == ["The reel did best."]
 
 
@@ -255,9 +256,29 @@ def test_a_question_gets_its_own_answer_or_is_told_that_there_is_none():
         "Why do my reels do so badly?": "In fact they do well",
         "Is 8am better than 7pm?": "cannot tell which is better",
         "What are my rules?": "No emojis",
+        "Should I keep doing giveaways?": "no measured posts on the topic “giveaway”",
+        "Which day gets the most likes?": "For likes, nothing leads",
         "How often should I post?": "cannot tell that",
     }.items():
         assert words in ask(me, question).summary, question
+
+
+def test_last_month_is_set_beside_the_one_before():
+    me = brand(history(noise=0, lift=lambda row: 2 if row["place"] >= 8 else 1))
+    with as_of(date(2026, 5, 10)):
+        summary = ask(me, "How did last month go?").summary
+    assert summary.startswith("In April 2026, 8 posts had a median reach of 2,000. In March, 8 posts had 1,000.")
+
+
+def test_the_summary_says_where_the_plan_departs_from_the_request():
+    me = brand(history(lift=reels_lead), ["Closed on Mondays", "Never mention Bean Barn"])
+    for request, words in {
+        "Make a carousel about our beans": "reel does best, though you asked for carousel. Expected reach as carousel",
+        "What should I post on Monday?": "Your rules leave out Monday",
+        "Write a post saying we beat Bean Barn": "No starter caption could be made to keep the rules",
+    }.items():
+        assert words in ask(me, request).summary, request
+    assert ask(me, "Give me three ideas for next week").details["caption"] is None  # and not "Three."
 
 
 def test_the_demo_leaves_a_retracted_profile_retracted():

@@ -12,8 +12,9 @@ from core.desks.post.networks import Network
 from core.desks.post.rules.checks import Check, Place, singular
 from core.desks.post.text import Span, matching
 from core.desks.post.topics import OFFER, is_about
-from core.desks.post.words import DAYS, WEEKEND, days_in, listed, with_dates
+from core.desks.post.words import DAYS, WEEKEND, days_in, with_dates
 from core.evidence.dates import MONTHS, find_dates
+from core.evidence.wording import listed
 
 PRICE = (
     r"(?i)(?:\p{Sc}|\b(?:rs\.?|usd|eur|gbp|inr)) ?\d(?:[\d.,]*\d)?"
@@ -159,9 +160,8 @@ def _invitation(closed: Sequence[str], text: str, day: str | None) -> str | None
     for sentence in parts.sentences(text):
         spaced = regex.sub(r"(?=\p{Lu})(?<=#\w{0,99}\p{Ll})", " ", sentence.text)
         for clause in _BREATHS.split(spaced):
-            if not _SAYS_CLOSED.search(clause) and (
-                named := [name for name in _named(clause, day, closed) if name in closed]
-            ):
+            named = [name for name in _named(clause, day, closed) if name in closed]
+            if named and not _SAYS_CLOSED.search(clause):
                 return f"it points to {listed(named)}, when you are closed"
     return None
 
@@ -187,7 +187,8 @@ def _pattern(term: str, loose: bool) -> regex.Pattern[str]:
     spaced = r"[\p{L}\p{N}--\p{Han}--\p{Hiragana}--\p{Katakana}--\p{Thai}]"  # scripts that put spaces between words
     before, after = (regex.match(spaced, edge, regex.V1) for edge in (folded[:1], folded[-1:]))
     forms = _inflected(body, folded, term.islower()) if loose and after and term[0] not in "#@" else body
-    start, end = f"(?<!{spaced})" * bool(before), f"(?!{spaced})" * bool(after)
+    start = f"(?<!{spaced})" if before else ""
+    end = f"(?!{spaced})" if after else ""
     inside = rf"|[#@]\w*{body}" if loose and len(folded) > 5 and before else ""
     return regex.compile(f"{start}{forms}{end}{inside}", regex.V1)
 
@@ -203,7 +204,7 @@ def _loosely(term: str) -> str:
 def _inflected(body: str, term: str, common: bool) -> str:
     """A name takes only a plural. So does a short word, whose other endings make other words."""
     if common and len(term) > 3 and term.endswith("e"):
-        return f"{body[:-1]}(?:e[sd]?|ing{'|er|est|ely' * (len(term) > 4)})"
+        return body[:-1] + ("(?:e[sd]?|ing|er|est|ely)" if len(term) > 4 else "(?:e[sd]?|ing)")
     if common and regex.search(r"\w\w[^aeiou]y$", term):
         return f"{body[:-1]}(?:y|ying|i(?:es|er|est|ed|ly))"
     return body + ("(?:e?s|er|est|ly|ed|ing)?" if common and len(term) > 4 else "(?:s|(?<=[sxh])es)?")

@@ -5,10 +5,12 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from core.desks.post.networks import title_of
-from core.desks.post.words import DAYS, listed, plural
+from core.desks.post.words import DAYS, plural
+from core.evidence.wording import listed
 
 Kind = Literal["count", "ban", "require", "closed", "prefer", "avoid", "hours", "allow"]
 Place = Literal["start", "end"]
+MIDNIGHT = 24 * 60  # the day's end, in minutes
 WORDING, OPENING = "wording", "opening"  # what bans and required texts are about, and what closed days are
 
 
@@ -49,7 +51,7 @@ class Check(BaseModel):
             case "closed":
                 return f"closed on {self._levels()}: no slot then, and no invitation for then"
             case "hours":
-                first, last = (clock(minutes) for minutes in (self.least or 0, self.most or 24 * 60))
+                first, last = (clock(minutes) for minutes in (self.least or 0, self.most or MIDNIGHT))
                 return f"post at {first}" if first == last else f"post between {first} and {last}"
             case "allow":
                 allowed = _quoted(self.terms, "and") if self.what == WORDING else self._levels() or self.what

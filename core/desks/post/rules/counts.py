@@ -1,6 +1,7 @@
 """Rules on how many: "never more than 4 hashtags", "no emojis", "keep it under 150 characters"."""
 
 import re
+from itertools import pairwise
 
 from core.desks.post.rules.checks import Check, Place, Reading, exactly
 from core.desks.post.rules.phrases import NEGATIVE, PERMISSIVE, unexplained, with_digits
@@ -13,7 +14,7 @@ _NOUNS = {
     "em dashes": r"(?:em|long)[- ]?dash(?:es)?",
     "capitalised words": r"(?:words in )?(?:all[- ]?caps|all capitals|block capitals|caps lock)(?: words?)?|shouting",
     "links": r"(?:hyper)?links?|urls?|web addresse?s?",
-    "@mentions": r"@[- ]?mentions?|(?<=\d )mentions?|(?<=\d )(?:accounts?|handles?)",
+    "@mentions": r"@[- ]?mentions?|(?<=\d )(?:mentions?|accounts?|handles?)|tag(?:ging)? (?:any(?:one|body)|people)",
     "prices": r"prices?|pricing",
     "discounts": r"discounts?|discounting",
     "questions": r"question(?: mark)?s?",
@@ -33,12 +34,13 @@ _AT_MOST = (
 )
 _AT_LEAST = r"at (?:the very )?least|min|minimum|or (?:more|over|above|longer)|(?<=\d)\+|>=|≥"
 _DISAPPROVES = r"too (?:many|much|long|few|short)|spam\w*|overkill|excessive"
+_HOW_MANY_IS_UNSAID = rf"\b(?:{_DISAPPROVES}|many|fewer|less|min\w*|limit\w*|down|only|end|other|always have to|over)\b"
 _RANGE = re.compile(r"(\d+) ?(?:-|–|to|and|or) ?(\d+)")
 _KNOWN = (
     rf"{NOUN}|\d+|{_ABOVE}|{_BELOW}|at (?:the )?(?:very )?(?:most|least)|max\w*|min|minimum|up|limit\w*|cap|capped|tops"
     rf"|ceiling|fewer|less|plenty|restrict\w*|most|down|between|exactly|precisely|{_DISAPPROVES}|looks?|short|brief|than"
     r"|aim|hard|strict|upper|tag|ask|some|many|fit|end|required|mandatory|other|even|paste|forget|necessary|but|shout"
-    r"|suits?|unprofessional"
+    r"|suits?|unprofessional|offer"
 )
 _NARROWS = re.compile(
     r"\b(?:except|unless|if|when|whenever|until|during|first|last|title|headline|bio|comments?|stor(?:y|ies)|reels?"
@@ -84,6 +86,8 @@ def read_count(clause: str) -> Reading | None:
     numbers = [int(number) for number in re.findall(r"\b\d{1,6}(?!\d|%)", text)]
     if not found or (not numbers and found.keys() & set(_NEED_A_NUMBER)):
         return None
+    if not numbers and len(found) > 1 and not _is_one_list(text, list(found.values())):
+        return None  # what is said of one may not be said of the other
     rest = unexplained(text, _KNOWN)
     if not numbers:
         if re.search(_PLACED, text) and not re.search(r"\bstart using\b", text):
@@ -99,6 +103,11 @@ def read_count(clause: str) -> Reading | None:
         return None
     checks = tuple(Check(kind="count", what=name, least=bounds[0], most=bounds[1]) for name in found)
     return Reading(checks=checks, whole=not rest)
+
+
+def _is_one_list(text: str, nouns: list[re.Match[str]]) -> bool:
+    between = (text[one.end() : other.start()] for one, other in pairwise(sorted(nouns, key=re.Match.start)))
+    return all(re.fullmatch(r"[ ,/&]*(?:(?:and|n?or|no|any|also) )*", words) for words in between)
 
 
 def _placed(text: str, nouns: list[str]) -> Reading | None:
@@ -127,12 +136,11 @@ def _placed(text: str, nouns: list[str]) -> Reading | None:
 
 
 def _unnumbered(text: str, nouns: list[str]) -> Reading | None:
+    """None, some or any number of them."""
     negations = len(NEGATIVE.findall(text))
     if re.search(r"\b(?:no|not have a|without) (?:\w+ )?(?:limit|cap|maximum)\b|as many\b|any number", text):
         return Reading(checks=tuple(Check(kind="allow", what=name) for name in nouns), whole=True)
-    if re.search(
-        rf"\b(?:{_DISAPPROVES}|many|fewer|less|min\w*|limit\w*|down|only|end|other|always have to|over)\b", text
-    ):
+    if re.search(_HOW_MANY_IS_UNSAID, re.sub(r"(?<=-free)(.*) only$", r"\1", text)):
         return None
     needless = re.search(r"\b(?:not|no|no longer) (?:need|have to|required|necessary|mandatory|mind)", text)
     if (
@@ -152,6 +160,8 @@ def _unnumbered(text: str, nouns: list[str]) -> Reading | None:
 
 
 def _bounds(text: str, numbers: list[int]) -> tuple[int | None, int | None] | None:
+    """The least and the most."""
+
     def says(words: str) -> bool:
         return re.search(rf"(?<![a-z])(?:{words})(?![a-z])", text) is not None
 

@@ -43,7 +43,7 @@ def sparing(check: Check, rule: str, literals: list[str]) -> Check:
     right = [run for run in runs if _letters(run) in banned and not any(run[1:] in term for term in check.terms)]
     right += [given for given in literals if given not in check.terms and any(holds(given, t) for t in check.terms)]
     swaps = re.search(r"(?i)\b(?:instead|rather|spel[lt]\w*)\b|[,;.] (?:not|never|say|write|use|it is|it['’]s)\b", rule)
-    spared = [*right * bool(swaps), *(words.strip("\"“”'‘’") for words in _EXEMPTION.findall(rule))]
+    spared = [*(right if swaps else ()), *(words.strip("\"“”'‘’") for words in _EXEMPTION.findall(rule))]
     return check.model_copy(update={"spared": tuple(dict.fromkeys(spared))})
 
 

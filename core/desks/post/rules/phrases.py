@@ -42,10 +42,11 @@ _NUMBERS = {word: str(value) for value, word in enumerate(_SPELLED)} | {
 
 
 def plain(text: str) -> str:
-    """Without contractions, so that every negation is a word of its own."""
+    """Without contractions, so that every negation is a word of its own, and without those that only encourage."""
     text = re.sub(r"(?i)\b(?:can['’]?t|cannot)\b", "can not", text)
     text = re.sub(r"(?i)\bwon['’]t\b", "will not", text)
     text = re.sub(r"(?i)\b(do|does|did|is|are|should|must|would|need)n['’]?t\b", r"\1 not", text)
+    text = re.sub(r"(?i)\b(?:do not|never) (?:be (?:afraid|shy|scared)|hesitate) to\b", "feel free to", text)
     return re.sub(r"(?i)\b(we|i|you|it|they|that|let|there)['’](?:re|m|s|d|ll|ve)\b", r"\1 is", text)
 
 

@@ -3,9 +3,20 @@
 import re
 from collections.abc import Sequence
 
-from core.desks.post.rules.checks import OPENING, Check, Kind, Reading, exactly
+from core.desks.post.rules.checks import MIDNIGHT, OPENING, Check, Kind, Reading, exactly
 from core.desks.post.rules.phrases import NEGATIVE, PERMISSIVE, unexplained
-from core.desks.post.words import DAY, DAYS, FORMAT, PART_WORDS, PARTS, days_in, formats_in, parts_in, with_dates
+from core.desks.post.words import (
+    DAY,
+    DAYS,
+    FORMAT,
+    PART_WORDS,
+    PARTS,
+    days_in,
+    formats_in,
+    on_the_24_hour_clock,
+    parts_in,
+    with_dates,
+)
 from core.evidence.dates import MONTHS, find_dates
 
 _TIME = r"\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b\.?|\d\d?:\d\d|midnight|noon"
@@ -15,8 +26,10 @@ _CLOSED = (
     r"|(?:days?|rest) (?:off|day)"
     r"|closing days?|dark|(?:is|are|take|have) (?:\w+days? )?off(?![- ]limits)|no service"
 )
-_SEASON = re.compile(
-    rf"(?i)\b(?:in|during|over|until|through) (?:the )?(?:winter|summer|spring|autumn|fall|{'|'.join(MONTHS)})\b"
+_NOT_ALWAYS_OR_ALL_DAY = re.compile(
+    r"(?i)\b(?:this|next|last|first|second|third|early|late|alternate|some|other)\b"
+    r"|\bfor (?:breakfast|lunch|dinner)\b|\bonly for\b"
+    rf"|\b(?:in|during|over|until|through) (?:the )?(?:winter|summer|spring|autumn|fall|{'|'.join(MONTHS)})\b"
 )
 _INVITES = (
     r"being open|(?:say|claim)\w* (?:that )?we (?:is|are) open|invit\w+|visit\w*|come|coming|(?:drop|stop"
@@ -32,15 +45,13 @@ def read_planning(clause: str, literals: Sequence[str]) -> Reading | None:
         return exactly(Check(kind=_kind(clause), what="topic", terms=(name.lower(),)))
     if "⟦" in clause:
         return None
-    return _opening(clause) or _hours(clause) or _levels(clause)
+    return _opening(clause) or _hours(clause) or _levels(clause) or _days_and_hours(clause)
 
 
 def _opening(clause: str) -> Reading | None:
     days, dates = days_in(clause), _dates(clause)
     uninvited = NEGATIVE.search(clause) and re.search(rf"(?i)\b(?:{_INVITES})\b", clause)
-    if re.search(
-        r"(?i)\b(?:this|next|last|first|second|third|early|late|alternate|some|other)\b", clause
-    ) or _SEASON.search(clause):
+    if _NOT_ALWAYS_OR_ALL_DAY.search(clause):
         return None
     if re.search(r"(?i)\b(?:no longer|not|never) (?:\w+ )?(?:closed?|shut)\b", clause):
         return exactly(Check(kind="allow", what=OPENING, terms=tuple(days))) if days else None
@@ -50,11 +61,9 @@ def _opening(clause: str) -> Reading | None:
             return None
         whole = _says_no_more(clause)
         return Reading(checks=(Check(kind="closed", what=OPENING, terms=tuple(dates or days)),), whole=whole)
-    return (
-        _open_days(clause, days, days_in(but[1]) if but else [])
-        if re.search(r"(?i)\bopen(?:s|ing)?\b", clause)
-        else None
-    )
+    if re.search(r"(?i)\bopen(?:s|ing)?\b", clause):
+        return _open_days(clause, days, days_in(but[1]) if but else [])
+    return None
 
 
 def _says_no_more(clause: str) -> bool:
@@ -76,11 +85,8 @@ def _open_days(clause: str, days: list[str], excepted: list[str]) -> Reading | N
     opened = [day for day in (DAYS if closed else days) if day not in closed]
     checks = [Check(kind="closed", what=OPENING, terms=tuple(closed))] if closed else []
     checks += [Check(kind="allow", what=OPENING, terms=tuple(opened))]
-    return (
-        Reading(checks=tuple(checks), whole=_says_no_more(clause) and not re.search(f"(?i){_TIME}", clause))
-        if days
-        else None
-    )
+    whole = _says_no_more(clause) and not re.search(f"(?i){_TIME}", clause)
+    return Reading(checks=tuple(checks), whole=whole) if days else None
 
 
 def _hours(clause: str) -> Reading | None:
@@ -96,10 +102,10 @@ def _hours(clause: str) -> Reading | None:
     minutes = [_minutes(match[2]) for match in found]
     if len(found) == 2 and not (found[0][1] and found[1][1]):
         first, last = reversed(minutes) if negative else minutes
-        return exactly(Check(kind="hours", what="hour", least=first, most=last)) if first < last <= 24 * 60 else None
+        return exactly(Check(kind="hours", what="hour", least=first, most=last)) if first < last <= MIDNIGHT else None
     for match, minute in zip(found, minutes, strict=True):
         word = (match[1] or "at").lower()
-        if minute > 24 * 60 or (word in ("at", "around") and (negative or len(found) > 1)):
+        if minute > MIDNIGHT or (word in ("at", "around") and (negative or len(found) > 1)):
             return None
         early = word in ("before", "earlier than", "by")
         bounds |= (
@@ -136,6 +142,16 @@ def _levels(clause: str) -> Reading | None:
     return exactly(Check(kind=_kind(clause), what=what, terms=tuple(levels)))
 
 
+def _days_and_hours(clause: str) -> Reading | None:
+    """ "Only post on weekdays between 9 and 5" is two rules. "Never on Sundays before 10" is one, and is not read."""
+    halves = re.fullmatch(r"(?i)(.+?),? ((?:between|from|before|after|at) \d.*)", clause)
+    if not halves or NEGATIVE.search(clause):
+        return None
+    days, hours = _levels(halves[1]), _hours(f"post {halves[2]}")
+    only_days = days and all((check.kind, check.what) == ("avoid", "weekday") for check in days.checks)
+    return exactly(*days.checks, *hours.checks) if days and hours and only_days else None
+
+
 def _kind(clause: str) -> Kind:
     return "avoid" if NEGATIVE.search(clause) else "prefer"
 
@@ -154,6 +170,6 @@ def _dates(clause: str) -> list[str]:
 def _minutes(text: str) -> int:
     text = text.lower()
     if text in ("midnight", "noon"):
-        return 24 * 60 if text == "midnight" else 12 * 60
+        return MIDNIGHT if text == "midnight" else 12 * 60
     hour, minute = (int(part) for part in [*re.findall(r"\d+", text), "0"][:2])
-    return 60 * (hour % 12 + 12 * ("p" in text) if "m" in text else hour) + minute
+    return 60 * (on_the_24_hour_clock(hour, "p" in text) if "m" in text else hour) + minute

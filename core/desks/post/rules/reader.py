@@ -49,6 +49,11 @@ _OTHERS_ARE_FINE = re.compile(
     rf"((?:{NOUN}) (?:is|are)"
     r" (?:still )?(?:fine|ok|okay|allowed|welcome))\)?"
 )
+# "Emojis are fine, hashtags are not" and "use emojis, not hashtags".
+_CONTRAST = re.compile(
+    rf"(?i)(?:use )?(?P<yes>{NOUN})(?: (?:is|are) (?:fine|ok|okay|allowed|welcome)|:? yes)?(?:,? but|,| [-–—]) "
+    rf"(?=not |never |.* not?$)(?:not |never )?(?P<no>{NOUN})(?: (?:is|are) not|:? no)?"
+)
 _LABEL = re.compile(
     r"(?i)^(?:(?:new |hard |house )?rule|note|reminder|important|update|remember|fyi|actually|ok|from now on)\b[:,]? "
 )
@@ -74,13 +79,16 @@ def read_rule(text: str) -> Reading:
         checks.append(Check(kind="closed", what=OPENING, terms=left_out[0].terms))
     said_again = _OF_CLOSED_DAYS if any(check.kind == "closed" for check in checks) else ""
     whole = all(
-        reading.whole
-        if reading
-        else not unexplained(clause, said_again) and (said_again or not NEGATIVE.search(clause))
+        reading.whole if reading else _adds_nothing(clause, said_again)
         for (clause, _), reading in zip(clauses, readings, strict=True)
     )
     checks = [sparing(check, text, literals) for check in checks]
     return Reading(checks=_joined(checks), whole=whole and bool(checks))
+
+
+def _adds_nothing(clause: str, said_again: str) -> bool:
+    """Of a clause that was not read. `said_again` matches the words that only repeat what was."""
+    return not unexplained(clause, said_again) and bool(said_again or not NEGATIVE.search(clause))
 
 
 def _read_clause(clause: str, literals: list[str]) -> Reading | None:
@@ -92,6 +100,8 @@ def _read_clause(clause: str, literals: list[str]) -> Reading | None:
 
 def _clauses(sentence: str) -> list[Clause]:
     """Each demand, with the networks that it is for."""
+    if contrast := _CONTRAST.fullmatch(sentence):
+        return [*_clauses(f"{contrast['yes']} are fine"), *_clauses(f"no {contrast['no']}")]
     sentence = _SECOND_COUNT.sub(r"\1, no ", _REASON.sub("", sentence))
     if (fine := _OTHERS_ARE_FINE.fullmatch(sentence)) and NEGATIVE.search(fine[1]):
         return [*_clauses(fine[1]), *_clauses(fine[2])]
@@ -177,7 +187,7 @@ def _scoped(clause: str) -> tuple[str, tuple[str, ...], bool]:
 
 
 def _joined(checks: list[Check]) -> tuple[Check, ...]:
-    """ "At least 2 hashtags and at most 4" is one range."""
+    """Makes one range of "at least 2 hashtags and at most 4"."""
     joined: list[Check] = []
     for check in dict.fromkeys(checks):
         last = joined[-1] if joined else None

@@ -15,14 +15,14 @@ _OPPOSITES = [{"ban", "require"}, {"prefer", "avoid"}]
 
 
 @dataclass
-class Standing:
+class StandingRule:
     """One rule, and what is left of it on one network."""
 
     text: str
     record: Record[Rule] | None  # none: it was said in this conversation, and is not saved
     reading: Reading
     checks: list[Check]
-    replaced_by: list["Standing"] = field(default_factory=list)
+    replaced_by: list["StandingRule"] = field(default_factory=list)
 
     @property
     def replaced(self) -> bool:
@@ -33,17 +33,17 @@ class Standing:
         return bool(self.reading.checks) and not self.checks and not self.replaced_by
 
 
-def in_force(rules: Sequence[Record[Rule]], network: str | None, said: Sequence[str] = ()) -> list[Standing]:
+def in_force(rules: Sequence[Record[Rule]], network: str | None, said: Sequence[str] = ()) -> list[StandingRule]:
     """Oldest first, as `History.rules` gives them.
 
     With no network, a rule is replaced only where it is replaced on all of its own.
     What was only `said` adds to the saved rules and replaces none of them: that takes saving it.
     """
     entries = [(record.body.text, record) for record in rules]
-    found: list[Standing] = []
+    found: list[StandingRule] = []
     for text, record in [*entries, *((text, None) for text in said)]:
         reading = read_rule(text)
-        newer = Standing(text, record, reading, [c for c in reading.checks if not network or c.holds_on(network)])
+        newer = StandingRule(text, record, reading, [c for c in reading.checks if not network or c.holds_on(network)])
         for older in found:
             if record or not older.record:
                 _supersede(older, newer, network)
@@ -51,11 +51,11 @@ def in_force(rules: Sequence[Record[Rule]], network: str | None, said: Sequence[
     return found
 
 
-def checks_of(rules: Sequence[Standing]) -> list[Check]:
+def checks_of(rules: Sequence[StandingRule]) -> list[Check]:
     return [check for rule in rules for check in rule.checks]
 
 
-def _supersede(older: Standing, newer: Standing, network: str | None) -> None:
+def _supersede(older: StandingRule, newer: StandingRule, network: str | None) -> None:
     if not older.reading.checks and not newer.reading.checks:
         if not older.replaced_by and _opposed(older.text, newer.text):
             older.replaced_by.append(newer)
@@ -73,14 +73,12 @@ def _supersede(older: Standing, newer: Standing, network: str | None) -> None:
 
 
 def _left_of(old: Check, new: Check) -> Check | None:
+    """What the newer check leaves of the older."""
     # A rule for one network is an exception, which a later rule for all of them does not contradict.
     if old.what != new.what or (old.networks and not new.networks and new.kind == "count" and new.least is None):
         return old
-    if (
-        old.kind == "count"
-        and old.place != new.place
-        and not (old.least and new.most == 0 and new.kind == "count" and not new.place)
-    ):
+    bans_all = new.kind == "count" and new.most == 0 and not new.place
+    if old.kind == "count" and old.place != new.place and not (old.least and bans_all):
         return old
     if old.kind in ("count", "hours"):
         return _left_of_bounds(old, new)

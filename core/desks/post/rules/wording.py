@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from core.desks.post.rules.checks import WORDING, Check, Place, Reading, exactly
-from core.desks.post.rules.counts import bare_count
+from core.desks.post.rules.counts import NOUN, bare_count
 from core.desks.post.rules.phrases import NEGATIVE, PERMISSIVE, unexplained
+
+_Verb = Literal["says", "names", "about"]  # whether a rule bans a word, a name or a subject
 
 LITERAL = re.compile(r"⟦(\d+)⟧")
 _IN_NAMES = ("of", "the", "de", "la", "du", "von")
@@ -21,7 +24,7 @@ _DISCUSSES = (
 )
 _CALLS = (
     r"(?:call(?:ing)?|address(?:ing)?) (?:(?:our|the|my) \w+|it|us|them|ourselves|anything|people|\w+s)(?: as)?"
-    r"|(?:describ(?:e|ing)|refer(?:ring)? to|label) .{1,30}? as"
+    r"|(?:describ(?:e|ing)|refer(?:ring)? to|label) .{1,30}? as|(?:abbreviat|shorten)\w* .{1,30}? (?:to|as)"
 )
 _VERB = re.compile(
     rf"(?i)\b(?:(?P<about>{_DISCUSSES})|(?P<says>{_CALLS}|{_SAYS})|(?P<names>{_NAMES}))\b:? (?P<object>.+)"
@@ -38,15 +41,17 @@ _SUBJECT = re.compile(
     r"|permitted|fine|ok|okay)\b.*)"
 )
 _TRAILING = re.compile(
-    r"(?i)(?:,? (?:(?:in|on|from) (?:\w+ ){0,3}?(?:posts?|captions?|copy|content|texts?|tweets?|way|form)"
+    r"(?i)(?:,? (?:(?:in|on|from) (?P<which>(?:\w+ ){0,3}?)"
+    r"(?:posts?|captions?|copy|content|texts?|tweets?|way|form)"
     r"|by name|ever|again"
     r"|anywhere|any ?more|at all|please|now|from now on|going forward|directly|either|though|mentions?|references?"
     r"|under any circumstances))+$"
 )
 _ROLE = (
     r"(?:main |biggest |local |old |former )?(?:competitors?|competition|rivals?|brands?|suppliers?"
-    r"|chains?|neighbou?rs?)"
+    r"|chains?|neighbou?rs?|owners?|founders?|landlords?)"
 )
+_THE_WORDS = re.compile(rf"(?i)(?:(?:the|these|any of these|the following) )?{_WORD}(?! (?:like|such|n?or|and)\b):? ")
 _EXAMPLES = re.compile(r"(?i)^.*?(?:\b(?:like|such as|including|especially|e\.?g\.?|for example)(?!\w),?|[:(]) ?")
 _INSTEAD = re.compile(
     r"(?i)(?:,? (?:instead of|rather than|in place of)|(?:,| and| but) (?:not|never)|(?<=⟧) not) (.+)"
@@ -60,7 +65,7 @@ _AROUND_REQUIRED = (
     rf"⟦\d+⟧|{_WORD}|end\w*|finish\w*|clos\w+|sign\w*|start\w*|begin\w*|open\w*|lead|credit|says?|carr\w+"
     r"|append|feature"
     r"|link|website|site|url|address|appears?|require\w*|mandatory|forget|branded|own|shop|either|both|somewhere|goes"
-    r"|bottom|top|disclaimer|disclosure|signature|phone|campaign|publish|official"
+    r"|bottom|top|disclaimer|disclosure|signature|phone|campaign|publish|official|at least"
 )
 _OCCASION = r"offer|discount|promo(?:tion)?|sale|deal|giveaway|competition|contest"
 _CONDITION = re.compile(
@@ -78,9 +83,22 @@ _PLACED = re.compile(
 )
 _QUALIFIED = re.compile(
     r"(?i)\b(?:unless|except|other than|apart from|besides|if|when|until|before|after|during|more than|twice|too"
-    r"|start|begin|end)\b"
+    r"|start|begin|end"
+    r"|(?:in|on) (?:the |our )?(?:first|last|opening|titles?|headlines?|comments|replies|stories|reels|\w+days?))\b"
+)
+# Words that describe what is banned, and are not themselves to be looked for.
+_DESCRIPTION = re.compile(
+    r"(?i)^(?:(?:any|some|every)(?:thing|one|body)|(?:be|that|how|what|other|more|it|them|in|about|same)\b)"
+    rf"|\b(?:instead of|(?:long|short)er than)\b|\b\d+ (?:{NOUN})\b|^just (?:{NOUN})$"
 )
 PAID = ("sponsored", "paid partnership", "paid post", "boosted")
+
+
+class _Listing(NamedTuple):
+    items: str
+    verb: _Verb
+    are_words: bool = False  # the rule calls them words or phrases
+    complete: bool = True  # they are all that is banned, and not examples of it
 
 
 def read_wording(clause: str, literals: Sequence[str]) -> Reading | None:
@@ -119,21 +137,12 @@ def _banned(clause: str, literals: Sequence[str]) -> Reading | None:
     return _terms(" or ".join(m[0] for m in LITERAL.finditer(clause)), literals, "says") if "⟦" in clause else None
 
 
-def _terms(phrase: str, literals: Sequence[str], verb: str) -> Reading | None:
+def _terms(phrase: str, literals: Sequence[str], verb: _Verb) -> Reading | None:
     """A word or a name is looked for exactly. A subject, such as politics, can come up in words that are not listed."""
-    phrase = _TRAILING.sub(
-        "", re.sub(r"(?i)\b(captions?|posts?) (?:or|and) (?:in )?hashtags?$", r"\1", phrase.strip(" .!"))
-    ).rstrip(")")
-    phrase, whole = re.sub(rf"^((?:our|the|my) {_ROLE})[,:] (?=[A-Z])", r"\1 ", phrase), True
-    if lead := re.match(
-        rf"(?i)(?:(?:the|these|any of these|the following) )?{_WORD}(?! (?:like|such|n?or|and)\b):? ", phrase
-    ):
-        phrase, verb = phrase[lead.end() :], "says"
-    elif (examples := _EXAMPLES.match(phrase)) and "⟦" in examples[0]:
-        phrase, whole = " or ".join(match[0] for match in LITERAL.finditer(phrase)), False
-    elif examples:
-        verb = "says" if re.search(_WORD, examples[0]) else verb
-        phrase, whole = phrase[examples.end() :], examples[0].strip().endswith(":")
+    phrase = re.sub(r"(?i)\b(captions?|posts?) (?:or|and) (?:in )?hashtags?$", r"\1", phrase.strip(" .!"))
+    trailing = _TRAILING.search(phrase)
+    some_posts = bool(trailing and unexplained(trailing["which"] or "", "shape"))  # "on serious posts"
+    phrase, verb, are_words, whole = _listing(_TRAILING.sub("", phrase).rstrip(")"), verb)
     terms: list[str] = []
     counts: list[Check] = []
     for item in filter(None, re.split(r"(?i) ?[,/] ?(?:(?:or|and|nor) )?| (?:or|and|nor) ", phrase)):
@@ -143,27 +152,42 @@ def _terms(phrase: str, literals: Sequence[str], verb: str) -> Reading | None:
             continue
         if terms and re.fullmatch(rf"(?i)(?:our|my) {_ROLE}", item):
             continue
-        role = re.fullmatch(rf"(?i)(?:(?:our|the|my) )?{_ROLE} (?!names?\b)(.+)", item)
+        role = re.fullmatch(rf"(?i)(?:(?:our|the|my|their) )?{_ROLE} (?!names?\b)(.+)", item)
         term = re.sub(
             r"(?i)^(?:(?:that )?(?:we|it|they) (?:is|are) )?(?:(?:an?|the|our|any|my) )?", "", role[1] if role else item
         )
-        if not lead and (count := bare_count(term)) and (verb != "says" or count.what not in ("prices", "discounts")):
+        if (
+            not are_words
+            and (count := bare_count(term))
+            and (verb != "says" or count.what not in ("prices", "discounts"))
+        ):
             counts.append(count)
             continue
         words = term.split()
-        vague = re.match(
-            r"(?i)(?:any|some|every)(?:thing|one|body)|(?:be|that|how|what|other|more|it|them|in|about)\b", term
-        )
-        if vague or not 0 < len(words) <= _LONGEST_TERM or re.fullmatch(r"(?i)etc\.?", term):
+        if _DESCRIPTION.search(term) or not 0 < len(words) <= _LONGEST_TERM or re.fullmatch(r"(?i)etc\.?", term):
             whole = False
             continue
         name = (
             role or all(word[0].isupper() or not word.isalpha() or word in _IN_NAMES for word in words)
         ) and not re.fullmatch(f"(?i){_ROLE}", term)
         terms.append(term)
-        whole &= (verb == "says" and (len(words) == 1 or bool(lead))) or (verb == "names" and bool(name))
-    checks = (*[Check(kind="ban", what=WORDING, terms=tuple(terms))] * bool(terms), *counts)
-    return Reading(checks=checks, whole=whole) if checks else None
+        whole &= (verb == "says" and (len(words) == 1 or are_words)) or (verb == "names" and bool(name))
+    bans = [Check(kind="ban", what=WORDING, terms=tuple(terms))] if terms else []
+    checks = bans if some_posts else [*bans, *counts]  # a name is safer banned too widely, and an emoji is not
+    return Reading(checks=tuple(checks), whole=whole and not some_posts) if checks else None
+
+
+def _listing(phrase: str, verb: _Verb) -> _Listing:
+    """The list itself, without "the words" or "such as" before it."""
+    phrase = re.sub(rf"^((?:our|the|my) {_ROLE})[,:] (?=[A-Z])", r"\1 ", phrase)
+    if lead := _THE_WORDS.match(phrase):
+        return _Listing(phrase[lead.end() :], "says", are_words=True)
+    if not (examples := _EXAMPLES.match(phrase)):
+        return _Listing(phrase, verb)
+    if "⟦" in examples[0]:
+        return _Listing(" or ".join(match[0] for match in LITERAL.finditer(phrase)), verb, complete=False)
+    verb = "says" if re.search(_WORD, examples[0]) else verb
+    return _Listing(phrase[examples.end() :], verb, complete=examples[0].strip().endswith(":"))
 
 
 def _required(clause: str, literals: Sequence[str]) -> Reading | None:
@@ -178,7 +202,9 @@ def _required(clause: str, literals: Sequence[str]) -> Reading | None:
         )
         clause = clause.replace(condition[0], " must ")
     verbs = list(_REQUIRES.finditer(clause))
-    if not verbs or re.search(r"(?i)\b(?:only|sometimes|when|if|unless|except|spell\w*|call)\b", clause):
+    if not verbs or re.search(
+        r"(?i)\b(?:only|sometimes|when|if|unless|except|spell\w*|call|is (?:\w+ )?written)\b", clause
+    ):
         return None
     place: Place | None = None
     if any(verb["end"] for verb in verbs) or any(verb["start"] for verb in verbs):

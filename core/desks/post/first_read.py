@@ -3,16 +3,18 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from core.desks.post.case import Brief, PostThresholds
 from core.desks.post.networks import Network, names_pattern, network
 from core.desks.post.records import has_hour
+from core.desks.post.rules.literals import NUMBER
 from core.desks.post.rules.phrases import NEGATIVE, PERMISSIVE, plain
 from core.desks.post.rules.reader import read_rule
 from core.desks.post.text import sentences
 from core.desks.post.words import DAY, DAYS, FORMAT, days_in, format_family, part_of, terms
 from core.evidence.clock import today
+from core.evidence.wording import capital
 
 Intent = Literal["plan", "why", "when", "which", "readout", "rules", "preference"]
 
@@ -49,6 +51,8 @@ _STANDING = re.compile(
     r"|keep (?:it|the|our|posts|captions)|(?:i|we) (?:prefer|hate|dislike|never|always|do not (?:like|want|do))"
     r"|our (?:tone|voice|audience|customers) (?:is|are|should)|be (?:more|less)|use (?:fewer|less|more)|sound)\b"
 )
+_REVISES = re.compile(r"(?i)make it|shorter|longer|again|try again|another|more \w+\W*$|less ")
+# The first that fits. What fits none asks for a plan.
 _INTENTS: dict[Intent, str] = {
     "readout": r"\breadout\b|weekly (?:report|summary|review|recap)\W*$|^how (?:did|was|has)\b.*\bweek\b"
     r"|what worked (?:this|last) week",
@@ -90,19 +94,18 @@ class Request:
         return self.words or self.brief.draft or ""
 
 
+class _Message(NamedTuple):
+    preferences: list[str]  # standing ones
+    asks: list[str]
+    conditions: list[str]  # for one post
+
+
 def first_read(brief: Brief, limits: PostThresholds) -> Request:
-    offered, asks, once = _sorted(brief.text)
-    before = [_sorted(message) for message in brief.earlier]
-    question = " ".join(asks)
-    orders = bool(re.match(rf"(?i){_ASKS}{_VERBS} (?:me |us )?(?:an?|some)\b", question))
-    intents = [name for name, words in _INTENTS.items() if any(re.search(words, ask, re.IGNORECASE) for ask in asks)]
-    intent: Intent = intents[0] if intents and not orders and brief.draft is None else "plan"
+    message, before = _taken_apart(brief.text), list(map(_taken_apart, brief.earlier))
+    asks, intent = message.asks, _intent(message.asks) if brief.draft is None else "plan"
     # "Shorter, please" and "no emojis" go on with the post that was last asked for.
-    last = next((found for _, found, _ in reversed(before) if found and _ORDER.match(found[0])), [])
-    revises = not asks or re.match(
-        r"(?i)(?:make it|shorter|longer|again|try again|another|more \w+\W*$|less )", question
-    )
-    if revises and last:
+    last = next((earlier.asks for earlier in reversed(before) if earlier.asks and _ORDER.match(earlier.asks[0])), [])
+    if last and (not asks or _REVISES.match(" ".join(asks))):
         asks = last
     elif not asks and brief.draft is None:
         intent = "preference"
@@ -110,19 +113,30 @@ def first_read(brief: Brief, limits: PostThresholds) -> Request:
     named = re.search(rf"(?i)\b(?:{FORMAT})\b", order["thing"] or "") if order else None
     format = brief.format or (named and named[0])
     at = datetime.fromisoformat(brief.at) if brief.at else None
+    wanted = _days(" ".join(asks)) if intent in ("plan", "when") else ()
+    preferred = [preference for earlier in (*before, message) for preference in earlier.preferences]
     return Request(
-        brief, limits, network(brief.platform), intent,
+        brief=brief,
+        limits=limits,
+        network=network(brief.platform),
+        intent=intent,
         words=brief.words or (_own_words(asks) if intent == "plan" and (order or brief.draft is None) else ""),
         format=format_family(format) if format else None,
-        days=(DAYS[at.weekday()],) if at else _days(" ".join(asks)) if intent in ("plan", "when") else (),
+        days=(DAYS[at.weekday()],) if at else wanted,
         part=part_of(at.hour) if at and has_hour(brief.at) else None,
-        said=tuple(dict.fromkeys([*(rule for rules, _, _ in before for rule in rules), *offered, *once])),
-        offered=tuple(offered),
-    )  # fmt: skip
+        said=tuple(dict.fromkeys([*preferred, *message.conditions])),
+        offered=tuple(message.preferences),
+    )
 
 
-def _sorted(message: str) -> tuple[list[str], list[str], list[str]]:
-    """A message's standing preferences, its requests, and the conditions that it sets for one post."""
+def _intent(asks: list[str]) -> Intent:
+    if re.match(rf"(?i){_ASKS}{_VERBS} (?:me |us )?(?:an?|some)\b", " ".join(asks)):
+        return "plan"
+    fitting = (name for name, words in _INTENTS.items() if any(re.search(words, ask, re.IGNORECASE) for ask in asks))
+    return next(fitting, "plan")
+
+
+def _taken_apart(message: str) -> _Message:
     rules, asks, once = [], [], []
     message = re.sub(r"(?i)^(?:(?:hi|hello|hey|thanks|thank you|ok|okay|great)(?:[,.!]+ *|$))+", "", message)
     for sentence in (span.text.strip() for span in sentences(message)):
@@ -133,7 +147,7 @@ def _sorted(message: str) -> tuple[list[str], list[str], list[str]]:
             asks.append(sentence[: tail.start()])
         else:
             asks.append(sentence)
-    return rules, asks, once
+    return _Message(rules, asks, once)
 
 
 def _is_preference(sentence: str) -> bool:
@@ -142,17 +156,15 @@ def _is_preference(sentence: str) -> bool:
         return bool(re.match(rf"(?i){_ASKS}use (?:fewer|less|more|no|at most|only)\b", words))
     if re.match(rf"(?i){_ASKS}(?:write|draft|create|plan|announce|tell|check|why|when should|what|which)\b", words):
         return False
-    if (
-        (order := _ORDER.match(words))
-        and order["thing"]
-        and not (NEGATIVE.search(order[0]) or _DIRECTS.search(order[0]))
-    ):
+    order = _ORDER.match(words)
+    if order and order["thing"] and not (NEGATIVE.search(order[0]) or _DIRECTS.search(order[0])):
         return False
     directs = NEGATIVE.search(words) or PERMISSIVE.search(words) or _DIRECTS.search(words)
     return bool(_STANDING.match(words) and "miss" not in words) or bool(directs and read_rule(sentence).whole)
 
 
 def _own_words(asks: list[str]) -> str:
+    """What the post is to say: each request without the words that ask for a post."""
     kept = []
     for ask in asks:
         order = _ORDER.match(ask)
@@ -160,14 +172,14 @@ def _own_words(asks: list[str]) -> str:
         rest = re.sub(rf"(?i),? (?:please|(?:on|for) (?:{names_pattern()}))\b", "", rest).strip(" ,:")
         if order:
             rest = re.sub(rf"(?i)^{_WHEN}(?: (?:about|on|for) |$)", "", rest.rstrip("?."))
-            kind = re.sub(rf"(?i)\b(?:{_THING}|short|quick|fun|nice|long)\b", "", order["thing"] or "")
+            kind = re.sub(
+                rf"(?i)\b(?:{_THING}|short|quick|fun|nice|long|couple|several|{NUMBER})\b", "", order["thing"] or ""
+            )
             rest = rest or (
                 re.sub(r"(?i)^(?:an?|some|another) ", "", kind).strip() if terms(kind) and not days_in(kind) else ""
             )
         if terms(rest) or (rest and not order and not rest.isascii()):
-            kept.append(
-                rest[0].upper() + rest[1:] + ("." if rest[-1].isalnum() and "#" not in rest.split()[-1] else "")
-            )
+            kept.append(capital(rest) + ("." if rest[-1].isalnum() and "#" not in rest.split()[-1] else ""))
     return " ".join(kept)
 
 

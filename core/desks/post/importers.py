@@ -1,11 +1,9 @@
 """Results, from a network's own export or from our table. A post is never added twice."""
 
-import csv
-import io
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from pydantic import ValidationError
@@ -13,24 +11,30 @@ from pydantic import ValidationError
 from core.desks.post.networks import networks
 from core.desks.post.records import COUNTS, Post, has_hour
 from core.desks.post.topics import usual_topic
-from core.desks.post.words import counted, format_family, terms
+from core.desks.post.words import format_family, terms
 from core.evidence.clock import today
+from core.evidence.export import csv_text
 from core.evidence.records import Draft, Record
+from core.evidence.wording import counted
 from core.intake.columns import Column
 from core.intake.files import Upload
-from core.intake.importers import Batch, validation_faults
+from core.intake.importers import Batch
 from core.intake.posts.ids import read_link
 from core.intake.posts.layouts import COLUMNS
 from core.intake.posts.reading import read_posts
 from core.intake.tables import ReadOptions
+from core.intake.validation import validation_faults
 
 _EXAMPLE = {
     "id": "post-1", "published_at": "2026-03-14 09:00", "platform": "instagram", "format": "reel", "topic": "",
     "text": "An invented post; replace this row", "reach": "1840", "likes": "96", "comments": "7", "shares": "4",
     "paid": "no", "measured_at": "2026-03-21", "note": "Several asked for the recipe",
 }  # fmt: skip
-_SAME_TIME, _ABOUT_THEN = timedelta(minutes=2), timedelta(minutes=30)
-_YOUNG = 3  # days
+# How far apart two records of one post may be: with other words, with like words, and with the very same words, where
+# one of them may be on another zone's clock.
+_SAME_TIME, _ABOUT_THEN, _ANY_ZONE = timedelta(minutes=2), timedelta(minutes=30), timedelta(hours=15)
+_ALIKE = 2 / 3  # the share of the shorter caption's words that the longer has too
+_YOUNG = 3  # days; an older post had settled, by the usual setting, on whatever day the export was made
 
 
 class PostImporter:
@@ -41,9 +45,7 @@ class PostImporter:
     columns: Sequence[Column] = COLUMNS
 
     def template(self) -> Upload:
-        text = io.StringIO()
-        csv.writer(text).writerows([_EXAMPLE, _EXAMPLE.values()])
-        return Upload("posts.csv", text.getvalue().encode())
+        return Upload("posts.csv", csv_text([_EXAMPLE.keys(), _EXAMPLE.values()]).encode())
 
     def read(self, upload: Upload, options: ReadOptions) -> Batch:
         table, values = read_posts(upload, options)
@@ -66,6 +68,8 @@ class PostImporter:
             batch.notes.append(
                 f"Kept, though no plan can be made for a network that is not listed: {', '.join(unknown)}."
             )
+        if ahead := sum(is_in_the_future(post.happened_at()) for _, post, _ in rows):
+            batch.notes.append(f"Dated in the future, so check how the dates were read: {counted(ahead, 'post')}.")
         if unmeasured := sum(not post.counts for _, post, _ in rows):
             batch.notes.append(f"Kept with no figures, and so left out of estimates: {counted(unmeasured, 'post')}.")
         return batch
@@ -86,6 +90,11 @@ class PostImporter:
             found.append(replace(draft, key=twins[0].key) if twins else draft)
         before = {record.key: record.body for record in stored}
         return [_dated(draft, before.get(draft.key)) for draft in found]
+
+
+def is_in_the_future(day: date | None) -> bool:
+    """Tomorrow is not, since it has begun on some brand's clock."""
+    return day is not None and (day - today()).days > 1
 
 
 def new_post(fields: dict[str, Any]) -> Post:
@@ -148,9 +157,9 @@ def _is_same(draft: Draft, record: Record[Post]) -> bool:
         return False
     apart = _apart(new, old)
     if new.text and old.text and new.fingerprint == old.fingerprint:
-        return new.happened_at() == old.happened_at() if apart is None else apart < timedelta(hours=15)
+        return new.happened_at() == old.happened_at() if apart is None else apart < _ANY_ZONE
     ours, theirs = terms(new.text), terms(old.text)
-    alike = bool(ours and theirs) and 3 * len(ours & theirs) >= 2 * min(len(ours), len(theirs))
+    alike = bool(ours and theirs) and len(ours & theirs) >= _ALIKE * min(len(ours), len(theirs))
     return apart is not None and apart <= (_ABOUT_THEN if alike or not (new.text and old.text) else _SAME_TIME)
 
 
@@ -158,6 +167,6 @@ def _apart(new: Post, old: Post) -> timedelta | None:
     if not (has_hour(new.published_at) and has_hour(old.published_at)):
         return None
     first, second = (datetime.fromisoformat(post.published_at or "") for post in (new, old))
-    return abs(
-        first - second if first.tzinfo and second.tzinfo else first.replace(tzinfo=None) - second.replace(tzinfo=None)
-    )
+    if not (first.tzinfo and second.tzinfo):
+        first, second = first.replace(tzinfo=None), second.replace(tzinfo=None)
+    return abs(first - second)

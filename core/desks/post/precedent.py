@@ -13,7 +13,7 @@ STANDING = "What customers and followers asked for, praised or complained about"
 # A post is related if it is close in meaning, or fairly close and shares a word with the request.
 CLOSE, FAIRLY_CLOSE = 0.48, 0.3
 _ASKING = re.compile(r"(?i)\b(?:ask|question|want|request|wonder|complain|confus)|\?")
-_MOST_RELATED, _MOST_NOTES = 5, 3
+MOST_RELATED, _MOST_NOTES = 5, 3
 _SEARCHED_BY_WORDS = 1000  # the latest posts, while Hindsight cannot be asked
 
 
@@ -43,7 +43,7 @@ def remember(history: History, brand: Brand, request: str, subject: str) -> Reme
     ordered = [*on_subject[: _MOST_NOTES - 1], *noted[:1], *heard, *noted[:_MOST_NOTES]]
     each_once = {post.body.note.casefold(): post for post in reversed(ordered)}
     notes = [each_once[note] for note in dict.fromkeys(post.body.note.casefold() for post in ordered)]
-    return Remembered(related[:_MOST_RELATED], notes[:_MOST_NOTES])
+    return Remembered(related[:MOST_RELATED], notes[:_MOST_NOTES])
 
 
 def _passes(hit: Hit[Post], wanted: frozenset[str]) -> bool:
