@@ -9,10 +9,8 @@ from core.workflows.code.reading import paste, prepared_case, read, read_paths
 from core.workflows.code.results import can_restore, corrected_files, corrected_version, fails, patch, sarif
 from core.workflows.heal import waiting
 
-shipped = record
-
 __all__ = [
     "SEVERITIES", "Candidate", "Dismissal", "Fix", "Found", "Proposal", "Scope", "Submission", "Taught", "can_restore",
     "candidates", "corrected_files", "corrected_version", "dismiss", "fails", "findings_of", "from_git", "paste",
-    "patch", "prepared_case", "read", "read_paths", "record", "sarif", "shipped", "taught", "teach", "waiting",
+    "patch", "prepared_case", "read", "read_paths", "record", "sarif", "taught", "teach", "waiting",
 ]  # fmt: skip

@@ -58,7 +58,7 @@ class Candidate(BaseModel):
     paths: list[str]
 
 
-def taught(caller: Caller, limit: int | None = None) -> list[Taught]:
+def taught(caller: Caller, *, limit: int | None = None) -> list[Taught]:
     """The fixed bugs, the latest first, each with its pattern or the reason that it has none."""
     caller.require("viewer", "code")
     return [Taught.of(fix) for fix in stored(caller, Fix, limit=limit)]
@@ -121,7 +121,9 @@ def record(
     )
 
 
-def dismiss(caller: Caller, report_id: str, finding: str, reason: str, scope: Scope = "finding") -> Record[Dismissal]:
+def dismiss(
+    caller: Caller, report_id: str, finding: str, reason: str, *, scope: Scope = "finding"
+) -> Record[Dismissal]:
     """Says that a finding is no flaw. To say so beyond one file takes a manager."""
     if scope not in get_args(Scope):
         raise BadInput(f"A dismissal's scope is one of {', '.join(get_args(Scope))}, and not {scope}.")
@@ -138,7 +140,7 @@ def dismiss(caller: Caller, report_id: str, finding: str, reason: str, scope: Sc
     return _save(caller, [(body.natural_key(), body)], f"what happened after {report_id}")[0]
 
 
-def candidates(history: Path | Upload, limit: int = 50, *, since: date | None = None) -> list[Candidate]:
+def candidates(history: Path | Upload, *, limit: int = 50, since: date | None = None) -> list[Candidate]:
     """Commits that may be fixes, from a repository or a saved `git log -p`. Nothing is stored until one is picked."""
     if isinstance(history, Path):
         found = git.fix_commits(history, limit, since)

@@ -127,7 +127,7 @@ def test_a_proposed_fix_is_precedent_only_once_a_person_says_that_it_shipped():
 @pytest.mark.parametrize(("scope", "reach"), [("finding", 1), ("file", 2), ("folder", 3), ("workspace", 4)])
 def test_a_dismissal_holds_in_its_scope_and_stays_visible(scope, reach):
     caller = team()
-    api.code.dismiss(caller, audit(SHELL, "a/x.py", caller).id, "shell-injection", "Only we call it", scope)
+    api.code.dismiss(caller, audit(SHELL, "a/x.py", caller).id, "shell-injection", "Only we call it", scope=scope)
     files = {"a/x.py": "\n\n" + SHELL + SHELL.replace("show", "other"), "a/y.py": SHELL, "b/x.py": SHELL}
     report = api.answer(caller, api.code.read([api.Upload(name, code.encode()) for name, code in files.items()]))
     assert (len(report.details["dismissed"]), len(report.details["findings"])) == (reach, 4 - reach)
