@@ -39,6 +39,7 @@ def read(deck: Upload | str) -> Pitch:
 def corrected(
     case: Pitch,
     figures: Mapping[str, str] | None = None,
+    *,
     company: str | None = None,
     description: str | None = None,
     stage: str | None = None,
@@ -118,7 +119,7 @@ def update(caller: Caller, key: str, happened: Happened) -> Record[Investment]:
     return _revise(caller, key, lambda deal: outcomes.updated(deal, happened), "what happened")
 
 
-def confirm_flag(caller: Caller, key: str, flag: str, confirmed: bool = True) -> Record[Investment]:
+def confirm_flag(caller: Caller, key: str, flag: str, *, confirmed: bool = True) -> Record[Investment]:
     """Say that a past investment had a red flag, or that it did not."""
     why = f"{'confirmed' if confirmed else 'dismissed'} the red flag {flag}"
     return _revise(caller, key, lambda deal: outcomes.with_flag(deal, flag, confirmed), why)

@@ -195,3 +195,8 @@ def test_plain_lines_of_text_are_read_without_a_table():
 
 def test_terms_are_read_beneath_their_label():
     assert read("Invoice no.|Terms", "A-17|21 days").terms_days == 21
+
+
+def test_days_are_a_quantity():
+    [billed] = read("Description|Days|Day rate|Amount", "Data migration|6|650.00|3,900.00", "Total|||3,900.00").lines
+    assert (billed.quantity, billed.unit_price, billed.amount) == (6, 650, 3900)

@@ -23,11 +23,9 @@ from core.workflows.ap.paying import (
 )
 from core.workflows.ap.reading import Unconfirmed, confirm, read
 
-TITLES, payable = EXCEPTION_TITLES, next_batch
-
 __all__ = [
-    "EXCEPTION_TITLES", "TITLES", "Bill", "Draft", "Invoice", "KeptBack", "NextBatch", "Queued", "Recurring", "Rows",
+    "EXCEPTION_TITLES", "Bill", "Draft", "Invoice", "KeptBack", "NextBatch", "Queued", "Recurring", "Rows",
     "Unconfirmed", "Unread", "Vendor", "approve_recurring", "audit_trail", "batch_file", "batches", "check", "compare",
-    "confirm", "confirm_bank", "decide", "export", "next_batch", "note_to_vendor", "opened", "page_image", "payable",
+    "confirm", "confirm_bank", "decide", "export", "next_batch", "note_to_vendor", "opened", "page_image",
     "prepared_case", "queue", "read", "recovered", "totals", "undo", "waiting", "would_change",
 ]  # fmt: skip

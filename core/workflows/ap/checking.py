@@ -28,7 +28,7 @@ _REPORT_ID = re.compile(r"r-[0-9a-f]{10}")
 _judged_at: dict[str, object] = {}  # by workspace, the state of the ledger when its queue was last judged
 
 
-def check(caller: Caller, bills: Sequence[Bill], memory: bool = True, save: bool = True) -> list[Report]:
+def check(caller: Caller, bills: Sequence[Bill], *, memory: bool = True, save: bool = True) -> list[Report]:
     """A report for each, in the order given. An invoice that is decided already gives the report of its decision."""
     caller.require("analyst", "ap")
     if not (memory and save):

@@ -17,7 +17,7 @@ _DECISIVE = ("duplicate", "suspected_duplicate", "bank_changed", "unknown_vendor
 
 
 def decide(
-    caller: Caller, ids: Sequence[str], decision: Decided, note: str = "", seen: Mapping[str, str] | None = None
+    caller: Caller, ids: Sequence[str], decision: Decided, note: str = "", *, seen: Mapping[str, str] | None = None
 ) -> list[Queued]:
     """All or none. `seen` gives the report that the reviewer read: if it has changed since, nothing is decided."""
     caller.require("analyst", "ap")

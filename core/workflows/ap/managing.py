@@ -17,7 +17,7 @@ from core.workflows.ap.reading import typed_currency
 from core.workflows.wiring import Caller
 
 
-def confirm_bank(caller: Caller, vendor: str, iban: str, accept: bool = True) -> None:
+def confirm_bank(caller: Caller, vendor: str, iban: str, *, accept: bool = True) -> None:
     """Accept or refuse the account that an import brought. `iban` is the one that was checked."""
     caller.require("manager", "ap")
     record = _vendor(caller, vendor)

@@ -104,7 +104,9 @@ COLUMNS = {
     "rate": _words(rf"(?:taux )?{_TAX}(?: rate| satz| tarief)?"),
     "plain price": _words(rf"(?:price|rate|cost|preis|prix|tarif|prijs|tarief){_BASIS}"),
     "net": _words(r"net(?:to)?"),
-    "quantity": _words(r"quantity|qty|hours|hrs|menge|anzahl|anz|stunden|quantite|qte|heures|aantal|hoeveelheid|uren"),
+    "quantity": _words(
+        r"quantity|qty|hours|hrs|days|menge|anzahl|anz|stunden|quantite|qte|heures|aantal|hoeveelheid|uren"
+    ),
     "item": _words(
         rf"(?:item|part|product|art(?:ikel)?|article) (?:{_NO}|code)|sku|(?:code|ref(?:erence)?)(?: article)?"
     ),
