@@ -46,11 +46,6 @@ def check_switches(no_memory: bool, compare: bool) -> None:
         raise api.BadInput("--compare answers both with memory and without, so it cannot take --no-memory.")
 
 
-def check_folder(out: Path | None) -> None:
-    if out and not out.parent.is_dir():
-        raise api.BadInput(f"--out names the folder {out.parent}, which does not exist.")
-
-
 def _write(report: api.Report, out: Path | None, form: Any) -> None:
     if out:
         out.write_text(api.export_report(report, form), encoding="utf-8")

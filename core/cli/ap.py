@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 import typer
 
 from core import api
-from core.cli.answers import Out, check_folder, check_switches, comparison_text, show_report
+from core.cli.answers import Out, check_switches, comparison_text, show_report
 from core.cli.common import (
     Compare,
     DateOrder,
@@ -19,6 +19,7 @@ from core.cli.common import (
     Workspace,
     day_option,
     emit,
+    out_option,
     pairs,
     upload_of,
     warn,
@@ -31,7 +32,7 @@ recording = typer.Typer()
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables, UBL or CII XML, PDFs, or ZIPs of these.")]
 Id = Annotated[str, typer.Argument(metavar="ID", help="The invoice's id in the queue, its report's id, or its number.")]
 Note = Annotated[str, typer.Option(metavar="TEXT")]
-Csv = Annotated[Path | None, typer.Option("--out", metavar="FILE", help="Write the CSV here instead of printing it.")]
+Csv = Annotated[Path | None, out_option("Write the CSV here instead of printing it.", "--out")]
 Decision = Annotated[Literal["approved", "rejected", "escalated"], typer.Option(help="It becomes precedent.")]
 Currency = Annotated[str | None, typer.Option(help="For a table's amounts that name none.")]
 Sheet = Annotated[str | None, typer.Option(help="Where several sheets hold such a table.")]
@@ -187,7 +188,6 @@ def export(
 ) -> None:
     """Close the next payment batch, and give it as CSV."""
     caller = api.connect(workspace)
-    check_folder(out)  # before the batch is closed
     number = api.ap.export(caller) if batch is None else batch
     for item, why in api.ap.next_batch(caller).kept_back:
         warn(f"Kept back {item.invoice.number} from {item.invoice.vendor}: {why}.")
@@ -202,7 +202,6 @@ def export(
 @commands.command()
 def trail(out: Csv = None, workspace: Workspace = api.DEFAULT_WORKSPACE, as_json: Json = False) -> None:
     """Give the audit trail as CSV."""
-    check_folder(out)
     rows, text = api.ap.audit_trail(api.connect(workspace))
     _give(as_json, rows, text, out)
 

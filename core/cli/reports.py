@@ -1,4 +1,4 @@
-"""reports, report"""
+"""reports, report, record"""
 
 import re
 from importlib import import_module
@@ -45,9 +45,6 @@ def record(context: typer.Context, workspace: Workspace = api.DEFAULT_WORKSPACE)
     if report_id is None:
         raise api.BadInput("record takes a report's id, such as r-7f3a. List them with: precedent reports")
     desk = api.report(api.connect(workspace), report_id).report.desk
-    recording = getattr(import_module(f"core.cli.{desk}"), "recording", None)
-    if recording is None:
-        raise api.BadInput(f"{report_id} is an invoice's report. Decide on it with: precedent ap decide")
-    command = typer.main.get_command(recording)
+    command = typer.main.get_command(import_module(f"core.cli.{desk}").recording)
     command.params = [option for option in command.params if "completion" not in (option.name or "")]
     command.main([*context.args, "--workspace", workspace], prog_name="precedent record")

@@ -75,13 +75,13 @@ class Report(BaseModel):
     verdict: str
     summary: str
     memory: MemoryUse
-    model: ModelUse = ModelUse()
+    model: ModelUse = Field(default_factory=ModelUse)
     sections: list[str]
     claims: list[Claim]
     evidence: list[Evidence]
     beliefs: list[str] = []  # the ids of those that this answer relied on
     withheld: int = 0
-    work: Work = Work()
+    work: Work = Field(default_factory=Work)
     details: dict[str, Any] = {}
 
     @model_validator(mode="after")

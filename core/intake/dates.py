@@ -38,7 +38,7 @@ def read_date(text: str, order: DateOrder) -> tuple[date, bool]:
     text = _bare(text)
     try:
         year, month, day = _numeric(text, order) or _worded(text)
-        found = date(_full_year(year), month, 1 if day is None else day)
+        found = date(year, month, 1 if day is None else day)
     except (ValueError, OverflowError):
         raise ValueError("is not a date") from None
     if found.year not in YEARS:
@@ -121,7 +121,7 @@ def _bare(text: str) -> str:
 def _numeric(text: str, order: DateOrder) -> tuple[int, int, int | None] | None:
     if match := _YEAR_LAST.fullmatch(text):
         day, month = (match[1], match[3]) if order == "dmy" else (match[3], match[1])
-        return int(match[4]), int(month), int(day)
+        return _year(match[4]), int(month), int(day)
     if match := re.fullmatch(r"(\d{4})(?:[-/. 年] ?(\d\d?)[-/. 月] ?(\d\d?)日?|(\d\d)(\d\d))", text):
         year, month_number, day_number = (int(part) for part in match.groups() if part)
         return year, month_number, day_number
@@ -144,13 +144,15 @@ def _worded(text: str) -> tuple[int, int, int | None]:
     if not months or len(words) > 4:
         raise ValueError
     if len(numbers) == 1 and (len(numbers[0]) == 4 or re.search(r"[^\W\d](?:-| ?['’])\d\d$", text)):
-        return int(numbers[0]), months[-1], None
+        return _year(numbers[0]), months[-1], None
     day, year = reversed(numbers) if numbers and len(numbers[0]) == 4 else numbers
-    return int(year), months[-1], int(day)
+    return _year(year), months[-1], int(day)
 
 
-def _full_year(year: int) -> int:
-    return year if year >= 100 else year + (2000 if year < 69 else 1900)
+def _year(digits: str) -> int:
+    """Two digits are read as POSIX reads them. `0001` is the year 1, which many systems write for "no date"."""
+    year = int(digits)
+    return year if len(digits) > 2 else year + (2000 if year < 69 else 1900)
 
 
 @cache

@@ -15,8 +15,7 @@ from core.evidence.rules import Rule
 from core.intake.columns import Column
 from core.intake.files import Upload
 from core.intake.tables import ReadOptions, Table, find_table
-from core.intake.validation import validated as validated
-from core.intake.validation import validation_faults as validation_faults
+from core.intake.validation import validation_faults
 from core.intake.values import Values, mapping_faults, read_values
 
 MAX_RULES, MAX_RULE_LENGTH = 1000, 2000
@@ -135,8 +134,3 @@ def _rule(desk: str, line: str, place: str) -> Rule:
         return Rule(desk=desk, text=dated[2], since=date.fromisoformat(dated[1]))
     except ValueError:
         raise BadInput(f"{place}: {dated[1]} is no date.") from None
-
-
-def as_bad_input(error: ValidationError) -> BadInput:
-    faults = [f"{name}: {fault}" if name else fault for name, fault in validation_faults(error)]
-    return BadInput("; ".join(faults) + ".")

@@ -33,7 +33,10 @@ def test_a_days_work_on_the_command_line(memory, tmp_path):
 
     deal = precedent("record", report["id"], "--outcome", "invested", "--amount", "250K", *demo).json
     assert (deal["body"]["outcome"], deal["body"]["amount"]) == ("active", "250000")
-    assert precedent("deals", "outcome", deal["key"], "--outcome", "exited", "--returned", "1M", *demo).json["revision"] == 2
+    assert (
+        precedent("deals", "outcome", deal["key"], "--outcome", "exited", "--returned", "1M", *demo).json["revision"]
+        == 2
+    )
     assert precedent("deals", "flag", "inv-18", "solo_founder", *demo).json["body"]["red_flags"] == ["solo founder"]
     assert precedent("reindex", *demo).json["refused"] == 0
     assert "a gain of $750,000 (4x)" in precedent("pitch", MATCH, "--workspace", "demo").out
@@ -116,5 +119,5 @@ def test_the_installed_command_reads_its_input_and_prints_only_json(tmp_path):
 
 def test_no_desk_is_imported_until_it_is_used():
     heavy = (*(f"core.desks.{desk.name}." for desk in api.DESKS), "duckdb", "libcst", "numpy", "hindsight", "groq")
-    code = f"import sys, core.cli; core.cli._app(False); print([m for m in sys.modules if m.startswith({heavy})])"
+    code = f"import sys, core.cli; core.cli.application(); print([m for m in sys.modules if m.startswith({heavy})])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"

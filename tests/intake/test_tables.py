@@ -215,3 +215,9 @@ def test_padding_inside_a_cell_is_no_obstacle():
     assert read_amount(f"EUR{' ' * 90_000}12.50", "point").value == Decimal("12.50")
     with pytest.raises(ValueError, match="not a number"):
         read_amount(f"short{' ' * 90_000}runway", "point")
+
+
+@pytest.mark.parametrize("text", ["0001-01-01", "01/01/0001", "1 January 0001", "9999-12-31"])
+def test_what_a_system_writes_for_no_date_is_no_date(text):
+    with pytest.raises(ValueError, match="is not a date"):
+        read_date(text, "dmy")
