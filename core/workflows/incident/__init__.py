@@ -19,8 +19,6 @@ from core.workflows.incident.remembering import (
 from core.workflows.incident.tokens import WebhookOff, WrongToken, admit, make_token, revoke_token, webhook_is_on
 from core.workflows.incident.triaging import prepared_case, read, with_logs
 
-Closed, triaged = WebhookOff, mark_triaged
-
 __all__ = [
     "MAX_BODY", "RESULT_WORDS", "Correction", "Happened", "Incident", "Postmortem", "Received", "Result", "WebhookOff",
     "WrongToken", "admit", "after_import", "case_of", "correct", "dismiss", "inbox", "make_token", "mark_triaged",

@@ -20,8 +20,6 @@ from core.workflows.post.branding import (
 from core.workflows.post.learning import Learned, PostLine, learned, posts, usual_network, waiting, week, week_faults
 from core.workflows.post.measuring import Measured, log, record, update
 
-faults_of, readout = week_faults, readout_brief
-
 __all__ = [
     "COUNTS", "Brief", "Entry", "Learned", "Measured", "Network", "Post", "PostLine", "Profile", "RuleLine", "Week",
     "add_rule", "as_csv", "as_ics", "brief", "continued", "drop_rule", "finish_demo", "how_read", "learned", "log",

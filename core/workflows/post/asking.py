@@ -20,6 +20,7 @@ def brief(
     text: str,
     platform: str | None = None,
     draft: Upload | str | None = None,
+    *,
     format: str | None = None,
     at: str | None = None,
     paid: bool = False,
@@ -57,7 +58,7 @@ def continued(case: Brief, before: Brief, report: Report) -> Brief:
     return case.model_copy(update={"earlier": earlier, "last_caption": caption})
 
 
-def readout_brief(caller: Caller, platform: str | None = None, until: date | None = None) -> Brief:
+def readout_brief(caller: Caller, *, platform: str | None = None, until: date | None = None) -> Brief:
     """The case whose answer is the readout of the week to `until`, or to today."""
     caller.require("analyst", DESK)
     return brief("Weekly readout", platform or usual_network(caller), at=str(until) if until else None)

@@ -99,7 +99,7 @@ def posts(caller: Caller) -> list[PostLine]:
 
 
 def week(
-    caller: Caller, start: date | None = None, platforms: Sequence[str] | None = None, posts: int = 3
+    caller: Caller, *, start: date | None = None, platforms: Sequence[str] | None = None, posts: int = 3
 ) -> weeks.Week:
     """Seven days from `start`, or from tomorrow, with so many posts on each network."""
     caller.require("viewer", DESK)
