@@ -8,6 +8,7 @@ from core.desks.metric.checks import CHECKS, MEASURED
 from core.desks.metric.records import CAUSE_WORDS, Investigation
 from core.evidence.beliefs import Belief, belief_id, usual_status
 from core.evidence.records import Record, slug
+from core.evidence.wording import capital
 from core.ledger.books import Books
 from core.memory.history import History
 
@@ -41,8 +42,7 @@ def _belief(support: list[Record[Investigation]], against: list[Record[Investiga
     measured = past.cause in MEASURED
     return Belief(
         id_of(past),
-        f"{what[0].upper()}{what[1:]} were {CAUSE_WORDS[past.cause]} {len(support)} times in "
-        f"{len(support) + len(against)}.",
+        f"{capital(what)} were {CAUSE_WORDS[past.cause]} {len(support)} times in {len(support) + len(against)}.",
         usual_status(support, against),
         support,
         against,

@@ -1,15 +1,33 @@
 """A date column as seconds on the metric's wall clock, in SQL that every engine reads alike."""
 
+import math
 from dataclasses import dataclass
 from datetime import UTC, date
 from typing import Literal
 
-from core.desks.metric.periods import DAY, Span, moment, seconds, zone
+from core.desks.metric.periods import DAY, FINAL_YEAR, FIRST_YEAR, Span, moment, seconds, zone
 from core.errors import BadInput
 from core.intake.frames import NUMERIC, Kind, quote
 
-Encoding = Literal["date", "timestamp", "instant", "text", "seconds", "milliseconds", "digits", "serial"]
+Encoding = Literal[
+    "date", "timestamp", "instant", "text", "seconds", "milliseconds", "microseconds", "nanoseconds", "serial",
+    "yyyymmdd", "yyyymm", "yyyy",
+]  # fmt: skip
+_PER_SECOND: dict[Encoding, int] = {"seconds": 1, "milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}
+# What to multiply by, and then add, to make eight digits of the first day.
+_DIGITS: dict[Encoding, tuple[int, int]] = {"yyyymmdd": (1, 0), "yyyymm": (100, 1), "yyyy": (10_000, 101)}
+# A column of numbers is known by its largest. Each range is about 1950 to 2200, and none meets another.
+_RANGES: dict[Encoding, tuple[float, float]] = {
+    "yyyy": (1900, 2200),
+    "serial": (20_000, 80_000),
+    "yyyymm": (1900_01, 2200_12),
+    "yyyymmdd": (1900_01_01, 2200_12_31),
+    **{encoding: (1e8 * ticks, 7e9 * ticks) for encoding, ticks in _PER_SECOND.items()},
+}
 _SERIAL_1970 = 25_569  # a spreadsheet's day count
+_QUARTER_HOUR = 900  # clocks change on one
+# Placeholders such as 9999-12-31 are brought within these, so that dates can be worked out around them.
+_EARLIEST, _LATEST = seconds(date(FIRST_YEAR, 1, 1)), seconds(date(FINAL_YEAR, 12, 31))
 
 
 def extent_sql(name: str, kind: Kind) -> str:
@@ -24,14 +42,8 @@ def extent_sql(name: str, kind: Kind) -> str:
 def encoding_of(name: str, kind: Kind, least: float, most: float) -> Encoding:
     if kind in ("date", "timestamp", "instant", "text"):
         return kind
-    ranges: dict[Encoding, tuple[float, float]] = {
-        "serial": (20_000, 80_000),
-        "digits": (19_000_101, 22_001_231),
-        "seconds": (1e8, 7e9),
-        "milliseconds": (1e11, 7e12),
-    }
-    for encoding, (low, high) in ranges.items():
-        if low <= most <= high and (least >= low or (least >= 0 and encoding.endswith("seconds"))):
+    for encoding, (low, high) in _RANGES.items():
+        if low <= most <= high and least >= (0 if encoding in _PER_SECOND else low):  # an epoch of 0 is a common blank
             return encoding
     raise BadInput(f"The column {name} runs from {least:g} to {most:g}. Those are not dates or epoch seconds.")
 
@@ -45,31 +57,28 @@ class Clock:
 
     def local(self, stored: float) -> int:
         """What `extent_sql` gave, on the wall clock."""
-        if self.encoding == "digits":
+        if self.encoding in _DIGITS:
+            times, plus = _DIGITS[self.encoding]
             try:
-                return seconds(date.fromisoformat(f"{int(stored)}"))
+                return seconds(date.fromisoformat(f"{int(stored) * times + plus}"))
             except ValueError:
                 raise BadInput(f"The column {self.name} holds {int(stored)}, which is not a date.") from None
-        scaled = {"milliseconds": stored / 1000, "serial": round((stored - _SERIAL_1970) * DAY)}
-        raw = int(scaled.get(self.encoding, stored))
+        if self.encoding == "serial":
+            stored = round((stored - _SERIAL_1970) * DAY)
+        raw = int(min(max(stored / _PER_SECOND.get(self.encoding, 1), _EARLIEST), _LATEST))
         return raw + self._shift(raw)
 
     def sql(self, over: Span) -> str:
-        name = quote(self.name)
-        raw = {
-            "seconds": name,
-            "milliseconds": f"({name} / 1000)",
-            "serial": f"ROUND((CAST({name} AS DOUBLE) - {_SERIAL_1970}) * {DAY})",
-            "digits": f"EPOCH(MAKE_DATE(CAST(FLOOR({name} / 10000) AS INT), CAST(FLOOR({name} / 100) AS INT) % 100, "
-            f"CAST({name} AS INT) % 100))",
-        }.get(self.encoding, f"EPOCH({self._column})")
+        """Engines disagree on time zones, so each change of the clocks within the span is written out."""
+        raw = self._stored_seconds
         if not self._zones:
             return raw
         steps, shift = [], self._shift(over.start - DAY)
         for day in range(over.start - DAY, over.end + DAY, DAY):
             if self._shift(day + DAY) != shift:
-                at = next(t for t in range(day // 900 * 900, day + DAY + 900, 900) if self._shift(t) != shift)
-                steps.append(f"WHEN {raw} < {at} THEN {shift}")
+                times = range(day - day % _QUARTER_HOUR, day + DAY + _QUARTER_HOUR, _QUARTER_HOUR)
+                changes_at = next(time for time in times if self._shift(time) != shift)
+                steps.append(f"WHEN {raw} < {changes_at} THEN {shift}")
                 shift = self._shift(day + DAY)
         return f"({raw} + CASE {' '.join(steps)} ELSE {shift} END)" if steps else f"({raw} + ({shift}))"
 
@@ -82,8 +91,23 @@ class Clock:
         return f"CAST({quote(self.name)} AS TIMESTAMP)" if self.encoding == "text" else quote(self.name)
 
     @property
+    def _stored_seconds(self) -> str:
+        name = quote(self.name)
+        if ticks := _PER_SECOND.get(self.encoding):
+            return name if ticks == 1 else f"({name} / {ticks})"
+        if self.encoding == "serial":
+            return f"ROUND((CAST({name} AS DOUBLE) - {_SERIAL_1970}) * {DAY})"
+        if self.encoding in _DIGITS:
+            times, plus = _DIGITS[self.encoding]
+            digits = f"(CAST({name} AS INT) * {times} + {plus})"
+            year, month = f"CAST(FLOOR({digits} / 10000) AS INT)", f"CAST(FLOOR({digits} / 100) AS INT) % 100"
+            return f"EPOCH(MAKE_DATE({year}, {month}, {digits} % 100))"
+        return f"EPOCH({self._column})"
+
+    @property
     def _zones(self) -> tuple[str, str] | None:
-        absolute = self.encoding in ("instant", "seconds", "milliseconds")
+        """The one that times are stored in and the wall clock's, where they differ."""
+        absolute = self.encoding in ("instant", *_PER_SECOND)
         stored = "UTC" if absolute else self.stored_zone if self.encoding in ("timestamp", "text") else ""
         wall = self.time_zone or "UTC"
         return (stored, wall) if stored and stored != wall else None
@@ -97,11 +121,13 @@ class Clock:
         if zones := self._zones:
             second = seconds(moment(second).replace(tzinfo=zone(zones[1])).astimezone(zone(zones[0])))
         day = moment(second + DAY - 1).date()  # a date stands for its midnight
+        if self.encoding in _PER_SECOND:
+            return f"{second * _PER_SECOND[self.encoding]}"
+        if self.encoding in _DIGITS:
+            times, plus = _DIGITS[self.encoding]
+            return f"{math.ceil((int(f'{day:%Y%m%d}') - plus) / times)}"
         return {
             "date": f"CAST('{day}' AS DATE)",
-            "digits": f"{day:%Y%m%d}",
-            "seconds": f"{second}",
-            "milliseconds": f"{second * 1000}",
             "serial": f"{second / DAY + _SERIAL_1970!r}",
             "instant": f"CAST('{moment(second).replace(tzinfo=UTC)}' AS TIMESTAMPTZ)",
         }.get(self.encoding, f"CAST('{moment(second)}' AS TIMESTAMP)")

@@ -16,7 +16,6 @@ DESK = Desk(
     export_heading="Metric investigation",
     first_read=run.first_read,
     conclude=report.conclude,
-    assessments=lambda _case, _report: (),
     question=model_read.question,
     take_answer=model_read.take_answer,
     beliefs=beliefs.beliefs,

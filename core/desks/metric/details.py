@@ -4,24 +4,26 @@ from typing import Any
 
 from core.desks.metric.case import WEEKDAYS
 from core.desks.metric.checks import CHECKS
-from core.desks.metric.periods import Span, moment
+from core.desks.metric.periods import moment
+from core.desks.metric.results import Result
 from core.desks.metric.rows import rounded
-from core.desks.metric.study import Result, Study
+from core.desks.metric.study import Study
 
-_POINTS = 120
+_EARLIER_PERIODS, _LEAST_EARLIER, _MOST_EARLIER = 4, 28, 120  # before the period in the chart; the last two are slots
+_MOST_POINTS = 960
 
 
 def details(study: Study) -> dict[str, Any]:
     current, baseline = map(study.level, study.totals)
-    found = study.results["segment"].data
+    placed = study.known.placement
     return {
         "current": rounded(current),
         "baseline": rounded(baseline),
         "change": rounded(study.change),
         "percent": rounded(100 * study.change / abs(baseline)) if baseline else None,
         "currency": study.metric.currency,
-        "segments": found.get("segments", []),
-        "offsetting": found.get("offsetting", []),
+        "segments": list(placed.segments),
+        "offsetting": list(placed.offsetting),
         "checks": [_check(name, study.results[name]) for name in CHECKS],
         "order": [name for name, result in study.results.items() if result.outcome != "skipped"],
         "parts": parts(study),
@@ -35,10 +37,8 @@ def parts(study: Study) -> list[dict[str, Any]]:
     """They add up to the change. Events and segments are none of them: they would count the same money again."""
     sizes = {name: rounded(result.size or 0) for name in CHECKS if (result := study.results[name]).counts}
     listed = [{"name": name, "title": CHECKS[name].title, "size": size} for name, size in sizes.items() if size]
-    return [
-        *listed,
-        {"name": "unexplained", "title": "Unexplained", "size": rounded(study.change - sum(sizes.values()))},
-    ]
+    left = rounded(study.change - sum(sizes.values()))
+    return [*listed, {"name": "unexplained", "title": "Unexplained", "size": left}]
 
 
 def reading(study: Study) -> dict[str, Any]:
@@ -62,26 +62,17 @@ def reading(study: Study) -> dict[str, Any]:
     }
 
 
-def sql_of(result: Result) -> str:
-    return ";\n".join(query.sql for query in result.queries) or result.data.get("reads", "")
-
-
 def _check(name: str, result: Result) -> dict[str, Any]:
-    own = {
-        key: value
-        for key, value in result.data.items()
-        if key not in ("segments", "offsetting", "cancel", "gross", "reads", "closed", "empty")
-    }
     return {
         "name": name,
         "title": CHECKS[name].title,
         "result": result.outcome,
         "text": result.text,
         "size": None if result.size is None else rounded(result.size),
-        "sql": sql_of(result),
+        "sql": result.sql,
         "queries": len(result.queries),
         "seconds": round(result.seconds, 4),
-        **{key: rounded(value) if isinstance(value, float) else value for key, value in own.items()},
+        **{key: rounded(value) if isinstance(value, float) else value for key, value in result.details.items()},
     }
 
 
@@ -90,12 +81,13 @@ def _series(study: Study) -> list[dict[str, Any]]:
     line = study.timeline
     last = line.slot_at(min(study.period.end, line.extent.end) - 1)
     own = len(line.within(study.period))
-    first = max(min(line.slots, default=0), -min(max(28, 4 * own), max(_POINTS, own)))
+    earlier = min(max(_LEAST_EARLIER, _EARLIER_PERIODS * own), max(_MOST_EARLIER, own))
+    first = max(min(line.slots, default=0), -earlier)
+    spans = {"period": study.period} if study.forecast else {"period": study.period, "baseline": study.baseline}
     slots = sorted({*range(first, last + 1), *([] if study.forecast else line.within(study.baseline))})
 
     def side(slot: int) -> str:
         at = line.start(slot)
-        spans: dict[str, Span] = {"period": study.period} | ({} if study.forecast else {"baseline": study.baseline})
         return next((name for name, span in spans.items() if span.start <= at < span.end), "earlier")
 
     return [
@@ -104,6 +96,6 @@ def _series(study: Study) -> list[dict[str, Any]]:
             "side": side(slot),
             "value": rounded(study.level(line[slot].total)) if line[slot].rows else None,
         }
-        for slot in slots[-8 * _POINTS :]
+        for slot in slots[-_MOST_POINTS:]
         if line[slot].rows or line.trades(slot)
     ]

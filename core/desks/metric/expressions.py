@@ -124,7 +124,7 @@ class Condition:
         if None in self.values:
             tests.append(f"{name} IS NULL" + (f" OR {name} = ''" if kind == "text" else ""))
         either = f"({' OR '.join(tests)})"
-        return either if self.operator == "=" else f"NOT COALESCE({either}, FALSE)"
+        return either if self.operator == "=" else none_of([either])
 
 
 def conditions(text: str, columns: Columns) -> list[Condition]:
@@ -156,6 +156,11 @@ def with_conditions(first: Sequence[str], more: Sequence[str], columns: Columns)
 
 def equal_to(where: Mapping[str, str | None], columns: Columns) -> str:
     return " AND ".join(Condition(name, "=", (value,)).sql(columns) for name, value in where.items()) or "TRUE"
+
+
+def none_of(tests: Sequence[str]) -> str:
+    """A test that gives null, as on a blank, has not been met."""
+    return f"NOT COALESCE({' OR '.join(tests)}, FALSE)" if tests else "TRUE"
 
 
 def label(value: Any) -> str | None:

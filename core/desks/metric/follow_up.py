@@ -103,7 +103,7 @@ class Tools:
 
     def drill_down(self, given: DrillDown) -> str:
         study, rows = split(narrowed(self._case, given.where), self._limits, given.by)
-        moves = [f"{segment_name(row)} {study.show(row['change'], signed=True)}" for row in rows]
+        moves = [f"{segment_name(row)} {study.signed(row['change'])}" for row in rows]
         text = f"{wording.title(study)}, by {given.by}: {'; '.join(moves)}."
         source = working(f"{text}\n\n{study.probe.log[-1].sql}", "drill-down")
         return self._keep("drill_down", given, Finding("drill_down", text, Basis.COMPUTED, [source], SECTION))

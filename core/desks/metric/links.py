@@ -4,14 +4,13 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.desks.metric.case import Table
-from core.desks.metric.clock import Clock, encoding_of, extent_sql
-from core.desks.metric.engines import open_engine, table_sql
-from core.desks.metric.expressions import Condition, find_column, label, number
+from core.desks.metric.engines import Rows, open_engine, table_sql
+from core.desks.metric.expressions import find_column, label, number
 from core.desks.metric.periods import DAY, Span
-from core.desks.metric.probe import aliased, listed
+from core.desks.metric.probe import aliased, commas, subquery
 from core.desks.metric.study import Study
 from core.errors import BadInput
 from core.intake.columns import Column, match_header
@@ -19,11 +18,14 @@ from core.intake.frames import quote
 
 Key = tuple[str | None, ...]
 _ITEM = Column("item", required=True, synonyms="sku,product,product id,item id,article,stock code")
-_DATE = (
-    "day,as of,snapshot date,effective on,effective date,valid from,effective "
-    "from,from,business date,data date,load date"
+_DATE = Column(
+    "date",
+    "date",
+    required=True,
+    synonyms="day,as of,snapshot date,effective on,effective date,valid from,effective from,from,business date,"
+    "data date,load date",
 )
-COLUMNS = {
+_COLUMNS = {
     "stock": (
         _ITEM,
         Column("stock", "number", True, "on hand,stock level,stock on hand,inventory,level,quantity,qty,units"),
@@ -35,7 +37,7 @@ COLUMNS = {
     ),
 }
 _WENT_WELL = r"ok|success\w*|succeeded|done|complete\w*|loaded|finished|passed|true"
-_SNAPSHOTS_BEFORE = 35 * DAY
+_SNAPSHOTS_BEFORE = 35 * DAY  # stock may be counted only once a month
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Steps:
 def link_columns(kind: str, table: Table, item: str | None) -> dict[str, str]:
     """Which of a linked table's columns is which."""
     header = list(table.columns)
-    wanted = [Column("date", "date", True, _DATE), *COLUMNS[kind]]
+    wanted = [_DATE, *_COLUMNS[kind]]
     found = {ours: header[places[0]] for ours, places in match_header(header, wanted).items()}
     if item and kind != "loads" and (same := find_column(item, table.columns)):
         found["item"] = same
@@ -78,24 +80,26 @@ def link_columns(kind: str, table: Table, item: str | None) -> dict[str, str]:
 
 
 def stock_levels(study: Study) -> Steps:
-    return _steps(study, "stock", "stock", min(span.start for span in study.recent) - _SNAPSHOTS_BEFORE)
+    """Of what ever ran out. Within a day, the most that was on hand counts."""
+    levels = _steps(study, "stock", "stock", "MAX", min(span.start for span in study.recent) - _SNAPSHOTS_BEFORE)
+    return Steps(levels.keys, {key: steps for key, steps in levels.steps.items() if any(x <= 0 for _, x in steps)})
 
 
 def list_prices(study: Study) -> Steps:
-    return _steps(study, "prices", "price", None)
+    return _steps(study, "prices", "price", "AVG", since=None)
 
 
 def loads(study: Study) -> dict[int, Load]:
+    """By slot. A retry that went well mends a failure of the same source."""
     if "loads" not in study.metric.links or not study.timeline.daily:
         return {}
     table = study.metric.links["loads"]
     names = link_columns("loads", table, None)
-    sources = [n for n in study.places if find_column(n, table.columns)]
+    sources = [theirs for ours in study.places if (theirs := find_column(ours, table.columns))]
     status = f"CAST({quote(names['status'])} AS TEXT)" if "status" in names else "'ok'"
     rows = number(names["rows"], table.columns) if "rows" in names else "CAST(NULL AS DOUBLE)"
-    parts = {"s": status, "x": rows, **aliased([find_column(name, table.columns) or "" for name in sources])}
-    found = _query(study, table, names["date"], parts, "SUM(x)", min(span.start for span in study.spans))
-    # A retry that went well mends a failure of the same source.
+    since = min(span.start for span in study.spans)
+    found = _query(study, table, names["date"], since, "SUM", rows, {"s": status, **aliased(sources)})
     well: dict[tuple[int, Key], bool] = defaultdict(bool)
     counts: dict[int, float] = {}
     for slot, count, state, *source in found:
@@ -107,53 +111,38 @@ def loads(study: Study) -> dict[int, Load]:
     return {slot: Load(slot in failed, counts.get(slot)) for slot, _ in well}
 
 
-def _steps(study: Study, kind: str, what: str, since: int | None) -> Steps:
-    table = study.metric.links[kind]
-    item = study.metric.roles["item"]
+def _steps(study: Study, kind: str, level_name: str, aggregate: str, since: int | None) -> Steps:
+    table, item = study.metric.links[kind], study.metric.roles["item"]
     names = link_columns(kind, table, item)
-    keys = [
-        name
-        for name in study.few_valued
-        if name != item and find_column(name, table.columns) not in (None, *names.values())
-    ]
-    parts = {
-        "x": number(names[what], table.columns),
-        **aliased([names["item"], *(find_column(k, table.columns) or "" for k in keys)]),
+    shared = {
+        ours: theirs
+        for ours in study.few_valued
+        if ours != item and (theirs := find_column(ours, table.columns)) and theirs not in names.values()
     }
+    value, keys = number(names[level_name], table.columns), aliased([names["item"], *shared.values()])
     steps: dict[Key, list[tuple[int, float]]] = defaultdict(list)
-    for slot, level, *key in _query(
-        study, table, names["date"], parts, "MAX(x)" if kind == "stock" else "AVG(x)", since
-    ):
+    for slot, level, *key in _query(study, table, names["date"], since, aggregate, value, keys):
         if level is not None:
             steps[tuple(map(label, key))].append((int(slot), float(level)))
-    kept = {
-        key: sorted(found) for key, found in steps.items() if kind != "stock" or any(level <= 0 for _, level in found)
-    }
-    return Steps(keys, kept)
+    return Steps(list(shared), {key: sorted(found) for key, found in steps.items()})
 
 
-def _query(study: Study, table: Table, date: str, parts: dict[str, str], total: str, since: int | None) -> list[tuple]:  # type: ignore[type-arg]
-    """By slot and by every part but x. The question's conditions apply where the table has their columns."""
-    probe, metric = study.probe, study.metric
-    shared = [
-        (c, name)
-        for c in probe.conditions
-        if c.operator in ("=", "!=") and (name := find_column(c.column, table.columns))
+def _query(
+    study: Study, table: Table, date: str, since: int | None, aggregate: str, value: str, keys: dict[str, str]
+) -> Rows:
+    """The slot, the aggregate of the value, and the keys. The question's conditions apply where the table has them."""
+    probe = study.probe
+    tests = [
+        replace(condition, column=theirs).sql(table.columns)
+        for condition in probe.conditions
+        if condition.operator in ("=", "!=") and (theirs := find_column(condition.column, table.columns))
     ]
-    tests = [Condition(name, c.operator, c.values).sql(table.columns) for c, name in shared]
     with closing(open_engine(table, study.case.home)) as engine:
-        [(least, most)] = probe.ask(f"SELECT {extent_sql(date, table.columns[date])} FROM {table_sql(table)}", engine)
-        if least is None:
+        if not (found := probe.clock_of(table, date, engine)):
             return []
-        clock = Clock(
-            date,
-            encoding_of(date, table.columns[date], float(least), float(most)),
-            metric.time_zone,
-            metric.stored_zone,
-        )
-        span = Span(clock.local(float(least)) if since is None else since, max(span.end for span in study.spans))
-        parts = {"slot": f"FLOOR(({clock.sql(span)} - ({probe.origin})) / {probe.step})", **parts}
-        selected = listed([f"{sql} AS {alias}" for alias, sql in parts.items()])
-        rows = f"(SELECT {selected} FROM {table_sql(table)} WHERE {' AND '.join([clock.within(span), *tests])}) AS r"
-        keys = [alias for alias in parts if alias not in ("slot", "x")]
-        return probe.groups(f"SELECT {listed('slot', total, keys)} FROM {rows} GROUP BY {listed('slot', keys)}", engine)
+        clock, extent = found
+        span = Span(extent.start if since is None else since, max(span.end for span in study.spans))
+        parts = {"slot": probe.slot_of(clock.sql(span)), "x": value, **keys}
+        rows = subquery(parts, table_sql(table), [clock.within(span), *tests])
+        selected = commas("slot", f"{aggregate}(x)", keys)
+        return probe.groups(f"SELECT {selected} FROM {rows} GROUP BY {commas('slot', keys)}", engine)

@@ -1,17 +1,20 @@
 """What a model adds to a finished investigation: what to look at next. It sees findings, and never rows."""
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from core.desks.metric.case import Inquiry
 from core.desks.metric.report import NEXT, READING
 from core.evidence.findings import Findings, Source
 from core.evidence.report import Basis, Report, Tone
+from core.evidence.rules import rules_in
 from core.llm.model import Answer, Question
-from core.llm.schema import Citation
+from core.llm.schema import Sentence
 
 _MOST = 4
+_RULES = ("rule_applied", "standing_rule")
 _INSTRUCTIONS = """You assist a business analyst. Code has investigated why a metric moved, with the verdict \
 "{verdict}", which you cannot change. The sources are its findings. Write up to 4 remarks of one sentence each:
 - next: what to check, or whom to ask, to confirm the cause or to explain what is left.
@@ -20,33 +23,26 @@ An overlap is not proof, and a skipped check is not ruled out. Cite the ids of t
 on. Use no number, date or name that is not in those sources, and do no arithmetic. Put no ids in the text."""
 
 
-class Remark(BaseModel):
+class Remark(Sentence):
     topic: Literal["next", "caution"]
-    text: str = Field(max_length=800)
-    sources: list[Citation]
 
 
 class Remarks(BaseModel):
     remarks: list[Remark]
 
 
-def sources_of(report: Report) -> list[Source]:
-    """Each claim's own words. The SQL behind it would use up the budget."""
-    return [
-        Source.of(report.cited_by(claim)[0])
-        if claim.code in ("precedent", "outage", "unreliable_source")
-        else Source(Basis.COMPUTED, claim.text, claim.section.lower())
-        for claim in report.claims
-        if claim.section != READING and claim.basis is not Basis.GENERATED and "rule" not in claim.code
-    ]
-
-
-def rules_of(report: Report) -> list[Source]:
-    return [Source.of(item) for claim in report.claims if "rule" in claim.code for item in report.cited_by(claim)]
+def _sources(report: Report) -> Iterator[Source]:
+    """Each claim's own words, or its record. The SQL behind a claim would use up the budget."""
+    for claim in report.claims:
+        if claim.code in ("precedent", "outage", "unreliable_source"):
+            yield Source.of(report.cited_by(claim)[0])
+        elif claim.section != READING and claim.basis is not Basis.GENERATED and claim.code not in _RULES:
+            yield Source(Basis.COMPUTED, claim.text, claim.section.lower())
 
 
 def question(_case: Inquiry, report: Report) -> Question[Remarks]:
-    return Question(_INSTRUCTIONS.format(verdict=report.verdict_words), Remarks, rules_of(report), sources_of(report))
+    instructions = _INSTRUCTIONS.format(verdict=report.verdict_words)
+    return Question(instructions, Remarks, rules_in(report), list(_sources(report)))
 
 
 def take_answer(answer: Answer[Remarks], _report: Report, findings: Findings) -> dict[str, Any]:

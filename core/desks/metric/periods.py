@@ -10,6 +10,7 @@ from core.desks.metric.case import LAST_YEAR, PREVIOUS
 from core.errors import BadInput
 
 DAY, WEEK = 86_400, 604_800
+FIRST_YEAR, FINAL_YEAR = 1900, 2200
 _EPOCH = datetime.combine(date(1970, 1, 1), time())
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _FORMS = "Write 2011-W49, 2011-11, 2011-Q4, 2011, a date, or START..END of dates or ISO timestamps."
@@ -23,6 +24,11 @@ def seconds(moment: date) -> int:
 
 def moment(second: float) -> datetime:
     return _EPOCH + timedelta(seconds=second)
+
+
+def moment_text(second: float) -> str:
+    """Midnight is written as its date alone."""
+    return moment(second).isoformat(" ").removesuffix(" 00:00:00")
 
 
 def zone(name: str) -> ZoneInfo:
@@ -75,6 +81,9 @@ class Span:
     def moved(self, by: int) -> "Span":
         return Span(self.start + by, self.end + by, self.unit)
 
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
     def days_within(self, first: date, last: date) -> int:
         return max(0, (min(last, self.last_day) - max(first, self.first_day)).days + 1)
 
@@ -94,8 +103,8 @@ def read_period(text: str, week_starts: int = 0, time_zone: str = "") -> Span:
         raise BadInput(f"{text!r} is not a period. {_FORMS}") from None
     if span.length <= 0:
         raise BadInput(f"The period {text} ends before it starts.")
-    if not 1900 <= span.first_day.year <= span.last_day.year <= 2200:
-        raise BadInput(f"The period {text} is not within the years 1900 to 2200.")
+    if span.start < seconds(date(FIRST_YEAR, 1, 1)) or span.end > seconds(date(FINAL_YEAR + 1, 1, 1)):
+        raise BadInput(f"The period {text} is not within the years {FIRST_YEAR} to {FINAL_YEAR}.")
     return span
 
 
@@ -116,7 +125,8 @@ def baseline_of(period: Span, text: str, week_starts: int = 0, time_zone: str = 
         return period.back(12 // months)
     if period.unit == "week":
         year, week = map(int, period.label.split("-W"))
-        return _week(year - 1, min(week, date(year - 1, 12, 28).isocalendar().week), week_starts)
+        weeks = date(year - 1, 12, 28).isocalendar().week  # that day is always in a year's last week
+        return _week(year - 1, min(week, weeks), week_starts)
     return period.moved(-52 * WEEK)  # the same weekdays
 
 

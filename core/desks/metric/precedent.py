@@ -9,7 +9,7 @@ from statistics import median
 from core.desks.metric import beliefs
 from core.desks.metric.checks import CHECKS, MEASURED
 from core.desks.metric.importers import CAUSE_SYNONYMS
-from core.desks.metric.records import Investigation, metric_label, pattern_of, subject_of
+from core.desks.metric.records import Investigation, direction_of, metric_label, pattern_of, signed_slug, subject_of
 from core.desks.metric.study import Study
 from core.evidence.beliefs import Belief, Review
 from core.evidence.records import Record, slug
@@ -18,7 +18,10 @@ from core.memory.history import History
 
 _LATEST, _MOST = 500, 12
 _OTHER_METRIC = 0.8  # the similarity from which an investigation of another metric counts
-_PRIOR, _RULED_OUT = 0.1, 0.5
+_KIN_WEIGHT = 0.5  # and how much, against one of this metric
+_PRIOR = 0.1  # so that causes never seen are still ordered by their cost
+_RULED_OUT = 0.5  # against having been the cause; most checks are ruled out most of the time
+_EVERY_CHECK = "*"
 _OVERHEAD = 0.05  # seconds; below this, one check is as cheap as another
 
 
@@ -39,53 +42,42 @@ class Guidance:
     unreliable: list[Record[Investigation]] = field(default_factory=list)
 
 
-def direction_of(study: Study) -> str:
-    return "fall" if study.change < 0 else "rise"
-
-
 def guidance(study: Study, history: History) -> Guidance:
-    metric, where = study.metric, " & ".join(condition.text for condition in study.probe.conditions)
-    pattern = pattern_of(study.period.label if study.spans else "", direction_of(study))
+    metric, direction = study.metric, direction_of(study.change)
+    pattern = pattern_of(study.period.label if study.spans else "", direction)
     labels = list(dict.fromkeys(map(metric_label, (metric.title, metric.formula))))
-    [hits] = history.like(Investigation, [subject_of(metric.title, pattern, where)])
-    similarity = {hit.record.key: hit.similarity for hit in hits}
+    [hits] = history.like(Investigation, [subject_of(metric.title, pattern, study.where)])
+    similarity = {hit.record.key: round(hit.similarity, 2) for hit in hits}
     own = {record.key: record for label in labels for record in history.labelled(Investigation, label, _LATEST)}
-    others = [
-        h.record
-        for h in hits
-        if h.record.key not in own and h.similarity >= _OTHER_METRIC and _is_kin(h.record.body, metric.title)
-    ]
+    recalled = [hit.record for hit in hits if hit.similarity >= _OTHER_METRIC and hit.record.key not in own]
+    kin = [record for record in recalled if _is_kin(record.body, metric.title)]
+    noted = history.all_labelled(Investigation, [f"unreliable:{label}" for label in labels])
 
-    found = Guidance(rules=history.rules("metric"))
-    found.unreliable = sorted(
-        history.all_labelled(Investigation, [f"unreliable:{label}" for label in labels]), key=_latest_first
-    )
-    for record in sorted([*own.values(), *others], key=_latest_first):
-        past = record.body
-        if past.direction not in (None, direction_of(study)):
+    def likeness(record: Record[Investigation]) -> float:
+        """Up to 1: a quarter each for the metric, the kind of period, the segment and recall."""
+        same = [True, record.body.pattern == pattern, signed_slug(record.body.where) == signed_slug(study.where)]
+        alike = (sum(same) + similarity.get(record.key, 0)) / 4
+        return alike if record.key in own else alike * _KIN_WEIGHT
+
+    found = Guidance(rules=history.rules("metric"), unreliable=sorted(noted, key=_latest_first))
+    for record in sorted([*own.values(), *kin], key=_latest_first):
+        if record.body.direction not in (None, direction):
             continue
-        if review := history.set_aside(beliefs.id_of(past)):
-            found.set_aside += [review] * (review not in found.set_aside)
-            continue
-        alike = (
-            1 + (past.pattern == pattern) + (slug(past.where) == slug(where)) + round(similarity.get(record.key, 0), 2)
-        )
-        found.precedents.append(Precedent(record, alike / (4 if record.key in own else 8)))
+        if not (review := history.set_aside(beliefs.id_of(record.body))):
+            found.precedents.append(Precedent(record, likeness(record)))
+        elif review not in found.set_aside:
+            found.set_aside.append(review)
     found.precedents = sorted(found.precedents, key=lambda precedent: -precedent.likeness)[:_MOST]
-    relied_on = {
-        beliefs.id_of(precedent.record.body)
-        for precedent in found.precedents
-        if precedent.record.body.pattern == pattern
-    }
+    relied_on = {beliefs.id_of(p.record.body) for p in found.precedents if p.record.body.pattern == pattern}
     found.beliefs = [belief for belief in beliefs.held(own.values()) if belief.id in relied_on]
 
     first = _follow_rules(found, [metric.title, metric.formula], pattern)
-    if (found.precedents or first) and "*" not in first:
-        found.order = list(dict.fromkeys([*first, *ordered(found.precedents)]))
+    if (found.precedents or first) and _EVERY_CHECK not in first:
+        found.order = list(dict.fromkeys([*first, *_ordered(found.precedents)]))
     return found
 
 
-def ordered(precedents: Sequence[Precedent]) -> list[str]:
+def _ordered(precedents: Sequence[Precedent]) -> list[str]:
     """The measured causes by their chance of being this one, over what each costs to check."""
 
     def promise(name: str) -> float:
@@ -102,9 +94,8 @@ def ordered(precedents: Sequence[Precedent]) -> list[str]:
 
 def _is_kin(past: Investigation, title: str) -> bool:
     """`net revenue` may learn from `revenue`. That both fell in the same week and place is not enough."""
-    return bool(
-        set(slug(past.metric).split("-")) & set(slug(title).split("-")) - {"of", "per", "count", "mean", "distinct"}
-    )
+    shared = set(slug(past.metric).split("-")) & set(slug(title).split("-"))
+    return bool(shared - {"of", "per", "count", "mean", "distinct"})
 
 
 def _latest_first(record: Record[Investigation]) -> tuple[int, str]:
@@ -120,16 +111,16 @@ def _follow_rules(found: Guidance, names: Sequence[str], pattern: str) -> list[s
         if scope and scope not in (form.casefold() for name in names for form in (name, f"{pattern} in {name}")):
             continue
         if re.search(r"^(?:always )?run (?:every|all(?: the)?) checks?|^never skip", text):
-            first.append("*")
+            first.append(_EVERY_CHECK)
             found.applied[rule.key] = "Every check was run"
-        elif (match := re.fullmatch(r"(?:always )?check (?:the )?(.+) first", text)) and (
-            name := _check_named(match[1])
-        ):
+        elif name := _check_put_first(text):
             first.append(name)
             found.applied[rule.key] = f"The check “{CHECKS[name].title}” was put first"
     return first
 
 
-def _check_named(words: str) -> str | None:
+def _check_put_first(rule: str) -> str | None:
+    if not (match := re.fullmatch(r"(?:always )?check (?:the )?(.+) first", rule)):
+        return None
     spellings = {name: [name, CHECKS[name].title, *CAUSE_SYNONYMS[name].split(",")] for name in MEASURED}
-    return next((name for name, known in spellings.items() if slug(words) in map(slug, known)), None)
+    return next((name for name, known in spellings.items() if slug(match[1]) in map(slug, known)), None)

@@ -4,8 +4,9 @@ import math
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import SupportsFloat
 
-from core.desks.metric.case import Inquiry
+from core.desks.metric.case import Inquiry, Table
 from core.desks.metric.clock import Clock, encoding_of, extent_sql
 from core.desks.metric.engines import Embedded, Engine, Rows, table_sql
 from core.desks.metric.expressions import arithmetic, conditions, number
@@ -14,6 +15,7 @@ from core.errors import BadInput
 from core.intake.frames import quote
 
 MAX_GROUPS = 500_000
+_COPY = '"rows of the periods"'
 _NEAR = "\0near\0"  # stands for the table where a copy of the periods' rows will do
 
 
@@ -39,9 +41,15 @@ class Sum:
     def __mul__(self, factor: float) -> "Sum":
         return Sum(self.value * factor, self.per * factor)
 
+    @property
+    def bulk(self) -> float:
+        """How much business it stands for: a ratio's denominator, and otherwise the value."""
+        return self.per or self.value
 
-def sum_of(value: object, per: object = 0) -> Sum:
-    found = Sum(float(value or 0), float(per or 0))  # type: ignore[arg-type]
+
+def sum_of(value: SupportsFloat | None, per: SupportsFloat | None = 0) -> Sum:
+    """From an engine's answer, in which a sum of nothing is null."""
+    found = Sum(float(value or 0), float(per or 0))
     if not math.isfinite(found.value + found.per):
         raise BadInput("The metric is infinite in some rows. Leave those out with a condition.")
     return found
@@ -64,9 +72,11 @@ class Probe:
         self._near: Sequence[Span] = ()
 
     def ask(self, sql: str, engine: Engine | None = None) -> Rows:
-        engine, started = engine or self.engine, time.perf_counter()
+        """`engine` is that of a linked table. The log names the table itself, even where its copy was read."""
+        engine = engine or self.engine
+        started = time.perf_counter()
         shown = engine.written(sql.replace(_NEAR, self.table))
-        rows = engine.run(sql.replace(_NEAR, '"rows of the periods"') if _NEAR in sql else shown)
+        rows = engine.run(sql.replace(_NEAR, _COPY) if _NEAR in sql else shown)
         self.log.append(Query(shown, time.perf_counter() - started))
         return rows
 
@@ -81,21 +91,26 @@ class Probe:
 
     def extent(self) -> Span:
         """From the table's first row to its last, whatever the conditions."""
-        name = self.metric.date
-        [(least, most)] = self.ask(f"SELECT {extent_sql(name, self.columns[name])} FROM {self.table}")
+        if not (found := self.clock_of(self.metric.table, self.metric.date)):
+            raise BadInput(f"The column {self.metric.date} of {self.metric.table.name} holds no dates.")
+        self.clock, extent = found
+        return Span(extent.start, min(extent.end, self._until or extent.end))
+
+    def clock_of(self, table: Table, name: str, engine: Engine | None = None) -> tuple[Clock, Span] | None:
+        """How a table's column tells the time, and what it covers. None where it is blank."""
+        [(least, most)] = self.ask(f"SELECT {extent_sql(name, table.columns[name])} FROM {table_sql(table)}", engine)
         if least is None:
-            raise BadInput(f"The column {name} of {self.metric.table.name} holds no dates.")
-        encoding = encoding_of(name, self.columns[name], float(least), float(most))
-        self.clock = Clock(name, encoding, self.metric.time_zone, self.metric.stored_zone)
-        first, last = self.clock.local(float(least)), self.clock.local(float(most))
-        return Span(first, min(last + 1, self._until or last + 1))
+            return None
+        encoding = encoding_of(name, table.columns[name], float(least), float(most))
+        clock = Clock(name, encoding, self.metric.time_zone, self.metric.stored_zone)
+        return clock, Span(clock.local(float(least)), clock.local(float(most)) + 1)
 
     def keep_near(self, spans: Sequence[Span]) -> None:
         """One pass over a large file, where each check would otherwise make its own."""
         if isinstance(self.engine, Embedded):
             started = time.perf_counter()
             copied = f"SELECT * FROM {self.table} WHERE {self._within(spans)} AND {self.filter}"
-            self.engine.run(sql := f'CREATE TEMP TABLE "rows of the periods" AS {copied}')
+            self.engine.run(sql := f"CREATE TEMP TABLE {_COPY} AS {copied}")
             self.log.append(Query(sql, time.perf_counter() - started))
             self._near = spans
 
@@ -104,22 +119,32 @@ class Probe:
     ) -> str:
         """`side` is the place in `spans` of the one that holds the row. With no spans, every row counts."""
         parts = {"v": self.value, "w": self.per, **(columns or {})}
-        tests = [self.filter] * (filtered and self.filter != "TRUE") + [f"({also})"] * bool(also)
+        tests = []
         if spans:
             at = self.clock.sql(Span(min(span.start for span in spans), max(span.end for span in spans)))
             sides = " ".join(f"WHEN {self.clock.within(span)} THEN {n}" for n, span in enumerate(spans[:-1]))
-            parts |= {"t": at, "slot": f"FLOOR(({at} - ({self.origin})) / {self.step})"}
+            parts |= {"t": at, "slot": self.slot_of(at)}
             parts["side"] = f"CASE {sides} ELSE {len(spans) - 1} END" if sides else "0"
-            tests.insert(0, self._within(spans))
-        near = filtered and spans and all(any(n.start <= s.start and s.end <= n.end for n in self._near) for s in spans)
-        selected = ", ".join(f"{sql} AS {alias}" for alias, sql in parts.items())
-        return f"(SELECT {selected} FROM {_NEAR if near else self.table} WHERE {' AND '.join(tests) or 'TRUE'}) AS r"
+            tests.append(self._within(spans))
+        if filtered and self.conditions:
+            tests.append(self.filter)
+        if also:
+            tests.append(f"({also})")
+        near = filtered and spans and all(any(kept.holds(span) for kept in self._near) for span in spans)
+        return subquery(parts, _NEAR if near else self.table, tests)
+
+    def slot_of(self, time: str) -> str:
+        return f"FLOOR(({time} - ({self.origin})) / {self.step})"
 
     def totals(self, spans: Sequence[Span], also: str = "") -> list[tuple[Sum, int]]:
         """Each span's total, and its number of rows."""
         found = self.ask(f"SELECT side, COUNT(*), {self.sums} FROM {self.rows(spans, also=also)} GROUP BY side")
         by_side = {side: (sum_of(value, per), count) for side, count, value, per in found}
         return [by_side.get(side, (Sum(), 0)) for side in range(len(spans))]
+
+    @property
+    def expected(self) -> str:
+        return arithmetic(self.metric.expected, self.columns).sql
 
     @property
     def quantity(self) -> str | None:
@@ -149,10 +174,16 @@ class Probe:
         return value, arithmetic(metric.per, self.columns).sql if metric.per else "0"
 
 
+def subquery(parts: Mapping[str, str], table: str, tests: Sequence[str]) -> str:
+    selected = ", ".join(f"{sql} AS {alias}" for alias, sql in parts.items())
+    return f"(SELECT {selected} FROM {table} WHERE {' AND '.join(tests) or 'TRUE'}) AS r"
+
+
 def aliased(names: Sequence[str]) -> dict[str, str]:
     """Under aliases of our own, which no user's column can shadow."""
     return {f"d{n}": quote(name) for n, name in enumerate(names)}
 
 
-def listed(*parts: str | Sequence[str] | Mapping[str, str]) -> str:
+def commas(*parts: str | Sequence[str] | Mapping[str, str]) -> str:
+    """A list in SQL. Of a mapping, it takes the aliases."""
     return ", ".join(word for part in parts for word in ([part] if isinstance(part, str) else part))

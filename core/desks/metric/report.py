@@ -7,22 +7,25 @@ from typing import Any
 from core.desks.metric import wording
 from core.desks.metric.checks import CHECKS, FAULTS
 from core.desks.metric.checks.events import segment_of
-from core.desks.metric.details import details, parts, reading, sql_of
+from core.desks.metric.details import details, parts, reading
 from core.desks.metric.precedent import Guidance, guidance
 from core.desks.metric.records import Format, Investigation
 from core.desks.metric.run import Run
-from core.desks.metric.study import Result, Study
+from core.desks.metric.study import Study
 from core.errors import BadInput
+from core.evidence.beliefs import set_aside
 from core.evidence.events import Outage
 from core.evidence.findings import Finding, Findings, Source, quoted, recorded, working
 from core.evidence.records import slug
 from core.evidence.report import Basis, MemoryUse, Report, Tone
+from core.evidence.rules import standing_rule
+from core.evidence.wording import joined
 from core.memory.history import History
 
 CHANGE, FOUND, WHERE, RULED_OUT, NOT_RUN = "The change", "What explains it", "Where", "Ruled out", "Not checked"
 PAST, NEXT, READING = "What happened before", "What to look at next", "How the question was read"
 SECTIONS = [CHANGE, FOUND, WHERE, RULED_OUT, NOT_RUN, PAST, NEXT, READING]
-_SHOWN = 4
+_SHOWN, _SUPPORT_CITED = 4, 8
 
 
 def conclude(run: Run, history: History | None) -> Report:
@@ -51,11 +54,8 @@ def conclude(run: Run, history: History | None) -> Report:
         desk="metric",
         title=wording.title(study),
         verdict=verdict,
-        summary=" ".join(
-            filter(
-                None,
-                [wording.headline(study), wording.premise(study), wording.cause(study, verdict), *study.case.remarks],
-            )
+        summary=joined(
+            wording.headline(study), wording.premise(study), wording.cause(study, verdict), *study.case.remarks
         ),
         memory=history.use([p.record.key for p in past.precedents]) if history else MemoryUse(state="off"),
         sections=SECTIONS,
@@ -72,26 +72,23 @@ def finding_of(study: Study, name: str) -> Finding:
     section = {"confirmed": FOUND, "ruled_out": RULED_OUT}.get(result.outcome, NOT_RUN)
     if name in ("segment", "normal_variation") and result.outcome != "not_applicable":
         section = WHERE if name == "segment" else CHANGE
-    tone: Tone = "flag" if name in FAULTS and result.outcome == "confirmed" else "note"
-    if name == "abnormal_baseline" and result.outcome == "confirmed":
+    tone: Tone = "flag" if name in FAULTS and result.confirmed else "note"
+    if name == "abnormal_baseline" and result.confirmed:
         section, tone = CHANGE, "caution"
-    sources = [_working(result, title), *map(recorded, result.records)]
+    steps = working(f"{result.text}\n\n{result.sql}".strip(), f"check: {title.lower()}")
+    sources = [steps, *map(recorded, result.records)]
     return Finding(name, f"{title}: {result.text}", Basis.COMPUTED, sources, section, tone)
 
 
 def _told(study: Study, verdict: str) -> list[str]:
+    """The checks that ran, the verdict's first."""
     names = [name for name in CHECKS if study.results[name].outcome != "skipped"]
     return sorted(names, key=lambda name: name != verdict)
 
 
-def _working(result: Result, title: str) -> Source:
-    sql = sql_of(result)
-    return working(f"{result.text}\n\n{sql}" if sql else result.text, f"check: {title.lower()}")
-
-
 def _sum(study: Study) -> Source:
-    steps = " ".join(f"{study.show(part['size'], True)} ({part['title'].lower()})" for part in parts(study))
-    return working(f"{steps} = {study.show(study.change, signed=True)}", "the parts of the change")
+    steps = " ".join(f"{study.signed(part['size'])} ({part['title'].lower()})" for part in parts(study))
+    return working(f"{steps} = {study.signed(study.change)}", "the parts of the change")
 
 
 def _change(study: Study) -> Iterator[Finding]:
@@ -101,22 +98,20 @@ def _change(study: Study) -> Iterator[Finding]:
         yield Finding("wrong_premise", correction, Basis.COMPUTED, [asked, totals], CHANGE, "caution")
     yield Finding("change", wording.headline(study), Basis.COMPUTED, [totals], CHANGE)
     if len(listed := parts(study)) > 1:
-        text = ", ".join(f"{part['title'].lower()} {study.show(part['size'], True)}" for part in listed)
+        text = ", ".join(f"{part['title'].lower()} {study.signed(part['size'])}" for part in listed)
         yield Finding("parts", f"The parts add up to the change: {text}.", Basis.COMPUTED, [_sum(study)], CHANGE)
 
 
 def _outages(study: Study, history: History) -> Iterator[Finding]:
     """They corroborate what the pipeline check found, and never change the verdict."""
-    fault = study.results["data_gap"].outcome == "confirmed" or study.results["partial_period"].outcome == "confirmed"
+    fault = any(map(study.confirms, FAULTS))
     early = timedelta(1 if fault else 0)  # a load that fails in the morning lacks the day before
-    overlapping = [
-        record
-        for record in (history.all(Outage) if study.spans else ())
-        if any(
-            span.days_within(record.body.starts - early, record.body.ends or record.body.starts) for span in study.spans
-        )
-        and segment_of(study, record.body) is not None
-    ]
+
+    def overlaps(outage: Outage) -> bool:
+        timely = any(span.days_within(outage.starts - early, outage.ends or outage.starts) for span in study.spans)
+        return timely and segment_of(study, outage) is not None
+
+    overlapping = [record for record in history.all(Outage) if overlaps(record.body)] if study.spans else []
     for record in overlapping[:_SHOWN]:
         bearing = "It overlaps the fault, which is not proof." if fault else "The table shows no fault that matters."
         text = f"An outage is on record: {record.body.account().rstrip('.')}. {bearing}"
@@ -129,12 +124,12 @@ def _past(past: Guidance, history: History) -> Iterator[Finding]:
         text = f"A source was noted as unreliable on {record.body.confirmed_on}: {note}"
         yield Finding("unreliable_source", text, Basis.RECORDED, [recorded(record)], PAST, "caution")
     for belief in past.beliefs:
-        yield Finding("belief", belief.text, Basis.RECORDED, [recorded(r) for r in belief.support[:8]], PAST)
-    if past.order and past.precedents:
-        text = (
-            "Earlier investigations put the checks in this order: "
-            f"{', '.join(CHECKS[n].title.lower() for n in past.order)}."
+        yield Finding(
+            "belief", belief.text, Basis.RECORDED, [recorded(r) for r in belief.support[:_SUPPORT_CITED]], PAST
         )
+    if past.order and past.precedents:
+        order = ", ".join(CHECKS[name].title.lower() for name in past.order)
+        text = f"Earlier investigations put the checks in this order: {order}."
         yield Finding("order", text, Basis.RECORDED, [recorded(p.record) for p in past.precedents], PAST)
     for precedent in past.precedents[:_SHOWN]:
         yield Finding("precedent", precedent.record.body.account(), Basis.RECORDED, [recorded(precedent.record)], PAST)
@@ -143,20 +138,22 @@ def _past(past: Guidance, history: History) -> Iterator[Finding]:
         yield Finding("no_precedent", text, Basis.COMPUTED, [working("None of this metric, in this direction.")], PAST)
     for review in past.set_aside:
         text = f"A manager set this aside, so it did not order the checks: {review.body.text}"
-        yield Finding("set_aside", text, Basis.RECORDED, [recorded(review)], PAST)
+        yield set_aside(review, text, PAST)
     for rule in past.rules:
-        done = past.applied.get(rule.key)
-        text = f"{done}, by the standing rule: {rule.body.text}" if done else f"Standing rule: {rule.body.text}"
-        yield Finding("rule_applied" if done else "standing_rule", text, Basis.RECORDED, [recorded(rule)], PAST)
+        if done := past.applied.get(rule.key):
+            text = f"{done}, by the standing rule: {rule.body.text}"
+            yield Finding("rule_applied", text, Basis.RECORDED, [recorded(rule)], PAST)
+        else:
+            yield standing_rule(rule, PAST)
 
 
 def _briefs(study: Study, verdict: str, history: History, findings: Findings) -> dict[str, Any]:
+    """One for each stored format. The audience is the one given, else one that the question names."""
     formats, case = history.all(Format), study.case
-    named = [
-        r
-        for r in formats
-        if (r.key == slug(case.audience) if case.audience else f"-{r.key}-" in f"-{slug(case.question)}-")
-    ]
+    if case.audience:
+        named = [record for record in formats if record.key == slug(case.audience)]
+    else:
+        named = [record for record in formats if f"-{record.key}-" in f"-{slug(case.question)}-"]
     if case.audience and not named:
         known = ", ".join(record.body.audience for record in formats) or "none"
         raise BadInput(
@@ -178,23 +175,18 @@ def _reflect(study: Study, past: Guidance, history: History, findings: Findings)
 
 def _reading(study: Study) -> Iterator[Finding]:
     read, case = reading(study), study.case
-    said = {
+    settings = {
+        "where": study.where,
         "by": ", ".join(read["by"]),
         "roles": ", ".join(f"{role}={name}" for role, name in read["roles"].items()),
         "links": ", ".join(f"{kind}={name}" for kind, name in read["links"].items()),
         "calendar": read["calendar"],
         "time zone": read["time_zone"],
     }
-    text = f"{read['formula']} in {read['table']}, "
-    text += (
-        f"{read['period']} by {read['date']} against {read['baseline']}"
-        if read["period"]
-        else f"against {read['baseline']}"
-    )
-    text += "".join(
-        f"; {name}: {value}" for name, value in ({"where": " & ".join(read["where"])} | said).items() if value
-    )
-    text += f". Suggested from the table: {', '.join(read['suggested'])}." if read["suggested"] else "."
+    when = f"{read['period']} by {read['date']}" if read["period"] else ""
+    compared = joined(f"{read['formula']} in {read['table']},", when, f"against {read['baseline']}")
+    told = "; ".join([compared, *(f"{name}: {value}" for name, value in settings.items() if value)])
+    text = joined(f"{told}.", f"Suggested from the table: {', '.join(read['suggested'])}." if read["suggested"] else "")
     asked = quoted(case.question or text, "the question")
     yield Finding("reading", text, Basis.INPUT, [asked], READING)
     for remark in case.remarks:

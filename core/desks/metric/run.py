@@ -1,16 +1,18 @@
 """Running the checks: those that always run, then the rest in an order, until no other could be the cause."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from statistics import median
 
 from core.desks.metric.case import Inquiry, MetricThresholds
 from core.desks.metric.checks import ALWAYS, CHECKS, FAULTS, MEASURED, OVERLAPS
 from core.desks.metric.checks.leaves import gross_move, leaves_of
+from core.desks.metric.checks.signs import average_price_effect, largest_stray, oddest_day
 from core.desks.metric.engines import open_engine
-from core.desks.metric.study import Result, Study, percent
+from core.desks.metric.results import Result
+from core.desks.metric.study import BASELINE, LEAST_CAUSE, Study, percent
 from core.desks.metric.watching import CheckState, tell
 from core.evidence.events import Event
 from core.ledger.books import Books
@@ -53,7 +55,7 @@ class Run:
 
     def check(self, name: str) -> Result:
         study = self.study
-        if name == "pricing" and self._largest_stray() >= study.limits.cause_percent / 100 * abs(study.compared_change):
+        if name == "pricing" and largest_stray(study) >= study.limits.cause_percent / 100 * abs(study.compared_change):
             self.check("outlier")  # or a mistyped price would be counted by both
         if name not in study.results:
             old = _WATCHER.get() or (lambda _name, _result: None)
@@ -61,8 +63,8 @@ class Run:
             tell(CheckState(name, CHECKS[name].title))
             result = study.results[name] = CHECKS[name].run(study)
             self._charge(result)
-            if not result.queries and result.outcome != "not_applicable" and study.spans:
-                result.data["reads"] = study.series_query.sql
+            if not result.sql and result.outcome != "not_applicable":
+                result.shared = [study.series_query if study.spans else study.probe.log[0]]
             old(name, result)
             tell(CheckState(name, CHECKS[name].title, result.outcome, result.text))
         return study.results[name]
@@ -71,7 +73,8 @@ class Run:
         """With no order, every check runs. With one, the run may stop early."""
         study = self.study
         try:
-            if order and not study.case.all_checks and not study.forecast and study.metric.measure in ("sum", "count"):
+            adds_up = not study.forecast and study.metric.measure in ("sum", "count")
+            if order and adds_up and not study.case.all_checks:
                 self._since = time.perf_counter()
                 self.stopped = self._until_explained(order)
             for name in CHECKS:
@@ -87,22 +90,25 @@ class Run:
         results = self.study.results
 
         def largest(names: Sequence[str]) -> str | None:
-            confirmed = [name for name in names if name in results and results[name].outcome == "confirmed"]
+            confirmed = [name for name in names if self.study.confirms(name)]
             return max(confirmed, key=lambda name: abs(results[name].size or 0), default=None)
 
         if found := largest(FAULTS) or largest(MEASURED) or largest(OVERLAPS) or largest(["segment"]):
             return found
         unjudged = results["normal_variation"].outcome == "not_applicable"
-        flat = abs(self.study.change) <= 0.005 * abs(self.study.level(self.study.totals[1]))
+        flat = abs(self.study.change) <= LEAST_CAUSE * abs(self.study.level(self.study.totals[BASELINE]))
         return "normal_variation" if self.study.usual or (unjudged and flat) else "unexplained"
 
     def _until_explained(self, order: Sequence[str]) -> str:
+        """Why the run may stop, or nothing if it must go on."""
         study = self.study
         enough = study.limits.stop_percent / 100
         if self.verdict in FAULTS and study.change and -enough <= study.sound_change / study.change <= 1 - enough:
             self.check("segment")
             return self._because(self.verdict, study.change - study.sound_change)
-        for name in (name for name in order if name in MEASURED and self.verdict not in FAULTS):
+        if self.verdict in FAULTS:
+            return ""
+        for name in order:
             self.check(name)
             if self.verdict in MEASURED:
                 leader, size = self.verdict, study.results[self.verdict].size or 0
@@ -118,43 +124,19 @@ class Run:
         """A larger cause could hide only behind something that offsets it. Wherever one might, its check is run."""
         study, room = self.study, _RIVAL * abs(size)
         self.check("calendar")  # it reads the series, and costs no query
-        if max(self._largest_stray(), self._oddest_day()) >= room:
+        if max(largest_stray(study), oddest_day(study)) >= room:
             self.check("outlier")
-        if self._average_price_effect() * size / abs(size) >= room or "prices" in study.metric.links:
+        if average_price_effect(study) * math.copysign(1, size) >= room or "prices" in study.metric.links:
             self.check("pricing")
         if self.verdict != leader:
             return False
-        gross = self.check("segment").data.get("gross", 0)
+        self.check("segment")
+        gross = study.known.placement.gross
         item = study.metric.roles.get("item")
         if item and item not in study.metric.by and not {"stockout", "pricing"} <= study.results.keys():
             gross = max(gross, gross_move(leaves_of(study, [item]), size))
             self._charge(study.results["segment"])
-        return bool(gross - abs(size) < room)
-
-    def _largest_stray(self) -> float:
-        """How far the periods' largest row lies beyond an ordinary slot's largest."""
-        study = self.study
-        if study.forecast:
-            return 0
-        line = study.timeline
-        largest = [line[slot].largest for span in study.spans for slot in line.touched(span)]
-        return max(largest) - median(largest)
-
-    def _oddest_day(self) -> float:
-        """An order of many rows shows in no single row, and does show in its day."""
-        study, line = self.study, self.study.timeline
-        if "record" not in study.metric.roles:
-            return 0
-        gaps = [
-            [line[s].total.value - line.expected(s).value for s in study.slots(side) if line[s].rows] for side in (0, 1)
-        ]
-        return max(max(abs(gap - median(side)) for gap in side) if len(side) > 2 else float("inf") for side in gaps)
-
-    def _average_price_effect(self) -> float:
-        study, line = self.study, self.study.timeline
-        units = [sum(line[slot].quantity for slot in study.slots(side)) for side in (0, 1)]
-        now, before = (line.total(span).value for span in study.spans)
-        return now - before * units[0] / units[1] if all(units) else 0
+        return gross - abs(size) < room
 
     def _charge(self, result: Result) -> None:
         """The queries and the time since the last check ended. The first check bears those that all share."""

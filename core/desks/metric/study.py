@@ -1,59 +1,32 @@
 """What every check is given: the two periods, their totals, the series, and what earlier checks found."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from decimal import Decimal
 from functools import cached_property
-from itertools import pairwise
-from typing import Any, Literal
+from typing import Any
 
-from core.desks.metric.case import FORECAST, Inquiry, MetricThresholds
+from core.desks.metric import suggest
+from core.desks.metric.case import FORECAST, Definition, Inquiry, MetricThresholds, Table
 from core.desks.metric.engines import Engine
-from core.desks.metric.expressions import arithmetic, label
-from core.desks.metric.periods import DAY, Span, baseline_of, moment, read_period
-from core.desks.metric.probe import Probe, Query, Sum, aliased, listed, sum_of
-from core.desks.metric.suggest import BUYER, PRODUCT, names
-from core.desks.metric.timeline import LOOK_BACK, Slot, Timeline, public_holidays
-from core.errors import BadInput
+from core.desks.metric.periods import Span
+from core.desks.metric.probe import Probe, Sum, aliased, commas
+from core.desks.metric.results import Known, Result
+from core.desks.metric.series import read_series
+from core.desks.metric.totals import Unmatched, forecast_totals, period_totals
 from core.evidence.events import Event
-from core.evidence.figures import show_money
 from core.evidence.records import Record
-from core.intake.frames import quote
 
-Outcome = Literal["confirmed", "ruled_out", "not_applicable", "skipped"]
-HISTORY = {"week": 26, "month": 25, "quarter": 13, "year": 6}  # earlier periods that show what is usual
-STEADY_BEFORE = 14  # slots before the period in which a steady source or seller must have been seen
-_AFTER = 16  # slots after the periods, which show when a closure ended
-_MOST_PLACES = 500
-_LEAST_CAUSE, _LEAST_FAULT = 0.005, 0.01  # of the baseline
-_OF_A_USUAL_CHANGE, _OFFSET = 0.4, 5
-_LARGE = 200_000  # rows
-
-
-@dataclass
-class Result:
-    outcome: Outcome
-    text: str
-    size: float | None = None
-    counts: bool = False  # whether its size is one of the parts that add up to the change
-    data: dict[str, Any] = field(default_factory=dict)
-    records: Sequence[Record[Any]] = ()
-    queries: Sequence[Query] = ()
-    seconds: float = 0
-
-
-@dataclass(frozen=True)
-class Outliers:
-    least: float  # the size of the smallest
-    keys: Sequence[str]
-
-
-def needs(what: str) -> Result:
-    return Result("not_applicable", f"It needs {what}.")
+PERIOD, BASELINE = SIDES = 0, 1  # a side is a place in `spans` and in `totals`, and a column of the probe's rows
+LEAST_CAUSE, _LEAST_FAULT = 0.005, 0.01  # of the baseline; under a flat total, any trifle is most of the change
+_OF_A_USUAL_CHANGE = 0.4  # noise could be the rest of such a change, so a cause must explain more of it
+_OFFSET = 5  # times a usual change; an effect beyond that was cancelled by others
+_STEADY_BEFORE = 14  # slots before the period in which a steady source or seller must have been seen
+_FEW_VALUES = 500
+_WORTH_COPYING, _FITS_IN_MEMORY = 200_000, 3_000_000  # rows in the series, and near the periods
 
 
 class Study:
+    """A question against a forecast may have no period. Then `spans` is empty, and there is no `timeline`."""
+
     def __init__(
         self, case: Inquiry, limits: MetricThresholds, engine: Engine, events: Sequence[Record[Event]]
     ) -> None:
@@ -61,197 +34,132 @@ class Study:
         self.probe = Probe(case, engine)
         self.forecast = case.baseline == FORECAST
         self.results: dict[str, Result] = {}
-        self.silent: dict[tuple[str, str | None], list[int]] = {}  # sources, with the slots that lack them
-        self.unsound: set[int] = set()  # slots with too few rows, or too many
-        self.outliers: Outliers | None = None
+        self.known = Known()
         self.spans: list[Span] = []  # as compared: a partial period cuts both
         if case.period:
-            self._read_series()
-        self.totals = self._forecast_totals() if self.forecast else self._period_totals()
-        self.compared = self.totals
+            self.timeline = read_series(case, self.probe)
+            self.series_query = self.probe.log[-1]
+            self.period, self.baseline = self.timeline.period, self.timeline.baseline
+            self.spans = [self.period] if self.forecast else [self.period, self.baseline]
+            self._copy_recent_rows()
+        if self.forecast:
+            self.totals, self.unmatched = forecast_totals(self.probe, self.spans)
+        else:
+            self.totals, self.unmatched = period_totals(self.probe, self.timeline), Unmatched()
+        self.compared = self.totals  # over `spans`
 
     def level(self, total: Sum) -> float:
-        return (total.value / total.per if total.per else 0) if self.metric.is_ratio else total.value
+        """The metric's value."""
+        if self.metric.is_ratio:
+            return total.value / total.per if total.per else 0
+        return total.value
 
     @property
     def change(self) -> float:
-        return self.level(self.totals[0]) - self.level(self.totals[1])
+        return self.level(self.totals[PERIOD]) - self.level(self.totals[BASELINE])
 
     @property
     def compared_change(self) -> float:
-        return self.level(self.compared[0]) - self.level(self.compared[1])
+        """At the same cut-off."""
+        return self.level(self.compared[PERIOD]) - self.level(self.compared[BASELINE])
 
     @property
     def sound_change(self) -> float:
         """At the same cut-off, and without what a pipeline fault did."""
         fault = self.results.get("data_gap")
-        return self.compared_change - (fault.size or 0 if fault and fault.counts else 0)
+        return self.compared_change - (fault.size if fault and fault.counts and fault.size else 0)
 
     def effect(self, current: Sum, baseline: Sum) -> float:
         """How much of the change goes once these amounts are put back into the two periods."""
-        return self.compared_change - (self.level(self.compared[0] + current) - self.level(self.compared[1] + baseline))
+        mended = self.level(self.compared[PERIOD] + current) - self.level(self.compared[BASELINE] + baseline)
+        return self.compared_change - mended
 
-    def is_material(self, size: float, least: float = _LEAST_CAUSE) -> bool:
+    def is_material(self, size: float, least: float = LEAST_CAUSE) -> bool:
         share = self.limits.cause_percent / 100 * abs(self.compared_change)
-        return bool(size) and abs(size) >= max(share, least * abs(self.level(self.compared[1])))
+        return bool(size) and abs(size) >= max(share, least * abs(self.level(self.compared[BASELINE])))
 
     def fault_matters(self, size: float) -> bool:
         return self.is_material(size, _LEAST_FAULT)
 
+    def confirms(self, check: str) -> bool:
+        return check in self.results and self.results[check].confirmed
+
     @property
     def usual(self) -> bool:
-        result = self.results.get("normal_variation")
-        return bool(result and result.outcome == "confirmed")
+        return self.confirms("normal_variation")
 
-    def cause(self, size: float, text: str, **data: Any) -> Result:
-        """A measured effect, judged by its size. Noise could be the rest of a usual-sized change, so it takes more."""
+    def cause(self, size: float, text: str, **details: Any) -> Result:
+        """A measured effect, judged by its size."""
         if not self.is_material(size) or (self.usual and abs(size) < _OF_A_USUAL_CHANGE * abs(self.sound_change)):
-            return Result("ruled_out", f"{text} That is too little to matter." if size else text, size, data=data)
+            return Result("ruled_out", f"{text} That is too little to matter." if size else text, size, details=details)
         if self.usual and abs(size) > _OFFSET * abs(self.sound_change):
-            return Result("ruled_out", f"{text} Other moves all but offset that.", size, counts=True, data=data)
+            return Result("ruled_out", f"{text} Other moves all but offset that.", size, counts=True, details=details)
         if size * self.sound_change <= 0:
-            return Result("ruled_out", f"{text} That worked against the change.", size, counts=True, data=data)
-        return Result("confirmed", text, size, counts=True, data=data)
+            return Result("ruled_out", f"{text} That worked against the change.", size, counts=True, details=details)
+        return Result("confirmed", text, size, counts=True, details=details)
 
-    def show(self, amount: float, signed: bool = False) -> str:
-        return self.metric.show(amount, signed=signed)
+    def show(self, amount: float) -> str:
+        return self.metric.show(amount)
+
+    def signed(self, amount: float) -> str:
+        return self.metric.show(amount, signed=True)
 
     def slots(self, side: int) -> range:
         return self.timeline.within(self.spans[side])
 
+    @property
+    def where(self) -> str:
+        return " & ".join(condition.text for condition in self.probe.conditions)
+
+    @property
+    def is_about_an_item(self) -> bool:
+        return any(condition.column == self.metric.roles.get("item") for condition in self.probe.conditions)
+
     @cached_property
     def places(self) -> list[str]:
         """The dimensions that say where rows come from: those with few values that name no product or buyer."""
-        roles = self.metric.roles
-        named = [n for n in self.metric.by if n != roles.get("item") and not names(n, f"{PRODUCT}|{BUYER}")]
+        roles, others = self.metric.roles, f"{suggest.PRODUCT}|{suggest.BUYER}"
+        named = [name for name in self.metric.by if name != roles.get("item") and not suggest.names(name, others)]
         return [name for name in dict.fromkeys([roles.get("source"), *named]) if name in self.few_valued]
 
     @cached_property
     def few_valued(self) -> list[str]:
-        own = [name for name in dict.fromkeys([*self.metric.by, self.metric.roles.get("source")]) if name]
-        if not own:
+        names = [name for name in dict.fromkeys([*self.metric.by, self.metric.roles.get("source")]) if name]
+        if not names:
             return []
-        columns = aliased(own)
-        counted = listed([f"COUNT(DISTINCT {alias})" for alias in columns])
+        columns = aliased(names)
+        counted = commas([f"COUNT(DISTINCT {alias})" for alias in columns])
         [counts] = self.probe.ask(f"SELECT {counted} FROM {self.probe.rows(self.spans, columns)}")
-        return [name for name, count in zip(own, counts, strict=True) if count <= _MOST_PLACES]
+        return [name for name, count in zip(names, counts, strict=True) if count <= _FEW_VALUES]
 
     @property
     def recent(self) -> list[Span]:
         """Both periods, and the slots just before the first."""
-        return [*self.spans, Span(self.timeline.start(-STEADY_BEFORE), self.period.start)]
+        return [*self.spans, Span(self.timeline.start(-_STEADY_BEFORE), self.period.start)]
 
-    def history(self) -> list[Span]:
-        """The earlier periods that the table covers, latest first."""
-        count = HISTORY.get(self.period.unit) or max(8, min(LOOK_BACK, 400 * DAY // self.period.length))
-        earliest = max(self.timeline.extent.start, 0) // self.probe.step * self.probe.step
-        return [span for n in range(1, count + 1) if (span := self.period.back(n)).start >= earliest]
+    @property
+    def recent_slots(self) -> list[int]:
+        return sorted({slot for span in self.recent for slot in self.timeline.within(span)})
 
-    def _read_series(self) -> None:
-        metric, probe = self.metric, self.probe
-        extent, period = probe.extent(), read_period(self.case.period, metric.week_starts, metric.time_zone)
-        grain = 1 if period.whole_days else self._grain(period)
-        self.period = period = _snapped(period, grain, extent)
-        other = (
-            period.back(1)
-            if self.forecast
-            else baseline_of(period, self.case.baseline, metric.week_starts, metric.time_zone)
-        )
-        self.baseline = other = _snapped(other, grain, extent)
-        if other.start < period.end and period.start < other.end:
-            raise BadInput(f"The baseline {other.label} overlaps the period {period.label}.")
-        self.spans = [period] if self.forecast else [period, other]
-        self.grain = grain
-        probe.origin, probe.step = period.start, DAY if period.whole_days else _step(period, grain)
-        self.timeline = Timeline({}, period, other, extent, probe.step, public_holidays(metric.calendar))
-        first = min(self.timeline.start(-LOOK_BACK), *(span.start for span in (period, *self.history())))
-        self.shown = Span(min(first, other.start), max(period.end, other.end) + _AFTER * probe.step)
-        extra = arithmetic(metric.expected, probe.columns).sql if self.forecast else probe.quantity or "0"
-        largest = "COUNT(v)" if metric.measure == "distinct" else "MAX(ABS(v))"
-        for slot, rows, valued, value, per, quantity, most, early, late in probe.groups(
-            f"SELECT slot, COUNT(*), COUNT(v), {probe.sums}, SUM(q), {largest}, MIN(t), MAX(t) "
-            f"FROM {probe.rows([self.shown], {'q': extra})} GROUP BY slot"
-        ):
-            sizes = float(quantity or 0), float(most or 0), int(early), int(late)
-            self.timeline.slots[int(slot)] = Slot(rows, valued, sum_of(value, per), *sizes)
-        self.series_query = probe.log[-1]
-        near = {slot for span in self.recent for slot in self.timeline.within(span)}
-        rows_near = sum(self.timeline[slot].rows for slot in near)
-        if sum(slot.rows for slot in self.timeline.slots.values()) > _LARGE and rows_near < 15 * _LARGE:
-            probe.keep_near([*self.recent, Span(self.recent[-1].start, period.end)])
-
-    def _grain(self, period: Span) -> int:
-        """The distance between rows' times, where they keep to a beat such as one a minute."""
-        before = Span(period.start - max(7 * DAY, period.length), period.end + DAY)
-        found = self.probe.ask(
-            f"SELECT t FROM {self.probe.rows([before], filtered=False)} GROUP BY t ORDER BY t DESC LIMIT 500"
-        )
-        return math.gcd(*(int(a) - int(b) for (a,), (b,) in pairwise(found))) or 1
-
-    def _period_totals(self) -> list[Sum]:
-        found = self.probe.totals(self.spans)
-        extent = self.timeline.extent
-        covered = f"{self.metric.table.name} runs from {moment(extent.start)} to {moment(extent.end - 1)}"
-        for span, what in zip(self.spans, ("period", "baseline"), strict=True):
-            if span.start >= extent.end or span.end <= extent.start:
-                raise BadInput(f"The {what} {span.label} has no rows: {covered.replace(' 00:00:00', '')}.")
-        if not found[0][1] and not found[1][1]:
-            raise self._no_rows()
-        if self.timeline.slots and not any(slot.valued for slot in self.timeline.slots.values()):
-            raise BadInput(f"{self.metric.formula} has no value in any row: it is blank, or divides by zero.")
-        if self.metric.is_ratio and (
-            empty := [s.label for s, (total, _) in zip(self.spans, found, strict=True) if not total.per]
-        ):
-            raise BadInput(f"{self.metric.title} has no value in {empty[0]}: it has no rows, or divides by zero.")
-        return [total for total, _ in found]
-
-    def _forecast_totals(self) -> list[Sum]:
-        rows = self.probe.rows(self.spans, {"e": arithmetic(self.metric.expected, self.probe.columns).sql})
-        [(count, value, per, expected, blank, foregone, unplanned)] = self.probe.ask(
-            "SELECT COUNT(*), SUM(v), SUM(w), SUM(e), COUNT(CASE WHEN v IS NULL THEN e END), "
-            f"SUM(CASE WHEN v IS NULL THEN e END), COUNT(CASE WHEN e IS NULL THEN v END) FROM {rows}"
-        )
-        if not count:
-            raise self._no_rows()
-        if expected is None:
-            raise BadInput(f"The column {self.metric.expected} is blank in every row that was asked about.")
-        self.blank_actuals, self.unplanned = (blank, sum_of(foregone)), unplanned
-        return [sum_of(value, per), sum_of(expected, per)]
-
-    def _no_rows(self) -> BadInput:
-        from difflib import get_close_matches
-
-        when = f" in {' or '.join(span.label for span in self.spans)}" if self.spans else ""
-        message = f"No rows{when} have {' and '.join(c.text for c in self.probe.conditions) or 'a value'}."
-        for condition in self.probe.conditions:
-            name = quote(condition.column)
-            found = self.probe.ask(
-                f"SELECT {name} FROM {self.probe.table} GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 2000"
-            )
-            values = {text.casefold(): text for (value,) in found if (text := label(value))}
-            if condition.operator == "=" and (given := condition.values[0]) and given not in values.values():
-                close = [values[text] for text in get_close_matches(given.casefold(), values, 3)]
-                return BadInput(f"{message} {condition.column} has: {', '.join(close or list(values.values())[:8])}.")
-        return BadInput(message)
+    def _copy_recent_rows(self) -> None:
+        line = self.timeline
+        near = sum(line[slot].rows for slot in self.recent_slots)
+        if sum(slot.rows for slot in line.slots.values()) > _WORTH_COPYING and near < _FITS_IN_MEMORY:
+            self.probe.keep_near([*self.recent, Span(self.recent[-1].start, self.period.end)])
 
 
 def shown(amount: float, is_ratio: bool, currency: str | None, signed: bool = False) -> str:
-    sign = "+" if signed and amount > 0 else ""
-    if amount and abs(amount) < (100 if is_ratio else 0.1):
-        return f"{sign}{Decimal(f'{amount:.4g}'):f}" if abs(amount) > 1e-9 else "0"
-    return sign + show_money(Decimal(f"{amount:.2f}") + 0, None if is_ratio else currency)
+    table = Table(name="", columns={})
+    return Definition(table=table, measure="ratio" if is_ratio else "sum", currency=currency).show(
+        amount, signed=signed
+    )
 
 
 def percent(part: float, whole: float) -> str:
     return f"{abs(part / whole):.1%}" if whole else "from nothing"
 
 
-def _snapped(span: Span, grain: int, extent: Span) -> Span:
-    """A row stands for the interval that it opens, so a minute may be named by its first second."""
-    start, end = (edge + (extent.start - edge) % grain for edge in (span.start, span.end))
-    return span if span.whole_days or start == end else Span(start, end)
-
-
-def _step(period: Span, grain: int) -> int:
-    fitting = (period.length // n for n in range(12, 0, -1) if period.length % (n * grain) == 0)
-    return next((step for step in fitting if step >= 60), period.length)
+def up_or_down(change: float, baseline: float) -> str:
+    """Such as `14.3% up`."""
+    way = "up" if change >= 0 else "down"
+    return f"{percent(change, baseline)} {way}" if baseline else f"{way} from nothing"

@@ -11,11 +11,20 @@ from statistics import median
 from core.desks.metric.periods import DAY, Span, moment
 from core.desks.metric.probe import Sum
 from core.errors import BadInput
+from core.evidence.wording import listed
 
-LOOK_BACK = 56  # slots from which a usual one is learned: eight of each weekday
+_LOOK_BACK = 56  # slots from which a usual one is learned: eight of each weekday
+_HISTORY = {"week": 26, "month": 25, "quarter": 13, "year": 6}  # earlier periods that show what is usual
+_LEAST_HISTORY, _A_YEAR_OR_SO = 8, 400 * DAY  # for periods of other lengths
+_ENOUGH_WEEKS = 5  # to set a day beside the same weekday only
+_AFTER = 16  # slots after the periods, which show when a closure ended
 _USUALLY = 0.75
-_RANDOM_STEP = 0.3  # rows that arrive independently give 0.67
 _MANY_ROWS = 5  # with fewer, a slot can be empty by chance
+_A_MONTH, _AN_HOUR = 27, 3600  # in days, and in seconds
+_PANEL_SLOTS, _PANEL_SHARE = 3, 0.8  # so many slots, and so many of them with the very same number of rows
+_ENOUGH_STEPS = 4
+_MOST_NAMED = 4
+_MAD_TO_DEVIATION = 1.4826  # for normal noise
 
 
 @dataclass(frozen=True)
@@ -24,18 +33,19 @@ class Slot:
     valued: int = 0  # rows whose value is not blank
     total: Sum = field(default_factory=Sum)
     quantity: float = 0
+    forecast: float = 0
     largest: float = 0  # row, whatever its sign
-    first: int = 0
+    first: int = 0  # row's time
     last: int = 0
 
 
-EMPTY = Slot()
+_EMPTY = Slot()
 
 
 def spread(values: Sequence[float]) -> float:
     """A standard deviation that a few wild values do not move."""
     middle = median(values)
-    return 1.4826 * median(abs(value - middle) for value in values)
+    return _MAD_TO_DEVIATION * median(abs(value - middle) for value in values)
 
 
 @cache
@@ -56,20 +66,41 @@ def public_holidays(calendar: str) -> Mapping[date, str]:
 
 @dataclass
 class Timeline:
-    slots: dict[int, Slot]  # by their distance from the period's first
     period: Span
     baseline: Span
     extent: Span  # of the whole table
-    step: int
+    step: int  # a slot's length
+    grain: int  # the distance between rows' times, where they keep to a beat
     holidays: Mapping[date, str]
+    slots: dict[int, Slot] = field(default_factory=dict)  # by their distance from the period's first
     _peers: dict[int, list[int]] = field(default_factory=dict)
 
     def __getitem__(self, slot: int) -> Slot:
-        return self.slots.get(slot, EMPTY)
+        return self.slots.get(slot, _EMPTY)
 
     @property
     def daily(self) -> bool:
         return self.step == DAY and self.period.whole_days
+
+    @cached_property
+    def history(self) -> list[Span]:
+        """The earlier periods that the table covers, latest first."""
+        fitting = max(_LEAST_HISTORY, min(_LOOK_BACK, _A_YEAR_OR_SO // self.period.length))
+        earliest = max(self.extent.start, 0) // self.step * self.step
+        earlier = map(self.period.back, range(1, _HISTORY.get(self.period.unit, fitting) + 1))
+        return [span for span in earlier if span.start >= earliest]
+
+    @property
+    def lag(self) -> int:
+        """The distance between periods that are alike: a day is set beside the same weekday."""
+        is_a_day = self.period.length == DAY and self.period.whole_days
+        return 7 if is_a_day and len(self.history) >= 7 * _ENOUGH_WEEKS else 1
+
+    @property
+    def window(self) -> Span:
+        """All that `slots` covers."""
+        first = min(self.start(-_LOOK_BACK), *(span.start for span in (self.baseline, *self.history)))
+        return Span(first, max(self.period.end, self.baseline.end) + _AFTER * self.step)
 
     def start(self, slot: int) -> int:
         return self.period.start + slot * self.step
@@ -95,13 +126,11 @@ class Timeline:
         return f"{at:%A} {at:%Y-%m-%d}" if self.daily else at.isoformat(" ")
 
     def names(self, slots: Sequence[int]) -> str:
-        if len(slots) > 4 or (len(slots) > 2 and slots[-1] - slots[0] == len(slots) - 1):
-            return (
-                f"{len(slots)} {'days' if self.daily else 'intervals'} from "
-                f"{self.name(slots[0])} to {self.name(slots[-1])}"
-            )
-        *others, last = map(self.name, slots)
-        return f"{', '.join(others)} and {last}" if others else last
+        unbroken = len(slots) > 2 and slots[-1] - slots[0] == len(slots) - 1
+        if unbroken or len(slots) > _MOST_NAMED:
+            unit = "days" if self.daily else "intervals"
+            return f"{len(slots)} {unit} from {self.name(slots[0])} to {self.name(slots[-1])}"
+        return listed([self.name(slot) for slot in slots])
 
     def holiday(self, slot: int) -> str | None:
         return self.holidays.get(self.day(slot)) if self.daily else None
@@ -113,18 +142,18 @@ class Timeline:
     def coarse(self) -> bool:
         """Whether each row stands for a month or more, so that days mean nothing."""
         days = sorted(self.slots)
-        return self.daily and len(days) > 1 and median(b - a for a, b in pairwise(days)) >= 27
+        return self.daily and len(days) > 1 and median(b - a for a, b in pairwise(days)) >= _A_MONTH
 
     @cached_property
     def timed(self) -> bool:
         """Whether rows carry a time of day of their own."""
-        return self.daily and any(slot.last - slot.first > 3600 for slot in self.slots.values())
+        return self.daily and any(slot.last - slot.first > _AN_HOUR for slot in self.slots.values())
 
     @cached_property
     def reference(self) -> list[int]:
         """Ordinary slots before the period, and those of the baseline."""
         known = range(self.slot_at(self.extent.start), self.slot_at(self.extent.end - 1) + 1)
-        wanted = sorted({*range(-LOOK_BACK, 0), *self.within(self.baseline)})
+        wanted = sorted({*range(-_LOOK_BACK, 0), *self.within(self.baseline)})
         first = min(self.slots, default=0)  # a segment may be younger than its table
         return [slot for slot in wanted if slot in known and slot >= first and not self.holiday(slot)]
 
@@ -145,6 +174,7 @@ class Timeline:
         return not self.coarse and bool(peers) and sum(map(self.is_open, peers)) >= _USUALLY * len(peers)
 
     def is_open(self, slot: int) -> bool:
+        """Rows of nothing but zeros say that there was no business. A blank says nothing."""
         return bool(self[slot].largest or self[slot].total.per or self[slot].valued < self[slot].rows)
 
     def is_missing(self, slot: int) -> bool:
@@ -158,21 +188,15 @@ class Timeline:
     def panel(self) -> bool:
         """Whether every slot has the same rows, as a table of daily totals does."""
         counts = Counter(self[slot].rows for slot in self.reference if self[slot].rows)
-        return counts.total() >= 3 and counts.most_common(1)[0][1] >= 0.8 * counts.total()
+        return counts.total() >= _PANEL_SLOTS and max(counts.values()) >= _PANEL_SHARE * counts.total()
 
     def weekly_steps(self) -> list[tuple[Slot, Slot]]:
         """Ordinary days, each with the same day a week before. With one week's history, the period's own."""
         for slots in (self.reference, self.within(self.period)):
             pairs = [(self[slot], self[slot - 7]) for slot in slots if self[slot].rows and self[slot - 7].rows]
-            if self.daily and len(pairs) >= 4:
+            if self.daily and len(pairs) >= _ENOUGH_STEPS:
                 return pairs
         return []
-
-    @cached_property
-    def by_chance(self) -> bool:
-        """Whether rows arrive at random, as orders or tickets do, so that their number alone makes noise."""
-        steps = [abs(a.rows - b.rows) / (a.rows + b.rows) ** 0.5 for a, b in self.weekly_steps()]
-        return not self.panel and median(steps or [0]) >= _RANDOM_STEP
 
     def usual_rows(self, slot: int) -> float:
         return median([self[s].rows for s in self.peers(slot) if self[s].rows] or [0])
@@ -187,9 +211,8 @@ class Timeline:
 
     @cached_property
     def _level(self) -> float:
-        ratios = [
-            (self[slot].total.per / usual.per if usual.per else self[slot].total.value / usual.value)
-            for slot in self.within(self.baseline)
-            if self.is_open(slot) and not self.holiday(slot) and ((usual := self._typical(slot)).per or usual.value)
-        ]
+        """The baseline's level against that of all the reference slots."""
+        ordinary = [slot for slot in self.within(self.baseline) if self.is_open(slot) and not self.holiday(slot)]
+        pairs = [(self[slot].total, self._typical(slot)) for slot in ordinary]
+        ratios = [(own.per if usual.per else own.value) / usual.bulk for own, usual in pairs if usual.bulk]
         return median(ratios) if ratios else 1

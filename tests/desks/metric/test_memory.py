@@ -85,7 +85,7 @@ def test_a_retired_belief_no_longer_orders_the_checks_and_a_pinned_one_does(me, 
     [belief] = api.answer(me, case).beliefs
     api.review(me, belief, api.Verdict("retired", "A new depot"))
     report = api.answer(me, case)
-    assert not skipped(report) and "set_aside" in codes(report)
+    assert not skipped(report) and "belief_set_aside" in codes(report)
 
     rule = api.Upload("rules.txt", b"Check stock-outs first for weekly drops in sales.")
     api.import_file(me, "rules", rule, api.ReadOptions(desk="metric"))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from core.desks.metric.checks import calendar, events, outliers, partial, pipeline, pricing, stock, variation
 from core.desks.metric.checks.segments import check as check_segments
-from core.desks.metric.study import Result, Study
+from core.desks.metric.results import Result
+from core.desks.metric.study import Study
 
 
 @dataclass(frozen=True)

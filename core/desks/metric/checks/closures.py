@@ -1,10 +1,12 @@
 """Which empty days the calendar accounts for. The pipeline check and the calendar check both go by this."""
 
+from core.desks.metric.expressions import none_of
 from core.desks.metric.probe import Sum
 from core.desks.metric.study import Study
 from core.desks.metric.timeline import Timeline
 
 _LONGEST = 16  # days of one closure around public holidays
+_SATURDAY = 5
 
 
 def closed_for(line: Timeline, slot: int) -> str | None:
@@ -23,11 +25,12 @@ def closed_for(line: Timeline, slot: int) -> str | None:
         return None
     nearest = min(holidays, key=lambda day: abs(day - slot))
     between = range(min(slot, nearest) + 1, max(slot, nearest))
-    weekend = all(line.day(day).weekday() >= 5 for day in (slot, *between))
     beyond = slot + (1 if slot > nearest else -1)
-    eve = last - first >= 7 and len(holidays) > 1
-    bridge = not between and (eve or not (line.is_open(beyond) or line.trades(beyond)))
-    return line.holiday(nearest) if holidays[0] < slot < holidays[-1] or weekend or bridge else None
+    between_holidays = holidays[0] < slot < holidays[-1]
+    long_weekend = all(line.day(day).weekday() >= _SATURDAY for day in (slot, *between))
+    shutdown = last - first >= 7 and len(holidays) > 1  # as from Christmas Eve to the New Year
+    bridge = not between and (shutdown or not (line.is_open(beyond) or line.trades(beyond)))
+    return line.holiday(nearest) if between_holidays or long_weekend or bridge else None
 
 
 def lost(study: Study, side: int, slots: list[int], among: str = "TRUE") -> Sum:
@@ -39,6 +42,5 @@ def lost(study: Study, side: int, slots: list[int], among: str = "TRUE") -> Sum:
     other = study.spans[1 - side]
     shift = other.start - study.spans[side].start
     during = " OR ".join(study.probe.clock.within(line.span(slot).moved(shift)) for slot in slots)
-    without = f"NOT COALESCE(({during}) AND ({among}), FALSE)"
-    [(rest, _)] = study.probe.totals([other], also=without)
+    [(rest, _)] = study.probe.totals([other], also=none_of([f"({during}) AND ({among})"]))
     return study.compared[1 - side] - rest

@@ -1,40 +1,51 @@
-"""Both periods, grouped by several columns at once, and what those groups show of noise."""
+"""Both periods grouped by several columns at once, and the search of those groups for segments."""
 
-import math
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from core.desks.metric.expressions import arithmetic, label
-from core.desks.metric.localise import Leaves
-from core.desks.metric.probe import aliased, listed
-from core.desks.metric.study import Study
-from core.desks.metric.timeline import spread
+from core.desks.metric.expressions import label
+from core.desks.metric.localise import Leaves, Replicates, localise
+from core.desks.metric.periods import Span
+from core.desks.metric.probe import Sum, aliased, commas, sum_of
+from core.desks.metric.results import Searched
+from core.desks.metric.study import BASELINE, SIDES, Study
 
-_ENOUGH, _MATCHED = 8, 0.8  # leaves that both periods hold, and their share of the baseline
-_A_GROUP = 4  # leaves
-_SMALL_SAMPLE = 2  # the least of several spreads of few leaves is too small
+_FEW_LEAVES = 24  # once a few segments are taken from so many, too few are left to show the noise
+_LEAST_DAYS = 4
+_EARLIER_PERIODS = 6
+Cells = dict[tuple[str | None, ...], Sum]
+
+
+def searched(study: Study) -> Searched:
+    """By the metric's dimensions, and only once."""
+    if study.known.searched is None:
+        asked = len(study.probe.log)
+        leaves = leaves_of(study, study.metric.by)
+        replicates = _replicates(study) if 1 < len(leaves.current) <= _FEW_LEAVES else None
+        study.known.searched = Searched(leaves, localise(leaves, replicates=replicates), study.probe.log[asked:])
+    return study.known.searched
 
 
 def leaves_of(study: Study, names: Sequence[str]) -> Leaves:
     probe, columns = study.probe, aliased(names)
     if study.forecast:
-        rows = probe.rows(study.spans, columns | {"e": arithmetic(study.metric.expected, probe.columns).sql})
+        rows = probe.rows(study.spans, columns | {"e": probe.expected})
         sums = ["SUM(v)", "SUM(e)", "SUM(w)", "SUM(w)"]
     else:
         rows = probe.rows(study.spans, columns)
-        sums = [f"SUM(CASE WHEN side = {side} THEN {part} END)" for part in "vw" for side in (0, 1)]
+        sums = [f"SUM(CASE WHEN side = {side} THEN {part} END)" for part in "vw" for side in SIDES]
     if study.metric.measure == "distinct":  # one who is in three leaves counts a third in each, so that they add up
         share = "CAST(1 AS DOUBLE) / COUNT(*) OVER (PARTITION BY side, v) AS share"
-        pairs = (
-            f"SELECT {listed('side', share, columns)} FROM {rows} WHERE v IS NOT NULL GROUP BY "
-            f"{listed('side, v', columns)}"
-        )
-        rows = f"(SELECT {listed('side, share AS v', columns)} FROM ({pairs}) AS p) AS e"
+        seen = f"FROM {rows} WHERE v IS NOT NULL GROUP BY {commas('side, v', columns)}"
+        pairs = f"SELECT {commas('side', share, columns)} {seen}"
+        rows = f"(SELECT {commas('side, share AS v', columns)} FROM ({pairs}) AS p) AS e"
     sums = sums if study.metric.is_ratio else sums[:2]
     live = " OR ".join(f"{part} <> 0" for part in sums)
-    found = probe.groups(f"SELECT {listed(sums, columns)} FROM {rows} GROUP BY {listed(columns)} HAVING {live}")
+    found = probe.groups(f"SELECT {commas(sums, columns)} FROM {rows} GROUP BY {commas(columns)} HAVING {live}")
     table = list(zip(*found, strict=True)) or [()] * (len(sums) + len(names))
     arrays = [np.nan_to_num(np.array(column, dtype=float)) for column in table[: len(sums)]]
     return Leaves(list(names), [_labels(column) for column in table[len(sums) :]], *arrays)
@@ -55,22 +66,39 @@ def _labels(column: Sequence[Any]) -> list[str | None]:
     return list(map(known.get, column))
 
 
-def noise_of(leaves: Leaves) -> float | None:
-    """The deviation that the total's relative change would have from its leaves' own noise, if they can show it."""
-    now, before = np.abs(leaves.current), np.abs(leaves.baseline)
-    both = (now > 0) & (before > 0)
-    if both.sum() < _ENOUGH or before[both].sum() < _MATCHED * before.sum():
+def _replicates(study: Study) -> Replicates | None:
+    """Comparisons that the change in question plays no part in: the baseline's days in turn, else earlier periods."""
+    if study.forecast:
         return None
-    moves, weights = np.log(now[both] / before[both]), np.sqrt(before[both] / before.sum())
-    if leaves.current_per is not None and leaves.baseline_per is not None:
-        pers = np.abs(leaves.current_per[both]), np.abs(leaves.baseline_per[both])
-        if not np.all(pers):
-            return None
-        moves -= np.log(pers[0] / pers[1])
-    spreads = [spread(((moves - np.median(moves)) * weights).tolist())]
-    for values in leaves.values:  # a dimension whose values really moved apart must not pass for noise
-        groups = np.unique(np.array(values, str)[both], return_inverse=True)[1]
-        counts = np.bincount(groups)
-        if counts.min() >= _A_GROUP:
-            spreads.append(spread(((moves - (np.bincount(groups, moves) / counts)[groups]) * weights).tolist()))
-    return min(spreads) * (1 + _SMALL_SAMPLE / math.sqrt(both.sum()))
+    line = study.timeline
+    days = [slot for slot in study.slots(BASELINE) if line[slot].rows]
+    if line.daily and len(days) >= _LEAST_DAYS and study.metric.measure != "distinct":
+        # Each is set beside the same weekday where the table has one, since a segment may keep a week of its own.
+        before = study.spans[BASELINE].moved(-7 * line.step)
+        cells = _cells(study, [study.spans[BASELINE], before], "slot")
+        pairs = [(day, day - 7) for day in days if day - 7 in cells]
+        pairs = pairs if len(pairs) >= _LEAST_DAYS else list(pairwise(days))
+        return Replicates([_paired(study, cells[a], cells[b]) for a, b in pairs], parts=len(days))
+    lag = line.lag
+    if spans := line.history[lag - 1 :: lag][:_EARLIER_PERIODS]:
+        cells = _cells(study, spans, "side")
+        return Replicates([_paired(study, cells[a], cells[b]) for a, b in pairwise(sorted(cells))])
+    return None
+
+
+def _cells(study: Study, spans: Sequence[Span], by: str) -> dict[int, Cells]:
+    probe, columns = study.probe, aliased(study.metric.by)
+    cells: dict[int, Cells] = defaultdict(dict)
+    for place, value, per, *key in probe.groups(
+        f"SELECT {commas(by, probe.sums, columns)} FROM {probe.rows(spans, columns)} GROUP BY {commas(by, columns)}"
+    ):
+        cells[int(place)][tuple(map(label, key))] = sum_of(value, per)
+    return cells
+
+
+def _paired(study: Study, current: Cells, baseline: Cells) -> Leaves:
+    keys = sorted(current.keys() | baseline.keys(), key=str)
+    sides = [[cells.get(key, Sum()) for key in keys] for cells in (current, baseline)]
+    values = [np.array([total.value for total in side]) for side in sides]
+    pers = [np.array([total.per for total in side]) for side in sides] if study.metric.is_ratio else []
+    return Leaves(study.metric.by, list(zip(*keys, strict=True)), *values, *pers)

@@ -4,22 +4,29 @@ Records are ranked inside the engine. From a warehouse come a few figures of tha
 that stand apart: by day, and by their key.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from core.desks.metric.case import COUNTS
 from core.desks.metric.expressions import label, segment_text
-from core.desks.metric.periods import moment
-from core.desks.metric.probe import Sum, aliased, listed, sum_of
-from core.desks.metric.study import Outliers, Result, Study, needs
+from core.desks.metric.periods import Span, moment_text
+from core.desks.metric.probe import Sum, aliased, commas, sum_of
+from core.desks.metric.results import Outliers, Result, needs
+from core.desks.metric.rows import rounded
+from core.desks.metric.study import BASELINE, PERIOD, SIDES, Study
+from core.evidence.wording import capital, joined
 
 _TOP, _ORDINARY = 26, 5  # of each period's largest records: how many make the tail, and how many may stand apart
-_LEAST_TIMES, _MOST_TIMES = 2.5, 15
+_LEAST_TIMES, _MOST_TIMES = 2.5, 15  # the largest ordinary record, for a short tail and for a long one
+_ENOUGH_RECORDS = 6
+_TOLD = 3
 
 
 @dataclass(frozen=True)
 class _Tail:
     count: int
     largest: float  # with its sign
-    ordinary: float
+    ordinary: float  # the size of the largest that is taken for ordinary
     least: float
 
 
@@ -43,26 +50,32 @@ class _Named:
 
 
 def check(study: Study) -> Result:
-    if study.forecast or study.metric.measure in ("count", "distinct"):
+    if study.forecast or study.metric.measure in COUNTS:
         return needs("a sum, mean or ratio of rows' values, and an earlier period as the baseline")
     if study.metric.measure == "ratio" and not study.timeline.daily and "record" not in study.metric.roles:
         return needs("a column that names each record (--role record=COL), since these rows are already sums")
     tails = _tails(study)
-    if sum(tail.count for tail in tails) < 6:
-        return needs("at least six records in the two periods")
-    bar, top = _bar(tails, study.timeline.panel), max((tail.largest for tail in tails), key=abs)
+    if sum(tail.count for tail in tails) < _ENOUGH_RECORDS:
+        return needs(f"at least {_ENOUGH_RECORDS} records in the two periods")
+    bar = _bar(tails, study.timeline.panel)
+    top = max((tail.largest for tail in tails), key=abs)
     days = _days(study, bar) if abs(top) > bar else []
     if not days:
         return Result("ruled_out", f"No record stands apart from the rest. The largest is {study.show(top)}.", 0)
     records = sorted(_named(study, bar, days), key=lambda record: (-abs(record.value), -record.value, record.name))
-    study.outliers = Outliers(min(day.least for day in days), [r.key for r in records if r.key is not None])
-    size = study.effect(*(sum((_excess(study, d) for d in days if d.side == side), Sum()) * -1 for side in (0, 1)))
-    stories = [f"{r.name} is {study.show(r.value)}{' in the baseline' if r.side else ''}" for r in records]
-    text = f"{'; '.join(stories[:3])}. Here, a record stands apart above {study.show(bar)}."
-    if (count := sum(day.count for day in days)) > 1:
-        text += f" Together, {count} such records make {study.show(size, signed=True)}."
-    listing = [{"record": r.name, "value": round(r.value, 6), "in_baseline": bool(r.side)} for r in records]
-    return study.cause(size, text[0].upper() + text[1:], records=listing)
+    study.known.outliers = Outliers(min(day.least for day in days), [r.key for r in records if r.key is not None])
+    excess = [sum((_excess(study, day) for day in days if day.side == side), Sum()) for side in SIDES]
+    size = study.effect(excess[PERIOD] * -1, excess[BASELINE] * -1)
+    told = "; ".join(_story(study, record) for record in records[:_TOLD])
+    count = sum(day.count for day in days)
+    together = f"Together, {count} such records make {study.signed(size)}." if count > 1 else ""
+    text = joined(f"{capital(told)}.", f"Here, a record stands apart above {study.show(bar)}.", together)
+    listing = [{"record": r.name, "value": rounded(r.value), "in_baseline": r.side == BASELINE} for r in records]
+    return study.cause(size, text, records=listing)
+
+
+def _story(study: Study, record: _Named) -> str:
+    return joined(f"{record.name} is {study.show(record.value)}", "in the baseline" if record.side == BASELINE else "")
 
 
 def _identity(study: Study) -> list[str]:
@@ -70,9 +83,9 @@ def _identity(study: Study) -> list[str]:
     return [record] if record else list(study.metric.by)
 
 
-def _records(study: Study, sides: slice) -> str:
+def _records(study: Study, spans: Sequence[Span]) -> str:
     probe, columns = study.probe, aliased(_identity(study))
-    rows = probe.rows(study.spans[sides], columns, also=f"{probe.value} IS NOT NULL")
+    rows = probe.rows(spans, columns, also=f"{probe.value} IS NOT NULL")
     if "record" not in study.metric.roles:
         return rows
     grouped = "side, d0, CASE WHEN d0 IS NULL THEN t END, CASE WHEN d0 IS NULL THEN v END"  # no id: its own record
@@ -82,15 +95,15 @@ def _records(study: Study, sides: slice) -> str:
 
 def _tails(study: Study) -> list[_Tail]:
     def tail(side: int) -> str:
-        top = f"SELECT v FROM {_records(study, slice(side, side + 1))} ORDER BY ABS(v) DESC LIMIT {_TOP}"
+        top = f"SELECT v FROM {_records(study, [study.spans[side]])} ORDER BY ABS(v) DESC LIMIT {_TOP}"
         ranked = f"SELECT v, ROW_NUMBER() OVER (ORDER BY ABS(v) DESC) AS n, COUNT(*) OVER () AS m FROM ({top}) AS p"
-        ordinary = f"n > {_ORDINARY} OR n = m OR (m > 3 AND 4 * n > m)"
+        ordinary = f"n > {_ORDINARY} OR n = m OR (m > 3 AND 4 * n > m)"  # of few, all but the top quarter
         figures = f"COUNT(*), MAX(v), MIN(v), MAX(CASE WHEN {ordinary} THEN ABS(v) END), MIN(ABS(v))"
         return f"SELECT {figures} FROM ({ranked}) AS q"
 
     return [
         _Tail(count, float(max(most, lowest, key=abs)), float(ordinary), float(least))
-        for count, most, lowest, ordinary, least in study.probe.ask(f"{tail(0)} UNION ALL {tail(1)}")
+        for count, most, lowest, ordinary, least in study.probe.ask(f"{tail(PERIOD)} UNION ALL {tail(BASELINE)}")
         if count
     ]
 
@@ -104,17 +117,18 @@ def _bar(tails: list[_Tail], panel: bool) -> float:
 
 
 def _apart(study: Study, bar: float) -> str:
-    line, columns, fault = study.timeline, aliased(_identity(study)), study.results["data_gap"]
-    alike = f"OVER (PARTITION BY {listed(columns)})" if columns else "OVER ()"
+    """The records above the bar, as a FROM clause."""
+    line, columns = study.timeline, aliased(_identity(study))
+    alike = f"OVER (PARTITION BY {commas(columns)})" if columns else "OVER ()"
     large = (
-        f"SELECT {listed('side, slot, t, v, w', columns)}, MAX(side) {alike} - MIN(side) {alike} AS recurs "
-        f"FROM {_records(study, slice(2))} WHERE ABS(v) > {bar!r}"
+        f"SELECT {commas('side, slot, t, v, w', columns)}, MAX(side) {alike} - MIN(side) {alike} AS recurs "
+        f"FROM {_records(study, study.spans)} WHERE ABS(v) > {bar!r}"
     )
     tests = []
     if line.panel or line.coarse:  # a store that is the largest in both periods is a segment, and no stray record
         tests.append("recurs = 0")
-    if line.panel and study.unsound and fault.counts and "double_load" in fault.data["faults"]:  # already counted
-        tests.append(f"slot NOT IN ({', '.join(map(str, sorted(study.unsound)))})")
+    if line.panel and study.known.unsound and study.known.has_double_load:  # already counted
+        tests.append(f"slot NOT IN ({', '.join(map(str, sorted(study.known.unsound)))})")
     return f"({large}) AS a WHERE {' AND '.join(tests) or 'TRUE'}"
 
 
@@ -138,10 +152,11 @@ def _named(study: Study, bar: float, days: list[_Day]) -> list[_Named]:
         return [_Named(side, f"{record} {key or '(blank)'}", value, key) for side, value, key in sums]
     named = []
     for side, at, value, *rest in study.probe.ask(
-        f"SELECT {listed('side, t, v', aliased(identity))} FROM {_apart(study, bar)}"
+        f"SELECT {commas('side, t, v', aliased(identity))} FROM {_apart(study, bar)}"
     ):
         where = dict(zip(identity, map(label, rest), strict=True))
-        when, key = moment(int(at)).isoformat(" ").removesuffix(" 00:00:00"), where[record] if record else None
+        when = moment_text(int(at))
+        key = where[record] if record else None
         row = f"one row of {when}" + (f" ({segment_text(where)})" if where else "")
         named.append(_Named(side, row if key is None else f"{record} {key} of {when}", float(value), key))
     return named

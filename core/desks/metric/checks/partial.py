@@ -3,10 +3,15 @@
 from statistics import median
 
 from core.desks.metric.periods import DAY, Span, moment
-from core.desks.metric.study import Result, Study, needs, percent
+from core.desks.metric.results import Result, needs
+from core.desks.metric.study import Study, up_or_down
+from core.desks.metric.timeline import Timeline
 
 _SLACK = 1800  # seconds by which a whole day may end before its peers did
 _PAUSES = 5  # or this many usual pauses between rows, where rows are few
+_BUSY = 10  # rows a day; with fewer, the last one says nothing of when the day ended
+_EARLY_CLOSINGS = 0.2  # of the peers, which may themselves have been short days
+_NEARLY_OVER = 0.1  # of a slot
 
 
 def check(study: Study) -> Result:
@@ -16,6 +21,7 @@ def check(study: Study) -> Result:
     if line.coarse or not (line.daily or period.length == baseline.length):
         return needs("rows by day or finer, and periods of a like length")
     starts, ends = _coverage(study)
+    # Both count seconds from a period's start: what the table lacks at the head, and where it ends.
     head = max([starts - span.start for span in study.spans if _has_business(study, span.start, starts, span)] or [0])
     tails = [ends - span.start for span in study.spans if _has_business(study, ends, span.end, span)]
     if not head and not tails:
@@ -23,24 +29,24 @@ def check(study: Study) -> Result:
     cut = [Span(s.start + head, min([s.end, *(s.start + tail for tail in tails)])) for s in study.spans]
     if any(span.length <= 0 for span in cut):
         return Result("confirmed", "The table covers no like parts of the two periods.", study.change, counts=True)
-    current, before = totals = [total for total, _ in study.probe.totals(cut)]
-    like = study.level(current) - study.level(before)
-    size = study.change - like
-    edges = [f"starts on {_named(study, line.extent.start)}"] * bool(head)
-    edges += [f"ends on {_named(study, line.extent.end - 1)}"] * bool(tails)
+    totals = [total for total, _ in study.probe.totals(cut)]
+    if study.metric.is_ratio and not all(total.per for total in totals):
+        return Result("ruled_out", "The table covers only part of the periods, and too little to compare.")
+    current, before = map(study.level, totals)
+    size = study.change - (current - before)
+    edges = [f"starts on {_named(study, line.extent.start)}"] if head else []
+    if tails:
+        edges.append(f"ends on {_named(study, line.extent.end - 1)}")
     text = (
         f"The table {' and '.join(edges)}, within the periods compared. At the same cut-off it is "
-        f"{percent(like, study.level(before))} {'up' if like >= 0 else 'down'}: {study.show(study.level(current))} "
-        f"against {study.show(study.level(before))}."
+        f"{up_or_down(current - before, before)}: {study.show(current)} against {study.show(before)}."
     )
-    matters = study.fault_matters(size)
-    if study.metric.is_ratio and not (current.per and before.per):
-        return Result("ruled_out", "The table covers only part of the periods, and too little to compare.")
+    matters = study.fault_matters(size)  # to the whole change, so it is asked before the periods are cut
     study.spans, study.compared = cut, totals
-    data = {"current": study.level(current), "baseline": study.level(before), "change": like}
+    details = {"current": current, "baseline": before, "change": current - before}
     if not matters:
-        return Result("ruled_out", f"{text} That changes little.", size, counts=bool(size), data=data)
-    return Result("confirmed", text, size, counts=True, data=data)
+        return Result("ruled_out", f"{text} That changes little.", size, counts=bool(size), details=details)
+    return Result("confirmed", text, size, counts=True, details=details)
 
 
 def _coverage(study: Study) -> tuple[int, int]:
@@ -48,20 +54,23 @@ def _coverage(study: Study) -> tuple[int, int]:
     line = study.timeline
     first, last = line.extent.start, line.extent.end - 1
     if not line.daily:
-        return first - (first - line.period.start) % line.step, _last_whole(study, last)
+        return first - (first - line.period.start) % line.step, _last_whole(line, last)
+    return first - first % DAY, last + 1 if _stops_early(line, last) else last - last % DAY + DAY
+
+
+def _stops_early(line: Timeline, last: int) -> bool:
     slot = line.slot_at(last)
-    closings = sorted(line[peer].last % DAY for peer in line.peers(slot) if line[peer].rows)
-    busy = line.usual_rows(slot) >= 10
-    pauses = [(line[peer].last - line[peer].first) / line[peer].rows for peer in line.peers(slot) if line[peer].rows]
-    slack = max(_SLACK, _PAUSES * median(pauses or [0]) * (not line.panel))
-    early = line.timed and busy and closings and last % DAY < closings[len(closings) // 5] - slack
-    return first - first % DAY, last + 1 if early else last - last % DAY + DAY
+    peers = [line[peer] for peer in line.peers(slot) if line[peer].rows]
+    if not (line.timed and peers and line.usual_rows(slot) >= _BUSY):
+        return False
+    closings = sorted(peer.last % DAY for peer in peers)
+    pause = 0 if line.panel else median((peer.last - peer.first) / peer.rows for peer in peers)
+    return last % DAY < closings[int(_EARLY_CLOSINGS * len(closings))] - max(_SLACK, _PAUSES * pause)
 
 
-def _last_whole(study: Study, last: int) -> int:
-    line = study.timeline
+def _last_whole(line: Timeline, last: int) -> int:
     slot_end = line.start(line.slot_at(last) + 1)
-    return slot_end if slot_end - last <= max(study.grain, line.step // 10) else last + study.grain
+    return slot_end if slot_end - last <= max(line.grain, _NEARLY_OVER * line.step) else last + line.grain
 
 
 def _has_business(study: Study, start: int, end: int, span: Span) -> bool:

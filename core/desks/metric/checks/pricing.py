@@ -4,15 +4,20 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
+from typing import NamedTuple
 
-from core.desks.metric.expressions import equal_to, label
+from core.desks.metric.expressions import equal_to, label, none_of
 from core.desks.metric.links import list_prices
-from core.desks.metric.probe import aliased, listed
-from core.desks.metric.study import Result, Study, needs
+from core.desks.metric.probe import aliased, commas
+from core.desks.metric.results import Result, needs
+from core.desks.metric.study import BASELINE, PERIOD, Study
+from core.evidence.wording import joined
 
 _BY_CHANCE = 5  # standard errors; more than usual, since the rows of one order are not independent
 _ENOUGH_ROWS = 5
 _ON_COMMON_UNITS = 0.3  # of the price effect
+_LEADS = 0.25  # of the price effect; an item that makes so much is named
+_JUST_UNDER = 1 - 1e-9  # an engine may work out the same value a little differently
 
 
 @dataclass
@@ -37,6 +42,16 @@ class Sold:
         return max(0, self.squares / self.quantity - self.price**2)
 
 
+class _Pair(NamedTuple):
+    item: str | None
+    now: Sold
+    before: Sold
+
+    @property
+    def effect(self) -> float:
+        return (self.now.price - self.before.price) * self.now.quantity
+
+
 Cells = dict[tuple[str | None, ...], Sold]  # the first of a key is the item, where there is one
 
 
@@ -55,35 +70,42 @@ def check(study: Study) -> Result:
         return needs("units sold in both periods")
 
     matched = _matched(now, before, by_item="item" in metric.roles)
-    effects: dict[str | None, tuple[float, float]] = defaultdict(lambda: (0, 0))  # and the worth at the old price
-    for item, sold, old in matched:
-        effect, worth = effects[item]
-        effects[item] = effect + (sold.price - old.price) * sold.quantity, worth + old.price * sold.quantity
-    price = round(sum(effect for effect, _ in effects.values()), 6)
-    volume = (units[0] - units[1]) * sum(sold.value for sold in before.values()) / units[1]
+    price = round(sum(pair.effect for pair in matched), 6)
+    volume = (units[PERIOD] - units[BASELINE]) * sum(sold.value for sold in before.values()) / units[BASELINE]
     mix = study.compared_change - price - volume
-    text = f"Price {study.show(price, True)}, volume {study.show(volume, True)} and mix {study.show(mix, True)}."
-    data = {"price": price, "volume": volume, "mix": mix}
-    item, (effect, was) = max(effects.items(), key=lambda pair: pair[1][0] * price, default=(None, (0, 0)))
-    if "item" in metric.roles and was and study.is_material(price) and abs(effect) >= abs(price) / 4:
-        text += f" The price of {item} moved by {effect / was:+.1%}, which is {study.show(effect, True)}."
-    elif "item" not in metric.roles:
-        text += " No column names the item, so a shift between items would pass for price."
+    parts = f"Price {study.signed(price)}, volume {study.signed(volume)} and mix {study.signed(mix)}."
+    text = joined(parts, _leading_item(study, matched, price))
+    details = {"price": price, "volume": volume, "mix": mix}
     if study.is_material(price) and not _is_real(matched, price):
-        return Result("ruled_out", f"{text} Prices vary that much from order to order.", price, data=data)
-    return study.cause(price, text, **data)
+        return Result("ruled_out", f"{text} Prices vary that much from order to order.", price, details=details)
+    return study.cause(price, text, **details)
 
 
-def _matched(now: Cells, before: Cells, by_item: bool) -> list[tuple[str | None, Sold, Sold]]:
-    """Each cell's item, with its sales now and before. A new cell of an old item is set beside the whole item."""
+def _leading_item(study: Study, matched: list[_Pair], price: float) -> str:
+    if "item" not in study.metric.roles:
+        return "No column names the item, so a shift between items would pass for price."
+    if not study.is_material(price):
+        return ""
+    effects: dict[str | None, float] = defaultdict(float)
+    for pair in matched:
+        effects[pair.item] += pair.effect
+    item = max(effects, key=lambda item: effects[item] * price)
+    at_old_prices = sum(pair.before.price * pair.now.quantity for pair in matched if pair.item == item)
+    if not at_old_prices or abs(effects[item]) < _LEADS * abs(price):
+        return ""
+    return f"The price of {item} moved by {effects[item] / at_old_prices:+.1%}, which is {study.signed(effects[item])}."
+
+
+def _matched(now: Cells, before: Cells, by_item: bool) -> list[_Pair]:
+    """A new cell of an old item is set beside the whole item."""
     items: dict[str | None, Sold] = defaultdict(Sold)
     for key, sold in before.items() if by_item else ():
         items[key[0]].add(sold)
     pairs = ((key[0] if by_item else None, sold, before.get(key)) for key, sold in now.items())
-    return [(item, sold, was or items[item]) for item, sold, was in pairs if was or item in items]
+    return [_Pair(item, sold, was or items[item]) for item, sold, was in pairs if was or item in items]
 
 
-def _is_real(matched: list[tuple[str | None, Sold, Sold]], price: float) -> bool:
+def _is_real(matched: list[_Pair], price: float) -> bool:
     """Large orders get low prices, which always looks like a cut. On the units that both periods sold, it does not."""
     # A cell of few rows cannot show how its price varies, and is taken to vary as the others do.
     wobble = fmean([was.variance / was.price**2 for _, _, was in matched if was.rows > 1 and was.price] or [0])
@@ -103,8 +125,8 @@ def _sold(study: Study) -> tuple[Cells, Cells]:
     rows = probe.rows(study.spans, columns | {"q": probe.quantity or ""}, also=_without_outliers(study))
     sides: tuple[Cells, Cells] = ({}, {})
     for side, value, quantity, squares, count, *key in probe.groups(
-        f"SELECT {listed('side, SUM(v), SUM(q), SUM(v * v / NULLIF(q, 0)), COUNT(*)', columns)} FROM {rows} "
-        f"WHERE q > 0 AND v IS NOT NULL GROUP BY {listed('side', columns)}"
+        f"SELECT {commas('side, SUM(v), SUM(q), SUM(v * v / NULLIF(q, 0)), COUNT(*)', columns)} FROM {rows} "
+        f"WHERE q > 0 AND v IS NOT NULL GROUP BY {commas('side', columns)}"
     ):
         sides[side].setdefault(tuple(map(label, key)), Sold()).add(Sold(value, quantity, squares, count))
     return sides
@@ -112,12 +134,11 @@ def _sold(study: Study) -> tuple[Cells, Cells]:
 
 def _without_outliers(study: Study) -> str:
     probe, record = study.probe, study.metric.roles.get("record")
-    if not study.outliers:
+    if not study.known.outliers:
         return ""
     if not record:
-        return f"ABS({probe.value}) < {study.outliers.least * (1 - 1e-9)!r}"
-    named = [equal_to({record: key}, probe.columns) for key in study.outliers.keys]
-    return f"NOT COALESCE({' OR '.join(named) or 'FALSE'}, FALSE)"
+        return f"ABS({probe.value}) < {study.known.outliers.least * _JUST_UNDER!r}"
+    return none_of([equal_to({record: key}, probe.columns) for key in study.known.outliers.keys])
 
 
 def _sold_at_list_prices(study: Study) -> tuple[Cells, Cells]:
@@ -126,7 +147,7 @@ def _sold_at_list_prices(study: Study) -> tuple[Cells, Cells]:
     rows = probe.rows(study.spans, columns, also=_without_outliers(study))
     sides: tuple[Cells, Cells] = ({}, {})
     for side, slot, value, *found in probe.groups(
-        f"SELECT {listed('side, slot, SUM(v)', columns)} FROM {rows} GROUP BY {listed('side, slot', columns)}"
+        f"SELECT {commas('side, slot, SUM(v)', columns)} FROM {rows} GROUP BY {commas('side, slot', columns)}"
     ):
         key = tuple(map(label, found))
         if (price := prices.at(key, int(slot))) and value and value > 0:

@@ -5,24 +5,27 @@ from collections.abc import Iterator
 from statistics import fmean, median, pstdev
 
 from core.desks.metric.checks.closures import lost
+from core.desks.metric.checks.faults import Fault
 from core.desks.metric.expressions import equal_to, label, segment_text
-from core.desks.metric.probe import Sum, aliased, listed, sum_of
-from core.desks.metric.study import Study
+from core.desks.metric.probe import Sum, aliased, commas, sum_of
+from core.desks.metric.study import BASELINE, SIDES, Study
 
-_STEADY, _EVEN = 0.9, 2.2
+_STEADY = 0.9  # of the slots in which it was due
+_EVEN = 2.2  # its usual number of rows, in its own deviations
 _MANY_ROWS = 8  # in a slot; with fewer, a source can be absent by chance unless it always sends as many
-Source = tuple[str, str | None]
-Seen = dict[int, tuple[int, Sum]]
+_ENOUGH_SLOTS, _ENOUGH_ALIKE = 3, 10  # to have seen a source at all, and to take its number of rows for fixed
+Source = tuple[str, str | None]  # a column and its value
+Seen = dict[int, tuple[int, Sum]]  # by slot, its rows and their total
 
 
-def silent_sources(study: Study) -> Iterator[tuple[int, Sum, str]]:
-    """For each: the side, what it would have sent, and the story."""
+def silent_sources(study: Study) -> Iterator[tuple[Fault, list[int]]]:
+    """Each with the slots that lack it."""
     line = study.timeline
     if not study.places:
         return
     seen = _by_slot(study)
-    known = sorted({s for span in study.recent for s in line.within(span) if line[s].rows and not line.holiday(s)})
-    for side in (0, 1):
+    known = [slot for slot in study.recent_slots if line[slot].rows and not line.holiday(slot)]
+    for side in SIDES:
         own = [slot for slot in known if slot in study.slots(side)]
         others = [slot for slot in known if slot not in own]
         found = {source: slots for source, rows in seen.items() if (slots := _absences(study, rows, own, others, side))}
@@ -30,48 +33,54 @@ def silent_sources(study: Study) -> Iterator[tuple[int, Sum, str]]:
         # One store is also a city and a region. Only the dimension that lacks the most is counted.
         lacking: dict[str, float] = defaultdict(float)
         for (dimension, _), back in backs.items():
-            lacking[dimension] += abs(back.per or back.value)
-        for source in (source for source in found if source[0] == max(lacking, key=lambda name: lacking[name])):
-            study.silent.setdefault(source, []).extend(found[source])
-            text = (
-                f"{segment_text(dict([source]))} has no rows for {line.names(found[source])}, while others do. It has "
-                "either gone silent or was closed: the data cannot tell which."
-            )
-            if study.metric.measure == "distinct":
-                backs[source] = lost(study, side, found[source], equal_to(dict([source]), study.probe.columns))
-            yield side, backs[source], text
+            lacking[dimension] += abs(back.bulk)
+        for (dimension, value), slots in found.items():
+            if dimension == max(lacking, key=lacking.__getitem__):
+                study.known.silent.add((dimension, value))
+                yield _fault(study, side, {dimension: value}, slots, backs[dimension, value]), slots
+
+
+def _fault(study: Study, side: int, where: dict[str, str | None], slots: list[int], back: Sum) -> Fault:
+    if study.metric.measure == "distinct":
+        back = lost(study, side, slots, equal_to(where, study.probe.columns))
+    text = (
+        f"{segment_text(where)} has no rows for {study.timeline.names(slots)}, while others do. "
+        "It has either gone silent or was closed: the data cannot tell which."
+    )
+    return Fault("silent_source", side, back, text, may_be_a_closure=True)
 
 
 def _by_slot(study: Study) -> dict[Source, Seen]:
     probe, columns = study.probe, aliased(study.places)
-    sets = listed([f"(slot, {alias})" for alias in columns])
+    sets = commas([f"(slot, {alias})" for alias in columns])
     flags = [f"GROUPING({alias})" for alias in columns]
     seen: dict[Source, Seen] = defaultdict(dict)
     for slot, count, value, per, *rest in probe.groups(
-        f"SELECT slot, COUNT(*), {probe.sums}, {listed(flags, columns)} FROM {probe.rows(study.recent, columns)} "
+        f"SELECT slot, COUNT(*), {probe.sums}, {commas(flags, columns)} FROM {probe.rows(study.recent, columns)} "
         f"GROUP BY GROUPING SETS ({sets})"
     ):
-        n = rest.index(0)
+        n = rest.index(0)  # the flag of the dimension that this row is grouped by
         seen[study.places[n], label(rest[len(columns) + n])][int(slot)] = count, sum_of(value, per)
-    return seen
+    return dict(sorted(seen.items(), key=lambda pair: str(pair[0])))  # engines give groups in any order
 
 
 def _absences(study: Study, seen: Seen, own: list[int], others: list[int], side: int) -> list[int]:
     line = study.timeline
     absent = [slot for slot in own if slot not in seen]
-    if not absent or len(others) < (1 if line.coarse or len(line.slots) == 2 else 3):
+    if not absent or len(others) < (1 if line.coarse or len(line.slots) == 2 else _ENOUGH_SLOTS):
         return []
-    if side == 1 and min(seen) > absent[0]:
+    if side == BASELINE and min(seen) > absent[0]:
         return []  # it had not started yet
     # A source may keep its own week, so only weekdays on which it was ever seen count.
-    weekdays = {slot % 7 if line.daily and len(others) > 6 else 0 for slot in others if slot in seen}
-    due = [slot for slot in (*others, *absent) if (slot % 7 if line.daily and len(others) > 6 else 0) in weekdays]
+    cycle = 7 if line.daily and len(others) >= 7 else 1
+    weekdays = {slot % cycle for slot in others if slot in seen}
+    due = [slot for slot in (*others, *absent) if slot % cycle in weekdays]
     counts = [seen[slot][0] for slot in others if slot in seen]
     if len(counts) < _STEADY * sum(slot in others for slot in due) or len(counts) < len(others) / 2:
         return []
     # Orders come in lumps of rows, so many rows a day are not enough: their number must keep well away from zero.
     busy = median(counts) >= _MANY_ROWS and fmean(counts) >= _EVEN * pstdev(counts)
-    fixed = len(set(counts)) == 1 and (line.panel or line.coarse or len(counts) >= 10)
+    fixed = len(set(counts)) == 1 and (line.panel or line.coarse or len(counts) >= _ENOUGH_ALIKE)
     return [slot for slot in absent if slot in due] if busy or fixed else []
 
 
@@ -80,6 +89,5 @@ def _would_have_sent(study: Study, seen: Seen, slots: list[int], others: list[in
     present = [slot for slot in others if slot in seen]
     own = sum((seen[slot][1] for slot in present), Sum())
     whole = sum((line[slot].total for slot in present), Sum())
-    size = whole.per or whole.value
-    due = sum(line.expected(slot).per or line.expected(slot).value for slot in slots)
-    return own * (due / size if size else len(slots) / len(present))
+    due = sum(line.expected(slot).bulk for slot in slots)
+    return own * (due / whole.bulk if whole.bulk else len(slots) / len(present))

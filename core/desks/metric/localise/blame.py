@@ -1,11 +1,13 @@
 """Turns a sum or a ratio into moves to search, and what the search finds into segments."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import sqrt
 
 import numpy as np
 
 from core.desks.metric.localise.lattice import Lattice
-from core.desks.metric.localise.model import Floats, Leaves, Localised, Mask, Segment, Where
+from core.desks.metric.localise.model import Floats, Leaves, Localised, Mask, Replicates, Segment, Where
+from core.desks.metric.localise.noise import Paired, Scatter, beyond_chance, fitted
 from core.desks.metric.localise.search import ROUNDING, View, search
 
 FLAT = 0.1
@@ -65,7 +67,7 @@ class _Ratio:
         growth = self._per[both] / self._per_before[both] if both.any() else np.ones(1)
         common = np.clip(1, *np.quantile(growth, [1 / 3, 2 / 3], method="inverted_cdf"))
         [view] = _Sum(self._per, self._per_before * common).views()
-        return view
+        return replace(view, of_denominators=True)
 
     def segment(self, where: Where, whole: Mask, own: Mask) -> Segment:
         change = float(self.parts()[own].sum())
@@ -81,25 +83,54 @@ class _Ratio:
         )
 
 
-def localise(leaves: Leaves, depth: int = 3) -> Localised:
+def localise(leaves: Leaves, depth: int = 3, replicates: Replicates | None = None) -> Localised:
     """The fewest conjunctions, of up to `depth` conditions, that explain the change; the largest first."""
-    given = (leaves.current, leaves.baseline, leaves.current_per, leaves.baseline_per)
-    columns = [np.nan_to_num(np.asarray(c, np.float64), posinf=0, neginf=0) for c in given if c is not None]
+    columns = _columns(leaves)
     live = np.any(columns, axis=0)
     if not leaves.dimensions or not live.any() or not all(per.sum() for per in columns[2:]):
         return Localised()
     measure = (_Sum if leaves.current_per is None else _Ratio)(*(column[live] for column in columns))
     parts = measure.parts()
     lattice = Lattice(leaves.dimensions, leaves.values, live, parts, depth)
-    found = [search(lattice, view) for view in measure.views() if view.sizes.any()]
+    conjunctions: list[int] = []
+    rest_moved, noise = False, None
+    for view in (view for view in measure.views() if view.sizes.any()):
+        found, paired = search(lattice, view), _paired(view, *(column[live] for column in columns))
+        real, scatter = beyond_chance(lattice, paired, found.conjunctions, _scatter_in(replicates, view))
+        conjunctions += real
+        rest_moved |= found.rest_moved
+        if scatter and not view.of_denominators and paired.expected.sum():
+            noise = sqrt(scatter.variance(paired, 1)) / abs(float(paired.expected.sum()))
     left = np.ones(len(parts), bool)
     segments = []
-    for conjunction in (conjunction for each in found for conjunction in each.conjunctions):
+    for conjunction in conjunctions:
         whole = lattice.members(conjunction)
         if (whole & left).any():
             segments.append(measure.segment(lattice.where(conjunction), whole, whole & left))
             left &= ~whole
-    return _sides(segments, float(parts[left].sum()) if any(each.rest_moved for each in found) else 0.0)
+    return replace(_sides(segments, float(parts[left].sum()) if rest_moved else 0.0), noise=noise)
+
+
+def _columns(leaves: Leaves) -> list[Floats]:
+    given = (leaves.current, leaves.baseline, leaves.current_per, leaves.baseline_per)
+    return [np.nan_to_num(np.asarray(c, np.float64), posinf=0, neginf=0) for c in given if c is not None]
+
+
+def _paired(view: View, current: Floats, baseline: Floats, *pers: Floats) -> Paired:
+    """Had nothing changed, a ratio's leaf would hold its present denominator at the baseline's rate."""
+    if not pers:
+        return Paired(current, baseline)
+    per, per_before = pers
+    if view.of_denominators:
+        return Paired(per, per_before)
+    overall = np.full(len(per), baseline.sum() / (per_before.sum() or 1))
+    return Paired(current, per * np.divide(baseline, per_before, out=overall, where=per_before != 0))
+
+
+def _scatter_in(replicates: Replicates | None, view: View) -> Scatter | None:
+    if replicates and (scatter := fitted([_paired(view, *_columns(each)) for each in replicates.comparisons])):
+        return scatter.summed(replicates.parts)
+    return None
 
 
 def _sides(segments: list[Segment], rest: float) -> Localised:

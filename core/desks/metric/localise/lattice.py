@@ -62,6 +62,10 @@ class Lattice:
         cuboid = self._cuboids[self._cuboid(conjunction)]
         return {self._names[d]: self._labels[d][self._codes[d][leaf]] for d in cuboid}
 
+    def rivals(self, conjunction: int) -> int:
+        """How many there are of the same dimensions."""
+        return self._counts[self._cuboid(conjunction)]
+
     def _cuboid(self, conjunction: int) -> int:
         return int(np.searchsorted(self._starts, conjunction, side="right")) - 1
 

@@ -26,6 +26,15 @@ class Leaves:
 
 
 @dataclass(frozen=True)
+class Replicates:
+    """Other comparisons of the same leaves, which show their noise where they are too few to show it themselves."""
+
+    comparisons: Sequence[Leaves]
+    parts: int = 1
+    """How many such make up a period: 7 where days stand in for a week."""
+
+
+@dataclass(frozen=True)
 class Segment:
     where: Where
     current: float
@@ -43,3 +52,5 @@ class Localised:
     blamed: list[Segment] = field(default_factory=list)
     offsetting: list[Segment] = field(default_factory=list)
     """Moves against the change, or moves that cancel under a flat total."""
+    noise: float | None = None
+    """The deviation that chance alone gives the total's relative change, where the leaves can show it."""

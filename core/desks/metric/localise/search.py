@@ -15,6 +15,7 @@ from core.desks.metric.localise.model import Floats, Mask
 
 MOST_SEGMENTS = 6
 LOOK_AHEAD = 2
+"""Further steps, which show the noise behind the last segment."""
 STANDS_OUT = 2.0
 """The strongest segment's gain must be this many times the noise; a weaker one's more, by their ratio of z-scores."""
 CONDITION_COST = 0.5
@@ -26,6 +27,8 @@ OWN_PART = 1 / 3
 REMAINDER = 0.1
 """The least that the remainder of a wider segment must add for it to replace one inside it."""
 ROUNDING = 1e-9
+TIE = 1000 * ROUNDING
+"""What a segment that stood still gives up, so that its complement wins a tie."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class View:
     sizes: Floats
     scale: Floats
     """What an even change would be proportional to."""
+    of_denominators: bool = False
 
 
 @dataclass(frozen=True)
@@ -125,7 +129,7 @@ def _gains(moved: Floats, size: Floats, all_moved: float, all_size: float, dust:
     # A small one that stood apart from a general move is taken too, since the others are too many to name.
     named = (size > dust) & (rest > dust) & ((np.abs(pace) >= np.abs(rest_pace)) | (size * MOST_SEGMENTS < all_size))
     gains = np.where(named, (pace - rest_pace) ** 2 * size * rest / max(all_size, dust), 0.0)
-    return np.where(np.abs(pace) < np.abs(rest_pace), gains * (1 - 1000 * ROUNDING), gains)
+    return np.where(np.abs(pace) < np.abs(rest_pace), gains * (1 - TIE), gains)
 
 
 def _standing_out(steps: list[Step]) -> tuple[int, float]:
