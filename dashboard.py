@@ -4,11 +4,13 @@ from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from importlib import import_module
+from typing import Literal
 
 import streamlit as st
 from starlette.middleware import Middleware
 
 from core import settings
+from core.ui.deep_links import BackToTheLink
 from core.ui.downloads import OnlyToWhomOffered
 from core.ui.visitors import auth_secrets
 from core.ui.webhooks import ROUTES
@@ -16,41 +18,44 @@ from core.ui.webhooks import ROUTES
 
 def main() -> None:
     from core import api
-    from core.ui import shell
+    from core.ui import frame, shell
 
-    def page(name: str, title: str, icon: str) -> st.Page:
-        return st.Page(shell.page(name), title=title, icon=f":material/{icon}:", default=name == "home")
+    def page(name: str, title: str, icon: str, allowed: bool = True) -> st.Page:
+        """One that is not allowed keeps its address, so that a link to it can say why it stays shut."""
+        visibility: Literal["visible", "hidden"] = "visible" if allowed else "hidden"
+        return st.Page(shell.page(name), title=title, icon=icon, default=name == "home", visibility=visibility)
 
     st.set_page_config(page_title="Precedent", page_icon="⚖️", layout="wide")
-    me = shell.enter()
-    admitted = bool(me.desks())
-    asks, manages = (bool(me.desks(role)) or not admitted for role in ("analyst", "manager"))
-    desks = [desk for desk in api.DESKS if desk.name in me.desks() or not admitted]
+    me = frame.enter()
+    asks, manages = bool(me.desks("analyst")), bool(me.desks("manager"))
     pages = {
-        "": [page("home", "Home", "home"), *[page("tour", "Tour", "tour")] * asks],
-        "Desks": [st.Page(shell.page(desk.name), title=desk.title, icon=desk.icon) for desk in desks],
+        "": [page("home", "Home", ":material/home:"), page("tour", "Tour", ":material/tour:", asks)],
+        "Desks": [page(desk.name, desk.title, desk.icon, me.may("viewer", desk.name)) for desk in api.DESKS],
         "What it knows": [
-            page("beliefs", "Learned beliefs", "psychology"),
-            page("memory", "Memory", "database"),
-            *[page("proof", "Proof", "fact_check")] * asks,
+            page("beliefs", "Learned beliefs", ":material/psychology:"),
+            page("memory", "Memory", ":material/database:"),
+            page("proof", "Proof", ":material/fact_check:", asks),
         ],
         "Workspace": [
-            *[page("import", "Import", "upload_file")] * asks,
-            *[page("settings", "Settings", "settings")] * manages,
+            page("import", "Import", ":material/upload_file:", asks),
+            page("settings", "Settings", ":material/settings:", manages),
         ],
     }
-    chosen = st.navigation(pages, position="sidebar" if admitted else "hidden", expanded=True)
-    if not admitted:
-        shell.door()
+    chosen = st.navigation(pages, position="sidebar" if me.desks() else "hidden", expanded=True)
+    if not me.desks():
+        frame.door()
         return
-    with shell.frame():
-        chosen.run()
+    with frame.around_page():
+        if chosen.visibility == "visible":
+            chosen.run()
+        else:
+            frame.closed(chosen.title)
 
 
 def failed(error: Exception) -> bool:
-    from core.ui import shell
+    from core.ui import frame
 
-    return shell.failed(error)
+    return frame.failed(error)
 
 
 @asynccontextmanager
@@ -69,6 +74,6 @@ app = st.App(
     secrets=auth_secrets(),
     lifespan=lifespan,
     routes=ROUTES,
-    middleware=[Middleware(OnlyToWhomOffered)],
+    middleware=[Middleware(OnlyToWhomOffered), Middleware(BackToTheLink)],
     on_script_error=failed,
 )

@@ -1,42 +1,20 @@
 import streamlit as st
 
 from core import api
-from core.ui import shell
-from core.ui.downloads import download
-from core.ui.importing import import_one
-from core.ui.text import errors_shown, table
+from core.desks import listing
+from core.ui import importing, layout, shell
+from core.ui.status import indexing_progress
 
-st.title("Import", anchor=False)
-st.caption("Each file is all or nothing, and importing it again changes nothing.")
-
-kinds = api.importable(shell.caller())
-wanted = st.query_params.get("kind")
-kind = st.pills(
-    "What to import", kinds, default=wanted if wanted in kinds else kinds[0], required=True, format_func=str.capitalize
-)
-assert kind
+layout.title("Import", "Each file is all or nothing, and importing it again changes nothing.")
+desk, kind = importing.choose_kind(st.query_params.get("kind"))
 importer = api.importer(kind)
-template = importer.template()
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.markdown(importer.about)
-    download("Template", template.data, template.name)
-if importer.columns:
-    with st.expander("The columns"):
-        rows = [
-            (c.name, "required" if c.required else "", ", ".join(c.choices) or c.type, c.help) for c in importer.columns
-        ]
-        table(["Column", "", "Holds", "Note"], rows)
+importing.describe(importer)
 
 label = "CSV, TSV, Excel, JSON or JSON Lines" if importer.columns else "Text files"
-files = st.file_uploader(label, accept_multiple_files=True, key=f"files:{shell.caller().workspace}:{kind}")
+files = st.file_uploader(label, accept_multiple_files=True, key=shell.slot("files", desk, kind))
 for file in files:
-    if file.file_id not in st.session_state.get("imports_done", []):
-        with st.container(border=True), errors_shown():
-            st.text(file.name)
-            import_one(kind, api.Upload(file.name, file.getvalue()), file.file_id)
+    importing.import_one(desk, kind, file)
 
-shell.indexing_progress()
-if st.session_state.get("imports_done"):
-    for desk in api.DESKS:
-        if kind in desk.imports:
-            st.page_link(shell.page(desk.name), label=f"Open the {desk.title}", icon=desk.icon)
+indexing_progress()
+if importing.imported():
+    st.page_link(shell.page(desk), label=f"Open {listing(desk).title}", icon=listing(desk).icon)

@@ -1,23 +1,18 @@
-import streamlit as st
-
-from core.ui import desk
-from core.ui.incident.history import earlier, postmortems, runbooks
+from core import api
+from core.ui import asking, desk
+from core.ui.incident.answer import show_answer
+from core.ui.incident.history import postmortems, runbooks
 from core.ui.incident.inbox import inbox, webhook
-from core.ui.incident.triage import intake, show_triage
-from core.ui.text import errors_shown
+from core.ui.incident.intake import intake
 
-desk.heading("incident", needs="your postmortems")
-triage_tab, *other_tabs = st.tabs(
-    ["Triage", "Inbox", "Runbooks", "Postmortems", "Webhook", "Earlier triages"], key="incident_tab", on_change="rerun"
+desk.page(
+    "incident",
+    needs="your postmortems",
+    tabs={
+        "Triage": asking.case_tab(api.incident.Incident, intake, show_answer),
+        "Inbox": inbox,
+        "Runbooks": runbooks,
+        "Postmortems": postmortems,
+        "Webhook": webhook,
+    },
 )
-
-with triage_tab:
-    intake()
-    if shown := desk.current("incident"):
-        show_triage(shown)
-
-views = (inbox, runbooks, postmortems, webhook, earlier)
-for tab, view in zip(other_tabs, views, strict=True):
-    if tab.open:
-        with tab, errors_shown():
-            view()

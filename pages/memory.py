@@ -1,15 +1,11 @@
 import streamlit as st
 
-from core.ui.memory import ask, browse, one_record
+from core.ui import layout
+from core.ui.memory.one import one_record
+from core.ui.memory.search import ask, browse
 
-st.title("Memory", anchor=False)
-
+layout.title("Memory", "Every record that the desks go by: where it came from, how it changed, and who relied on it.")
 if (kind := st.query_params.get("kind")) and (key := st.query_params.get("key")):
     one_record(kind, key)
 else:
-    st.caption("Every record that the desks go by: where it came from, how it changed, and who relied on it.")
-    records_tab, ask_tab = st.tabs(["Records", "Ask memory"], key="memory_tab", on_change="rerun")
-    for tab, show in ((records_tab, browse), (ask_tab, ask)):
-        if tab.open:
-            with tab:
-                show()
+    layout.tabs("memory_tab", {"Records": browse, "Ask memory": ask})

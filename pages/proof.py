@@ -1,20 +1,16 @@
 import streamlit as st
 
 from core import api
-from core.desks import listing
-from core.ui import proof, shell
+from core.ui import layout, proof, shell
 
 me = shell.caller()
-st.title("Proof", anchor=False)
-st.caption(
+layout.title(
+    "Proof",
     "Does memory help on your own history? Each past case is answered with memory and without, in date order, "
-    "knowing only what was known on its day. Nothing in the workspace changes."
+    "knowing only what was known on its day. Nothing in the workspace changes.",
 )
-
-desks = me.require_any("analyst")
-desk = st.pills("Desk", desks, default=desks[0], required=True, format_func=lambda name: listing(name).title)
-assert desk
-with st.container(horizontal=True, vertical_alignment="bottom"):
+desk = layout.one_desk(me.require_any("analyst"))
+with layout.row("bottom"):
     cases = st.number_input("The latest cases", 1, 100_000, api.LATEST_CASES, width=160)
     runs = 0
     if me.services.model:

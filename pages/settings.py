@@ -1,17 +1,7 @@
-import streamlit as st
+from core.ui import layout, settings, shell
 
-from core.ui import settings, shell
-
-st.title("Settings", anchor=False)
-parts = {"Thresholds": settings.thresholds_forms, "Team": settings.team_form}
+layout.title("Settings", "Thresholds and roles belong to this workspace. The rest holds for the whole installation.")
+views = {"Thresholds": settings.thresholds, "Team": settings.team}
 if shell.caller().roles is None:
-    parts = {
-        "Model": settings.model_form,
-        "Memory": settings.memory_form,
-        **parts,
-        "Installation": settings.check_installation,
-    }
-for tab, show in zip(st.tabs(list(parts), key="settings_tab", on_change="rerun"), parts.values(), strict=True):
-    if tab.open:
-        with tab:
-            show()
+    views = {"Model": settings.model, "Memory": settings.memory, **views, "Installation": settings.installation}
+layout.tabs("settings_tab", views)

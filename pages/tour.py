@@ -1,23 +1,16 @@
 import streamlit as st
 
 from core import api
-from core.desks import listing
-from core.ui import home, shell, tour
+from core.ui import home, layout, shell, tour
+from core.ui.status import indexing_progress
 
-me = shell.caller()
-st.title("Tour", anchor=False)
-st.caption(
-    "A prepared case at each desk, answered now with memory and without. All of it is invented, and needs no key."
+layout.title(
+    "Tour",
+    "A prepared case at each desk, answered now with memory and without. All of it is invented, and needs no key.",
 )
-
-if not api.is_demo(me):
+if api.is_demo(shell.caller()):
+    indexing_progress(say_when_done=False)
+    tour.guided()
+else:
     st.markdown("The tour runs in the demo workspace.")
     home.demo_buttons()
-else:
-    shell.indexing_progress()
-    stops = {name: listing(name).title for name in me.require_any("analyst")}
-    if len(stops) == len(api.DESKS):
-        stops[tour.STORY] = "One story, three desks"
-    stop = tour.choose(stops)
-    tour.story() if stop == tour.STORY else tour.at_desk(stop)
-    tour.onward(stops, stop)

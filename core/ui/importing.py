@@ -1,21 +1,67 @@
-"""One file's way in: the questions that it raises, its column mapping, its preview and the import."""
+"""A file's way in: its kind, the questions that it raises, its column mapping, its preview and the import."""
 
 import re
 from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core import api
 from core.evidence.figures import CODES
 from core.intake.columns import Column
-from core.ui import shell
-from core.ui.text import faint, notice
+from core.intake.importers import Importer
+from core.ui import layout, shell
+from core.ui.downloads import download
+from core.ui.text import errors_shown, faint, notice, table
 
 _ROWS_SHOWN, _FAULTS_SHOWN = 200, 20
 
 
-def import_one(kind: str, upload: api.Upload, id: str) -> None:
+def choose_kind(wanted: str | None) -> tuple[str, str]:
+    """A desk, and one of the kinds that this person may import for it."""
+    me = shell.caller()
+    allowed = api.importable(me)
+    kinds = {
+        desk.name: [kind for kind in desk.imports if kind in allowed]
+        + (["rules"] if me.may("manager", desk.name) else [])
+        for desk in api.DESKS
+        if me.may("analyst", desk.name)
+    }
+    desk = layout.one_desk(list(kinds), next((name for name in kinds if wanted in kinds[name]), None))
+    usual = wanted if wanted and wanted in kinds[desk] else kinds[desk][0]
+    kind = st.pills("What to import", kinds[desk], default=usual, required=True, format_func=str.capitalize)
+    return desk, kind or usual
+
+
+def describe(importer: Importer) -> None:
+    template = importer.template()
+    with layout.row():
+        st.markdown(importer.about)
+        download("Template", template.data, template.name)
+    if importer.columns:
+        rows = [
+            (column.name, "required" if column.required else "", ", ".join(column.choices) or column.type, column.help)
+            for column in importer.columns
+        ]
+        with st.expander("The columns"):
+            table(["Column", "", "Holds", "Note"], rows)
+
+
+def imported() -> set[str]:
+    """The ids of the chosen files that are in already."""
+    ids: set[str] = st.session_state.setdefault(shell.slot("imported"), set())
+    return ids
+
+
+def import_one(desk: str, kind: str, file: UploadedFile) -> None:
+    if file.file_id not in imported():
+        with st.container(border=True), errors_shown():
+            st.text(file.name)
+            _preview_and_import(desk, kind, shell.uploaded(file), file.file_id)
+
+
+def _preview_and_import(desk: str, kind: str, upload: api.Upload, id: str) -> None:
     me, columns = shell.caller(), api.importer(kind).columns
     state: dict[str, Any] = st.session_state.setdefault(f"import:{kind}:{id}", {"map": {}, "questions": {}})
     answers = {option: answer_to(question, id) for option, question in state["questions"].items()}
@@ -23,7 +69,7 @@ def import_one(kind: str, upload: api.Upload, id: str) -> None:
         return
     currency = st.session_state.get(f"{id}:currency") or None
     answers |= _for_posts(id) if any(column.name == "platform" for column in columns) else {}
-    options = api.ReadOptions.model_validate({"map": state["map"], "currency": currency, **answers})
+    options = api.ReadOptions.model_validate({"map": state["map"], "currency": currency, "desk": desk, **answers})
     try:
         batch, change = api.preview_import(me, kind, upload, options)
     except api.Ambiguous as question:
@@ -41,15 +87,14 @@ def import_one(kind: str, upload: api.Upload, id: str) -> None:
         faint(_for_the_page(note))
     skip = _faults(batch, id)
     ready = bool(batch.drafts) and (skip or not batch.faults)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with layout.row():
         pressed = st.button("Import", type="primary", key=f"{id}:import", disabled=not ready)
         if ready:
             faint(f"Importing would give: {change.sentence()}.")
     if pressed:
         result = api.import_file(me, kind, upload, options.model_copy(update={"skip_bad_rows": skip}))
-        shell.tell(f"{result.file}: {result.sentence()}.")
-        st.session_state["imports_done"] = [*st.session_state.get("imports_done", []), id]
-        st.rerun()
+        imported().add(id)
+        shell.done(f"{result.file}: {result.sentence()}.")
 
 
 def _for_posts(id: str) -> dict[str, str | None]:
@@ -76,7 +121,7 @@ def _flat(body: dict[str, Any]) -> dict[str, Any]:
 
 
 def answer_to(question: api.Ambiguous, id: str) -> str | None:
-    st.text(question.question)
+    notice("warning", question.question)
     return st.selectbox(
         "Which is meant?",
         question.choices,

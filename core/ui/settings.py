@@ -7,27 +7,21 @@ import streamlit as st
 from pydantic import SecretStr
 
 from core import api
-from core.desks import listing
 from core.evidence.figures import plain
 from core.settings import Settings
-from core.ui import shell
+from core.ui import layout, shell
 from core.ui.text import errors_shown, faint, notice, table
 
 
-def setting(name: str, label: str, help: str | None = None) -> dict[str, str]:
+def _setting(name: str, label: str, help: str | None = None) -> dict[str, str]:
     """One setting's field, and what to save for it. A saved key never goes back to the browser."""
     me = shell.caller()
     variable, value = str(Settings.model_fields[name].alias), getattr(me.services.settings, name)
     fixed = variable in api.fixed_settings(me)
     hint = f"{help or ''} {'Set by' if fixed else 'Also'} `{variable}`.".strip()
     if name.endswith("_key"):
-        shown = (
-            "Set outside this page"
-            if fixed
-            else "A key is saved. Type to replace it."
-            if isinstance(value, SecretStr)
-            else ""
-        )
+        shown = "A key is saved. Type to replace it." if isinstance(value, SecretStr) else ""
+        shown = "Set outside this page" if fixed else shown
         typed = st.text_input(label, type="password", placeholder=shown, help=hint, disabled=fixed, autocomplete="off")
         remove = value is not None and not fixed and st.checkbox("Remove the saved key", key=f"remove:{name}")
         return {variable: typed} if typed or remove else {}
@@ -36,35 +30,31 @@ def setting(name: str, label: str, help: str | None = None) -> dict[str, str]:
     return {variable: typed} if typed != before else {}
 
 
-def save(changes: Mapping[str, str], said: str, test_model: bool = False) -> None:
+def _save(changes: Mapping[str, str], said: str, test_model: bool = False) -> None:
     with errors_shown():
         with st.spinner("Saving"):
             api.save_settings(shell.caller(), changes)
         if test_model:
             with st.spinner("Asking the model"):
                 st.session_state["model_test"] = api.test_model(shell.caller())
-        shell.tell(said)
-        st.rerun()
+        shell.done(said)
 
 
-def show_diagnosis(part: api.Diagnosis) -> None:
+def _show_diagnosis(part: api.Diagnosis) -> None:
     notice("success" if part.ok else "error", f"{part.part.capitalize()}: {part.detail}")
 
 
-def thresholds_form(desk: str) -> None:
+def thresholds() -> None:
     me = shell.caller()
-    current = api.thresholds(me, desk)
-    with st.form(f"thresholds:{me.workspace}:{desk}"):
-        names = list(type(current).model_fields)
-        typed = {}
-        for start in range(0, len(names), 3):
-            for cell, name in zip(st.columns(3), names[start : start + 3], strict=False):
-                with cell:
-                    typed[name] = _field(current, name)
-        if st.form_submit_button("Save thresholds", type="primary"):
-            with errors_shown():
-                api.set_thresholds(me, desk, typed)
-                notice("success", f"Saved for the workspace {me.workspace}.")
+    desk = layout.one_desk(me.require_any("manager"))
+    current, typed = api.thresholds(me, desk), {}
+    with st.form(shell.slot("thresholds", desk)), errors_shown():
+        for cell, name in layout.grid(list(type(current).model_fields), 3):
+            with cell:
+                typed[name] = _field(current, name)
+        if st.form_submit_button("Save", type="primary"):
+            api.set_thresholds(me, desk, typed)
+            shell.done(f"The thresholds are saved for the workspace {me.workspace}.")
 
 
 def _field(current: api.Thresholds, name: str) -> Any:
@@ -82,57 +72,50 @@ def _field(current: api.Thresholds, name: str) -> Any:
     return st.text_input(label, value if isinstance(value, str) else "" if value is None else plain(value), help=help)
 
 
-def model_form() -> None:
-    st.caption(
+def model() -> None:
+    faint(
         "Optional. A model adds its reading of a case and never changes a verdict. It is sent the case and the "
         "records that matched, with secrets masked. Keys are saved on this machine, for your account alone."
     )
     with st.form("model", clear_on_submit=True):
-        changes = setting("groq_key", "Groq API key")
-        changes |= setting("llm_models", "Models, in the order to try them")
+        changes = _setting("groq_key", "Groq API key")
+        changes |= _setting("llm_models", "Models, in the order to try them")
         with st.expander("Another server, and limits"):
-            changes |= setting(
+            changes |= _setting(
                 "llm_url", "Address of an OpenAI-compatible server", "Such as `http://127.0.0.1:11434/v1`."
             )
-            changes |= setting("llm_key", "Key for that server", "The Groq key is never sent to it.")
-            changes |= setting("llm_token_budget", "Tokens for one call", "A free Groq key allows 8,000 a minute.")
-            changes |= setting("llm_deadline", "Seconds to wait for all the models together")
+            changes |= _setting("llm_key", "Key for that server", "The Groq key is never sent to it.")
+            changes |= _setting("llm_token_budget", "Tokens for one call", "A free Groq key allows 8,000 a minute.")
+            changes |= _setting("llm_deadline", "Seconds to wait for all the models together")
         if st.form_submit_button("Save and test", type="primary"):
-            save(changes, "The model's settings are saved.", test_model=True)
+            _save(changes, "The model's settings are saved.", test_model=True)
     if tested := st.session_state.pop("model_test", None):
-        show_diagnosis(tested)
+        _show_diagnosis(tested)
 
 
-def memory_form() -> None:
+def memory() -> None:
     me = shell.caller()
-    st.caption(
+    faint(
         "Recall needs no model. With one of its own, the embedded Hindsight also forms observations from your "
         "records, which are sent to that model. It takes a paid key or a local server: a free Groq key is too small."
     )
     with st.form("memory"):
         own = st.toggle("Give Hindsight its own model", bool(me.services.settings.memory_llm_model))
-        named = setting("memory_llm_model", "Hindsight's model", "Such as `openai/gpt-oss-120b`.")
-        changes = setting("memory_llm_url", "Its server") | setting("memory_llm_key", "Key for Hindsight's model")
+        named = _setting("memory_llm_model", "Hindsight's model", "Such as `openai/gpt-oss-120b`.")
+        changes = _setting("memory_llm_url", "Its server") | _setting("memory_llm_key", "Key for Hindsight's model")
         with st.expander("An existing Hindsight instead of the embedded one"):
-            changes |= setting("hindsight_url", "Its address") | setting("hindsight_key", "Hindsight key")
+            changes |= _setting("hindsight_url", "Its address") | _setting("hindsight_key", "Hindsight key")
         if st.form_submit_button("Save", type="primary"):
             name = named.get("PRECEDENT_MEMORY_LLM_MODEL", me.services.settings.memory_llm_model) or ""
             if own and not name.strip():
-                st.error("Name the model that Hindsight is to use.")
+                notice("error", "Name the model that Hindsight is to use.")
             else:
-                save(changes | {"PRECEDENT_MEMORY_LLM_MODEL": name if own else ""}, "Memory's settings are saved.")
+                _save(changes | {"PRECEDENT_MEMORY_LLM_MODEL": name if own else ""}, "Memory's settings are saved.")
 
 
-def thresholds_forms() -> None:
-    desks = shell.caller().require_any("manager")
-    desk = st.pills("Desk", desks, default=desks[0], required=True, format_func=lambda name: listing(name).title)
-    assert desk
-    thresholds_form(desk)
-
-
-def team_form() -> None:
+def team() -> None:
     me = shell.caller()
-    st.caption(
+    faint(
         "A viewer reads a desk's reports and records. An analyst also brings cases and records what happened. A "
         "manager also changes rules, policies, tolerances and beliefs, erases, and grants roles at that desk."
     )
@@ -144,20 +127,20 @@ def team_form() -> None:
     desks, held = me.desks("manager"), {(grant.person, grant.desk): grant.role for grant in api.team(me)}
     if people := sorted({person for person, _ in held}):
         rows = [[person, *(held.get((person, desk)) or "" for desk in desks)] for person in people]
-        table(["Person", *(listing(desk).title for desk in desks)], rows)
+        table(["Person", *(layout.desk_title(desk) for desk in desks)], rows)
     with st.form("grant"), errors_shown():
         left, middle, right = st.columns(3)
         person = left.text_input("Email")
         role = middle.selectbox("Role", [*api.ROLES, "none"])
-        chosen = right.multiselect("Desks", desks, format_func=lambda name: listing(name).title, placeholder="All")
+        chosen = right.multiselect("Desks", desks, format_func=layout.desk_title, placeholder="All")
         if st.form_submit_button("Set the role", type="primary"):
             api.grant(me, person, next((known for known in api.ROLES if known == role), None), chosen or desks)
-            shell.tell("The role is set. It holds from their next click.")
-            st.rerun()
+            shell.done("The role is set. It holds from their next click.")
 
 
-def check_installation() -> None:
-    if st.button("Check the installation"):
+def installation() -> None:
+    faint("Tries each part of this installation, and names the mend for any that fails.")
+    if st.button("Check the installation", type="primary"):
         with st.spinner("Trying each part"):
             for part in api.doctor(shell.caller()):
-                show_diagnosis(part)
+                _show_diagnosis(part)

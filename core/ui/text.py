@@ -7,12 +7,15 @@ not. So anything that may hold a user's words goes through here, as escaped HTML
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from html import escape
 from typing import Literal
 
 import streamlit as st
 
 from core import api
+
+_SHORT_CELL = 16  # characters: a date with its time stays on one line
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,9 @@ class Link:
 class Badge:
     kind: str
     words: str
+
+
+Cell = str | Link | Marked | Badge
 
 
 def notice(kind: Literal["info", "success", "warning", "error"], text: str) -> None:
@@ -57,17 +63,23 @@ def tiles(figures: Iterable[tuple[str, str]]) -> None:
         st.html(f'<div class="p-tiles">{"".join(boxes)}</div>')
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str | Link | Marked | Badge]]) -> None:
-    def cell(value: str | Link | Marked | Badge) -> str:
-        if isinstance(value, Marked):
-            return badge("flag", f"{value.text} ≠")
-        if isinstance(value, Badge):
-            return badge(value.kind, value.words)
-        return link(value.text, value.address) if isinstance(value, Link) else escape(value)
-
+def table(header: Sequence[str], rows: Iterable[Sequence[Cell]], empty: str = "") -> None:
+    """With no rows there is no table, and `empty` says so."""
     head = "".join(f"<th>{escape(name)}</th>" for name in header)
-    body = "".join(f"<tr>{''.join(f'<td>{cell(value)}</td>' for value in row)}</tr>" for row in rows)
-    st.html(f'<table class="p-table"><tr>{head}</tr>{body}</table>')
+    body = "".join(f"<tr>{''.join(f'<td>{_cell(value)}</td>' for value in row)}</tr>" for row in rows)
+    if body:
+        st.html(f'<div class="p-table"><table><tr>{head}</tr>{body}</table></div>')
+    elif empty:
+        faint(empty)
+
+
+def words_of(code: str) -> str:
+    """`dig_deeper` is "Dig deeper"."""
+    return code.replace("_", " ").capitalize()
+
+
+def moment(at: datetime) -> str:
+    return f"{at.astimezone():%Y-%m-%d %H:%M}"
 
 
 @contextmanager
@@ -77,3 +89,14 @@ def errors_shown() -> Iterator[None]:
         yield
     except (api.PrecedentError, OSError) as error:
         notice("error", str(error))
+
+
+def _cell(value: Cell) -> str:
+    match value:
+        case Marked():
+            return badge("flag", f"{value.text} ≠")
+        case Badge():
+            return badge(value.kind, value.words)
+        case Link():
+            return link(value.text, value.address)
+    return f'<span class="p-short">{escape(value)}</span>' if len(value) <= _SHORT_CELL else escape(value)

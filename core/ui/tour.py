@@ -2,67 +2,68 @@
 
 import difflib
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TypeVar
 
 import streamlit as st
 
 from core import api
 from core.desks import listing
-from core.ui import shell
-from core.ui.report import show_comparison
-from core.ui.text import notice
+from core.ui import layout, shell
+from core.ui.comparison import show_comparison
 
-STORY = "story"
 T = TypeVar("T")
 
+_STORY = "story"
 
-def choose(stops: Mapping[str, str]) -> str:
+
+def guided() -> None:
+    stops = {name: layout.desk_title(name) for name in shell.caller().require_any("analyst")}
+    if len(stops) == len(api.DESKS):
+        stops[_STORY] = "One story, three desks"
     st.session_state.setdefault("tour_stop", next(iter(stops)))
-    return str(
-        st.pills(
-            "Stop",
-            list(stops),
-            required=True,
-            format_func=stops.__getitem__,
-            key="tour_stop",
-            label_visibility="collapsed",
-        )
-    )
+    st.pills("Stop", stops, required=True, format_func=stops.__getitem__, key="tour_stop", label_visibility="collapsed")
+    stop = st.session_state["tour_stop"]
+    if stop == _STORY:
+        _story()
+    else:
+        _at_desk(stop)
+    with layout.row():
+        _onward(stops, stop)
 
 
-def onward(stops: Mapping[str, str], stop: str) -> None:
+def _onward(stops: Mapping[str, str], stop: str) -> None:
     if later := list(stops)[list(stops).index(stop) + 1 :]:
-        st.button(
-            f"Next: {stops[later[0]]}", type="primary", on_click=st.session_state.update, kwargs={"tour_stop": later[0]}
-        )
+        onward = partial(st.session_state.update, tour_stop=later[0])
+        st.button(f"Next: {stops[later[0]]}", type="primary", on_click=onward)
     else:
         st.page_link(shell.page("beliefs"), label="Next: what it has come to believe", icon=":material/psychology:")
-        st.page_link(
-            shell.page("proof"), label="Then: whether memory helps over the whole history", icon=":material/fact_check:"
-        )
+        st.page_link(shell.page("proof"), label="Then: whether memory helps overall", icon=":material/fact_check:")
+    if stop != _STORY:
+        st.page_link(shell.page(stop), label=f"Open {stops[stop]}", icon=listing(stop).icon)
 
 
-def at_desk(name: str) -> None:
-    me, desk = shell.caller(), listing(name)
-    notice("info", desk.tour)
+def _at_desk(name: str) -> None:
+    me = shell.caller()
+    st.text(listing(name).tour)
     both = _once(name, lambda: api.compare(me, api.prepared_case(me, name), model=False))
     if both.on.memory.state == "unavailable":
-        st.button("Answer again", on_click=st.session_state.pop, args=(_slot(name), None))
+        st.button(
+            "Ask memory again", icon=":material/refresh:", on_click=st.session_state.pop, args=(_slot(name), None)
+        )
     show_comparison(both)
-    st.page_link(shell.page(name), label=f"Open the {desk.title}", icon=desk.icon)
 
 
-def story() -> None:
-    notice("info", "A loader crashes on an empty batch. Three desks learn of it, and none of them knows the others.")
-    if _slot(STORY) not in st.session_state and not st.button("Run the service, and let it crash", type="primary"):
+def _story() -> None:
+    st.text("A loader crashes on an empty batch. Three desks learn of it, and none of them knows the others.")
+    if _slot(_STORY) not in st.session_state and not st.button("Run the service, and let it crash", type="primary"):
         return
-    told = _once(STORY, lambda: api.story(shell.caller()))
+    told = _once(_STORY, lambda: api.story(shell.caller()))
     st.header("1. The supervisor heals it, on a fix that held before", anchor=False)
     st.code("\n".join(told.crash.steps), language=None, wrap_lines=True)
     before, after = (source.splitlines() for source in (told.crash.source, told.crash.healed_source))
-    st.code(
-        "\n".join(difflib.unified_diff(before, after, told.crash.path, told.crash.path, lineterm="")), language="diff"
-    )
+    diff = difflib.unified_diff(before, after, told.crash.path, told.crash.path, lineterm="")
+    st.code("\n".join(diff), language="diff")
     st.header("2. The code audit now knows that bug", anchor=False)
     show_comparison(told.audit)
     st.header("3. Metric why cites the outage", anchor=False)
@@ -78,4 +79,4 @@ def _once(step: str, work: Callable[[], T]) -> T:
 
 
 def _slot(step: str) -> str:
-    return f"tour:{shell.caller().workspace}:{step}"
+    return shell.slot("tour", step)

@@ -24,7 +24,7 @@ async def receive_alerts(request: Request) -> JSONResponse:
             if len(body) > api.incident.MAX_BODY:
                 return _refusal(413, f"The payload is over the limit of {api.incident.MAX_BODY >> 20} MB.")
         tally = await run_in_threadpool(api.incident.receive, caller, bytes(body))
-    except api.incident.Closed as error:
+    except api.incident.WebhookOff as error:
         return _refusal(404, str(error))
     except api.incident.WrongToken as error:
         return _refusal(401, str(error))

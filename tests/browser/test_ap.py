@@ -4,21 +4,31 @@ from playwright.sync_api import expect
 
 from core import api
 from tests.support.invoices import text_pdf
-from tests.support.pages import choose, fill, press, sees, tab, upload
+from tests.support.pages import (
+    choose,
+    fill,
+    press,
+    sees,
+    sees_verdict,
+    tab,
+    unfold,
+    upload,
+)
 
 
 def test_a_clerks_day(dashboard):
     me = api.connect("demo")
     api.load_demo(me, ["ap"])
     page = dashboard("ap?workspace=demo")
-    press(page, "Or try an invented month, written for the demo company")
+    press(page, "A month of invoices")
     sees(page, "Checked 9. Cleared by themselves: 4.")
 
     choose(page, "Open an invoice", "Ferrostock")
-    sees(page, "Ferrostock Metals F2685: Recommend reject")
+    sees_verdict(page, "Ferrostock Metals F2685", "Recommend reject")
     sees(page, "40.00 ≠")
     expect(page.get_by_role("cell", name="The new supply contract includes delivery")).to_be_visible()
     fill(page, "Note", "Freight is in the contract price")
+    page.get_by_label("Note", exact=True).press("Enter")  # which must decide nothing
     press(page, "Reject")
     sees(page, "F2685, €2,075.36: rejected.")
 
@@ -37,7 +47,8 @@ def test_a_clerks_day(dashboard):
     assert len(Path(download.value.path()).read_text("utf-8").splitlines()) == 5
 
     tab(page, "Decided")
-    choose(page, "Undo an auto-approval", "Coldharbour")
+    unfold(page, "Undo an auto-approval")
+    choose(page, "Invoice", "Coldharbour")
     press(page, "Undo")
     sees(page, "it was undone after it went out in batch 1")
     tab(page, "Touchless rate")

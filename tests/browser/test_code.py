@@ -2,7 +2,13 @@ from pathlib import Path
 
 from core import api
 from tests.support.code import REPEAT, SECONDS_BUG, team
-from tests.support.pages import choose, fill, press, sees
+from tests.support.pages import (
+    choose,
+    fill,
+    press,
+    sees,
+    tab,
+)
 
 
 def test_a_developers_audit(dashboard):
@@ -27,5 +33,5 @@ def test_a_developers_audit(dashboard):
 
     press(page, "Audit")
     sees(page, "1 dismissed earlier")
-    page.get_by_role("tab", name="Fixed bugs").click()
+    tab(page, "Fixed bugs")
     sees(page, "Shipped after an audit")

@@ -1,7 +1,11 @@
 from playwright.sync_api import expect
 
 from tests.support.heal import Project
-from tests.support.pages import press, sees
+from tests.support.pages import (
+    press,
+    sees,
+    tab,
+)
 
 
 def test_the_supervisors_tab_shows_what_was_healed_and_what_needs_a_person(dashboard, tmp_path):
@@ -11,7 +15,7 @@ def test_the_supervisors_tab_shows_what_was_healed_and_what_needs_a_person(dashb
     project.supervise(command=("report.py",))
     project.supervise()
     page = dashboard("code")
-    page.get_by_role("tab", name="Supervisor").click()
+    tab(page, "Supervisor")
     sees(page, "report needs a person")
     sees(page, "Patch to stats.py: held")
     sees(page, "if not readings")

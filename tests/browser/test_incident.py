@@ -6,12 +6,14 @@ from playwright.sync_api import expect
 
 from core import api
 from tests.desks.incident.test_alerts import pagerduty
-from tests.support.pages import fill, press, sees, settle
-
-
-def tab(page, name):
-    settle(page)
-    page.get_by_role("tab", name=name, exact=True).click()
+from tests.support.pages import (
+    fill,
+    press,
+    sees,
+    sees_verdict,
+    settle,
+    tab,
+)
 
 
 def post(address, body, token=""):
@@ -48,9 +50,9 @@ def test_a_page_from_the_webhook_to_the_runbook(dashboard):
     expect(page.get_by_role("button", name="Triage this")).to_have_count(1)
     press(page, "Triage this")
     sees(page, "This alert came with no logs")
-    fill(page, "Paste its logs", "10:00:00 WARN pgbouncer: no more connections allowed (max_client_conn)")
+    fill(page, "Or paste its logs", "10:00:00 WARN pgbouncer: no more connections allowed (max_client_conn)")
     press(page, "Triage again with these logs")
-    sees(page, "Pool exhausted: Seen before")
+    sees_verdict(page, "Pool exhausted", "Seen before")
     settle(page)
     page.get_by_role("radiogroup", name="Step 1").get_by_text("Worked").click()
     page.get_by_text("That was the cause").click()

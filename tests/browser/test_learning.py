@@ -3,7 +3,16 @@ from playwright.sync_api import expect
 from core import api
 from core.evidence import clock
 from tests.support.files import table
-from tests.support.pages import fill, go, pick, press, sees, tab, upload
+from tests.support.pages import (
+    fill,
+    go,
+    pick,
+    press,
+    sees,
+    tab,
+    unfold,
+    upload,
+)
 from tests.support.payables import HEADERS, Company, invoice
 
 HOSTILE = "![x](http://127.0.0.1:9/a.png) <img src=//127.0.0.1:9/b> $a$"
@@ -53,9 +62,9 @@ def test_a_manager_retires_a_belief_and_restores_it_then_inspects_and_replays(da
 
     go(page, "Memory")
     fill(page, "Search", "approved extra charge reviewer")
-    sees(page, "Records: 3.")
+    sees(page, "3 records.")
     page.get_by_role("link", name="Open", exact=True).first.click()
-    page.get_by_text("Retract", exact=True).click()
+    unfold(page, "Retract")
     fill(page, "Why is it retracted?", "Entered twice")
     press(page, "Retract it")
     expect(page.get_by_text("cites a withdrawn record")).to_have_count(2)

@@ -1,8 +1,17 @@
+import re
+
 from playwright.sync_api import expect
 
 from core import api
 from tests.support.metric_shops import Shape, shop
-from tests.support.pages import choose, fill, press, sees, upload
+from tests.support.pages import (
+    choose,
+    fill,
+    press,
+    sees,
+    sees_verdict,
+    upload,
+)
 
 
 def test_an_analyst_asks_drills_down_confirms_and_asks_again(dashboard):
@@ -11,15 +20,14 @@ def test_an_analyst_asks_drills_down_confirms_and_asks_again(dashboard):
     sees(page, "Suggested from the table")
     fill(page, "The question", "Why did sales drop 50% in York in W16?")
     press(page, "Investigate")
-    sees(page, "sales, store=York, 2025-W16: Stockout")
+    sees_verdict(page, "sales, store=York, 2025-W16", "Stockout")
     sees(page, "not 50%")
     expect(page.get_by_test_id("stVegaLiteChart")).to_have_count(2)
 
-    page.get_by_role("combobox", name="Split by").scroll_into_view_if_needed()  # a scroll closes an open list
     choose(page, "Split by", "channel")
     expect(page.get_by_role("cell", name="channel=web")).to_be_visible()
-    press(page, "Confirm the cause")
-    sees(page, "Recorded: sales fell in 2025-W16")
+    press(page, "Record")
+    sees(page, re.compile("Recorded as .* sales fell in 2025-W16"))
 
     press(page, "Investigate")
     sees(page, "Skipped, and so not ruled out")

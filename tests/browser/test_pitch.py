@@ -5,7 +5,19 @@ from playwright.sync_api import expect
 from core import api
 from core.workflows.demo import SEEDS
 from tests.support.files import pdf, table
-from tests.support.pages import choose, fill, go, press, sees, settle, upload
+from tests.support.pages import (
+    choose,
+    fill,
+    go,
+    press,
+    sees,
+    sees_verdict,
+    settle,
+    switch_memory,
+    tab,
+    unfold,
+    upload,
+)
 from tests.support.pitches import BROKEN, MATCH, NO_MATCH
 from tests.support.servers import completion
 
@@ -22,7 +34,7 @@ def test_from_a_fresh_home_to_finding_a_recorded_outcome(embedded, dashboard):
     go(page, "Pitch audit")
     upload(page, MATCH)
     press(page, "Audit")
-    sees(page, "Pantrypost: Dig deeper")
+    sees_verdict(page, "Pantrypost", "Dig deeper")
     comparable = page.locator("details", has_text="PlateParade (")
     expect(comparable.get_by_text("investments.csv, row 3")).to_be_hidden()
     comparable.locator("summary").click()
@@ -35,10 +47,10 @@ def test_from_a_fresh_home_to_finding_a_recorded_outcome(embedded, dashboard):
     fill(page, "Amount invested", "310K")
     fill(page, "Lesson, or why you passed", "Children would not eat it")
     press(page, "Record")
-    sees(page, "On record as pantrypost")
+    sees(page, "Recorded as pantrypost")
 
     page.reload()
-    sees(page, "Pantrypost: Dig deeper")
+    sees_verdict(page, "Pantrypost", "Dig deeper")
     fill(page, "Or paste the pitch", MATCH.text().replace("Pantrypost", "Dinnerdash"))
     press(page, "Audit")
     sees(page, "That is a loss of $310,000. Lesson: Children would not eat it")
@@ -50,33 +62,33 @@ def test_compare_memory_off_corrections_and_flags(fund, dashboard):
     page = dashboard("pitch?workspace=fund")
     fill(page, "Or paste the pitch", MATCH.text())
     press(page, "Compare")
-    sees(page, "Pantrypost: Dig deeper")
-    sees(page, "Pantrypost: Advance")
-    page.get_by_test_id("stCheckbox").get_by_text("Memory").click()
+    sees_verdict(page, "Pantrypost", "Dig deeper")
+    sees_verdict(page, "Pantrypost", "Advance")
+    switch_memory(page)
     press(page, "Audit")
     sees(page, "This answer was not saved")
     assert api.reports(fund) == []
 
-    page.get_by_test_id("stCheckbox").get_by_text("Memory").click()
+    switch_memory(page)
     fill(page, "Or paste the pitch", BROKEN.text())
     press(page, "Audit")
     sees(page, "The deck claims ARR of $900,000")
-    page.get_by_text("Correct the reading").click()
+    unfold(page, "Correct the reading")
     fill(page, "ARR", "plenty")
-    press(page, "Recompute")
+    press(page, "Audit again")
     sees(page, "'plenty' is not such a figure")
     fill(page, "ARR", "480K")
-    press(page, "Recompute")
+    press(page, "Audit again")
     sees(page, "ARR of $480,000 agrees")
     press(page, "Confirm")
     sees(page, "Short runway: Zipcrate (written off); Shiftloom")
 
-    page.get_by_role("tab", name="Portfolio").click()
+    tab(page, "Portfolio")
     choose(page, "Update a deal", "Carbontally")
     fill(page, "If this record is wrong, say why", "another fund's")
     press(page, "Retract")
     sees(page, "Carbontally no longer counts")
-    page.get_by_role("tab", name="Earlier audits").click()
+    tab(page, "Earlier reports")
     page.get_by_role("link", name="Quillstack").last.click()
     sees(page, "The deck claims ARR of $900,000")
 
@@ -121,23 +133,23 @@ def test_settings_switch_on_a_model_whose_part_follows_the_computed_report(model
     model.script = [completion({"ready": "yes"}), reading]
     monkeypatch.setenv("PRECEDENT_LLM_URL", "")
     page = dashboard("settings")
-    page.get_by_text("Another server, and limits").click()
+    unfold(page, "Another server, and limits")
     fill(page, "Address of an OpenAI-compatible server", model.url)
     fill(page, "Key for that server", "local-key")
     press(page, "Save and test")
     sees(page, "Model: large answers.")
-    page.get_by_role("tab", name="Thresholds").click()
+    tab(page, "Thresholds")
     fill(page, "Least runway after the raise, months", "60")
-    press(page, "Save thresholds")
-    sees(page, "Saved for the workspace default.")
+    press(page, "Save")
+    sees(page, "The thresholds are saved for the workspace default.")
 
     go(page, "Pitch audit")
     upload(page, NO_MATCH)
     press(page, "Audit")
     sees(page, "The model is adding its reading.")
     sees(page, "under the fund's 60")
-    page.get_by_role("tab", name="Earlier audits").click()
-    page.get_by_role("tab", name="Audit", exact=True).click()
+    tab(page, "Earlier reports")
+    tab(page, "Audit")
     expect(page.locator("summary", has_text="The founders know ships.")).to_contain_text("generated")
     settle(page)
     assert [request.headers["authorization"] for request in model.requests] == ["Bearer local-key"] * 2
@@ -147,15 +159,15 @@ def test_workspaces_are_made_and_switched(dashboard):
     page = dashboard()
     press(page, "Load the demo")
     sees(page, "This workspace holds invented data.")
-    press(page, "New workspace")
-    fill(page, "Name", "Fund II")
+    press(page, "New")
+    fill(page, "The new workspace's name", "Fund II")
     press(page, "Create")
     page.wait_for_url("**workspace=Fund*")
     page.keyboard.press("Escape")
     go(page, "Pitch audit")
-    sees(page, "This workspace has no history yet")
+    sees(page, "This desk has no history yet")
     choose(page, "Workspace", "demo")
     press(page, "Broken arithmetic")
-    sees(page, "Quillstack: Decline")
+    sees_verdict(page, "Quillstack", "Decline")
     page.goto("/pitch?workspace=demo&report=r-none")
     sees(page, "has no report r-none")

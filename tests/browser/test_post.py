@@ -3,11 +3,14 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from core import api
-from tests.support.pages import fill, press, sees, settle
-
-
-def tab(page, name):
-    page.get_by_role("tab", name=name, exact=True).click()
+from tests.support.pages import (
+    fill,
+    press,
+    sees,
+    settle,
+    switch_memory,
+    tab,
+)
 
 
 def test_an_owners_morning(dashboard):
@@ -29,7 +32,7 @@ def test_an_owners_morning(dashboard):
     sees(page, "Kept as a rule: Stop using emojis")
     assert api.post.rules(me)[-1].read_as == "Read as: no emojis."
 
-    page.get_by_test_id("stMain").get_by_text("Memory", exact=True).click()
+    switch_memory(page)
     sees(page, "Memory is off: this conversation")
     settle(page)
     expect(page.get_by_text("Format: reel.")).to_have_count(0)

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -7,7 +8,11 @@ from playwright.sync_api import expect
 from core import api
 from core.memory.embedded.postgres import free_port
 from tests.browser.conftest import wait_for
-from tests.support.pages import go, press, sees
+from tests.support.pages import (
+    press,
+    sees,
+    sees_verdict,
+)
 from tests.support.payables import Company
 from tests.support.pitches import BROKEN, load_fund
 
@@ -65,11 +70,13 @@ def test_roles_hold_for_pages_deep_links_and_downloads(provider, dashboard):
     expect(partner.get_by_text(report.title)).to_have_count(0)
     sign_in(partner, "partner@example.com")
     sees(partner, "Signed in as partner@example.com (viewer).")
+    sees_verdict(partner, report.title, "Decline")
+    assert partner.url == f"{dashboard.address}/{link}"
+    expect(partner.get_by_role("button", name=re.compile("^(Audit|Compare|Record)$"))).to_have_count(0)
     clerk = dashboard.visit()
     sign_in(clerk, "clerk@example.com")
     sees(clerk, "Signed in as clerk@example.com (analyst).")
 
-    partner.goto(link)
     for _ in range(5):  # Streamlit soon drops the file, and a refusal counts only while the partner can still fetch it
         with partner.expect_download() as download:
             press(partner, "Markdown")
@@ -79,13 +86,17 @@ def test_roles_hold_for_pages_deep_links_and_downloads(provider, dashboard):
             break
     assert others == [403, 403] and report.title in own.text()
 
-    for address in (link, f"ap?workspace=firm&report={report.id}", "memory?workspace=firm&kind=investments&key=inv-01"):
+    refusals = {
+        link: "holds no role in firm that opens this page",
+        f"ap?workspace=firm&report={report.id}": "That takes the role viewer at the pitch desk",
+        "memory?workspace=firm&kind=investments&key=inv-01": "That takes the role viewer at the pitch desk",
+    }
+    for address, refusal in refusals.items():
         clerk.goto(address)
-        sees(clerk, "Signed in as")
+        sees(clerk, refusal)
         expect(clerk.get_by_text(report.title).or_(clerk.get_by_text("PlateParade"))).to_have_count(0)
-    sees(clerk, "That takes the role viewer at the pitch desk")
 
     api.grant(company.me, "clerk@example.com", None)
-    go(clerk, "AP queue")
+    clerk.get_by_role("link", name="AP queue").click()
     sees(clerk, "clerk@example.com holds no role in this workspace.")
     expect(clerk.get_by_text("Acme")).to_have_count(0)

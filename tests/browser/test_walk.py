@@ -3,7 +3,15 @@ from playwright.sync_api import expect
 
 from core import api
 from tests.support.files import table
-from tests.support.pages import fill, go, pick, press, sees, settle, tab
+from tests.support.pages import (
+    fill,
+    go,
+    pick,
+    press,
+    sees,
+    settle,
+    tab,
+)
 
 PAGES = [*(desk.title for desk in api.DESKS), "Learned beliefs", "Memory", "Proof", "Import", "Settings", "Home"]
 MARKUP = "![x](http://127.0.0.1:9/a.png) <img src=http://127.0.0.1:9/b> $a$ **b**"

@@ -1,19 +1,30 @@
 """The day's files: checking them, and confirming the PDFs and scans among them."""
 
 from dataclasses import dataclass, field
-from decimal import Decimal
 from typing import Any
 
 import streamlit as st
 
 from core import api
-from core.ui import desk, shell
+from core.ui import desk, layout, shell
+from core.ui.ap.invoice import show_invoice
+from core.ui.comparison import show_comparison
 from core.ui.downloads import picture
 from core.ui.importing import answer_to
-from core.ui.report import show_comparison, show_report
-from core.ui.text import errors_shown, faint, notice, table
+from core.ui.text import Badge, Cell, errors_shown, faint, notice, table
 
 _LISTED = 200
+_FIELDS = {
+    "vendor": "Vendor",
+    "number": "Number",
+    "order": "Order",
+    "currency": "Currency",
+    "net": "Net",
+    "tax": "Tax",
+    "payable": "Payable",
+    "terms_days": "Terms, days",
+}
+_LINE_FIELDS = ("line", "item", "description", "quantity", "unit_price", "amount")
 
 
 @dataclass
@@ -24,12 +35,13 @@ class Drop:
     memory: bool
     compare: bool
     save: bool
-    answers: list[Any] = field(default_factory=list)
+    options: dict[str, str | None] = field(default_factory=dict)  # the answers to what was ambiguous
+    answers: list[Any] = field(default_factory=list)  # reports, or comparisons
     unread: list[api.ap.Unread] = field(default_factory=list)
     unconfirmed: list[api.ap.Unconfirmed] = field(default_factory=list)
 
-    def read(self, options: api.ReadOptions) -> None:
-        me = shell.caller()
+    def read(self) -> None:
+        me, options = shell.caller(), api.ReadOptions.model_validate(self.options)
         found = [item for upload in self.uploads for item in api.ap.read(me, upload, options)]
         self.unread = [item for item in found if isinstance(item, api.ap.Unread)]
         self.unconfirmed = [item for item in found if isinstance(item, api.ap.Unconfirmed)]
@@ -38,33 +50,30 @@ class Drop:
 
     def check(self, bills: list[api.ap.Bill]) -> None:
         me = shell.caller()
-        self.answers += api.ap.compare(me, bills) if self.compare else api.ap.check(me, bills, self.memory, self.save)
+        if self.compare:
+            self.answers += api.ap.compare(me, bills)
+        else:
+            self.answers += api.ap.check(me, bills, memory=self.memory, save=self.save)
 
 
-def drop_zone() -> None:
-    me = shell.caller()
-    slot = f"drop:{me.workspace}"
-    files = st.file_uploader(
-        "Invoices: tables, UBL or CII XML, PDFs, scans, or a ZIP of these", accept_multiple_files=True
-    )
-    check, compare = desk.controls("ap", "Check")
-    example = st.button(
-        "Or try an invented month, written for the demo company", type="tertiary", icon=":material/play_arrow:"
-    )
+def intake() -> None:
+    slot, examples = shell.slot("drop"), {"A month of invoices": api.examples("ap")}
+    label = "Invoices: tables, UBL or CII XML, PDFs, scans, or a ZIP of these"
+    files = st.file_uploader(label, accept_multiple_files=True)
+    pressed = desk.buttons("ap", "Check", examples)
     with errors_shown():
-        if check or compare or example:
+        if pressed:
             last: Drop | None = st.session_state.pop(slot, None)
-            uploads = [api.Upload(file.name, file.getvalue()) for file in files] or (
-                last.uploads if last and compare else []
-            )
-            uploads = [api.Upload.of(path) for path in api.examples("ap")] if example else uploads
+            uploads = [shell.uploaded(file) for file in files]
+            if pressed.example:
+                uploads = [api.Upload.of(path) for path in examples[pressed.example]]
+            elif pressed.compare and last and not uploads:
+                uploads = last.uploads
             if not uploads:
                 raise api.BadInput("Choose one or more invoice files.")
-            memory = desk.memory_is_on("ap")
-            save = memory and not compare and (not example or me.workspace == api.DEMO_WORKSPACE)
-            drop = st.session_state[slot] = Drop(uploads, memory, compare, save)
+            drop = st.session_state[slot] = Drop(uploads, desk.memory_is_on("ap"), pressed.compare, pressed.save)
             with st.spinner("Checking"):
-                drop.read(api.ReadOptions())
+                drop.read()
         if slot in st.session_state:
             _outcome(st.session_state[slot])
 
@@ -78,11 +87,10 @@ def _outcome(drop: Drop) -> None:
     if drop.unread:
         notice("error", "\n".join(item.error for item in drop.unread[:_LISTED]))
     if questions := {item.question.option: item.question for item in drop.unread if item.question}:
-        given = st.session_state.setdefault(f"answers:{id(drop)}", {})
         chosen = {option: answer_to(question, f"ap:{id(drop)}") for option, question in questions.items()}
         if None not in chosen.values():
-            given |= chosen
-            drop.read(api.ReadOptions.model_validate(given))
+            drop.options |= chosen
+            drop.read()
             st.rerun()
     if drop.unconfirmed:
         _confirm(drop, drop.unconfirmed[0])
@@ -90,15 +98,21 @@ def _outcome(drop: Drop) -> None:
 
 def _unsaved(drop: Drop) -> None:
     faint("Nothing was put in the queue.")
+    reports: list[api.Report] = [both.on for both in drop.answers] if drop.compare else drop.answers
     if drop.compare:
-        rows = [(both.on.title, both.on.verdict_words, both.off.verdict_words) for both in drop.answers]
-        table(["Invoice", "Memory on", "Memory off"], rows[:_LISTED])
+        compared = [(both.on.title, _verdict(both.on), _verdict(both.off)) for both in drop.answers[:_LISTED]]
+        table(["Invoice", "Memory on", "Memory off"], compared)
     else:
-        rows = [(report.title, report.verdict_words, report.summary) for report in drop.answers]
-        table(["Invoice", "Verdict", "Why"], rows[:_LISTED])
-    place = st.selectbox("Look at one", range(len(rows)), None, lambda n: rows[n][0])
-    if place is not None:
-        (show_comparison if drop.compare else show_report)(drop.answers[place])
+        table(["Invoice", "Verdict", "Why"], [(one.title, _verdict(one), one.summary) for one in reports[:_LISTED]])
+    place = st.selectbox("Look at one", range(len(reports)), None, lambda place: reports[place].title)
+    if place is not None and drop.compare:
+        show_comparison(drop.answers[place])
+    elif place is not None:
+        show_invoice(reports[place])
+
+
+def _verdict(report: api.Report) -> Cell:
+    return Badge(report.verdict, report.verdict_words)
 
 
 def _confirm(drop: Drop, waiting: api.ap.Unconfirmed) -> None:
@@ -108,39 +122,34 @@ def _confirm(drop: Drop, waiting: api.ap.Unconfirmed) -> None:
     with pages, errors_shown():
         page = st.number_input("Page", 1, draft.pages, key=f"{key}:page") if draft.pages > 1 else 1
         picture(api.ap.page_image(waiting.upload, page - 1))
-    with fields, st.form(key):
-        cells, values = st.columns(2), dict[str, Any]()
-        names = {
-            "vendor": "Vendor",
-            "number": "Number",
-            "order": "Order",
-            "currency": "Currency",
-            "net": "Net",
-            "tax": "Tax",
-        }
-        for place, (name, label) in enumerate((names | {"payable": "Payable", "terms_days": "Terms, days"}).items()):
-            stated = getattr(draft, name)
-            values[name] = cells[place % 2].text_input(label, "" if stated is None else str(stated))
-        values["date"] = cells[0].date_input("Date", draft.date)
-        values["ibans"] = cells[1].text_input("Bank account", ", ".join(draft.ibans))
-        values["kind"] = "credit_note" if st.checkbox("It is a credit note", draft.kind == "credit_note") else "invoice"
-        columns = ("line", "item", "description", "quantity", "unit_price", "amount")
-        before = [{name: _text(getattr(line, name)) for name in columns} for line in draft.lines]
-        lines = st.data_editor(before or [dict.fromkeys(columns, "")], num_rows="dynamic", key=f"{key}:lines")
-        if lines != before:
-            values["lines"] = [{name: text for name, text in row.items() if text} for row in lines if any(row.values())]
-        with st.container(horizontal=True):
-            confirmed, skipped = (
-                st.form_submit_button("Confirm and check", type="primary"),
-                st.form_submit_button("Skip"),
-            )
-        with errors_shown():
-            if confirmed:
-                drop.check([api.ap.confirm(shell.caller(), waiting, values, remember=drop.save)])
-            if confirmed or skipped:
-                drop.unconfirmed.remove(waiting)
-                st.rerun()
+    with fields, st.form(key, enter_to_submit=False), errors_shown():
+        values = _draft_fields(draft, key)
+        with layout.row():
+            confirmed = st.form_submit_button("Confirm and check", type="primary")
+            skipped = st.form_submit_button("Skip")
+        if confirmed:
+            drop.check([api.ap.confirm(shell.caller(), waiting, values, remember=drop.save)])
+        if confirmed or skipped:
+            drop.unconfirmed.remove(waiting)
+            st.rerun()
 
 
-def _text(value: Decimal | str | None) -> str:
+def _draft_fields(draft: api.ap.Draft, key: str) -> dict[str, Any]:
+    values: dict[str, Any] = {
+        name: cell.text_input(_FIELDS[name], _text(getattr(draft, name)))
+        for cell, name in layout.grid(list(_FIELDS), 2)
+    }
+    left, right = st.columns(2)
+    values["date"] = left.date_input("Date", draft.date)
+    values["ibans"] = right.text_input("Bank account", ", ".join(draft.ibans))
+    values["prepaid"] = st.text_input("Prepaid", help="What was paid before, and lowers the payable.")
+    values["kind"] = "credit_note" if st.checkbox("It is a credit note", draft.kind == "credit_note") else "invoice"
+    before = [{name: _text(getattr(line, name)) for name in _LINE_FIELDS} for line in draft.lines]
+    lines = st.data_editor(before or [dict.fromkeys(_LINE_FIELDS, "")], num_rows="dynamic", key=f"{key}:lines")
+    if lines != before:
+        values["lines"] = [{name: text for name, text in row.items() if text} for row in lines if any(row.values())]
+    return values
+
+
+def _text(value: object) -> str:
     return "" if value is None else str(value)

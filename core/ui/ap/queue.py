@@ -1,111 +1,69 @@
-"""The invoices that wait, and the one that is open."""
+"""The invoices that wait, the one that is open, and a reviewer's decision."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from decimal import Decimal
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from core import api
-from core.desks.ap import report as sections
 from core.evidence import clock
-from core.evidence.figures import show_money, show_number
-from core.ui import desk, shell
-from core.ui.report import show_report
-from core.ui.text import Marked, faint, table, tiles
+from core.evidence.figures import show_money
+from core.evidence.wording import counted
+from core.ui import asking, desk, layout, shell
+from core.ui.ap.intake import intake
+from core.ui.ap.invoice import show_invoice
+from core.ui.text import faint, notice, tiles, words_of
 
 Item = api.ap.Queued
 _DECISIONS = {"Approve": "approved", "Reject": "rejected", "Escalate": "escalated"}
+_OLD_DAYS = 30  # the usual terms of payment
 
 
 def name_of(item: Item) -> str:
     return f"{item.invoice.vendor} {item.invoice.number}, {show_money(item.invoice.payable, item.invoice.currency)}"
 
 
-def totals(items: Sequence[Item]) -> str:
-    """One total for each currency. A credit counts against it."""
-    sums: dict[str | None, Decimal] = defaultdict(Decimal)
-    for item in items:
-        sums[item.invoice.currency] += item.payable
-    return " + ".join(show_money(amount, currency) for currency, amount in sums.items()) or "0"
-
-
-def waiting_queue() -> None:
-    items = api.ap.queue(shell.caller())
-    st.subheader("Waiting for a person", anchor=False)
-    if items:
+def queue() -> None:
+    me = shell.caller()
+    if "report" in st.query_params:
+        _linked_report()
+        return
+    if api.thresholds(me, "ap").model_dump()["shadow"]:
+        notice("info", "Shadow mode is on: nothing clears by itself. Switch it off under Settings, Thresholds.")
+    with st.container():
+        if desk.may_ask("ap"):
+            intake()
+    layout.section("Waiting for a person")
+    if items := api.ap.queue(me):
         items = _filtered(items)
-        today = clock.today()
-        rows = [
-            {
-                "Vendor": item.invoice.vendor,
-                "Invoice": item.invoice.number,
-                "Age, days": (today - item.invoice.date).days,
-                "Payable": show_money(item.payable, item.invoice.currency),
-                "Recommendation": _verdict(item),
-                "Exceptions": ", ".join(api.ap.TITLES[code] for code in item.exceptions),
-            }
-            for item in items
-        ]
-        old = [item for item in items if (today - item.invoice.date).days > 30]
-        tiles(
-            [
-                ("Waiting", f"{len(items):,}"),
-                ("At risk", totals(items)),
-                ("Over 30 days old", f"{len(old):,}, for {totals(old)}" if old else "None"),
-            ]
-        )
-        # The key changes with the rows, so that a selection never slides onto another invoice.
-        key = f"queue:{hash(tuple(item.report for item in items))}"
-        ticked = st.dataframe(rows, hide_index=True, key=key, on_select="rerun", selection_mode="multi-row")
-        if chosen := [items[place] for place in ticked["selection"]["rows"]]:
-            _decision_form(chosen, f"Decide the {len(chosen)} ticked: {totals(chosen)}")
+        _list(items)
+        _open_one(items)
     else:
         faint("No invoice waits.")
-    open_invoice(items)
 
 
-def open_invoice(items: Sequence[Item]) -> None:
-    me, by_id = shell.caller(), {item.id: item for item in items}
-    names = {id: name_of(item) for id, item in by_id.items()}
-    id = (
-        st.selectbox("Open an invoice", names, None, lambda id: names.get(id, ""), key="open_invoice")
-        if items
-        else None
-    )
-    item = by_id.get(id or "")
-    wanted = item and (item.report, desk.memory_is_on("ap"))
-    if wanted != st.session_state.get("opened_report"):
-        st.session_state["opened_report"] = wanted
-        desk.forget("ap")
-        if item and desk.memory_is_on("ap"):
-            bill, report = api.ap.opened(me, item.id, context=False)
-            desk.start(bill, lambda: report, lambda _: api.widen(me, *api.ap.opened(me, bill.id)), "Context follows.")
-        elif item:
-            desk.ask(api.ap.Bill(id=item.id, file=item.file, invoice=item.invoice), save=False)
-    if shown := desk.current("ap"):
-        report = shown.report
-        show_report(
-            report, {sections.WHY: lambda: _side_by_side(report), sections.PRECEDENTS: lambda: _timeline(report)}
-        )
-        if note := report.details.get("drafted_note") or api.ap.note_to_vendor(report):
-            with st.expander("A note to the vendor" + " (generated)" * ("drafted_note" in report.details)):
-                st.code(note, language=None, wrap_lines=True)
-        if item:
-            st.subheader("What happened?", anchor=False)
-            _decision_form([item], "Your decision becomes precedent for this vendor.")
+def _linked_report() -> None:
+    """A link's report would be out of sight below the queue, so it stands in the queue's place."""
+    layout.back("The queue", _leave)
+    if not (answered := asking.current(api.ap.Bill)):
+        return
+    bill, report = answered
+    show_invoice(report)
+    if waiting := [item for item in api.ap.queue(shell.caller()) if (item.id, item.report) == (bill.id, report.id)]:
+        _what_happened(waiting[0])
 
 
-def _verdict(item: Item) -> str:
-    return "Escalated by a reviewer" if item.status == "escalated" else item.verdict.replace("_", " ").capitalize()
+def _leave() -> None:
+    asking.forget("ap")
+    st.session_state.pop(shell.slot("opened"), None)
 
 
 def _filtered(items: list[Item]) -> list[Item]:
-    facets: dict[str, Any] = {
-        "Recommendation": lambda item: [_verdict(item)],
+    facets: dict[str, Callable[[Item], list[str]]] = {
+        "Recommendation": lambda item: [_recommendation(item)],
         "Vendor": lambda item: [item.invoice.vendor],
-        "Exception": lambda item: [api.ap.TITLES[code] for code in item.exceptions],
+        "Exception": _exceptions,
     }
     kept = items
     for cell, (label, values) in zip(st.columns(3), facets.items(), strict=True):
@@ -115,49 +73,99 @@ def _filtered(items: list[Item]) -> list[Item]:
     return kept
 
 
-def _decision_form(items: Sequence[Item], caption: str) -> None:
+def _list(items: Sequence[Item]) -> None:
+    old = [item for item in items if _age(item) > _OLD_DAYS]
+    tiles(
+        [
+            ("Waiting", f"{len(items):,}"),
+            ("At risk", api.ap.totals(items)),
+            (f"Over {_OLD_DAYS} days old", f"{len(old):,}, for {api.ap.totals(old)}" if old else "None"),
+        ]
+    )
+    rows = [
+        {
+            "Vendor": item.invoice.vendor,
+            "Invoice": item.invoice.number,
+            "Age, days": _age(item),
+            "Payable": show_money(item.payable, item.invoice.currency),
+            "Recommendation": _recommendation(item),
+            "Exceptions": ", ".join(_exceptions(item)),
+        }
+        for item in items
+    ]
+    if not desk.may_ask("ap"):
+        st.dataframe(rows, hide_index=True)
+        return
+    # The key changes with the rows, so that a selection never slides onto another invoice.
+    key = f"queue:{hash(tuple(item.report for item in items))}"
+    ticked = st.dataframe(rows, hide_index=True, key=key, on_select="rerun", selection_mode="multi-row")
+    with st.container():
+        if chosen := [items[place] for place in ticked["selection"]["rows"]]:
+            _decision_form("ticked", chosen, f"Decide the {len(chosen)} ticked: {api.ap.totals(chosen)}")
+
+
+def _open_one(items: Sequence[Item]) -> None:
+    names = {item.id: name_of(item) for item in items}
+    id = st.selectbox(
+        "Open an invoice", names, None, lambda id: names.get(id, ""), "open_invoice", placeholder="Choose an invoice"
+    )
+    item = next((item for item in items if item.id == id), None)
+    wanted = (item.report, desk.memory_is_on("ap")) if item else None
+    if wanted != st.session_state.get(shell.slot("opened")):
+        st.session_state[shell.slot("opened")] = wanted
+        asking.forget("ap")
+        if item:
+            _start(item)
+    if item and (answered := asking.current(api.ap.Bill)):
+        show_invoice(answered[1])
+        _what_happened(item)
+
+
+def _start(item: Item) -> None:
+    me = shell.caller()
+    if not desk.memory_is_on("ap"):
+        asking.ask(item.bill, save=False)
+        return
+    bill, report = api.ap.opened(me, item.id, context=False)
+
+    def with_context(_: api.Report) -> api.Report:
+        bill, fuller = api.ap.opened(me, item.id)
+        return api.widen(me, bill, fuller) if me.may("analyst", "ap") else fuller
+
+    asking.start(bill, lambda: report, with_context, "Context follows.")
+
+
+def _what_happened(item: Item) -> None:
+    if desk.may_ask("ap"):
+        layout.section("What happened?")
+        _decision_form("open", [item], "Your decision becomes precedent for this vendor.")
+
+
+def _decision_form(name: str, items: Sequence[Item], caption: str) -> None:
     seen = {item.id: item.report for item in items}
-    key = f"decide:{caption[:6]}:{hash(tuple(seen))}"
+    key = f"decide:{name}:{hash(tuple(seen))}"
 
     def decide(decision: Any) -> None:
         note = st.session_state[f"{key}:note"]
-        what = name_of(items[0]) if len(items) == 1 else f"{len(items)} invoices"
-        shell.attempt(lambda: api.ap.decide(shell.caller(), list(seen), decision, note, seen), f"{what}: {decision}.")
+        what = name_of(items[0]) if len(items) == 1 else counted(len(items), "invoice")
+        action = partial(api.ap.decide, shell.caller(), list(seen), decision, note, seen=seen)
+        shell.attempt(action, f"{what}: {decision}.")
 
-    with st.form(key):
+    with st.form(key, enter_to_submit=False):  # or Enter in the note would approve
         faint(caption)
         st.text_input("Note", key=f"{key}:note")
-        with st.container(horizontal=True):
+        with layout.row():
             for label, decision in _DECISIONS.items():
                 st.form_submit_button(label, on_click=decide, args=(decision,), key=f"{key}:{label}")
 
 
-def _side_by_side(report: api.Report) -> None:
-    def cell(line: dict[str, Any], name: str, *codes: str) -> str | Marked:
-        value = Decimal(line[name]) if line.get(name) else None
-        text = "" if value is None else show_number(value, 4)
-        if value is not None and name in ("price", "amount", "order_price") and value == round(value, 2):
-            text = f"{value:,.2f}"
-        return Marked(text) if set(codes) & set(line["differs"]) else text
-
-    rows = [
-        [
-            f"{line['order']} / {line['line']}" if "order" in line else "Not on an order",
-            line["item"] or "",
-            cell(line, "quantity", "quantity", "not_received"),
-            cell(line, "price", "price", "currency"),
-            cell(line, "amount", "extra_charge"),
-            cell(line, "ordered", "quantity"),
-            cell(line, "order_price", "price", "currency"),
-            cell(line, "billed_before"),
-            cell(line, "received", "not_received"),
-        ]
-        for line in report.details["lines"]
-    ]
-    header = ["Order line", "Item", "Invoiced", "At", "Amount", "Ordered", "At", "Billed before", "Received"]
-    table(header, rows)
+def _age(item: Item) -> int:
+    return (clock.today() - item.invoice.date).days
 
 
-def _timeline(report: api.Report) -> None:
-    if events := report.details["timeline"]:
-        table(["When", "What", "On record"], [(e["date"], e["what"].capitalize(), e["text"]) for e in events])
+def _recommendation(item: Item) -> str:
+    return "Escalated by a reviewer" if item.status == "escalated" else words_of(item.verdict)
+
+
+def _exceptions(item: Item) -> list[str]:
+    return [api.ap.EXCEPTION_TITLES[code] for code in item.exceptions]

@@ -1,1 +1,1 @@
-"""The Code page's widgets."""
+"""The widgets that only the Code audit has."""

@@ -1,1 +1,1 @@
-"""The widgets of the Incident triage page."""
+"""The widgets that only Incident triage has."""

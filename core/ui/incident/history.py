@@ -5,19 +5,19 @@ from datetime import date
 import streamlit as st
 
 from core import api
-from core.ui import desk, shell
+from core.ui import desk, layout, shell
 from core.ui.report import show_report
-from core.ui.text import errors_shown, faint, table, tiles
+from core.ui.text import faint, table, tiles
 
-_NONE_YET = "No incident is recorded yet. Import postmortems, or record what happened after a triage."
+_NONE_YET = "No incident is on record yet. Import postmortems, or record what happened after a triage."
+_NOTES_TOLD = 5
+_COUNTED = {"date": "a date", "symptoms": "a symptom", "cause": "a cause", "fix": "a fix"}
 _STEPS: dict[api.incident.Result, str] = {
-    "worked": "Steps that worked", "no_effect": "Steps with no effect", "worse": "Steps that made it worse",
+    "worked": "Steps that worked",
+    "no_effect": "Steps with no effect",
+    "worse": "Steps that made it worse",
     "unknown": "Steps with no recorded result",
-}  # fmt: skip
-
-
-def earlier() -> None:
-    desk.earlier_reports("incident")
+}
 
 
 def runbooks() -> None:
@@ -38,33 +38,25 @@ def postmortems() -> None:
     gaps = {key: record.body.missing for key, record in records.items()}
     found = [(f"With {words}", sum(part not in gap for gap in gaps.values())) for part, words in _COUNTED.items()]
     tiles((name, f"{count:,}") for name, count in [("Incidents", len(records)), *found])
-    if me.services.model and any(record.body.text for record in records.values()):
+    if me.services.model and desk.may_ask("incident") and any(record.body.text for record in records.values()):
         _model_button(me)
     key = st.selectbox(
         "Postmortem", records, format_func=lambda key: key + (f" (no {', '.join(gaps[key])})" if gaps[key] else "")
     )
-    table(["Part", "As read", "Quotation"], _rows(records[key].body))
-    if me.may("analyst", "incident"):
-        with (
-            st.expander("Correct it", icon=":material/edit:"),
-            st.form(f"correct:{key}:{records[key].revision}", border=False),
-        ):
+    table(["Part", "As read", "Where it was read"], _rows(records[key].body))
+    if desk.may_ask("incident"):
+        with layout.folded_form("Correct the reading", f"correct:{key}:{records[key].revision}", ":material/edit:"):
             correction = _form(records[key].body)
             if st.form_submit_button("Save the correction", type="primary"):
-                with errors_shown():
-                    api.incident.correct(me, key, correction)
-                    shell.tell(f"Corrected {key}.")
-                    st.rerun()
-
-
-_COUNTED = {"date": "a date", "symptoms": "a symptom", "cause": "a cause", "fix": "a fix"}
+                api.incident.correct(me, key, correction)
+                shell.done(f"Corrected {key}.")
 
 
 def _model_button(me: api.Caller) -> None:
-    if st.button("Have the model fill the gaps", disabled=not me.may("analyst", "incident")):
+    if st.button("Have the model fill the gaps"):
         with st.spinner("The model is reading"):
-            shell.tell(" ".join(api.incident.read_with_model(me)[-5:]))
-        st.rerun()
+            notes = api.incident.read_with_model(me)
+        shell.done(" ".join(notes[-_NOTES_TOLD:]))
 
 
 def _rows(past: api.incident.Postmortem) -> list[tuple[str, str, str]]:
@@ -90,7 +82,7 @@ def _rows(past: api.incident.Postmortem) -> list[tuple[str, str, str]]:
 
 def _cited(quote: str, where: str, shown: str) -> str:
     """What was taken word for word needs only its place."""
-    return (f"“{quote}” " if quote not in shown else "") + (f"({where})" if where else "")
+    return (f"“{quote}” " if quote not in shown else "") + where
 
 
 def _form(past: api.incident.Postmortem) -> api.incident.Correction:
@@ -100,7 +92,7 @@ def _form(past: api.incident.Postmortem) -> api.incident.Correction:
     left, middle, right = st.columns([2, 1, 1])
     correction = api.incident.Correction(
         title=left.text_input("Title", past.title),
-        date=middle.date_input("Date", past.date, min_value=date(1900, 1, 1), format="YYYY-MM-DD"),
+        date=middle.date_input("Date", past.date, min_value=date(1900, 1, 1)),
         service=right.text_input("Its service", past.service),
         cause=st.text_area("Cause", past.cause),
     )
@@ -110,9 +102,8 @@ def _form(past: api.incident.Postmortem) -> api.incident.Correction:
         correction.logs = lines("Log lines", past.logs)
         correction.signature = lines("Signature (empty: worked out from the cause and the logs)", past.stated_signature)
         correction.people = st.text_input("People, who fixed it first", ", ".join(past.people)).split(",")
-        correction.repeats = st.text_input("Repeats the incident with the key", past.repeats) or (
-            "" if past.repeats else None
-        )
+        repeats = st.text_input("Repeats the incident with the key", past.repeats) or ""
+        correction.repeats = None if repeats == (past.repeats or "") else repeats
         correction.pipeline = st.checkbox("The service is a data pipeline", past.pipeline)
     with right:
         typed = {
@@ -122,6 +113,4 @@ def _form(past: api.incident.Postmortem) -> api.incident.Correction:
     steps = [(text, result) for result, texts in typed.items() for text in texts]
     if set(steps) != {(action.text, action.result) for action in past.actions}:
         correction.actions = steps
-    if correction.repeats == past.repeats:
-        correction.repeats = None
     return correction

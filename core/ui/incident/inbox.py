@@ -7,54 +7,42 @@ import streamlit as st
 
 from core import api
 from core.intake.incidents.alerts import is_label
-from core.ui import shell
-from core.ui.incident.triage import ask
-from core.ui.text import Link, faint, notice, table
+from core.ui import asking, desk, layout, shell
+from core.ui.incident.intake import triage
+from core.ui.text import Link, faint, moment, notice, table
 from core.ui.webhooks import ALERTS
 
-_REFRESH_SECONDS, _SHOWN = 10, 30
+_SHOWN = 30
+_LABELS_SHOWN = 6
 
 
-@st.fragment(run_every=_REFRESH_SECONDS)
+@st.fragment(run_every="10s")
 def inbox() -> None:
-    if st.session_state.get("incident_tab") != "Inbox":  # its button has moved to another tab
+    if st.session_state.get("incident_tab") != "Inbox" or "told" in st.session_state:  # the whole page must change
         st.rerun()
     me = shell.caller()
-    waiting, may = api.incident.inbox(me), me.may("analyst", "incident")
+    waiting = api.incident.inbox(me)
     if not waiting:
         off = "" if api.incident.webhook_is_on(me) else " The webhook is off: turn it on under Webhook."
         faint(f"No alert waits.{off}")
     for entry in waiting[:_SHOWN]:
-        alert = entry.body.alert
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            with st.container(gap=None):
-                st.text(alert.title)
-                labels = [line.text for line in alert.lines if is_label(line)][:6] or [alert.service]
-                faint(", ".join(filter(None, (alert.vendor, _when(entry.body), *labels))))
-            st.button("Triage this", key=f"open:{entry.key}", on_click=_open, args=(entry.key,), disabled=not may)
-            dismiss = partial(shell.attempt, partial(api.incident.dismiss, me, entry.key), "Dismissed.")
-            st.button("Dismiss", key=f"dismiss:{entry.key}", on_click=dismiss, disabled=not may)
+        _card(me, entry)
     if len(waiting) > _SHOWN:
         faint(f"These are the latest {_SHOWN}.")
-    if done := [entry.body for entry in api.incident.inbox(me, everything=True) if not entry.body.waits]:
-        table(["No longer waiting", "State", "Received"], [(e.alert.title, _state(e), _when(e)) for e in done[:_SHOWN]])
+    done = [entry.body for entry in api.incident.inbox(me, everything=True) if not entry.body.waits]
+    rows = [(entry.alert.title, _state(entry), moment(entry.received)) for entry in done[:_SHOWN]]
+    table(["No longer waiting", "State", "Received"], rows)
 
 
 def webhook() -> None:
     me = shell.caller()
     faint("Alertmanager, Grafana, PagerDuty and Sentry can send their alerts to the inbox. Each arrives once.")
-    may, token = me.may("manager", "incident"), None
-    with st.container(horizontal=True):
-        if st.button("Make a new token", type="primary", disabled=not may, help="It ends any earlier token."):
-            token = api.incident.make_token(me)
-        is_on = api.incident.webhook_is_on(me)
-        off = partial(shell.attempt, partial(api.incident.revoke_token, me), "The token no longer works.")
-        st.button("Turn off", on_click=off, disabled=not (may and is_on))
-    if not is_on:
-        notice("info", "The webhook is off until a manager makes a token.")
+    token = _token_buttons(me) if me.may("manager", "incident") else None
+    if not api.incident.webhook_is_on(me):
+        faint("The webhook is off until a manager makes a token.")
         return
     here = urlsplit(st.context.url or "")
-    st.caption("The webhook is on. Send a POST to:")
+    faint("The webhook is on. Send a POST to:")
     st.code(f"{here.scheme}://{here.netloc}{ALERTS.format(workspace=quote(me.workspace))}", language=None)
     if token:
         notice("warning", "Copy the token now. Only its hash is kept, so it cannot be shown again.")
@@ -62,9 +50,33 @@ def webhook() -> None:
     faint("Give the token as a Bearer token, as the password of Basic authentication, or as ?token= in the address.")
 
 
+def _card(me: api.Caller, entry: api.Record[api.incident.Received]) -> None:
+    alert = entry.body.alert
+    labels = [line.text for line in alert.lines if is_label(line)][:_LABELS_SHOWN] or [alert.service]
+    with layout.card():
+        with st.container(gap=None):
+            st.text(alert.title)
+            faint(", ".join(filter(None, (alert.vendor, moment(entry.body.received), *labels))))
+        if desk.may_ask("incident"):
+            st.button("Triage this", key=f"open:{entry.key}", on_click=_open, args=(entry.key,))
+            dismiss = partial(shell.attempt, partial(api.incident.dismiss, me, entry.key), "The alert is dismissed.")
+            st.button("Dismiss", key=f"dismiss:{entry.key}", on_click=dismiss)
+
+
+def _token_buttons(me: api.Caller) -> str | None:
+    """Returns a token that was just made."""
+    with layout.row():
+        make = st.button("Make a new token", type="primary", help="It ends any earlier token.")
+        token = api.incident.make_token(me) if make else None
+        if api.incident.webhook_is_on(me):
+            off = partial(shell.attempt, partial(api.incident.revoke_token, me), "The token no longer works.")
+            st.button("Turn off", on_click=off)
+    return token
+
+
 def _open(key: str) -> None:
     try:
-        ask(api.incident.case_of(shell.caller(), key))
+        asking.ask(api.incident.case_of(shell.caller(), key), answer=triage)
     except api.PrecedentError as error:
         shell.tell(str(error), "error")
     st.session_state["incident_tab"] = "Triage"
@@ -72,9 +84,6 @@ def _open(key: str) -> None:
 
 def _state(entry: api.incident.Received) -> str | Link:
     if entry.report:
-        return Link("Triaged" + ", resolved" * entry.alert.resolved, shell.report_address("incident", entry.report))
+        words = "Triaged, resolved" if entry.alert.resolved else "Triaged"
+        return Link(words, shell.report_address("incident", entry.report))
     return "Resolved" if entry.alert.resolved else "Dismissed"
-
-
-def _when(entry: api.incident.Received) -> str:
-    return f"{entry.received.astimezone():%d %b %Y, %H:%M}"

@@ -1,1 +1,1 @@
-"""The widgets of the Metric why page."""
+"""The widgets that only Metric why has."""

@@ -1,4 +1,4 @@
-"""The series with both periods, and the waterfall from the baseline to the period."""
+"""The series with both periods, the waterfall from the baseline to the period, and a drill-down's movers."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,8 +6,7 @@ from typing import Any
 import streamlit as st
 
 from core import api
-
-_BLUE, _AMBER, _GREY, _RED, _GREEN = "#3f86d6", "#e09a2b", "#8a94a3", "#d9534f", "#2e9e6b"
+from core.ui.colours import AMBER, BLUE, GREEN, GREY, RED
 
 
 def series(details: Mapping[str, Any]) -> None:
@@ -28,7 +27,7 @@ def series(details: Mapping[str, Any]) -> None:
         "title": None,
         "axis": {"labelOverlap": "parity", "labelSeparation": 12, "labelAngle": 0},
     }
-    colours = {"domain": list(names.values()), "range": [_GREY, _AMBER, _BLUE]}
+    colours = {"domain": list(names.values()), "range": [GREY, AMBER, BLUE]}
     bars = {
         "mark": "bar",
         "encoding": {
@@ -40,7 +39,7 @@ def series(details: Mapping[str, Any]) -> None:
     }
     gaps = {
         "transform": [{"filter": "!isValid(datum.Value)"}],
-        "mark": {"type": "text", "text": "no rows", "angle": 270, "align": "left", "dx": 4, "color": _RED},
+        "mark": {"type": "text", "text": "no rows", "angle": 270, "align": "left", "dx": 4, "color": RED},
         "encoding": {"x": when, "y": {"datum": 0, "type": "quantitative"}},
     }
     st.vega_lite_chart(rows, {"layer": [bars, gaps]}, height=280)
@@ -51,7 +50,7 @@ def waterfall(details: Mapping[str, Any], metric: api.metric.Definition) -> None
 
     def row(step: str, start: float, end: float, kind: str) -> dict[str, Any]:
         amount = end if kind == "Total" else end - start
-        label = api.metric.shown(amount, metric.is_ratio, metric.currency, signed=kind != "Total")
+        label = metric.show(amount, signed=kind != "Total")
         return {"Step": step, "From": start, "To": end, "Top": max(start, end), "Kind": kind, "Amount": label}
 
     level = details["baseline"]
@@ -72,7 +71,7 @@ def waterfall(details: Mapping[str, Any], metric: api.metric.Definition) -> None
     colour = {
         "field": "Kind",
         "legend": None,
-        "scale": {"domain": ["Down", "Up", "Unexplained"], "range": [_RED, _GREEN, _GREY]},
+        "scale": {"domain": ["Down", "Up", "Unexplained"], "range": [RED, GREEN, GREY]},
     }
     layers = [
         {
@@ -82,26 +81,23 @@ def waterfall(details: Mapping[str, Any], metric: api.metric.Definition) -> None
         },
         {
             "transform": [{"filter": "datum.Kind == 'Total'"}],
-            "mark": {"type": "tick", "size": 56, "thickness": 5, "color": _BLUE},
+            "mark": {"type": "tick", "size": 56, "thickness": 5, "color": BLUE},
             "encoding": {"y": {"field": "To", **height}},
         },
         {
-            "mark": {"type": "text", "dy": -11, "color": _GREY},
+            "mark": {"type": "text", "dy": -11, "color": GREY},
             "encoding": {"y": {"field": "Top", **height}, "text": {"field": "Amount"}},
         },
     ]
     st.vega_lite_chart(rows, {"encoding": {"x": step}, "layer": layers}, height=280)
 
 
-def movers(rows: Sequence[Mapping[str, Any]]) -> None:
-    data = [
-        {"Value": api.metric.segment_text(row["where"]) or f"{row['others']} others", "Change": row["change"]}
-        for row in rows
-    ]
+def movers(rows: Sequence[api.metric.Row]) -> None:
+    data = [{"Value": api.metric.segment_name(row), "Change": row["change"]} for row in rows]
     encoding = {
         "y": {"field": "Value", "type": "nominal", "sort": None, "title": None, "axis": {"labelLimit": 260}},
         "x": {"field": "Change", "type": "quantitative", "title": "Part of the change", "axis": {"tickCount": 6}},
-        "color": {"condition": {"test": "datum.Change < 0", "value": _RED}, "value": _GREEN},
+        "color": {"condition": {"test": "datum.Change < 0", "value": RED}, "value": GREEN},
         "tooltip": [{"field": "Value"}, {"field": "Change", "format": ",.4~f"}],
     }
     st.vega_lite_chart(data, {"mark": "bar", "encoding": encoding}, height=80 + 26 * len(data))

@@ -1,190 +1,161 @@
 """Choosing a table or a saved metric, and saying what to measure."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core import api
-from core.ui import shell
-from core.ui.text import errors_shown, faint, notice
+from core.ui import layout, shell
+from core.ui.importing import answer_to
+from core.ui.text import errors_shown, faint
+
+T = TypeVar("T")
 
 _SAVED, _FILE, _WAREHOUSE = "A saved metric", "A file", "A warehouse table"
 _MEASURES = {"sum": "Sum", "count": "Count", "distinct": "Distinct count", "mean": "Mean", "ratio": "Ratio of sums"}
+_REMEMBERED = 32
 
 
 def choose_metric() -> api.metric.Definition | None:
     me = shell.caller()
     saved, connections = api.metric.saved_metrics(me), api.metric.connections(me)
-    kinds = [_SAVED] * bool(saved) + [_FILE] + [_WAREHOUSE] * bool(connections)
-    kind = (
-        st.segmented_control("Data", kinds, default=kinds[0], required=True, key="metric_data")
-        if len(kinds) > 1
-        else _FILE
-    )
+    kinds = [kind for kind, there in ((_SAVED, saved), (_FILE, True), (_WAREHOUSE, connections)) if there]
+    row, kind = layout.row("bottom"), _FILE
+    if len(kinds) > 1:
+        kind = row.segmented_control("Data", kinds, default=kinds[0], required=True, key="metric_data") or _FILE
     with errors_shown():
-        like = None
-        source: api.metric.Source | None = None
         if kind == _SAVED:
-            like = api.metric.saved_metric(
-                me, st.selectbox("Metric", [metric.name for metric in saved], key="metric_saved")
+            name = row.selectbox("Metric", [metric.name for metric in saved], key="metric_saved")
+            return _once_clear(name, None, api.metric.saved_metric(me, name))
+        if kind == _WAREHOUSE:
+            connection = row.selectbox("Connection", connections)
+            table = row.text_input("Table", placeholder="sales.orders").strip()
+            return (
+                _once_clear(f"{connection}/{table}", api.metric.Warehouse(connection, table), None) if table else None
             )
-        elif kind == _FILE and (file := st.file_uploader("The table", api.metric.SUFFIXES)):
-            source = api.Upload(file.name, file.getvalue())
-        elif kind == _WAREHOUSE:
-            left, right = st.columns(2)
-            connection, table = (
-                left.selectbox("Connection", connections),
-                right.text_input("Table", placeholder="sales.orders"),
-            )
-            source = api.metric.Warehouse(connection, table) if table.strip() else None
-        if source or like:
-            return _asking_what_is_open(
-                lambda options: _definition(source, like, options), f"{kind}:{_name(source, like)}"
-            )
+        if file := st.file_uploader("The table", api.metric.SUFFIXES):
+            return _once_clear(file.name, shell.uploaded(file), None)
     return None
 
 
-def _name(source: api.metric.Source | None, like: api.metric.Definition | None) -> str:
-    return like.name if like else source.name if isinstance(source, api.Upload) else repr(source)
+def remembered(key: Hashable, make: Callable[[], T]) -> T:
+    """A rerun must not read a table, or ask a warehouse, again."""
+    known: dict[Hashable, T] = st.session_state.setdefault(shell.slot("read from tables"), {})
+    known[key] = known.pop(key) if key in known else make()
+    while len(known) > _REMEMBERED:
+        del known[next(iter(known))]
+    return known[key]
 
 
-def _asking_what_is_open(
-    define: Callable[[api.ReadOptions], api.metric.Definition], name: str
+def _once_clear(
+    name: str, source: api.metric.Source | None, like: api.metric.Definition | None
 ) -> api.metric.Definition | None:
-    answers: dict[str, Any] = st.session_state.setdefault(f"metric_answers:{name}", {})
+    """None while a question about how to read the table is open."""
+    answers: dict[str, Any] = st.session_state.setdefault(shell.slot("how to read", name), {})
     try:
-        return define(api.ReadOptions(**answers))
-    except api.Ambiguous as open_case:
-        notice("warning", open_case.question)
-        choices = open_case.choices
-        if answer := st.selectbox(
-            "Which is meant?", list(choices), None, lambda choice: f"{choice} ({choices[choice]})"
-        ):
-            answers[open_case.option] = answer
+        return _definition(name, source, like, api.ReadOptions(**answers))
+    except api.Ambiguous as question:
+        if answer := answer_to(question, f"metric:{name}"):
+            answers[question.option] = answer
             st.rerun()
     return None
 
 
-def _remembered(key: object, make: Callable[[], Any]) -> Any:
-    """A rerun must not read a table, or ask a warehouse, again."""
-    known: dict[object, Any] = st.session_state.setdefault("metric_known", {})
-    if key not in known:
-        known[key] = make()
-        while len(known) > 8:
-            del known[next(iter(known))]
-    return known[key]
-
-
-def _identity(source: object) -> object:
+def _identity(source: object) -> Hashable:
     return (source.name, hash(source.data)) if isinstance(source, api.Upload) else repr(source)
 
 
 def _definition(
-    source: api.metric.Source | None, like: api.metric.Definition | None, options: api.ReadOptions
+    name: str, source: api.metric.Source | None, like: api.metric.Definition | None, options: api.ReadOptions
 ) -> api.metric.Definition:
-    me, name = shell.caller(), _name(source, like)
+    me = shell.caller()
+
+    def suggested(table: api.metric.Source) -> tuple[list[str], api.metric.Spec]:
+        key = _identity(table), repr(options)
+        columns, spec = remembered(key, lambda: api.metric.suggestions(me, table, options))
+        return list(columns), spec
+
+    if source:  # before the box is drawn, so that a table that cannot be read leaves no empty box
+        columns, start = suggested(source)
     with st.expander("What is measured", expanded=like is None, icon=":material/tune:"):
-        if (
-            like
-            and not like.table.connection
-            and (file := st.file_uploader("A newer file for this metric", api.metric.SUFFIXES))
-        ):
-            source = api.Upload(file.name, file.getvalue())
-        table = source or like.table  # type: ignore[union-attr]
-        columns, start = _remembered(
-            (me.workspace, _identity(table), repr(options)), lambda: api.metric.suggestions(me, table, options)
-        )
         if like:
-            start = api.metric.Spec(
-                **like.model_dump(include=set(api.metric.Spec.model_fields) - {"week_starts"}),
-                week_starts=api.metric.WEEKDAYS[like.week_starts],
-            )
+            source = _newer_file(like)
+            columns, start = suggested(source or like.table)[0], api.metric.Spec.of(like)
         else:
             faint(f"Suggested from the table, which has: {', '.join(columns)}.")
-        spec, links = _fields(start, list(columns), name), _links(table, like, name)
-        key = (
-            me.workspace,
-            _identity(table),
-            repr((spec, options, like)),
-            tuple((k, _identity(v)) for k, v in links.items()),
-        )
-        metric: api.metric.Definition = _remembered(
-            key, lambda: api.metric.define(me, source, spec, options, links, like)
-        )
-        with st.container(horizontal=True, vertical_alignment="bottom"):
+        spec, links = _fields(start, columns, name), _links(source, like, name)
+        key = (_identity(source), repr((spec, options, like)), *((kind, _identity(to)) for kind, to in links.items()))
+        metric = remembered(key, lambda: api.metric.define(me, source, spec, options, links=links, like=like))
+        with layout.row("bottom"):
             title = st.text_input("Name", metric.name, key=f"name:{name}", placeholder="revenue", width=300)
-            st.button(
-                "Save the metric",
-                on_click=shell.attempt,
-                args=(lambda: api.metric.save_metric(me, metric, title), f"Saved the metric {title}."),
-            )
+            pressed = st.button("Save the metric")
+        if pressed:
+            with errors_shown():
+                api.metric.save_metric(me, metric, title)
+                shell.done(f"Saved the metric {title}.")
     return metric
 
 
-def _fields(start: api.metric.Spec, columns: Sequence[str], name: str) -> api.metric.Spec:
-    def pick(place: Any, label: str, chosen: str | None, **more: Any) -> str:
-        index = columns.index(chosen) if chosen in columns else None
-        return str(
-            place.selectbox(
-                label, [*columns, ""], index, lambda c: c or "None", key=f"{label}:{name}", placeholder="None", **more
-            )
-            or ""
-        )
+def _newer_file(like: api.metric.Definition) -> api.Upload | None:
+    file = None if like.table.connection else st.file_uploader("A newer file for this metric", api.metric.SUFFIXES)
+    return shell.uploaded(file) if file else None
 
-    def typed(place: Any, label: str, text: str | None, **more: Any) -> str:
+
+def _fields(start: api.metric.Spec, columns: Sequence[str], name: str) -> api.metric.Spec:
+    def pick(place: DeltaGenerator, label: str, chosen: str | None) -> str:
+        index = columns.index(chosen) if chosen in columns else None
+        options, key = [*columns, ""], f"{label}:{name}"
+        return place.selectbox(label, options, index, lambda column: column or "None", key, placeholder="None") or ""
+
+    def typed(place: DeltaGenerator, label: str, text: str | None, **more: Any) -> str:
         return str(place.text_input(label, text or "", key=f"{label}:{name}", **more)).strip()
 
-    first, second, third, fourth = st.columns(4)
-    measure = first.selectbox(
-        "Measure",
-        list(_MEASURES),
-        list(_MEASURES).index(start.measure or "sum"),
-        lambda name: _MEASURES[name],
-        key=f"measure:{name}",
+    top = st.columns(4)
+    measures, days = list(_MEASURES), api.metric.WEEKDAYS
+    measure = top[0].selectbox(
+        "Measure", measures, measures.index(start.measure or "sum"), _MEASURES.__getitem__, f"measure:{name}"
     )
+    per = typed(top[2], "Divided by", start.per, disabled=measure != "ratio")
+    by = st.multiselect("Dimensions", columns, [one for one in start.by or () if one in columns], key=f"by:{name}")
+    roles = zip(api.metric.ROLES, st.columns(len(api.metric.ROLES)), strict=True)
+    rest = [*st.columns(3), *st.columns(3)]
+    where = typed(rest[0], "Only rows with", " & ".join(start.where or ()), placeholder="Quantity>0")
     given: dict[str, Any] = {
         "measure": measure,
-        "value": typed(second, "Value", start.value, help="A column, or arithmetic such as Quantity*UnitPrice."),
-        "per": typed(third, "Divided by", start.per, disabled=measure != "ratio") * (measure == "ratio"),
-        "date": pick(fourth, "Date column", start.date),
-        "by": tuple(
-            st.multiselect("Dimensions", columns, [c for c in start.by or () if c in columns], key=f"by:{name}")
-        ),
-    }
-    places = st.columns(len(api.metric.ROLES))
-    given["roles"] = {
-        role: pick(place, role.capitalize(), start.roles.get(role))
-        for role, place in zip(api.metric.ROLES, places, strict=True)
-    }
-    places = list(st.columns(6))
-    days = api.metric.WEEKDAYS
-    given |= {
-        "expected": typed(places[0], "Forecast column", start.expected),
-        "calendar": typed(places[1], "Holidays", start.calendar, placeholder="GB-ENG"),
-        "time_zone": typed(places[2], "Time zone", start.time_zone, placeholder="Europe/London"),
-        "week_starts": places[3].selectbox(
+        "value": typed(top[1], "Value", start.value, help="A column, or arithmetic such as Quantity*UnitPrice."),
+        "per": per if measure == "ratio" else "",
+        "date": pick(top[3], "Date column", start.date),
+        "by": tuple(by),
+        "roles": {role: pick(place, role.capitalize(), start.roles.get(role)) for role, place in roles},
+        "where": (where,) if where else (),
+        "expected": typed(rest[1], "Forecast column", start.expected),
+        "currency": typed(rest[2], "Currency", start.currency, placeholder="GBP"),
+        "calendar": typed(rest[3], "Holidays", start.calendar, placeholder="GB-ENG"),
+        "time_zone": typed(rest[4], "Time zone", start.time_zone, placeholder="Europe/London"),
+        "week_starts": rest[5].selectbox(
             "Week starts", days, days.index(start.week_starts or days[0]), key=f"week:{name}"
-        ),
-        "currency": typed(places[4], "Currency", start.currency, placeholder="GBP"),
-        "where": tuple(
-            filter(None, [typed(places[5], "Only rows with", " & ".join(start.where or ()), placeholder="Quantity>0")])
         ),
     }
     return api.metric.Spec(**given)
 
 
-def _links(table: object, like: api.metric.Definition | None, name: str) -> dict[str, api.metric.Source]:
-    connection = table.connection.rpartition("/")[2] if hasattr(table, "connection") else ""
+def _links(
+    source: api.metric.Source | None, like: api.metric.Definition | None, name: str
+) -> dict[str, api.metric.Source]:
+    """Linked tables lie where the metric's own does: in the same warehouse, or in files."""
+    connection = like.table.connection.rpartition("/")[2] if like else ""
+    if isinstance(source, api.metric.Warehouse):
+        connection = source.connection
     links: dict[str, api.metric.Source] = {}
     with st.popover("Link stock, prices or a load log", icon=":material/link:"):
         if like and like.links:
             faint(f"Linked: {', '.join(f'{linked.name} ({kind})' for kind, linked in like.links.items())}.")
         for kind in api.metric.LINKS:
-            if connection and (typed := st.text_input(f"Table of {kind}", key=f"link:{kind}:{name}").strip()):
-                links[kind] = api.metric.Warehouse(connection, typed)
-            elif not connection and (
-                file := st.file_uploader(f"Table of {kind}", api.metric.SUFFIXES, key=f"link:{kind}:{name}")
-            ):
-                links[kind] = api.Upload(file.name, file.getvalue())
+            label, key = f"Table of {kind}", f"link:{kind}:{name}"
+            if not connection and (file := st.file_uploader(label, api.metric.SUFFIXES, key=key)):
+                links[kind] = shell.uploaded(file)
+            elif connection and (table := st.text_input(label, key=key).strip()):
+                links[kind] = api.metric.Warehouse(connection, table)
     return links

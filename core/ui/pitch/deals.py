@@ -1,90 +1,85 @@
 """Recording what happened: after an audit, or for any deal in the portfolio."""
 
-from collections.abc import Callable
 from datetime import date
-from typing import Any
 
 import streamlit as st
 
 from core import api
-from core.ui import shell
-from core.ui.text import errors_shown, faint, notice
-
-_OUTCOMES = {"passed": "We passed", "active": "We invested", "exited": "It exited", "written_off": "It was written off"}
-_COLUMNS = ("company", "outcome", "invested_on", "amount", "returned", "currency", "description", "red_flags", "lesson")
+from core.intake.validation import validated
+from core.ui import desk, layout, shell
+from core.ui.text import errors_shown, faint, notice, words_of
 
 Deal = api.Record[api.pitch.Investment]
 
+_OUTCOMES = {"passed": "We passed", "active": "We invested", "exited": "It exited", "written_off": "It was written off"}
+
 
 def what_happened(report: api.Report) -> None:
-    st.subheader("What happened?", anchor=False)
-    if not report.saved:
-        faint("This answer was not saved, so nothing can be recorded against it.")
+    if not desk.what_happened(report):
         return
-    me, state = shell.caller(), st.container()
-    with st.form(f"happened:{report.id}"):
-        named = {
-            name: None if report.details[field] else st.text_input(label)
-            for name, field, label in (
-                ("company", "company", "The company's name"),
-                ("description", "subject", "What it sells"),
-            )
-        }
-        _outcome_fields(lambda happened: api.pitch.record(me, report.id, happened, **named))
-    with state:
-        if deal := api.pitch.recorded_from(me, report.id):
-            notice("success", f"On record as {deal.key}. {deal.body.deal()}")
-        else:
-            faint("Only what you record here becomes precedent. The audit itself never does.")
+    me, details = shell.caller(), report.details
+    if before := api.pitch.recorded_from(me, report.id):
+        notice("success", f"Recorded as {before.key}. {before.body.deal()}")
+    with st.form(f"happened:{report.id}"), errors_shown():
+        faint("Only what you record here becomes precedent. The audit itself never does.")
+        company = None if details["company"] else st.text_input("The company's name")
+        description = None if details["subject"] else st.text_input("What it sells")
+        if happened := _happened():
+            api.pitch.record(me, report.id, happened, company=company, description=description)
+            shell.done("Recorded. It counts from the next audit.")
 
 
 def portfolio() -> None:
     me = shell.caller()
     deals: dict[str, Deal] = {record.key: record for record in api.records(me, "investments")}
     if deals:
-        rows = [record.body.model_dump(mode="json") for record in deals.values()]
-        rows = [{name: _readable(name, row[name]) for name in _COLUMNS} for row in rows]
         money = st.column_config.NumberColumn(format="localized")
-        st.dataframe(
-            rows,
-            column_config={"amount": money, "returned": money},
-            column_order=_COLUMNS,
-            hide_index=True,
-            placeholder="",
-        )
-        key = st.selectbox("Update a deal", deals, None, lambda key: f"{deals[key].body.company} ({key})")
-        if key:
-            _one_deal(deals[key])
+        rows = [_row(record.body) for record in deals.values()]
+        st.dataframe(rows, column_config={"Invested": money, "Returned": money}, hide_index=True, placeholder="")
     else:
-        faint("No deals are on record in this workspace.")
+        faint("No deal is on record yet.")
+    if not desk.may_ask("pitch"):
+        return
+    if deals and (key := st.selectbox("Update a deal", deals, None, lambda key: f"{deals[key].body.company} ({key})")):
+        _one_deal(deals[key])
     if retracted := {record.key: record.body.company for record in api.records(me, "investments", retracted=True)}:
-        with st.expander("Retracted deals"), errors_shown():
+        with layout.folded_form("Retracted deals", "retracted", ":material/undo:"):
             key = st.selectbox("Deal", retracted, format_func=lambda key: f"{retracted[key]} ({key})")
-            if st.button("Restore"):
+            if st.form_submit_button("Restore"):
                 api.unretract(me, "investments", key)
-                _done(f"{retracted[key]} counts again.")
+                shell.done(f"{retracted[key]} counts again.")
 
 
-def _readable(name: str, value: Any) -> Any:
-    if value and name in ("amount", "returned"):
-        return float(value)
-    return value.replace("_", " ") if value and name == "outcome" else value
+def _row(deal: api.pitch.Investment) -> dict[str, object]:
+    return {
+        "Company": deal.company,
+        "Outcome": words_of(deal.outcome or ""),
+        "On": deal.invested_on,
+        "Invested": None if deal.amount is None else float(deal.amount),
+        "Returned": None if deal.returned is None else float(deal.returned),
+        "Currency": deal.currency,
+        "What it does": deal.description,
+        "Red flags": deal.red_flags,
+        "Lesson": deal.lesson,
+    }
 
 
 def _one_deal(deal: Deal) -> None:
     me = shell.caller()
     notice("info", deal.body.account())
-    with st.form(f"update:{deal.key}"):
-        if revised := _outcome_fields(lambda happened: api.pitch.update(me, deal.key, happened)):
-            _done(f"{revised.body.company}: {revised.body.deal()}")
+    with st.form(f"update:{deal.key}"), errors_shown():
+        if happened := _happened():
+            revised = api.pitch.update(me, deal.key, happened).body
+            shell.done(f"{revised.company}: {revised.deal()}")
     with st.form(f"retract:{deal.key}"), errors_shown():
         why = st.text_input("If this record is wrong, say why")
         if st.form_submit_button("Retract"):
             api.retract(me, "investments", deal.key, why)
-            _done(f"{deal.body.company} no longer counts. It can be restored.")
+            shell.done(f"{deal.body.company} no longer counts. It can be restored.")
 
 
-def _outcome_fields(store: Callable[[api.pitch.Happened], Deal]) -> Deal | None:
+def _happened() -> api.pitch.Happened | None:
+    """The fields of an outcome and their button. None until that is pressed."""
     outcome = st.radio("Outcome", _OUTCOMES, None, _OUTCOMES.__getitem__, horizontal=True, label_visibility="collapsed")
     left, middle, right = st.columns(3)
     fields = {
@@ -93,14 +88,8 @@ def _outcome_fields(store: Callable[[api.pitch.Happened], Deal]) -> Deal | None:
         "returned": right.text_input("Amount returned", placeholder="All the money that came back"),
         "lesson": st.text_input("Lesson, or why you passed"),
     }
-    if st.form_submit_button("Record", type="primary"):
-        with errors_shown():
-            if outcome is None:
-                raise api.BadInput("Choose what happened.")
-            return store(api.pitch.Happened.model_validate({"outcome": outcome, **fields}))
-    return None
-
-
-def _done(message: str) -> None:
-    shell.tell(message)
-    st.rerun()
+    if not st.form_submit_button("Record", type="primary"):
+        return None
+    if outcome is None:
+        raise api.BadInput("Choose what happened.")
+    return validated(api.pitch.Happened, {"outcome": outcome, **fields})

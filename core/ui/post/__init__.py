@@ -1,1 +1,1 @@
-"""The Post planner's widgets."""
+"""The widgets that only the Post planner has."""

@@ -1,17 +1,19 @@
 """The brand's profile, and its rules with how each was read."""
 
+from functools import partial
+
 import streamlit as st
 
 from core import api
-from core.ui import shell
-from core.ui.text import Badge, errors_shown, faint, table
+from core.ui import layout, shell
+from core.ui.text import Badge, errors_shown, table
 
 _TOPICS = ["new product", "behind the scenes", "tips", "event", "community", "discount", "seasonal", "hiring"]
 _VOICES = ["Warm and friendly", "Playful", "Plain and direct", "Expert", "Premium and calm"]
 
 
 def brand() -> None:
-    left, right = st.columns([2, 3], gap="large")
+    left, right = st.columns([2, 3], gap="medium")
     with left:
         _profile()
     with right:
@@ -23,20 +25,15 @@ def _profile() -> None:
     now = api.post.profile(me) or api.post.Profile(
         time_zone=st.context.timezone if st.context.timezone in api.post.time_zones() else None
     )
-    st.subheader("Brand profile", anchor=False)
-    with st.form(f"profile:{me.workspace}", border=False):
-        voices, zones = (
-            [*filter(None, [mine]), *usual]
-            for mine, usual in ((now.voice, _VOICES), (now.time_zone, api.post.time_zones()))
-        )
+    layout.section("Brand profile")
+    with st.form(shell.slot("profile")), errors_shown():
+        voices = [now.voice, *_VOICES] if now.voice else _VOICES
+        zones = [now.time_zone, *api.post.time_zones()] if now.time_zone else api.post.time_zones()
+        titles = {name: network.title for name, network in networks.items()}
         fields = {
             "name": st.text_input("Brand", now.name),
             "networks": st.pills(
-                "Networks",
-                networks,
-                selection_mode="multi",
-                default=now.networks,
-                format_func=lambda name: networks[name].title,
+                "Networks", titles, selection_mode="multi", default=now.networks, format_func=titles.__getitem__
             ),
             "topics": st.multiselect(
                 "Topics", dict.fromkeys([*now.topics, *_TOPICS]), now.topics, accept_new_options=True
@@ -49,34 +46,26 @@ def _profile() -> None:
             ).splitlines(),
         }
         if st.form_submit_button("Save the profile", type="primary", disabled=not me.may("manager", "post")):
-            with errors_shown():
-                api.post.save_profile(me, fields)
-                shell.tell("The profile is saved, in place of the one before.")
-                st.rerun()
+            api.post.save_profile(me, fields)
+            shell.done("The profile is saved, in place of the one before.")
 
 
 def _rules() -> None:
     me = shell.caller()
-    st.subheader("Rules", anchor=False)
+    layout.section("Rules")
     rules = api.post.rules(me)
-    if rules:
-        table(["Rule", "", "How it was read"], [_row(rule) for rule in rules])
-    else:
-        faint("No rules yet. Say them as you would to a new colleague.")
+    none = "No rule is on record yet. Say each as you would to a new colleague."
+    table(["Rule", "", "How it was read"], [_row(rule) for rule in rules], none)
     if not me.may("manager", "post"):
         return
-    with st.form("new_rule", border=False, clear_on_submit=True):
+    with st.form("new_rule", border=False, clear_on_submit=True), errors_shown():
         words = st.text_input("A new rule", placeholder="We are closed on Mondays")
         if st.form_submit_button("Add the rule"):
-            shell.attempt(
-                lambda: api.post.add_rule(me, words), f"Added. {api.post.how_read(words) if words.strip() else ''}"
-            )
-            st.rerun()
+            shell.done(f"Added. {api.post.add_rule(me, words).read_as}")
     texts = {rule.key: rule.text for rule in rules}
     if rules and (key := st.selectbox("Drop a rule", texts, None, texts.__getitem__)):
-        st.button(
-            "Drop it", on_click=shell.attempt, args=(lambda: api.post.drop_rule(me, key), f"Dropped: {texts[key]}")
-        )
+        drop = partial(shell.attempt, partial(api.post.drop_rule, me, key), f"Dropped: {texts[key]}")
+        st.button("Drop it", on_click=drop)
 
 
 def _row(rule: api.post.RuleLine) -> tuple[str, Badge, str]:

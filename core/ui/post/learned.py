@@ -4,16 +4,17 @@ import streamlit as st
 
 from core import api
 from core.desks.post.words import DAYS, PARTS
+from core.ui import layout
+from core.ui.colours import AMBER, BLUE, GREY
 from core.ui.text import faint
 
-_SUPPORTED, _UNSURE, _PAID = "#327ddc", "#9aa1ab", "#e69600"
 _AXIS = (0.2, 5)  # times; an interval that runs past it is cut off
 _POINTS = 500
 _NUMBER = {"type": "quantitative"}
 
 
 def show_learned(learned: api.post.Learned) -> None:
-    st.subheader("What it has learned", anchor=False)
+    layout.section("What it has learned")
     title = api.post.networks()[learned.platform].title
     if not learned.posts:
         faint(f"Nothing yet on {title}. Import an export, or log a post under Results.")
@@ -39,20 +40,20 @@ def _effects(learned: api.post.Learned, title: str, factors: list[str], order: l
     axis = {"values": [0.25, 0.5, 1, 2, 4], "labelExpr": "datum.value + '×'", "title": None}
     each = {
         "y": {"field": "name", "sort": None, "title": None, "axis": {"labelOverlap": False, "labelLimit": 130}},
-        "color": _coloured("supported", _SUPPORTED),
+        "color": _coloured("supported", BLUE),
         "tooltip": [{"field": "level"}, *({"field": name, **_NUMBER} for name in ("ratio", "low", "high", "posts"))],
     }
     across = {"x": {"field": "low", **_NUMBER, "scale": scale, "axis": axis}, "x2": {"field": "high"}}
     layers = [
         {"mark": {"type": "rule", "strokeWidth": 2}, "encoding": each | across},
         {"mark": {"type": "circle", "size": 70, "opacity": 1}, "encoding": each | {"x": {"field": "ratio", **_NUMBER}}},
-        {"mark": {"type": "rule", "strokeDash": [3, 3], "color": _UNSURE}, "encoding": {"x": {"datum": 1, **_NUMBER}}},
+        {"mark": {"type": "rule", "strokeDash": [3, 3], "color": GREY}, "encoding": {"x": {"datum": 1, **_NUMBER}}},
     ]
     st.vega_lite_chart(rows, {"title": title, "layer": layers}, height=90 + 22 * len(rows), width="stretch")
 
 
 def _coloured(flag: str, colour: str) -> dict[str, object]:
-    return {"condition": {"test": f"datum.{flag}", "value": colour}, "value": _UNSURE}
+    return {"condition": {"test": f"datum.{flag}", "value": colour}, "value": GREY}
 
 
 def _trend(learned: api.post.Learned) -> None:
@@ -62,7 +63,7 @@ def _trend(learned: api.post.Learned) -> None:
     day, value = {"field": "day", "type": "temporal", "title": None}, {"field": "value", **_NUMBER, "title": None}
     dots = {
         "y": value | {"scale": {"type": "log"}, "axis": {"format": "~s", "tickCount": 4, "grid": False}},
-        "color": _coloured("paid", _PAID),
+        "color": _coloured("paid", AMBER),
         "tooltip": [{"field": "day", "type": "temporal"}, {"field": "format"}, {"field": "value"}, {"field": "paid"}],
     }
     usual = [
@@ -72,7 +73,7 @@ def _trend(learned: api.post.Learned) -> None:
     layers = [
         {"mark": {"type": "circle", "opacity": 0.9}, "encoding": dots},
         {
-            "mark": {"type": "line", "color": _SUPPORTED},
+            "mark": {"type": "line", "color": BLUE},
             "transform": usual,
             "encoding": {"y": {"field": "usual", **_NUMBER}},
         },

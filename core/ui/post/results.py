@@ -1,13 +1,10 @@
 """The measured posts, and the forms that log, update and correct one."""
 
-from collections.abc import Callable
-from datetime import time
-
 import streamlit as st
 
 from core import api
 from core.evidence.clock import today
-from core.ui import shell
+from core.ui import desk, layout, shell
 from core.ui.text import errors_shown, faint
 
 _FORMATS = ["photo", "carousel", "reel", "video", "short", "story", "text", "link"]
@@ -17,7 +14,7 @@ _OFFERED = 500  # the latest posts, in the list of those to correct
 
 def network_picker(key: str) -> str:
     me, networks = shell.caller(), api.post.networks()
-    key = f"{key}:{me.workspace}"
+    key = shell.slot(key)
     if key not in st.session_state:
         st.session_state[key] = api.post.usual_network(me)
     return st.selectbox(
@@ -34,16 +31,7 @@ def results() -> None:
     me = shell.caller()
     lines = api.post.posts(me)
     if lines:
-        rows = [
-            {"Posted": (line.post.published_at or "")[:16].replace("T", " "), "Network": line.post.platform}
-            | {"Format": line.post.format, "Topic": line.topic, "Text": line.post.text}
-            | {name.capitalize(): getattr(line.post, name) for name in api.post.COUNTS}
-            | {
-                "State": "provisional" if line.provisional else "paid" if line.post.paid else None,
-                "Note": line.post.note,
-            }
-            for line in lines
-        ]
+        rows = [_row(line) for line in lines]
         used = [name for name in rows[0] if any(row[name] not in (None, "") for row in rows)]
         st.dataframe(
             rows,
@@ -54,48 +42,72 @@ def results() -> None:
         )
     else:
         faint("No post is measured yet.")
+    if not desk.may_ask("post"):
+        return
     st.page_link(
         shell.page("import"), label="Import an export", icon=":material/upload_file:", query_params={"kind": "posts"}
     )
-    if not me.may("analyst", "post"):
-        return
-    with st.expander("Log a post by hand", expanded=not lines):
+    with st.expander("Log a post by hand", icon=":material/add:"):
         platform = network_picker("log_network")
-        _new_post("log", "", lambda entry: api.post.log(me, entry.model_copy(update={"platform": platform})))
+        with st.form("measured", border=False), errors_shown():
+            if entry := _measured(""):
+                _recorded(api.post.log(me, entry.model_copy(update={"platform": platform})))
     if lines:
-        with st.expander("Update a post, add a note, or correct its topic"):
+        with st.expander("Update a post, add a note, or correct its topic", icon=":material/edit:"):
             _correction(lines[:_OFFERED])
 
 
 def what_happened(case: api.post.Brief, report: api.Report) -> None:
-    with st.expander("What happened?"):
-        faint("A draft becomes evidence only once it was posted and measured. Enter the text as it went out.")
-        _new_post(report.id, case.draft or "", lambda entry: api.post.record(shell.caller(), report.id, entry))
+    if not desk.what_happened(report):
+        return
+    with st.form(f"happened:{report.id}"), errors_shown():
+        faint("A draft becomes precedent only once it was posted and measured. Enter the text as it went out.")
+        if entry := _measured(case.draft or ""):
+            _recorded(api.post.record(shell.caller(), report.id, entry))
 
 
-def _new_post(key: str, text: str, save: Callable[[api.post.Measured], api.Record[api.post.Post]]) -> None:
-    with st.form(f"measured:{key}", border=False):
-        text = st.text_area("The text that was posted", text, height=80)
-        cells = st.columns(4)
-        day = cells[0].date_input("Posted on", None, max_value=today())
-        at: time | None = cells[1].time_input("At", None)
-        format = cells[2].selectbox("Format", _FORMATS, None, accept_new_options=True)
-        measured = cells[3].date_input("Measured on", today(), max_value=today())
-        counts = _figures(None)
-        note = st.text_input("What the audience said or asked")
-        link = st.text_input("Link", help="With it, a later export is sure to update this post.")
-        paid = st.checkbox("It was promoted with money")
-        if st.form_submit_button("Save the result"):
-            with errors_shown():
-                if not day:
-                    raise api.BadInput("Say on which day it was posted.")
-                if not counts:
-                    raise api.BadInput("Give at least one figure, such as reach or views.")
-                entry = api.post.Measured(
-                    at=f"{day} {at:%H:%M}" if at else str(day), text=text, format=format, counts=counts, paid=paid,
-                    measured_at=str(measured), note=note or None, link=link or None,
-                )  # fmt: skip
-                _saved(save(entry))
+def _row(line: api.post.PostLine) -> dict[str, object]:
+    post = line.post
+    return {
+        "Posted": (post.published_at or "")[: len("2026-01-31T09:00")].replace("T", " "),
+        "Network": post.platform,
+        "Format": post.format,
+        "Topic": line.topic,
+        "Text": post.text,
+        **{name.capitalize(): getattr(post, name) for name in api.post.COUNTS},
+        "State": "provisional" if line.provisional else "paid" if post.paid else None,
+        "Note": post.note,
+    }
+
+
+def _measured(text: str) -> api.post.Measured | None:
+    """The fields of a measured post and their button. None until that is pressed."""
+    text = st.text_area("The text that was posted", text, height=80)
+    cells = [*st.columns(2), *st.columns(2)]
+    day = cells[0].date_input("Posted on", None, max_value=today())
+    at = cells[1].time_input("At", None)
+    format = cells[2].selectbox("Format", _FORMATS, None, accept_new_options=True)
+    measured = cells[3].date_input("Measured on", today(), max_value=today())
+    counts = _figures(None)
+    note = st.text_input("What the audience said or asked")
+    link = st.text_input("Link", help="With it, a later export is sure to update this post.")
+    paid = st.checkbox("It was promoted with money")
+    if not st.form_submit_button("Record", type="primary"):
+        return None
+    if not day:
+        raise api.BadInput("Say on which day it was posted.")
+    if not counts:
+        raise api.BadInput("Give at least one figure, such as reach or views.")
+    return api.post.Measured(
+        at=f"{day} {at:%H:%M}" if at else str(day),
+        text=text,
+        format=format,
+        counts=counts,
+        paid=paid,
+        measured_at=str(measured),
+        note=note or None,
+        link=link or None,
+    )
 
 
 def _correction(lines: list[api.post.PostLine]) -> None:
@@ -104,7 +116,7 @@ def _correction(lines: list[api.post.PostLine]) -> None:
         "Post", named, format_func=lambda key: f"{named[key].post.happened_at()} {named[key].post.text[:70] or key}"
     )
     line = named[key]
-    with st.form(f"correct:{key}", border=False):
+    with st.form(f"correct:{key}", border=False), errors_shown():
         left, right = st.columns(2)
         typed = {
             "topic": left.text_input("Topic", line.topic or ""),
@@ -112,23 +124,21 @@ def _correction(lines: list[api.post.PostLine]) -> None:
         }
         counts = _figures(line.post)
         typed["note"] = st.text_input("Note", line.post.note)
-        paid = st.checkbox("Promoted with money", bool(line.post.paid))
-        if st.form_submit_button("Save the changes"):
+        paid = st.checkbox("It was promoted with money", bool(line.post.paid))
+        if st.form_submit_button("Save the correction", type="primary"):
             before = {"topic": line.topic, "format": line.post.format, "note": line.post.note}
             changed = {name: words for name, words in typed.items() if words != (before[name] or "")}
             entry = {**changed, "counts": counts, "paid": paid}
-            with errors_shown():
-                _saved(api.post.update(shell.caller(), key, api.post.Measured.model_validate(entry)))
+            _recorded(api.post.update(shell.caller(), key, api.post.Measured.model_validate(entry)))
 
 
 def _figures(post: api.post.Post | None) -> dict[str, int]:
     """Those that were entered or changed."""
     known = post.counts if post else {}
-    cells = zip(_FIGURES, st.columns(len(_FIGURES)), strict=True)
-    typed = {name: cell.number_input(name.capitalize(), 0, value=known.get(name), step=1) for name, cell in cells}
+    cells = layout.grid(_FIGURES, 3)
+    typed = {name: cell.number_input(name.capitalize(), 0, value=known.get(name), step=1) for cell, name in cells}
     return {name: value for name, value in typed.items() if value is not None and value != known.get(name)}
 
 
-def _saved(record: api.Record[api.post.Post]) -> None:
-    shell.tell(f"Saved. {record.body.account()}")
-    st.rerun()
+def _recorded(record: api.Record[api.post.Post]) -> None:
+    shell.done(f"Recorded as {record.key}. {record.body.account()}")

@@ -1,18 +1,17 @@
 """The supervisor's tab. It only shows: a command is never started from a page."""
 
 import shlex
-from datetime import datetime
 from functools import partial
 
 import streamlit as st
 
 from core import api
-from core.ui import shell
+from core.ui import desk, layout, shell
 from core.ui.downloads import download
-from core.ui.text import faint, notice, table
+from core.ui.text import faint, moment, notice, table
 
-USAGE = 'precedent heal --check "pytest -q" --apply -- python service.py'
-CAUSES = {
+_USAGE = 'precedent heal --check "pytest -q" --apply --workspace {workspace} -- python service.py'
+_CAUSES = {
     "bug": "an exception",
     "signal": "a signal: never patched",
     "memory": "out of memory: never patched",
@@ -28,9 +27,9 @@ def supervisor() -> None:
         "The supervisor runs a Python service and heals a crash only where a verified fix matches it. "
         "Start it in a terminal, from the service's folder. Without --apply it only proposes."
     )
-    st.code(USAGE.replace(" -- ", f" --workspace {shlex.quote(me.workspace)} -- "), language="bash")
+    st.code(_USAGE.format(workspace=shlex.quote(me.workspace)), language="bash")
     if not found.services:
-        notice("info", "No service has been supervised in this workspace yet.")
+        faint("No service has been supervised yet.")
         return
     st.button("Refresh", icon=":material/refresh:", key="heal_refresh")
     _services(me, found.services)
@@ -38,18 +37,18 @@ def supervisor() -> None:
         _crashes(found)
 
 
-def _services(me: api.Caller, services: "list[api.heal.Service]") -> None:
-    st.subheader("Services")
+def _services(me: api.Caller, services: list[api.heal.Service]) -> None:
+    layout.section("Services")
     for service in (one for one in services if one.state == "needs_person"):
         notice("warning", f"{service.name} needs a person. {service.note}")
-        if me.may("analyst", "code"):
+        if desk.may_ask("code"):
             seen = partial(api.heal.acknowledge, me, service.id)
             st.button("Mark as seen", key=f"heal_seen_{service.id}", on_click=shell.attempt, args=(seen, "Noted."))
     rows = [
         (
-            one.name + " (pipeline)" * one.pipeline,
+            f"{one.name} (pipeline)" if one.pipeline else one.name,
             api.heal.SERVICE_WORDS[one.state],
-            _when(one.at),
+            moment(one.at),
             "applies patches" if one.applies else "only proposes",
             one.command,
         )
@@ -58,16 +57,16 @@ def _services(me: api.Caller, services: "list[api.heal.Service]") -> None:
     table(("Service", "State", "Since", "Mode", "Command"), rows)
 
 
-def _crashes(found: "api.heal.Overview") -> None:
-    st.subheader("Crashes and patches")
+def _crashes(found: api.heal.Overview) -> None:
+    layout.section("Crashes and patches")
     patches = {crash.id: [patch for patch in found.patches if patch.crash == crash.id] for crash in found.crashes}
     rows = [
         (
             str(number),
-            _when(crash.at),
+            moment(crash.at),
             crash.service,
             crash.headline,
-            CAUSES[crash.cause],
+            _CAUSES[crash.cause],
             "; ".join(api.heal.PATCH_WORDS[patch.state] for patch in patches[crash.id]) or "none",
         )
         for number, crash in enumerate(found.crashes, 1)
@@ -87,7 +86,7 @@ def _crashes(found: "api.heal.Overview") -> None:
             download("Download the reproducer", crash.reproducer, "reproduce.py", "text/x-python", key="heal_script")
 
 
-def _patch(patch: "api.heal.Patch") -> None:
+def _patch(patch: api.heal.Patch) -> None:
     state = f"Patch to {patch.path}: {api.heal.PATCH_WORDS[patch.state]}. {patch.note}"
     notice("success" if patch.state == "held" else "error" if patch.failed else "info", state)
     how = "by its pattern" if patch.by == "pattern" else "by a model (generated)"
@@ -96,7 +95,3 @@ def _patch(patch: "api.heal.Patch") -> None:
     st.code(patch.diff, language="diff")
     if patch.state == "proposed":
         download("Download the patch", patch.diff, f"{patch.id}.diff", "text/x-diff", key=patch.id)
-
-
-def _when(moment: datetime) -> str:
-    return f"{moment.astimezone():%Y-%m-%d %H:%M:%S}"

@@ -1,0 +1,1 @@
+"""The widgets of Learned beliefs."""

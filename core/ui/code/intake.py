@@ -1,0 +1,36 @@
+"""The code, as files or pasted, perhaps with another tool's findings."""
+
+from collections.abc import Sequence
+
+from core import api
+from core.ui import asking, desk, shell
+
+_SARIF = (".sarif", ".sarif.json")
+
+
+def intake() -> None:
+    left, right = desk.files_and_text("code")
+    merged = "Add a .sarif file from Semgrep, CodeQL or Bandit, and its findings are merged in."
+    files = left.file_uploader("Source files, a ZIP or a diff", accept_multiple_files=True, help=merged)
+    text = right.text_area(
+        "Or paste code, or a diff", key="code_text", persist_state="session", height=desk.PASTE_HEIGHT
+    )
+    examples = desk.example_files("code")
+
+    def read(example: str | None) -> api.code.Submission | None:
+        if example:
+            return api.code.read([api.Upload.of(examples[example])])
+        return _submitted([shell.uploaded(file) for file in files], text)
+
+    if pressed := desk.buttons("code", "Audit", examples):
+        asking.submit(pressed, read, "Choose the code to audit, or paste it.")
+
+
+def _submitted(uploads: Sequence[api.Upload], text: str) -> api.code.Submission | None:
+    sarif = [upload for upload in uploads if upload.name.lower().endswith(_SARIF)]
+    files = [upload for upload in uploads if upload not in sarif]
+    if files and text.strip():
+        raise api.BadInput("There are both files and pasted code. Remove one, so that it is clear which to audit.")
+    if files:
+        return api.code.read(files, sarif)
+    return api.code.paste(text, sarif) if text.strip() else None

@@ -1,0 +1,51 @@
+"""One case answered with memory and without: both verdicts, the work that each took, and the claims that differ."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from core import api
+from core.evidence.report import Claim
+from core.evidence.wording import counted
+from core.ui import layout
+from core.ui.report import show_claims, show_verdict
+from core.ui.text import faint, table
+
+_WORK = ("", "Verdict", "Claims", "Precedents", "Recalls", "Records read", "Model calls (tokens)", "Time")
+
+
+def show_comparison(both: api.Comparison) -> None:
+    lanes = {"on": both.on, "off": both.off}
+    for column, (state, report) in zip(st.columns(2), lanes.items(), strict=True):
+        with column:
+            layout.section(f"Memory {state}")
+            show_verdict(report)
+    table(_WORK, [(f"Memory {state}", *_work(report)) for state, report in lanes.items()])
+    faint(f"Both answers share {counted(both.diff.shared_claims, 'claim')}. A comparison saves nothing.")
+    for state, only in (("on", both.diff.only_on), ("off", both.diff.only_off)):
+        if only:
+            show_claims(lanes[state], f"Only with memory {state}", _in_reading_order(lanes[state], only))
+    with st.expander("Both answers in full, side by side"):
+        for column, (state, report) in zip(st.columns(2), lanes.items(), strict=True):
+            with column:
+                layout.section(f"Memory {state}")
+                for section, claims in report.by_section().items():
+                    show_claims(report, section, claims)
+
+
+def _in_reading_order(report: api.Report, some: Sequence[Claim]) -> list[Claim]:
+    places = {section: place for place, section in enumerate(report.sections)}
+    return sorted(some, key=lambda claim: places.get(claim.section, len(places)))
+
+
+def _work(report: api.Report) -> tuple[str, ...]:
+    work = report.work
+    return (
+        report.verdict_words,
+        f"{len(report.claims):,}",
+        f"{len(report.memory.precedents):,}",
+        f"{work.recalls:,}",
+        f"{work.records_read:,}",
+        f"{work.model_calls:,} ({work.tokens:,})",
+        f"{work.seconds:.2f} s",
+    )

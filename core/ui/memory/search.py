@@ -1,0 +1,67 @@
+"""Finding records: by their words and fields, or by asking a question."""
+
+import math
+
+import streamlit as st
+
+from core import api
+from core.evidence.wording import counted, shorten
+from core.ui import layout, shell
+from core.ui.report import show_report
+from core.ui.text import Badge, Link, errors_shown, faint, table
+
+_ACCOUNT_LENGTH = 220
+_TINTS = {"outcome": "ok", "statement": "recorded", "assessment": "caution", "book": "input"}
+
+
+def browse() -> None:
+    me = shell.caller()
+    wanted = _search(me)
+    page_slot = shell.slot("page", wanted)
+    found = api.search_records(me, wanted, st.session_state.get(page_slot, 1))
+    if not found.total:
+        faint("No record fits." if wanted != api.Search() else "This workspace holds no records yet.")
+        return
+    rows = [
+        (
+            f"{line.happened_at or 'undated'}",
+            line.kind,
+            Badge(_TINTS[line.standing], line.standing),
+            shorten(line.account, _ACCOUNT_LENGTH),
+            Link("Open", shell.record_address(line.kind, line.key)),
+        )
+        for line in found.lines
+    ]
+    faint(f"{counted(found.total, 'record')}.")
+    table(["Happened", "Kind", "Standing", "Record", ""], rows)
+    if (pages := math.ceil(found.total / api.PAGE)) > 1:
+        st.number_input(f"Page, of {pages:,}", 1, pages, key=page_slot, width=160)
+
+
+def ask() -> None:
+    me = shell.caller()
+    with st.form("ask", border=False), layout.row("bottom"):
+        question = st.text_input("Your question", placeholder="What happened when we backed meal kits?")
+        asked = st.form_submit_button("Ask", type="primary")
+    slot = shell.slot("memory's answer", me.roles)
+    if asked:
+        st.session_state.pop(slot, None)
+        with errors_shown(), st.spinner("Searching memory"):
+            st.session_state[slot] = api.ask_memory(me, question)
+    if answer := st.session_state.get(slot):
+        show_report(answer)
+
+
+def _search(me: api.Caller) -> api.Search:
+    with layout.row("bottom"):
+        like = "Words that the record holds"
+        words = st.text_input("Search", placeholder=like, key="memory_words", persist_state="session")
+        retracted = st.toggle("Retracted")
+    with layout.row("bottom"):
+        desk = layout.desk_filter(me.desks())
+        kinds = [kind for kind in api.record_counts(me) if not desk or api.DESK_OF.get(kind, desk) == desk]
+        kind = st.selectbox("Kind", sorted(kinds), None, format_func=str.capitalize, placeholder="All")
+        standing = st.selectbox("Standing", list(api.Standing), None, format_func=str.capitalize, placeholder="All")
+        since = st.date_input("Happened from", None, min_value="1990-01-01")
+        until = st.date_input("To", None, min_value="1990-01-01")
+    return api.Search(words, desk, kind, standing, since, until, retracted)
