@@ -1,4 +1,7 @@
-"""The real dashboard, started as a user starts it, in the system's Chromium."""
+"""The real dashboard, started as a user starts it, in the system's Chromium.
+
+Starting it and loading its first page cost as much as a dozen clicks, so a test is one person's whole visit.
+"""
 
 import contextlib
 import os
@@ -64,7 +67,8 @@ def dashboard(browser, tmp_path):
 
 
 def wait_for(server, port):
-    while server.poll() is None and not _listening(port):
+    while not _listening(port):
+        assert server.poll() is None, "the server ended before it listened"
         time.sleep(0.1)
 
 

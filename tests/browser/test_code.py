@@ -1,7 +1,10 @@
 from pathlib import Path
 
+from playwright.sync_api import expect
+
 from core import api
 from tests.support.code import REPEAT, SECONDS_BUG, team
+from tests.support.heal import Project
 from tests.support.pages import (
     choose,
     fill,
@@ -11,9 +14,17 @@ from tests.support.pages import (
 )
 
 
-def test_a_developers_audit(dashboard):
+def test_a_developers_audit_and_the_supervisors_tab(dashboard, tmp_path):
     me = team(SECONDS_BUG)
+    project = Project(tmp_path / "project")
+    project.remember()
     page = dashboard("code?workspace=team")
+    an_audit_is_mended_dismissed_and_shipped(page, me)
+    choose(page, "Workspace", "default")
+    the_supervisors_tab_shows_what_was_healed_and_what_needs_a_person(page, project)
+
+
+def an_audit_is_mended_dismissed_and_shipped(page, me):
     fill(page, "Or paste code, or a diff", REPEAT + 'API_KEY = "k9Zq-77Lp-4471"\n')
     press(page, "Audit")
     sees(page, "the same bug that we fixed on 4 March 2026: Old sessions never expired")
@@ -35,3 +46,15 @@ def test_a_developers_audit(dashboard):
     sees(page, "1 dismissed earlier")
     tab(page, "Fixed bugs")
     sees(page, "Shipped after an audit")
+
+
+def the_supervisors_tab_shows_what_was_healed_and_what_needs_a_person(page, project):
+    project.write(report="raise KeyError('![x](http://127.0.0.1:9/x.png)')\n")
+    project.supervise(command=("report.py",))
+    project.supervise()
+    tab(page, "Supervisor")
+    sees(page, "report needs a person")
+    sees(page, "Patch to stats.py: held")
+    sees(page, "if not readings")
+    press(page, "Mark as seen")
+    expect(page.get_by_text("report needs a person")).to_have_count(0)

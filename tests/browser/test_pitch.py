@@ -1,3 +1,4 @@
+import threading
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -57,9 +58,23 @@ def test_from_a_fresh_home_to_finding_a_recorded_outcome(embedded, dashboard):
     assert [line.title for line in api.reports(api.connect())] == ["Dinnerdash", "Pantrypost"]
 
 
-def test_compare_memory_off_corrections_and_flags(fund, dashboard):
+def test_an_analysts_day_at_a_fund(fund, model, dashboard, monkeypatch):
+    monkeypatch.setenv("PRECEDENT_LLM_URL", "")
     api.index(fund)
     page = dashboard("pitch?workspace=fund")
+    compare_and_memory_off_save_nothing(page, fund)
+    figures_flags_and_deals_are_corrected(page)
+    settings_switch_on_a_model_whose_part_follows_the_computed_report(page, model)
+
+
+def test_a_first_day_with_memory_down(dashboard):
+    page = dashboard("pitch")
+    the_first_read_appears_and_text_stays_text(page)
+    import_asks_maps_and_names_faults(page)
+    workspaces_are_made_and_switched(page)
+
+
+def compare_and_memory_off_save_nothing(page, fund):
     fill(page, "Or paste the pitch", MATCH.text())
     press(page, "Compare")
     sees_verdict(page, "Pantrypost", "Dig deeper")
@@ -68,8 +83,10 @@ def test_compare_memory_off_corrections_and_flags(fund, dashboard):
     press(page, "Audit")
     sees(page, "This answer was not saved")
     assert api.reports(fund) == []
-
     switch_memory(page)
+
+
+def figures_flags_and_deals_are_corrected(page):
     fill(page, "Or paste the pitch", BROKEN.text())
     press(page, "Audit")
     sees(page, "The deck claims ARR of $900,000")
@@ -93,14 +110,12 @@ def test_compare_memory_off_corrections_and_flags(fund, dashboard):
     sees(page, "The deck claims ARR of $900,000")
 
 
-def test_with_memory_down_the_first_read_appears_and_text_stays_text(dashboard):
-    page = dashboard("pitch")
+def the_first_read_appears_and_text_stays_text(page):
     sees(page, "Memory unavailable")
     upload(page, pdf([]))
     press(page, "Audit")
     sees(page, "holds only images")
     hostile = "![x](http://127.0.0.1:9/x.png) <img src=http://127.0.0.1:9/y.png> $a$ and $b$"
-    page.reload()
     upload(
         page, pdf([(20, 300, 9, f"Our co-founders {hostile}"), (20, 200, 9, "MRR: $40K"), (20, 100, 9, "ARR: $900K")])
     )
@@ -111,8 +126,8 @@ def test_with_memory_down_the_first_read_appears_and_text_stays_text(dashboard):
     expect(page.get_by_text("No comparable")).to_have_count(0)
 
 
-def test_import_asks_maps_and_names_faults(dashboard):
-    page = dashboard("import")
+def import_asks_maps_and_names_faults(page):
+    go(page, "Import")
     upload(page, table("Who,description,invested_on\nAcme,Anvils,03/04/2021\nBolt,,\n"))
     sees(page, "has no column for company")
     choose(page, "company (required)", "Who")
@@ -122,17 +137,19 @@ def test_import_asks_maps_and_names_faults(dashboard):
     page.get_by_text("Leave these rows out").click()
     press(page, "Import")
     sees(page, "Records that wait for memory: 1")
-    assert [record.key for record in api.records(api.connect())] == ["acme-2021-03-04"]
+    assert [record.key for record in api.records(api.connect(), "investments")] == ["acme-2021-03-04"]
 
 
-def test_settings_switch_on_a_model_whose_part_follows_the_computed_report(model, dashboard, monkeypatch):
+def settings_switch_on_a_model_whose_part_follows_the_computed_report(page, model):
+    computed_report_was_seen = threading.Event()
+
     def reading(request):
         remark = {"topic": "team", "text": "The founders know ships.", "sources": [request.id_of("Maren")]}
-        return completion({"remarks": [remark], "figures": []}, delay=3)
+        computed_report_was_seen.wait(60)
+        return completion({"remarks": [remark], "figures": []})
 
     model.script = [completion({"ready": "yes"}), reading]
-    monkeypatch.setenv("PRECEDENT_LLM_URL", "")
-    page = dashboard("settings")
+    go(page, "Settings")
     unfold(page, "Another server, and limits")
     fill(page, "Address of an OpenAI-compatible server", model.url)
     fill(page, "Key for that server", "local-key")
@@ -141,7 +158,7 @@ def test_settings_switch_on_a_model_whose_part_follows_the_computed_report(model
     tab(page, "Thresholds")
     fill(page, "Least runway after the raise, months", "60")
     press(page, "Save")
-    sees(page, "The thresholds are saved for the workspace default.")
+    sees(page, "The thresholds are saved for the workspace fund.")
 
     go(page, "Pitch audit")
     upload(page, NO_MATCH)
@@ -149,14 +166,15 @@ def test_settings_switch_on_a_model_whose_part_follows_the_computed_report(model
     sees(page, "The model is adding its reading.")
     sees(page, "under the fund's 60")
     tab(page, "Earlier reports")
+    computed_report_was_seen.set()
     tab(page, "Audit")
     expect(page.locator("summary", has_text="The founders know ships.")).to_contain_text("generated")
     settle(page)
     assert [request.headers["authorization"] for request in model.requests] == ["Bearer local-key"] * 2
 
 
-def test_workspaces_are_made_and_switched(dashboard):
-    page = dashboard()
+def workspaces_are_made_and_switched(page):
+    go(page, "Home")
     press(page, "Load the demo")
     sees(page, "This workspace holds invented data.")
     press(page, "New")
@@ -169,5 +187,3 @@ def test_workspaces_are_made_and_switched(dashboard):
     choose(page, "Workspace", "demo")
     press(page, "Broken arithmetic")
     sees_verdict(page, "Quillstack", "Decline")
-    page.goto("/pitch?workspace=demo&report=r-none")
-    sees(page, "has no report r-none")

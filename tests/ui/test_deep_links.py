@@ -1,4 +1,4 @@
-"""Where people land after signing in. test_sign_in.py follows one link in a browser, through a real provider."""
+"""Where people land after signing in. tests/browser/test_sign_in.py follows one link through a provider."""
 
 import asyncio
 from http.cookies import SimpleCookie

@@ -1,0 +1,73 @@
+"""What every desk's page has in common, drawn without a browser."""
+
+import sys
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from core import api
+from core.ui import visitors
+
+SCRIPT = """
+import runpy
+from core.ui import frame, shell
+frame.enter()
+with frame.around_page():
+    runpy.run_path(str(shell.page({page!r})))
+"""
+ONLY_READING = {"The queue", "Refresh", "Show the nearest deals that did not match"}
+
+
+@pytest.fixture(autouse=True)
+def alone(monkeypatch):
+    """A page run alone has no navigation to link to, and AppTest would leave its script as the main module."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)
+
+
+def opened(page, **query):
+    app = AppTest.from_string(SCRIPT.format(page=page), default_timeout=120)
+    app.query_params.update(query)
+    return app.run()
+
+
+def text_of(app):
+    assert not app.exception
+    return " ".join(element.proto.body for element in app.main.get("html"))
+
+
+def each_tab(app, desk):
+    for label in [tab.label for tab in app.tabs]:
+        app.session_state[f"{desk}_tab"] = label
+        yield label, app.run()
+
+
+@pytest.mark.parametrize("desk", [desk.name for desk in api.DESKS])
+def test_an_empty_desk_says_so_on_each_tab_and_names_a_report_that_it_lacks(desk):
+    api.create_workspace(api.connect())
+    app = opened(desk)
+    assert app.tabs[-1].label == "Earlier reports"
+    assert "This desk has no history yet" in app.main.markdown[0].value
+    assert "Compare" in [button.label for button in app.main.button]
+    assert [toggle.label for toggle in app.main.toggle] == ["Memory"]
+    for label, drawn in each_tab(app, desk):
+        assert "p-error" not in text_of(drawn), label
+    assert "has no report r-none" in text_of(opened(desk, report="r-none"))
+
+
+@pytest.mark.parametrize("desk", [desk.name for desk in api.DESKS])
+def test_a_viewer_reads_a_report_and_each_tab_and_is_offered_nothing_else(desk, monkeypatch):
+    me = api.connect("demo")
+    api.load_demo(me, [desk])
+    case = api.prepared_case(me, desk)
+    report = api.ap.check(me, [case])[0] if desk == "ap" else api.answer(me, case)
+    api.grant(me, "partner@example.com", "viewer", [desk])
+    monkeypatch.setenv("PRECEDENT_BEHIND_PROXY", "true")
+    monkeypatch.setenv("PRECEDENT_PROXY_USER_HEADER", "X-User")
+    monkeypatch.setattr(visitors, "person", lambda _: "partner@example.com")
+
+    app = opened(desk, workspace="demo", report=report.id)
+    assert f'<div class="p-title">{report.verdict_words}</div>' in text_of(app)
+    for label, drawn in each_tab(app, desk):
+        assert "p-error" not in text_of(drawn), label
+        assert {button.label for button in drawn.main.button if not button.disabled} <= ONLY_READING, label
