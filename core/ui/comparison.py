@@ -24,18 +24,19 @@ def show_comparison(both: api.Comparison) -> None:
     faint(f"Both answers share {counted(both.diff.shared_claims, 'claim')}. A comparison saves nothing.")
     for state, only in (("on", both.diff.only_on), ("off", both.diff.only_off)):
         if only:
-            show_claims(lanes[state], f"Only with memory {state}", _in_reading_order(lanes[state], only))
+            layout.section(f"Only with memory {state}")
+            _by_section(lanes[state], only)
     with st.expander("Both answers in full, side by side"):
         for column, (state, report) in zip(st.columns(2), lanes.items(), strict=True):
             with column:
                 layout.section(f"Memory {state}")
-                for section, claims in report.by_section().items():
-                    show_claims(report, section, claims)
+                _by_section(report, report.claims)
 
 
-def _in_reading_order(report: api.Report, some: Sequence[Claim]) -> list[Claim]:
-    places = {section: place for place, section in enumerate(report.sections)}
-    return sorted(some, key=lambda claim: places.get(claim.section, len(places)))
+def _by_section(report: api.Report, claims: Sequence[Claim]) -> None:
+    for section in report.by_section():
+        if under := [claim for claim in claims if claim.section == section]:
+            show_claims(report, section, under)
 
 
 def _work(report: api.Report) -> tuple[str, ...]:
