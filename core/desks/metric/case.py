@@ -78,6 +78,18 @@ class Definition(BaseModel):
     def is_ratio(self) -> bool:
         return self.measure in ("mean", "ratio")
 
+    @property
+    def adds_up(self) -> bool:
+        """Whether the whole is the sum of its days and segments."""
+        return self.measure in ("sum", "count")
+
+    @property
+    def splits(self) -> list[str]:
+        """The columns that a drill-down may split by, the dimensions first."""
+        kinds, taken = self.table.columns, (self.date, self.value, self.per)
+        others = [name for name, kind in kinds.items() if kind in ("text", "integer", "boolean") and name not in taken]
+        return list(dict.fromkeys([*self.by, *others]))
+
     def show(self, amount: float, *, signed: bool = False) -> str:
         """An amount as a report writes it: to the cent or, where that says too little, to four digits."""
         sign = "+" if signed and amount > 0 else ""

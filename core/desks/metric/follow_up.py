@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 from core.desks.metric import wording
 from core.desks.metric.case import FORECAST, Inquiry, MetricThresholds, Premise
 from core.desks.metric.checks import CHECKS
+from core.desks.metric.conditions import condition_texts, conditions
 from core.desks.metric.drilling import split
-from core.desks.metric.expressions import condition_texts, conditions
 from core.desks.metric.questions import Reading
 from core.desks.metric.report import finding_of
 from core.desks.metric.rows import segment_name

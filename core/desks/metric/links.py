@@ -7,8 +7,9 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from core.desks.metric.case import Table
+from core.desks.metric.conditions import label
 from core.desks.metric.engines import Rows, open_engine, table_sql
-from core.desks.metric.expressions import find_column, label, number
+from core.desks.metric.expressions import find_column, number
 from core.desks.metric.periods import DAY, Span
 from core.desks.metric.probe import aliased, commas, subquery
 from core.desks.metric.study import Study

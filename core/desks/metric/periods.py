@@ -1,7 +1,7 @@
 """Periods as spans of seconds on the metric's own wall clock, so that a day is always 86,400 of them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -12,9 +12,9 @@ from core.errors import BadInput
 DAY, WEEK = 86_400, 604_800
 FIRST_YEAR, FINAL_YEAR = 1900, 2200
 _EPOCH = datetime.combine(date(1970, 1, 1), time())
-_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+MONTHS_IN: dict[str, int] = {"month": 1, "quarter": 3, "year": 12}
 _FORMS = "Write 2011-W49, 2011-11, 2011-Q4, 2011, a date, or START..END of dates or ISO timestamps."
-Unit = Literal["day", "week", "month", "quarter", "year", "range"]
+Unit = Literal["day", "week", "month", "quarter", "year", "months", "range"]  # the last two are of any length
 
 
 def seconds(moment: date) -> int:
@@ -61,6 +61,12 @@ class Span:
         return moment(self.end - 1).date()
 
     @property
+    def months(self) -> int:
+        """How many, if it was named by months, and otherwise 0."""
+        by_months = self.unit == "months" or self.unit in MONTHS_IN
+        return _month_number(self.last_day) - _month_number(self.first_day) + 1 if by_months else 0
+
+    @property
     def label(self) -> str:
         """As `read_period` reads it."""
         day = self.first_day
@@ -70,13 +76,16 @@ class Span:
         if self.unit == "range" and not self.whole_days:
             return f"{moment(self.start).isoformat()}..{moment(self.end - 1).isoformat()}"
         quarter = f"{day.year}-Q{(day.month + 2) // 3}"
+        if self.unit == "months":
+            return f"{day:%Y-%m}..{self.last_day:%Y-%m}"
         named = {"day": f"{day}", "month": f"{day:%Y-%m}", "quarter": quarter, "year": f"{day.year}"}
         return named.get(self.unit, f"{day}..{self.last_day}")
 
     def back(self, periods: int) -> "Span":
-        if months := _MONTHS.get(self.unit):
-            return _months(self.first_day.year, self.first_day.month - months * periods, self.unit)
-        return self.moved(-self.length * periods)
+        return self.months_back(self.months * periods) if self.months else self.moved(-self.length * periods)
+
+    def months_back(self, count: int) -> "Span":
+        return _months(_month_number(self.first_day) - count, self.months, self.unit)
 
     def moved(self, by: int) -> "Span":
         return Span(self.start + by, self.end + by, self.unit)
@@ -90,10 +99,18 @@ class Span:
 
 def around(day: date, unit: Unit, week_starts: int = 0) -> Span:
     """The period of this unit that holds the day."""
-    if months := _MONTHS.get(unit):
-        return _months(day.year, (day.month - 1) // months * months + 1, unit)
+    if months := MONTHS_IN.get(unit):
+        return _months(_month_number(day) // months * months, months, unit)
     start = seconds(day) - ((day.weekday() - week_starts) % 7 * DAY if unit == "week" else 0)
     return Span(start, start + (WEEK if unit == "week" else DAY), unit)
+
+
+def spanning(first: Span, last: Span) -> Span:
+    """From the start of one to the end of the other. A run of months is compared with as many months."""
+    if first == last:
+        return first
+    span = Span(first.start, last.end, "months" if first.months and last.months else "range")
+    return replace(span, unit="month") if span.length > 0 and span.months == 1 else span
 
 
 def read_period(text: str, week_starts: int = 0, time_zone: str = "") -> Span:
@@ -121,8 +138,8 @@ def baseline_of(period: Span, text: str, week_starts: int = 0, time_zone: str = 
         return period.back(1)
     if text != LAST_YEAR:
         return read_period(text, week_starts, time_zone)
-    if months := _MONTHS.get(period.unit):
-        return period.back(12 // months)
+    if period.months:
+        return period.months_back(12)
     if period.unit == "week":
         year, week = map(int, period.label.split("-W"))
         weeks = date(year - 1, 12, 28).isocalendar().week  # that day is always in a year's last week
@@ -133,11 +150,11 @@ def baseline_of(period: Span, text: str, week_starts: int = 0, time_zone: str = 
 def _period(text: str, week_starts: int, time_zone: str) -> Span:
     if ".." in text:
         first, last = (_period(part.strip(), week_starts, time_zone) for part in text.split("..", 1))
-        return first if first == last else Span(first.start, last.end)
+        return spanning(first, last)
     if match := re.fullmatch(r"(\d{4})-?W(\d\d?)", text, re.IGNORECASE):
         return _week(int(match[1]), int(match[2]), week_starts)
     if match := re.fullmatch(r"(\d{4})-?Q([1-4])", text, re.IGNORECASE):
-        return _months(int(match[1]), 3 * int(match[2]) - 2, "quarter")
+        return around(date(int(match[1]), 3 * int(match[2]), 1), "quarter")
     if match := re.fullmatch(r"(\d{4})(?:-(\d\d?))?", text):
         return around(date(int(match[1]), int(match[2] or 1), 1), "month" if match[2] else "year")
     if ":" not in text:
@@ -153,9 +170,10 @@ def _week(year: int, number: int, week_starts: int) -> Span:
     return around(monday + timedelta(3), "week", week_starts)
 
 
-def _months(year: int, month: int, unit: Unit) -> Span:
-    def first(count: int) -> int:
-        return seconds(date(count // 12, count % 12 + 1, 1))
+def _month_number(day: date) -> int:
+    return day.year * 12 + day.month - 1
 
-    count = year * 12 + month - 1
-    return Span(first(count), first(count + _MONTHS[unit]), unit)
+
+def _months(first: int, count: int, unit: Unit) -> Span:
+    start, end = (seconds(date(number // 12, number % 12 + 1, 1)) for number in (first, first + count))
+    return Span(start, end, unit)

@@ -8,8 +8,9 @@ from typing import SupportsFloat
 
 from core.desks.metric.case import Inquiry, Table
 from core.desks.metric.clock import Clock, encoding_of, extent_sql
+from core.desks.metric.conditions import conditions
 from core.desks.metric.engines import Embedded, Engine, Rows, table_sql
-from core.desks.metric.expressions import arithmetic, conditions, number
+from core.desks.metric.expressions import arithmetic, number
 from core.desks.metric.periods import DAY, Span, seconds
 from core.errors import BadInput
 from core.intake.frames import quote

@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
-from core.desks.metric.expressions import segment_text
+from core.desks.metric.conditions import segment_text
 from core.desks.metric.localise import Segment
 
 

@@ -2,9 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Sequence
 
 from core.desks.metric.case import Inquiry, MetricThresholds
 from core.desks.metric.checks import ALWAYS, CHECKS, FAULTS, MEASURED, OVERLAPS
@@ -17,18 +15,7 @@ from core.desks.metric.watching import CheckState, tell
 from core.evidence.events import Event
 from core.ledger.books import Books
 
-Watcher = Callable[[str, Result | None], object]  # is told a check's name when it starts, and its result when it ends
-_WATCHER: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 _RIVAL = 0.5  # of the leading cause: a check that might find this much is run before the run stops
-
-
-@contextmanager
-def watching(watcher: Watcher) -> Iterator[None]:
-    token = _WATCHER.set(watcher)
-    try:
-        yield
-    finally:
-        _WATCHER.reset(token)
 
 
 def first_read(case: Inquiry, limits: MetricThresholds, books: Books) -> "Run":
@@ -58,14 +45,11 @@ class Run:
         if name == "pricing" and largest_stray(study) >= study.limits.cause_percent / 100 * abs(study.compared_change):
             self.check("outlier")  # or a mistyped price would be counted by both
         if name not in study.results:
-            old = _WATCHER.get() or (lambda _name, _result: None)
-            old(name, None)
             tell(CheckState(name, CHECKS[name].title))
             result = study.results[name] = CHECKS[name].run(study)
             self._charge(result)
             if not result.sql and result.outcome != "not_applicable":
                 result.shared = [study.series_query if study.spans else study.probe.log[0]]
-            old(name, result)
             tell(CheckState(name, CHECKS[name].title, result.outcome, result.text))
         return study.results[name]
 
@@ -73,8 +57,7 @@ class Run:
         """With no order, every check runs. With one, the run may stop early."""
         study = self.study
         try:
-            adds_up = not study.forecast and study.metric.measure in ("sum", "count")
-            if order and adds_up and not study.case.all_checks:
+            if order and study.metric.adds_up and not (study.forecast or study.case.all_checks):
                 self._since = time.perf_counter()
                 self.stopped = self._until_explained(order)
             for name in CHECKS:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from core.desks.metric import suggest
-from core.desks.metric.case import FORECAST, Definition, Inquiry, MetricThresholds, Table
+from core.desks.metric.case import FORECAST, Inquiry, MetricThresholds
 from core.desks.metric.engines import Engine
 from core.desks.metric.periods import Span
 from core.desks.metric.probe import Probe, Sum, aliased, commas
@@ -146,13 +146,6 @@ class Study:
         near = sum(line[slot].rows for slot in self.recent_slots)
         if sum(slot.rows for slot in line.slots.values()) > _WORTH_COPYING and near < _FITS_IN_MEMORY:
             self.probe.keep_near([*self.recent, Span(self.recent[-1].start, self.period.end)])
-
-
-def shown(amount: float, is_ratio: bool, currency: str | None, signed: bool = False) -> str:
-    table = Table(name="", columns={})
-    return Definition(table=table, measure="ratio" if is_ratio else "sum", currency=currency).show(
-        amount, signed=signed
-    )
 
 
 def percent(part: float, whole: float) -> str:

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from functools import cache, cached_property
 from itertools import pairwise
 from statistics import median
 
-from core.desks.metric.periods import DAY, Span, moment
+from core.desks.metric.periods import DAY, Span, Unit, around, moment
 from core.desks.metric.probe import Sum
 from core.errors import BadInput
 from core.evidence.wording import listed
@@ -21,6 +21,7 @@ _AFTER = 16  # slots after the periods, which show when a closure ended
 _USUALLY = 0.75
 _MANY_ROWS = 5  # with fewer, a slot can be empty by chance
 _A_MONTH, _AN_HOUR = 27, 3600  # in days, and in seconds
+_MEAN_MONTH = 30.44  # days
 _PANEL_SLOTS, _PANEL_SHARE = 3, 0.8  # so many slots, and so many of them with the very same number of rows
 _ENOUGH_STEPS = 4
 _MOST_NAMED = 4
@@ -143,6 +144,26 @@ class Timeline:
         """Whether each row stands for a month or more, so that days mean nothing."""
         days = sorted(self.slots)
         return self.daily and len(days) > 1 and median(b - a for a, b in pairwise(days)) >= _A_MONTH
+
+    @cached_property
+    def beat(self) -> Unit | None:
+        """Of a coarse table that is dated by the calendar, as on each month's first or last day: what a row covers."""
+        days = [self.day(slot) for slot in sorted(self.slots)]
+        month_ends = all((day + timedelta(1)).day == 1 for day in days)
+        if not self.coarse or not (month_ends or len({day.day for day in days}) == 1):
+            return None
+        apart = min(round((later - earlier).days / _MEAN_MONTH) for earlier, later in pairwise(days))
+        units: dict[int, Unit] = {1: "month", 3: "quarter", 12: "year"}
+        return units.get(apart)
+
+    def beats(self, span: Span) -> list[Span]:
+        """The whole months, quarters or years of the span that should each have rows."""
+        assert self.beat
+        found = (around(self.day(slot), self.beat) for slot in self.within(span))
+        return [beat for beat in dict.fromkeys(found) if span.holds(beat)]
+
+    def has_rows(self, span: Span) -> bool:
+        return any(self[slot].rows for slot in self.within(span))
 
     @cached_property
     def timed(self) -> bool:

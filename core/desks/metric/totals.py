@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from core.desks.metric.expressions import label
+from core.desks.metric.conditions import label
 from core.desks.metric.periods import Span, moment_text
 from core.desks.metric.probe import Probe, Sum, sum_of
 from core.desks.metric.timeline import Timeline
@@ -13,6 +13,7 @@ from core.evidence.wording import listed, some
 from core.intake.frames import quote
 
 _VALUES_SEARCHED, _VALUES_SHOWN = 2000, 8
+_ALIKE = 0.75  # one wrong letter in four
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,9 @@ def period_totals(probe: Probe, line: Timeline) -> list[Sum]:
         if span.start >= extent.end or span.end <= extent.start:
             covered = f"runs from {moment_text(extent.start)} to {moment_text(extent.end - 1)}"
             raise BadInput(f"The {what} {span.label} has no rows: {metric.table.name} {covered}.")
+    for span in spans:
+        if line.beat and not line.beats(span) and not line.has_rows(span):
+            raise BadInput(f"{metric.table.name} has one date a {line.beat}, so it has none in {span.label}.")
     found = probe.totals(spans)
     if not any(rows for _, rows in found):
         raise _no_rows(probe, spans)
@@ -72,7 +76,7 @@ def _no_rows(probe: Probe, spans: Sequence[Span]) -> BadInput:
         if given in values:
             continue
         folded = {text.casefold(): text for text in values}
-        if close := [folded[text] for text in get_close_matches(given.casefold(), folded)]:
+        if close := [folded[text] for text in get_close_matches(given.casefold(), folded, cutoff=_ALIKE)]:
             return BadInput(f"{message} Did you mean {listed(close, 'or')}?")
         return BadInput(f"{message} {condition.column} has: {some(values, _VALUES_SHOWN)}.")
     return BadInput(message)

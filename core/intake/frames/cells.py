@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from core.errors import Ambiguous, BadInput
 from core.intake.files import OLE, Upload
-from core.intake.frames.scratch import literal
+from core.intake.frames.sql import literal
 from core.intake.sheets import Row, Sheet, cell_text, read_sheets
 from core.intake.tables import ReadOptions
 
@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 MAX_UNPACKED = 20 * 2**30
 SMALL = 2**20  # a longer text file is split by DuckDB, in the layout that its start shows
-_HEADER_WITHIN = 30
+_HEADER_WITHIN, _ROWS_FOR_THE_WIDTH, _ROWS_FOR_THE_LAYOUT = 30, 500, 1000
+_BLOCK = 2**22
+_ANY_RATIO_UNDER, _MOST_TIMES = 2**28, 300  # beyond so many bytes, a file may unpack to only so many times its size
 
 
 @dataclass
@@ -47,14 +49,14 @@ def _unpacked(path: Path, name: str, folder: Path) -> Path:
     with path.open("rb") as file:
         if file.read(2) != b"\x1f\x8b":
             return path
+    most = min(MAX_UNPACKED, max(_ANY_RATIO_UNDER, _MOST_TIMES * path.stat().st_size))
     try:
         with gzip.open(path) as packed, (folder / "unpacked").open("wb") as plain:
-            while block := packed.read(2**22):
+            while block := packed.read(_BLOCK):
                 plain.write(block)
-                if plain.tell() > min(MAX_UNPACKED, max(2**28, 300 * path.stat().st_size)):
-                    raise BadInput(
-                        f"{name} unpacks to over the limit of {MAX_UNPACKED >> 30} GB, or 300 times its size."
-                    )
+                if plain.tell() > most:
+                    limit = f"{MAX_UNPACKED >> 30} GB, or {_MOST_TIMES} times its size"
+                    raise BadInput(f"{name} unpacks to over the limit of {limit}.")
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise Upload(name, b"").corrupt() from None
     return folder / "unpacked"
@@ -69,7 +71,8 @@ def _sheet(upload: Upload, options: ReadOptions) -> Sheet:
             if sheet.name.casefold() == options.sheet.casefold():
                 return sheet
         raise BadInput(f"{upload.name} has no sheet {options.sheet}. It has: {', '.join(s.name for s in sheets)}.")
-    tables = [sheet for sheet in sheets if sum(len(row.cells) > 1 for row in sheet.rows[:100]) > 2]
+    # A sheet of notes has one column, or a couple of rows.
+    tables = [sheet for sheet in sheets if sum(len(row.cells) > 1 for row in sheet.rows[:_ROWS_FOR_THE_WIDTH]) > 2]
     if len(tables) > 1:
         choices = {sheet.name: f"{len(sheet.rows) - 1:,} rows" for sheet in tables}
         raise Ambiguous(f"{upload.name} has a table on several sheets.", "sheet", choices)
@@ -82,15 +85,19 @@ def _header(sheet: Sheet, name: str) -> tuple[int, list[str]]:
     def filled(row: Row) -> list[str]:
         return [cell_text(cell) for cell in row.cells if cell != ""]
 
-    width = Counter(len(filled(row)) for row in sheet.rows[:500]).most_common(1)[0][0]
+    def is_words(texts: list[str]) -> bool:
+        return sum(bool(re.search(r"[^\W\d]", text)) for text in texts) > len(texts) / 2
+
+    [(width, _)] = Counter(len(filled(row)) for row in sheet.rows[:_ROWS_FOR_THE_WIDTH]).most_common(1)
+    top = []
+    for row in sheet.rows[:_HEADER_WITHIN]:
+        top.append(texts := filled(row))
+        if len(texts) >= max(width, 3) and re.search(r"\d", "".join(texts)):
+            break  # a full row with figures: the header is this one, or above it
     for least in (width, max(2, width - 1), 1):
-        for place, row in enumerate(sheet.rows[:_HEADER_WITHIN]):
-            texts = filled(row)
-            if len(texts) >= least and sum(not re.search(r"[^\W\d]", text) for text in texts) * 2 < len(texts):
-                if any(len(filled(above)) >= max(width, 3) and re.search(r"\d", "".join(filled(above)))
-                       for above in sheet.rows[:place]):  # fmt: skip
-                    break
-                return place, _distinct([" ".join(cell_text(cell).split()) for cell in row.cells])
+        for place, texts in enumerate(top):
+            if len(texts) >= least and is_words(texts):
+                return place, _distinct([" ".join(cell_text(cell).split()) for cell in sheet.rows[place].cells])
     raise BadInput(f"{name} has no header row. Put the columns' names above the data.")
 
 
@@ -123,7 +130,7 @@ def _as_utf8(path: Path, head: bytes, name: str, folder: Path) -> Path:
     """DuckDB reads neither Windows-1252 nor mixed line ends."""
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encodings = ["utf-16"]
-    elif head[:2000].count(0) > 500:
+    elif head.count(0) > len(head) / 4:  # in UTF-16, every other byte of Latin text is zero
         encodings = ["utf-16-le" if head[1] == 0 else "utf-16-be"]
     else:
         encodings = ["utf-8-sig", "cp1252"]
@@ -131,7 +138,7 @@ def _as_utf8(path: Path, head: bytes, name: str, folder: Path) -> Path:
     for encoding in encodings:
         try:
             with path.open(encoding=encoding) as source, target.open("w", encoding="utf-8", newline="") as text:
-                while block := source.read(2**22):
+                while block := source.read(_BLOCK):
                     text.write(block)
         except UnicodeError:
             continue
@@ -143,13 +150,13 @@ def _long_text(database: "DuckDBPyConnection", path: Path, name: str) -> Cells:
     import duckdb
 
     with path.open(encoding="utf-8") as file:
-        lines = io.StringIO(file.read(SMALL // 4)).readlines()[:-1][:1000]
+        lines = io.StringIO(file.read(SMALL // 4)).readlines()[:-1][:_ROWS_FOR_THE_LAYOUT]
     while sum(line.count('"') for line in lines) % 2 and len(lines) > _HEADER_WITHIN:
         lines.pop()  # the sample ends inside a quoted cell
     [sheet] = read_sheets(Upload(name.removesuffix(".gz"), "".join(lines).encode()))
     start, header = _header(sheet, name)
     skip, width = sheet.rows[start].number, len(header)
-    columns = ", ".join(f"'c{n}': 'VARCHAR'" for n in range(width + 1))
+    columns = ", ".join(f"'c{n}': 'VARCHAR'" for n in range(width + 1))  # one more, which shows a row that is too wide
     cells = ", ".join(f"NULLIF(TRIM(c{n}, ' \t\u00a0'), '') AS c{n}" for n in range(width + 1))
     try:
         database.execute(
@@ -174,45 +181,3 @@ def _too_wide(name: str, row: int, delimiter: str) -> BadInput:
     return BadInput(
         f"{name}, row {row} has more cells than the header. A cell that holds {delimiter!r} needs quotation marks."
     )
-
-
-_TOTAL = r"(?i)^(?:grand |sub[- ]?)?(?:totals?|sum|summe|gesamt\w*|average)\b|\b(?:sub)?total:?$"
-_AMOUNT = r"[^\pL\d]*\d[\d.,'' ]*[^\pL\d]*"
-
-
-def drop_furniture(database: "DuckDBPyConnection", cells: Cells) -> list[str]:
-    """Totals, footnotes and repeated headers are not data. Returns a note on what went."""
-    names = [f"c{n}" for n in range(len(cells.header))]
-    filled = " + ".join(f"({name} IS NOT NULL)::INT" for name in names)
-    database.execute(f"DELETE FROM cells WHERE {filled} = 0")
-    shares = ", ".join(f"count({c}) / count(*), avg(regexp_matches({c}, '\\d')::INT)" for c in names)
-    [measured] = database.execute(f"SELECT {shares} FROM (FROM cells LIMIT 5000)").fetchall()
-    usual = [name for name, share in zip(names, measured[::2], strict=True) if (share or 0) >= 0.75]
-    figures = [name for name, share in zip(names, measured[1::2], strict=True) if (share or 0) >= 0.6]
-    [(last,)] = database.execute("SELECT coalesce(max(line), 0) FROM cells").fetchall()
-    holed = " OR ".join(f"{name} IS NULL" for name in usual) or "false"
-    first = f"coalesce({', '.join(names)})"
-    rules = [
-        " AND ".join(f"lower({c}) = lower({literal(h)})" for c, h in list(zip(names, cells.header, strict=True))[-2:]),
-        # A company may be called Total, but then its row is as full as any other.
-        f"({holed}) AND ({' OR '.join(f'regexp_matches({name}, {literal(_TOTAL)})' for name in names[:3])}) "
-        f"AND (c0 IS NULL OR regexp_matches(c0, {literal(_TOTAL)}) OR {filled} <= {len(figures) + 1})",
-        f"regexp_matches(c0, {literal(_TOTAL)}) AND ({'c0' in figures} OR line = {last}) "
-        f"AND NOT regexp_matches(c0, '\\pL{{3}}.* \\pL{{3}}.* ')",
-        f"{len(usual) > 1} AND {filled} = 1 AND (regexp_matches({first}, '^[#*]|^[-=_ ]+$') "
-        f"OR regexp_matches({first}, '\\pL') AND line > {last - 5})",
-    ]
-    gone = database.execute(f"DELETE FROM cells WHERE ({') OR ('.join(rules)}) RETURNING line").fetchall()
-    gone += _unlabelled_total(database, names, last)
-    lines = sorted(line for (line,) in gone)
-    shown = ", ".join(map(str, lines[:10])) + (" and more" if len(lines) > 10 else "")
-    return [f"Left out as totals, footnotes or repeated headers: row {shown}."] if lines else []
-
-
-def _unlabelled_total(database: "DuckDBPyConnection", names: list[str], last: int) -> list[tuple[int]]:
-    """A last row of figures alone, which lacks what every other row has."""
-    only_figures = " AND ".join(f"coalesce(regexp_full_match({name}, '{_AMOUNT}'), true)" for name in names)
-    return database.execute(
-        f"DELETE FROM cells WHERE line = {last} AND c0 IS NULL AND {only_figures} "
-        "AND (SELECT count(*) - count(c0) = 1 AND count(*) > 2 FROM cells) RETURNING line"
-    ).fetchall()

@@ -1,6 +1,5 @@
 """Parquet is queried where it lies. Any other table is converted once, and the last few are kept."""
 
-import hashlib
 import re
 import shutil
 import tempfile
@@ -9,16 +8,21 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from core.errors import BadInput
+from core.evidence.digests import digest
 from core.intake.files import Upload, tidy
-from core.intake.frames.cells import Cells, drop_furniture, load_cells
-from core.intake.frames.scratch import NUMERIC, Kind, converter, kind_of, literal, quote, scratch_folder
+from core.intake.frames.cells import Cells, load_cells
+from core.intake.frames.furniture import drop_furniture
+from core.intake.frames.scratch import converter, scratch_folder
+from core.intake.frames.sql import NUMERIC, Kind, kind_of, literal, quote
 from core.intake.frames.typist import Typed, Typist
 from core.intake.tables import ReadOptions
 
 SUFFIXES = ("csv", "tsv", "txt", "gz", "xlsx", "xlsm", "xls", "ods", "parquet", "json", "jsonl")
-_KEPT = 24
+_KEPT = 24  # conversions; a page that is open may still be using an earlier one
+_Wanted = Literal["label", "number", "time"]
 _converted: dict[object, tuple["Frame", Path]] = {}
 _lock = threading.Lock()
 
@@ -35,8 +39,9 @@ class Frame:
 
     def requiring(self, numbers: Collection[str], times: Collection[str], labels: Collection[str] = ()) -> "Frame":
         """The frame with these columns typed so, or the reason why one cannot be."""
-        wanted = {name: "label" for name in labels if self.cells and self.columns[name] not in ("text", "integer")}
-        wanted = {name: kind for name, kind in wanted.items() if name not in (*numbers, *times)}
+        # A label such as 1.10 must stay as it was written, though it looks like a number.
+        guessed = [name for name in labels if self.cells and self.columns[name] not in ("text", "integer")]
+        wanted: dict[str, _Wanted] = {name: "label" for name in guessed if name not in (*numbers, *times)}
         wanted |= {name: "number" for name in numbers if self.columns[name] == "text"}
         wanted |= {name: "time" for name in times if self.columns[name] == "text"}
         return _typed(self, wanted) if wanted else self
@@ -45,7 +50,7 @@ class Frame:
 def read_frame(source: Path | Upload, options: ReadOptions) -> Frame:
     try:
         if isinstance(source, Upload):
-            identity: object = hashlib.sha256(source.data).digest()
+            identity: object = digest(source.data)
         else:
             about = source.stat()
             identity = source.resolve(), about.st_mtime_ns, about.st_size
@@ -53,10 +58,12 @@ def read_frame(source: Path | Upload, options: ReadOptions) -> Frame:
         with _lock:
             if key not in _converted:
                 _converted[key] = _convert(source, options)
-            _converted[key] = _converted.pop(key)
+            _converted[key] = _converted.pop(key)  # to the end, as the latest used
             while len(_converted) > _KEPT:
-                shutil.rmtree(_converted.pop(next(iter(_converted)))[1], ignore_errors=True)
-            return _converted[key][0]
+                _, folder = _converted.pop(next(iter(_converted)))
+                shutil.rmtree(folder, ignore_errors=True)
+            frame, _ = _converted[key]
+            return frame
     except IsADirectoryError:
         raise BadInput(f"{source} is a folder. Name a file.") from None
     except (FileNotFoundError, PermissionError, NotADirectoryError) as error:
@@ -104,10 +111,10 @@ def _columns(path: Path, name: str) -> dict[str, Kind]:
         raise Upload(name, b"").corrupt() from None
 
 
-def _typed(frame: Frame, wanted: dict[str, str]) -> Frame:
+def _typed(frame: Frame, wanted: dict[str, _Wanted]) -> Frame:
     header = list(frame.columns)
-    tag = hashlib.sha256(repr((frame.path, frame.path.stat().st_mtime_ns, frame.options, wanted)).encode()).hexdigest()
-    target = (frame.path.parent if frame.cells else scratch_folder()) / f"{tag[:20]}.parquet"
+    tag = digest(repr((frame.path, frame.path.stat().st_mtime_ns, frame.options, wanted)), 20)
+    target = (frame.path.parent if frame.cells else scratch_folder()) / f"{tag}.parquet"
     with converter() as database:
         if frame.cells:
             source = f"FROM read_parquet({literal(frame.path.with_name('cells.parquet'))})"
@@ -123,16 +130,17 @@ def _typed(frame: Frame, wanted: dict[str, str]) -> Frame:
             columns = ", ".join(f"{column.sql} AS {quote(name)}" for name, column in typed.items())
             query = f"SELECT {columns} FROM cells {' '.join(typist.joins)} {'ORDER BY line' if typist.joins else ''}"
             database.execute(f"COPY ({query}) TO {literal(target)} (FORMAT parquet)")
+    kinds = _columns(target, frame.name)
     return replace(
         frame,
         path=target,
-        columns=(kinds := _columns(target, frame.name)),
+        columns=kinds,
         notes=tuple(dict.fromkeys([*frame.notes, *(note for column in typed.values() for note in column.notes)])),
         currencies={name: c.currency for name, c in typed.items() if c.currency and kinds[name] in NUMERIC},
     )
 
 
-def _column(typist: Typist, n: int, wanted: str | None, guess: bool) -> Typed:
+def _column(typist: Typist, n: int, wanted: _Wanted | None, guess: bool) -> Typed:
     if wanted in ("number", "time"):
         return typist.number(n) if wanted == "number" else typist.moment(n)
     if not guess:

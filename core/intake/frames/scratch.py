@@ -1,42 +1,14 @@
-"""The DuckDB that converts files, its folder, and the words that both sides of a query share."""
+"""The DuckDB that converts files, and its folder."""
 
 import atexit
-import re
 import shutil
 import tempfile
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
-
-# An instant knows its time zone; a timestamp is a wall clock's reading.
-Kind = Literal["integer", "number", "text", "date", "timestamp", "instant", "boolean", "other"]
-NUMERIC: tuple[Kind, ...] = ("integer", "number")
-TEMPORAL: tuple[Kind, ...] = ("date", "timestamp", "instant")
-
-_KINDS: dict[Kind, str] = {
-    "integer": r"u?(?:tiny|small|big|huge)?int(?:eger|[248])?",
-    "number": r"(?:double|float[48]?|real|decimal|numeric)(?:\(.*\))?",
-    "text": r"(?:varchar|text|string|bpchar|char|name|uuid|enum)(?:\(.*\))?",
-    "date": r"date",
-    "instant": r"timestamptz|timestamp with time zone",
-    "timestamp": r"timestamp(?:_\w+)?|datetime",
-    "boolean": r"bool(?:ean)?",
-}
-
-
-def kind_of(sql_type: str) -> Kind:
-    return next((kind for kind, names in _KINDS.items() if re.fullmatch(names, sql_type.lower())), "other")
-
-
-def quote(name: str) -> str:
-    return '"' + name.replace('"', '""').replace("\0", "") + '"'
-
-
-def literal(text: object) -> str:
-    return "'" + str(text).replace("'", "''").replace("\0", "") + "'"
 
 
 @cache

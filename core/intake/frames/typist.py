@@ -10,14 +10,17 @@ from core.errors import BadInput
 from core.evidence.figures import DecimalMark
 from core.intake.amounts import decimal_mark, read_amount, read_currency
 from core.intake.dates import DateOrder, date_order, read_date
-from core.intake.frames.scratch import literal
+from core.intake.frames.sql import literal
 from core.intake.tables import ReadOptions
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 MAX_SPELLINGS = 2_000_000  # different values in one column that DuckDB cannot read by itself
-NOTHING = ("", "-", "–", "—", "--", "n/a", "n.a.", "na", "null", "none", "nan", "nat", "\\n", "#n/a")
+_NOTHING = ("", "-", "–", "—", "--", "n/a", "n.a.", "na", "null", "none", "nan", "nat", "\\n", "#n/a")
+_ROWS_SAMPLED, _VALUES_SAMPLED, _DATES_TRIED = 5000, 150, 30
+_MOST = 0.7  # of a sample; a few bad cells must not hide what a column is
+_FIGURE = r"[\d,]+\.?\d*"
 _WHOLE = r"-?(?:0|[1-9]\d{0,17})"
 _PLAIN = r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d\d?)?"
 _ISO_DAY = r"(?:19|2[01])\d\d-\d\d-\d\d"
@@ -51,33 +54,31 @@ class Typist:
     joins: list[str] = field(default_factory=list)
     _samples: dict[int, list[tuple[str, str]]] = field(default_factory=dict)
 
-    def sample(self, n: int) -> list[tuple[str, str]]:
+    def _sample(self, n: int) -> list[tuple[str, str]]:
         """Different values from the top of the column, each with its place."""
         if n not in self._samples:
-            top = f"(SELECT c{n}::VARCHAR AS text, line FROM cells WHERE {_given(n)} LIMIT 5000)"
-            rows = self._all(f"SELECT text, min(line) FROM {top} GROUP BY 1 ORDER BY 2 LIMIT 150")
+            top = f"(SELECT c{n}::VARCHAR AS text, line FROM cells WHERE {_given(n)} LIMIT {_ROWS_SAMPLED})"
+            rows = self._all(f"SELECT text, min(line) FROM {top} GROUP BY 1 ORDER BY 2 LIMIT {_VALUES_SAMPLED}")
             self._samples[n] = [(text, self._place(n, line)) for text, line in rows]
         return self._samples[n]
 
     def looks_numeric(self, n: int) -> bool:
-        texts = [text for text, _ in self.sample(n)]
+        """Leading zeros, or more digits than a number holds, make it a column of identifiers."""
+        texts = [text for text, _ in self._sample(n)]
         readable = sum(_reads(_amount, text, "point") or _reads(_amount, text, "comma") for text in texts)
-        return readable > 0.7 * len(texts) and not any(re.fullmatch(r"0\d+|\d{19,}", text) for text in texts)
+        return readable > _MOST * len(texts) and not any(re.fullmatch(r"0\d+|\d{19,}", text) for text in texts)
 
     def looks_dated(self, n: int) -> bool:
-        texts = [text for text, _ in self.sample(n)[:30]]
-        dated = [
-            text for text in texts if re.search(r"\d\D+\d|\d{4}", text) and not re.fullmatch(r"[\d,]+\.?\d*", text)
-        ]
-        return sum(_reads(read_date, text, "dmy") or _reads(read_date, text, "mdy") for text in dated) > 0.7 * len(
-            texts
-        )
+        texts = [text for text, _ in self._sample(n)[:_DATES_TRIED]]
+        dated = [text for text in texts if re.search(r"\d\D+\d|\d{4}", text) and not re.fullmatch(_FIGURE, text)]
+        readable = sum(_reads(read_date, text, "dmy") or _reads(read_date, text, "mdy") for text in dated)
+        return readable > _MOST * len(texts)
 
-    def is_whole(self, n: int) -> bool:
+    def _is_whole(self, n: int) -> bool:
         return not self._all(f"SELECT 1 FROM cells WHERE {_given(n)} AND NOT {_matches(n, _WHOLE)} LIMIT 1")
 
     def number(self, n: int) -> Typed:
-        if self.is_whole(n):
+        if self._is_whole(n):
             return Typed(f"TRY_CAST(c{n} AS BIGINT)")
         mark = self._mark(n)
         plain = _matches(n, _PLAIN if mark == "point" else _WHOLE)
@@ -114,14 +115,15 @@ class Typist:
         """A column's own digits decide, and where they cannot, those of the other columns."""
         if self.options.decimal or n in self.native:
             return self.options.decimal or "point"
+        # One, two or four digits after a mark, two marks, or a lead that no thousands would have.
         proving = rf"regexp_matches(c{n}, '[.,](?:\d\d?|\d{{4,}})\D*$|[.,].*[.,]|^\D*(?:0|\d{{4,}})[.,]')"
-        own = self._all(f"SELECT c{n}, line FROM cells WHERE {proving} LIMIT 200")
+        own = self._all(f"SELECT c{n}, line FROM cells WHERE {proving} LIMIT {_VALUES_SAMPLED}")
         cells = [(text, self._place(n, line)) for text, line in own]
         if not cells:
             if not self._all(f"SELECT 1 FROM cells WHERE regexp_matches(c{n}, '\\d[.,]\\d') LIMIT 1"):
                 return "point"
             others = [k for k in range(len(self.header)) if k != n and self.looks_numeric(k)]
-            cells = [cell for k in (n, *others) for cell in self.sample(k)]
+            cells = [cell for k in (n, *others) for cell in self._sample(k)]
         return decimal_mark(cells, self.delimiter)
 
     def _others(self, n: int, plain: str) -> list[tuple[str, int]]:
@@ -164,7 +166,7 @@ class Typist:
 
 
 def _given(n: int) -> str:
-    return f"lower(c{n}::VARCHAR) NOT IN ({', '.join(map(literal, NOTHING))})"
+    return f"lower(c{n}::VARCHAR) NOT IN ({', '.join(map(literal, _NOTHING))})"
 
 
 def _matches(n: int, pattern: str) -> str:

@@ -1,12 +1,8 @@
 """Metric why's own calls, offered as `api.metric`."""
 
 from core.desks.metric.case import LINKS, ROLES, WEEKDAYS, Definition, Inquiry
-from core.desks.metric.checks import CHECKS
-from core.desks.metric.expressions import segment_text
 from core.desks.metric.records import CAUSE_WORDS, CAUSES, Format, Investigation
 from core.desks.metric.rows import Row, segment_name
-from core.desks.metric.run import watching
-from core.desks.metric.study import shown
 from core.desks.metric.watching import CheckState, watching_checks
 from core.intake.frames import SUFFIXES
 from core.workflows.metric.asking import inquire, periods
@@ -20,10 +16,9 @@ from core.workflows.metric.specs import Spec
 from core.workflows.metric.tables import Source, Warehouse
 
 __all__ = [
-    "CAUSES", "CAUSE_WORDS", "CHECKS", "EXAMPLES", "LINKS", "ROLES", "SUFFIXES", "WEEKDAYS", "CheckState", "Definition",
-    "Format", "Inquiry", "Investigation", "Row", "Source", "Spec", "Warehouse", "add_connection", "connections",
-    "define", "drill_down", "example_metric", "finish_demo", "follow_up", "formats", "inquire", "metric_in",
-    "outage_case", "periods", "prepared_case", "record", "recorded_from", "remove_connection", "reopened",
-    "save_metric", "saved_metric", "saved_metrics", "segment_name", "segment_text", "set_format", "shown",
-    "suggestions", "waiting", "watching", "watching_checks",
+    "CAUSES", "CAUSE_WORDS", "EXAMPLES", "LINKS", "ROLES", "SUFFIXES", "WEEKDAYS", "CheckState", "Definition", "Format",
+    "Inquiry", "Investigation", "Row", "Source", "Spec", "Warehouse", "add_connection", "connections", "define",
+    "drill_down", "example_metric", "finish_demo", "follow_up", "formats", "inquire", "metric_in", "outage_case",
+    "periods", "prepared_case", "record", "recorded_from", "remove_connection", "reopened", "save_metric",
+    "saved_metric", "saved_metrics", "segment_name", "set_format", "suggestions", "waiting", "watching_checks",
 ]  # fmt: skip

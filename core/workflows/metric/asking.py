@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from core.desks.metric import suggest
 from core.desks.metric.case import BASELINES, COUNTS, FORECAST, LAST_YEAR, PREVIOUS, Definition, Inquiry
-from core.desks.metric.expressions import condition_texts, with_conditions
+from core.desks.metric.conditions import condition_texts, with_conditions
 from core.desks.metric.periods import Unit, around, read_period
 from core.desks.metric.questions import Reading
 from core.errors import BadInput
@@ -27,6 +27,7 @@ def inquire(
     caller: Caller,
     metric: Definition,
     period: str = "",
+    *,
     baseline: str = "",
     where: str | Sequence[str] = (),
     question: str = "",
@@ -62,7 +63,7 @@ def inquire(
     )
 
 
-def periods(caller: Caller, metric: Definition, unit: Unit = "week", count: int = 120) -> list[str]:
+def periods(caller: Caller, metric: Definition, unit: Unit = "week", *, count: int = 120) -> list[str]:
     """The latest periods of this unit that the table has an earlier one for, latest first."""
     caller.require("analyst", "metric")
     if not metric.date:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from core.desks.metric import suggest
 from core.desks.metric.case import LINKS, Definition, Table
-from core.desks.metric.expressions import Columns, condition_texts
+from core.desks.metric.conditions import condition_texts
+from core.desks.metric.expressions import Columns
 from core.desks.metric.links import link_columns
 from core.desks.metric.periods import zone
 from core.desks.metric.timeline import public_holidays
@@ -36,6 +37,7 @@ def define(
     source: Source | None = None,
     spec: Spec | None = None,
     options: ReadOptions | None = None,
+    *,
     links: Mapping[str, Source] | None = None,
     like: Definition | None = None,
 ) -> Definition:

@@ -42,7 +42,7 @@ def reopened(caller: Caller, report_id: str) -> tuple[Inquiry, Report]:
     return saved.case.model_copy(update={"home": str(home(caller))}), saved.report
 
 
-def drill_down(caller: Caller, case: Inquiry, by: str, where: str | Sequence[str] = ()) -> list[Row]:
+def drill_down(caller: Caller, case: Inquiry, by: str, *, where: str | Sequence[str] = ()) -> list[Row]:
     """The change within these conditions, split by one column."""
     caller.require("analyst", "metric")
     _, rows = split(narrowed(case, where), _limits(caller), by)

@@ -10,8 +10,8 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from core.desks.metric.case import BASELINES, FORECAST, Definition, Inquiry
+from core.desks.metric.conditions import conditions, label, with_conditions
 from core.desks.metric.engines import open_engine
-from core.desks.metric.expressions import conditions, label, with_conditions
 from core.desks.metric.periods import around, canonical
 from core.desks.metric.probe import Probe
 from core.desks.metric.questions import Reading, Vocabulary, read_question, spelled

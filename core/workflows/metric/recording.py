@@ -39,6 +39,7 @@ def save_metric(caller: Caller, metric: Definition, name: str) -> Record[SavedMe
 def record(
     caller: Caller,
     report_id: str,
+    *,
     cause: str | None = None,
     note: str = "",
     unreliable: str = "",
@@ -81,7 +82,7 @@ def recorded_from(caller: Caller, report_id: str) -> Record[Investigation] | Non
     return next(iter(stored(caller, Investigation, f"report:{report_id}")), None)
 
 
-def set_format(caller: Caller, audience: str, lines: int | None = None) -> Record[Format]:
+def set_format(caller: Caller, audience: str, *, lines: int | None = None) -> Record[Format]:
     """Store how many lines a stakeholder wants. With no number, they get every check in detail."""
     caller.require("analyst", "metric")
     if not any(map(str.isalnum, audience)):

@@ -79,6 +79,25 @@ def test_from_a_file_to_a_confirmed_cause_to_a_shorter_run(memory, home, tmp_pat
     assert len(list(home.glob("files/*/tables/*"))) == 1
 
 
+def test_unlike_questions_about_one_week_are_recorded_apart(me, tmp_path):
+    metric = metric_of(me, shop([], Shape(weeks=2)), tmp_path)
+    questions = [{"where": "store=York"}, {"where": "store!=York"}, {"where": "store=York", "baseline": "2025-W14"}]
+    reports = [api.answer(me, api.metric.inquire(me, metric, WEEK, **question)) for question in questions]
+    assert [api.metric.record(me, report.id).key for report in reports] == [
+        "sales-2025-w16-store-york",
+        "sales-2025-w16-store-not-york",
+        "sales-2025-w16-against-2025-w14-store-york",
+    ]
+
+
+def test_a_watcher_is_told_of_each_check_as_it_starts_and_ends(me, tmp_path):
+    told = []
+    with api.metric.watching_checks(told.append):
+        report = api.answer(me, case_of(me, [], tmp_path, Shape(weeks=2)), memory=False)
+    expected = [(name, state) for name, check in checks(report).items() for state in ("running", check["result"])]
+    assert [(state.name, state.result) for state in told] == expected
+
+
 def test_a_retired_belief_no_longer_orders_the_checks_and_a_pinned_one_does(me, tmp_path):
     remember(me, "stockout")
     case = case_of(me, ["sold_out"], tmp_path, SHORT)

@@ -5,6 +5,15 @@ import pandas as pd
 import pytest
 
 from tests.support.commands import precedent
+from tests.support.metric_trades import (
+    Plant,
+    basket_size,
+    daily_totals,
+    few_lines,
+    investigated,
+    tickets,
+    weekly_totals,
+)
 
 
 def signups(start="2025-01-06", freq="D", seed=0):
@@ -75,3 +84,25 @@ def test_days_lost_everywhere_blame_no_segment(asked):
     days = days.repeat(chance.poisson(150, len(days)))
     tickets = pd.DataFrame({"day": days, "queue": chance.choice(list("abcd"), len(days)), "n": 1})
     assert asked(tickets.assign(ticket=tickets.index), "n") == ("data_gap", [])
+
+
+def test_with_two_weeks_of_history_noise_is_rarely_blamed_and_a_fall_is_placed(me):
+    def blamed(trade, plant, seed):
+        return [segment["where"] for segment in investigated(me, trade, 2, plant, seed).details["segments"]]
+
+    trades = daily_totals, weekly_totals, tickets, basket_size
+    quiet = [blamed(trade, Plant(left), seed) for trade in trades for seed, left in enumerate((1, 1, 1, 0.75, 0.75))]
+    assert quiet.count([]) >= 0.9 * len(quiet)
+    assert [blamed(trade, Plant(0.5, "South"), 5) for trade in trades] == [[{"region": "South"}]] * len(trades)
+
+
+def test_a_few_lines_show_their_noise_by_their_earlier_weeks(me):
+    reports = [investigated(me, few_lines, 5, Plant(0.75), seed) for seed in range(5)]
+    assert [(report.verdict, report.details["segments"]) for report in reports] == [("unexplained", [])] * 5
+
+
+def test_mixed_currencies_are_told_unless_one_is_asked_about(why):
+    rows = signups("2025-04-07").rename(columns={"signups": "sales"})
+    rows["currency"] = rows.country.map({"US": "USD", "DE": "EUR", "IN": "INR"})
+    assert "holds 3 currencies" in why(rows, by=()).summary
+    assert "currencies" not in why(rows, where="country=US", by=()).summary

@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import api
+from core.desks.metric.conditions import Condition
 from core.desks.metric.engines import Embedded
-from core.desks.metric.expressions import Condition, arithmetic
+from core.desks.metric.expressions import arithmetic
 from core.intake.frames import cells
 from tests.support.commands import precedent
 
@@ -66,7 +67,7 @@ def test_a_long_file_reads_like_a_short_one(me, monkeypatch):
         (CLEAN.replace("200.25", "lots"), [], "row 4, column sales: 'lots' is not a number"),
         (CLEAN.replace("2026-03-12", "02/03/2026").replace("2026-03-13", "03/03/2026"), [], "--date-order"),
         (CLEAN.replace("1200.50", "$5").replace("200.25", "€4"), [], "Two currencies"),
-        (CLEAN, ["--where", "shop=Koln"], "shop has: Köln"),
+        (CLEAN, ["--where", "shop=Koln"], "Did you mean Köln?"),
         (CLEAN, ["--period", "2027-W01"], "runs from 2026-03-12 to 2026-03-13"),
         (CLEAN, ["--period", "2026-W54"], "is not a period"),
         (CLEAN, ["--calendar", "GB-XYZ"], "GB has: ENG"),

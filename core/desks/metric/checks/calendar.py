@@ -10,7 +10,7 @@ from core.desks.metric.probe import Sum
 from core.desks.metric.results import Result, needs
 from core.desks.metric.study import BASELINE, PERIOD, SIDES, Study
 from core.desks.metric.timeline import Timeline
-from core.evidence.wording import joined, listed
+from core.evidence.wording import counted, joined, listed
 
 _WEEKDAY_STEPS = 3.5  # times what a day usually differs from the same day a week before
 _HOLIDAY_SWING = 0.2  # an open holiday counts where it is this far from an ordinary day
@@ -26,7 +26,7 @@ def check(study: Study) -> Result:
     if not line.daily:
         return _lengths(study)
     if line.coarse:
-        return needs("rows by day or by week")
+        return _beats(study)
     closed = [[slot for slot in study.slots(side) if _is_closed(study, slot)] for side in SIDES]
     swings = [_open_holidays(study, side) for side in SIDES]
     back = [lost(study, side, closed[side]) + sum(swings[side].values(), Sum()) for side in SIDES]
@@ -114,9 +114,24 @@ def _is_noise(study: Study, weekdays: Sum) -> bool:
     return bool(steps) and abs(study.effect(Sum(), weekdays)) * days <= _WEEKDAY_STEPS * median(steps)
 
 
+def _beats(study: Study) -> Result:
+    """Two ranges of the same length can hold different numbers of monthly rows."""
+    line = study.timeline
+    dates = [sum(1 for slot in study.slots(side) if line[slot].rows) for side in SIDES]
+    if (
+        not (line.beat and study.metric.adds_up and all(dates))
+        or dates[PERIOD] == dates[BASELINE]
+        or study.known.has_empty_slots
+    ):
+        return needs("rows by day or by week")
+    size = study.effect(Sum(), study.compared[BASELINE] * (dates[PERIOD] / dates[BASELINE] - 1))
+    text = f"The period holds {counted(dates[PERIOD], line.beat)} and the baseline {dates[BASELINE]}"
+    return study.cause(size, f"{text}: {study.signed(size)}.")
+
+
 def _lengths(study: Study) -> Result:
     period, baseline = study.spans
-    if period.length == baseline.length or study.metric.measure not in ("sum", "count"):
+    if period.length == baseline.length or not study.metric.adds_up:
         return needs("periods of whole days")
     size = study.effect(Sum(), study.compared[BASELINE] * (period.length / baseline.length - 1))
     text = f"The period lasts {period.length:,} seconds and the baseline {baseline.length:,}: {study.signed(size)}."

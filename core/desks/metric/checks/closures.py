@@ -1,6 +1,6 @@
 """Which empty days the calendar accounts for. The pipeline check and the calendar check both go by this."""
 
-from core.desks.metric.expressions import none_of
+from core.desks.metric.conditions import none_of
 from core.desks.metric.probe import Sum
 from core.desks.metric.study import Study
 from core.desks.metric.timeline import Timeline

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from core.desks.metric.checks.usual import moved_unusually
-from core.desks.metric.expressions import Condition, conditions
+from core.desks.metric.conditions import Condition, conditions
 from core.desks.metric.probe import Sum
 from core.desks.metric.results import Result, needs
 from core.desks.metric.study import BASELINE, PERIOD, Study, percent

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from core.desks.metric.expressions import label
+from core.desks.metric.conditions import label
 from core.desks.metric.localise import Leaves, Replicates, localise
 from core.desks.metric.periods import Span
 from core.desks.metric.probe import Sum, aliased, commas, sum_of

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from core.desks.metric.expressions import Condition, equal_to, label, none_of
+from core.desks.metric.conditions import Condition, equal_to, label, none_of
 from core.desks.metric.links import Key
 from core.desks.metric.probe import aliased, commas
 from core.desks.metric.study import BASELINE, SIDES, Study

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.desks.metric.case import COUNTS
-from core.desks.metric.expressions import label, segment_text
+from core.desks.metric.conditions import label, segment_text
 from core.desks.metric.periods import Span, moment_text
 from core.desks.metric.probe import Sum, aliased, commas, sum_of
 from core.desks.metric.results import Outliers, Result, needs

@@ -1,5 +1,6 @@
 """Whether the table covers both periods to their ends. If not, both are cut at the same point."""
 
+from dataclasses import dataclass
 from statistics import median
 
 from core.desks.metric.periods import DAY, Span, moment
@@ -14,19 +15,22 @@ _EARLY_CLOSINGS = 0.2  # of the peers, which may themselves have been short days
 _NEARLY_OVER = 0.1  # of a slot
 
 
+@dataclass(frozen=True)
+class _Cut:
+    spans: list[Span]
+    starts_late: bool
+    ends_early: bool
+
+
 def check(study: Study) -> Result:
     if study.forecast:
         return needs("an earlier period to compare with; a forecast in the same rows is cut where they are")
     line, (period, baseline) = study.timeline, study.spans
-    if line.coarse or not (line.daily or period.length == baseline.length):
-        return needs("rows by day or finer, and periods of a like length")
-    starts, ends = _coverage(study)
-    # Both count seconds from a period's start: what the table lacks at the head, and where it ends.
-    head = max([starts - span.start for span in study.spans if _has_business(study, span.start, starts, span)] or [0])
-    tails = [ends - span.start for span in study.spans if _has_business(study, ends, span.end, span)]
-    if not head and not tails:
+    if (line.coarse and not line.beat) or not (line.daily or period.length == baseline.length):
+        return needs("rows at regular dates, and periods of a like length")
+    if not (found := _cut_by_beats(study) if line.beat else _cut_by_time(study)):
         return Result("ruled_out", "The table covers both periods in full.", 0)
-    cut = [Span(s.start + head, min([s.end, *(s.start + tail for tail in tails)])) for s in study.spans]
+    cut = found.spans
     if any(span.length <= 0 for span in cut):
         return Result("confirmed", "The table covers no like parts of the two periods.", study.change, counts=True)
     totals = [total for total, _ in study.probe.totals(cut)]
@@ -34,8 +38,8 @@ def check(study: Study) -> Result:
         return Result("ruled_out", "The table covers only part of the periods, and too little to compare.")
     current, before = map(study.level, totals)
     size = study.change - (current - before)
-    edges = [f"starts on {_named(study, line.extent.start)}"] if head else []
-    if tails:
+    edges = [f"starts on {_named(study, line.extent.start)}"] if found.starts_late else []
+    if found.ends_early:
         edges.append(f"ends on {_named(study, line.extent.end - 1)}")
     text = (
         f"The table {' and '.join(edges)}, within the periods compared. At the same cut-off it is "
@@ -47,6 +51,27 @@ def check(study: Study) -> Result:
     if not matters:
         return Result("ruled_out", f"{text} That changes little.", size, counts=bool(size), details=details)
     return Result("confirmed", text, size, counts=True, details=details)
+
+
+def _cut_by_time(study: Study) -> _Cut | None:
+    starts, ends = _coverage(study)
+    # Both count seconds from a period's start: what the table lacks at the head, and where it ends.
+    head = max([starts - span.start for span in study.spans if _has_business(study, span.start, starts, span)] or [0])
+    tails = [ends - span.start for span in study.spans if _has_business(study, ends, span.end, span)]
+    cut = [Span(s.start + head, min([s.end, *(s.start + tail for tail in tails)])) for s in study.spans]
+    return _Cut(cut, bool(head), bool(tails)) if head or tails else None
+
+
+def _cut_by_beats(study: Study) -> _Cut | None:
+    """A year of which the table has six months is set beside the same six."""
+    line = study.timeline
+    beats = [line.beats(span) for span in study.spans]
+    head = max(sum(beat.end <= line.extent.start for beat in own) for own in beats)
+    begun = [sum(beat.start < line.extent.end for beat in own) for own in beats]
+    tails = [count for count, own in zip(begun, beats, strict=True) if count < len(own)]
+    like = [own[head : min(tails, default=None)] for own in beats]
+    cut = [Span(own[0].start, own[-1].end) if own else Span(0, 0) for own in like]
+    return _Cut(cut, bool(head), bool(tails)) if head or tails else None
 
 
 def _coverage(study: Study) -> tuple[int, int]:

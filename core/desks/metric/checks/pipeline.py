@@ -13,7 +13,7 @@ from core.desks.metric.links import Load, loads
 from core.desks.metric.probe import Sum
 from core.desks.metric.results import Result
 from core.desks.metric.study import BASELINE, SIDES, Study
-from core.evidence.wording import joined
+from core.evidence.wording import joined, listed
 
 _BY_CHANCE = 4  # deviations
 _TRIFLE = 0.05  # of the largest fault
@@ -24,10 +24,6 @@ _GAP_OR_CLOSURE = "It is either a gap in the data or a closure: the data cannot 
 def check(study: Study) -> Result:
     if study.forecast:
         return _blank_actuals(study)
-    if study.timeline.coarse and (faults := list(_empty_periods(study))):
-        return _judged(study, faults)
-    if study.timeline.coarse and not study.places:
-        return Result("ruled_out", "Both periods have rows. With one date a month, no more can be seen.", 0)
     if faults := _faults(study):
         return _judged(study, faults)
     return Result("ruled_out", "No missing or late rows, no silent source, no blank values and no double load.", 0)
@@ -51,9 +47,11 @@ def _faults(study: Study) -> list[Fault]:
     """Each kind leaves alone the slots that an earlier kind accounts for."""
     logged = loads(study)
     closed = study.known.closed = [slot for slot, load in logged.items() if load.rightly_empty]
-    faults = []
+    faults: list[Fault] = []
     for side in SIDES:
-        if empty := [slot for slot in _empty(study, side) if slot not in closed]:
+        if study.timeline.beat:
+            faults += _empty_beats(study, side)
+        elif empty := [slot for slot in _empty(study, side) if slot not in closed]:
             study.known.has_empty_slots = True
             faults.append(_gap(study, side, empty, logged))
     silent: set[int] = set()
@@ -66,13 +64,18 @@ def _faults(study: Study) -> list[Fault]:
     return faults
 
 
-def _empty_periods(study: Study) -> Iterator[Fault]:
-    """With one date a month no day is due, but a whole period can still be missing."""
+def _empty_beats(study: Study, side: int) -> Iterator[Fault]:
+    """With one date a month no day is due, but a whole month can still be missing."""
     line = study.timeline
-    for side, span in enumerate(study.spans):
-        if not any(line[slot].rows for slot in line.within(span)):
-            text = f"There are no rows for {span.label}. {_GAP_OR_CLOSURE}"
-            yield Fault("missing_rows", side, study.compared[1 - side], text, may_be_a_closure=True)
+    own = line.beats(study.spans[side])
+    if empty := [beat for beat in own if not line.has_rows(beat)]:
+        study.known.has_empty_slots = True
+        others = [beat for beat in own if beat not in empty] or line.beats(study.spans[1 - side])
+        back = sum(map(line.total, others), Sum()) * (len(empty) / max(len(others), 1))
+        if study.metric.measure == "distinct" and len(empty) < len(own):
+            back = Sum()  # most who were seen in one month were seen in another
+        text = f"There are no rows for {listed([beat.label for beat in empty])}. {_GAP_OR_CLOSURE}"
+        yield Fault("missing_rows", side, back, text, may_be_a_closure=True)
 
 
 def _blank_actuals(study: Study) -> Result:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from core.desks.metric.expressions import equal_to, label, none_of
+from core.desks.metric.conditions import equal_to, label, none_of
 from core.desks.metric.links import list_prices
 from core.desks.metric.probe import aliased, commas
 from core.desks.metric.results import Result, needs

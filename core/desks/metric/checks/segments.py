@@ -4,7 +4,7 @@ from itertools import compress
 
 from core.desks.metric.checks.leaves import gross_move, searched
 from core.desks.metric.checks.usual import moved_unusually
-from core.desks.metric.expressions import equal_to, segment_text
+from core.desks.metric.conditions import equal_to, segment_text
 from core.desks.metric.localise import Segment
 from core.desks.metric.results import Placement, Result, needs
 from core.desks.metric.rows import row_of

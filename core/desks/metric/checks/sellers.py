@@ -6,7 +6,7 @@ from statistics import fmean, pstdev
 
 from core.desks.metric import suggest
 from core.desks.metric.checks.lost_sales import Days, Loss, daily_sales, losses_of
-from core.desks.metric.expressions import label
+from core.desks.metric.conditions import label
 from core.desks.metric.links import Key
 from core.desks.metric.probe import aliased, commas
 from core.desks.metric.study import BASELINE, PERIOD, Study

@@ -6,7 +6,7 @@ from statistics import fmean, median, pstdev
 
 from core.desks.metric.checks.closures import lost
 from core.desks.metric.checks.faults import Fault
-from core.desks.metric.expressions import equal_to, label, segment_text
+from core.desks.metric.conditions import equal_to, label, segment_text
 from core.desks.metric.probe import Sum, aliased, commas, sum_of
 from core.desks.metric.study import BASELINE, SIDES, Study
 

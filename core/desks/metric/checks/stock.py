@@ -4,7 +4,8 @@ from collections import defaultdict
 
 from core.desks.metric.checks.lost_sales import Days, Loss, daily_sales, losses_of
 from core.desks.metric.checks.sellers import lapsed_sellers
-from core.desks.metric.expressions import label, number, segment_text
+from core.desks.metric.conditions import label, segment_text
+from core.desks.metric.expressions import number
 from core.desks.metric.links import Key, stock_levels
 from core.desks.metric.probe import Sum, aliased, commas
 from core.desks.metric.results import Result, needs
@@ -17,7 +18,7 @@ _TOLD, _LISTED = 2, 20
 
 def check(study: Study) -> Result:
     metric = study.metric
-    if study.forecast or metric.measure not in ("sum", "count") or not study.timeline.daily:
+    if study.forecast or not metric.adds_up or not study.timeline.daily:
         return needs("a sum or count by day, and an earlier period as the baseline")
     if "item" not in metric.roles and "stock" not in metric.roles:
         return needs("a column that names the item (--role item=COL), and at best stock levels (--role stock=COL)")

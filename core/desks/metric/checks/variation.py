@@ -17,6 +17,7 @@ from core.evidence.wording import joined
 
 _SMALL = 0.15  # of the baseline; a larger change is never called usual without history
 _MOSTLY_POSITIVE = 0.8  # of earlier pairs; then changes are taken as percentages, and otherwise as amounts
+_NEAR = 2  # times the usual reach
 _ENOUGH_DAYS = 5
 _BEFORE_THE_BASELINE = 8  # periods
 _ROUNDING = 1e-12
@@ -35,12 +36,13 @@ def normal_variation(study: Study) -> Result:
     if not study.spans:
         lacking = "a date column and a period, to see how far earlier periods missed their forecast"
         return _by_segments(study) or needs(lacking)
-    result = _by_history(study)
-    if result and (result.confirmed or len(study.timeline.history) > 2 * ENOUGH_CHANGES * study.timeline.lag):
-        return result
-    # A few earlier changes can be small by luck, so the segments have their say too.
-    lacking = f"at least {ENOUGH_CHANGES + 1} earlier periods, or a week of daily rows in both periods"
-    return _by_segments(study) or result or needs(lacking)
+    if not (result := _by_history(study)):
+        lacking = f"at least {ENOUGH_CHANGES + 1} earlier periods, or a week of daily rows in both periods"
+        return _by_segments(study) or needs(lacking)
+    # A few earlier changes can be small by luck, so in a near thing the segments have their say too.
+    is_short = len(study.timeline.history) <= 2 * ENOUGH_CHANGES * study.timeline.lag
+    is_near = abs(study.compared_change) <= _NEAR * study.known.usual_reach
+    return (_by_segments(study) if is_short and is_near and not result.confirmed else None) or result
 
 
 def abnormal_baseline(study: Study) -> Result:
@@ -113,7 +115,7 @@ def _levels(study: Study, spans: Sequence[Span]) -> list[float | None]:
     line = study.timeline
     if spans and study.metric.measure == "distinct":
         return [total.value if rows else None for total, rows in study.probe.totals(spans)]
-    return [study.level(line.total(s)) if any(line[slot].rows for slot in line.within(s)) else None for s in spans]
+    return [study.level(line.total(s)) if line.has_rows(s) else None for s in spans]
 
 
 def _earlier_pairs(study: Study) -> list[tuple[float, float]]:

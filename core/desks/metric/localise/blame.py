@@ -99,7 +99,7 @@ def localise(leaves: Leaves, depth: int = 3, replicates: Replicates | None = Non
         real, scatter = beyond_chance(lattice, paired, found.conjunctions, _scatter_in(replicates, view))
         conjunctions += real
         rest_moved |= found.rest_moved
-        if scatter and not view.of_denominators and paired.expected.sum():
+        if scatter and not (scatter.sparse or view.of_denominators) and paired.expected.sum():
             noise = sqrt(scatter.variance(paired, 1)) / abs(float(paired.expected.sum()))
     left = np.ones(len(parts), bool)
     segments = []

@@ -63,8 +63,8 @@ class Lattice:
         return {self._names[d]: self._labels[d][self._codes[d][leaf]] for d in cuboid}
 
     def rivals(self, conjunction: int) -> int:
-        """How many there are of the same dimensions."""
-        return self._counts[self._cuboid(conjunction)]
+        """How many there would be if every set of dimensions had as many as its own."""
+        return self._counts[self._cuboid(conjunction)] * len(self._cuboids)
 
     def _cuboid(self, conjunction: int) -> int:
         return int(np.searchsorted(self._starts, conjunction, side="right")) - 1

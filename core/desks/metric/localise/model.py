@@ -52,5 +52,5 @@ class Localised:
     blamed: list[Segment] = field(default_factory=list)
     offsetting: list[Segment] = field(default_factory=list)
     """Moves against the change, or moves that cancel under a flat total."""
-    noise: float | None = None
+    noise: float | None = field(default=None, compare=False)
     """The deviation that chance alone gives the total's relative change, where the leaves can show it."""

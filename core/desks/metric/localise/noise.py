@@ -14,8 +14,8 @@ import numpy as np
 from core.desks.metric.localise.lattice import Lattice
 from core.desks.metric.localise.model import Floats, Mask
 
-FALSE_ALARMS = 0.01
-"""How often noise may pass for a segment of one dimension. Deeper ones are many, and are allowed less."""
+FALSE_ALARMS = 0.02
+"""How often normal noise may pass for a segment. Each set of dimensions gets an equal part of it."""
 LEAST_FREEDOM, AMPLE_FREEDOM = 4, 12
 """Leaves beyond one for each pace. Fewer than the first cannot show their noise."""
 HIGHEST_BAR = 4.0
@@ -53,6 +53,7 @@ class Scatter:
     scale: float
     power: float
     freedom: int
+    sparse: bool  # whether many leaves come and go
 
     def variance(self, leaves: Paired, pace: float) -> float:
         return float(self.scale * (leaves.sizes(pace) ** self.power).sum())
@@ -78,8 +79,9 @@ def fitted(groups: Sequence[Paired]) -> Scatter | None:
     if freedom < LEAST_FREEDOM:
         return None
     square, size = np.concatenate(squares), np.concatenate(sizes)
-    powers = POWERS if matched >= MATCHED * size.sum() else POWERS[:1]
-    fits = [Scatter(_tamed_mean(square / size**power), power, freedom) for power in powers]
+    sparse = bool(matched < MATCHED * size.sum())
+    powers = POWERS[:1] if sparse else POWERS
+    fits = [Scatter(_tamed_mean(square / size**power), power, freedom, sparse) for power in powers]
     typical = float(np.log(size).mean())
     return min(fits, key=lambda fit: log(fit.scale) + fit.power * typical if fit.scale else -inf)  # the likeliest
 
@@ -131,7 +133,6 @@ def _deviations(segment: Paired, rest: Paired, scatter: Scatter) -> float:
 
 
 def _bar(lattice: Lattice, conjunction: int, scatter: Scatter) -> float:
-    tries = lattice.rivals(conjunction) * int(lattice.depths[conjunction])
-    normal = -NormalDist().inv_cdf(FALSE_ALARMS / 2 / tries)
+    normal = -NormalDist().inv_cdf(FALSE_ALARMS / 2 / lattice.rivals(conjunction))
     student = normal * (1 + (normal**2 + 1) / (4 * scatter.freedom))  # the first term of its expansion
     return min(student, max(normal, HIGHEST_BAR))
