@@ -19,7 +19,8 @@ _TOPICS = {
     r"|(?:executive )?summary|one[- ]liner|tagline|(?:elevator )?pitch|platform|business|what",
     "model": r"(?:business|revenue) model|model|pricing|moneti[sz]ation|how we make money|unit economics",
     "traction": r"traction|(?:key )?(?:metrics|numbers|figures)|financials?|finances|kpis|progress|growth|milestones",
-    "ask": r"ask|(?:fund)?rais(?:e|ing)|funding(?: ask| request)?|round|investment|(?:deal )?terms|deal|financing",
+    "ask": r"ask|(?:fund)?rais(?:e|ing)|funding(?: ask| request)?|round|investment|(?:deal )?terms|deal|financing"
+    r"|(?:pre-?)?seed(?: round)?$|series [A-D](?: round)?$",
     "other": r"go[- ]to[- ]market|gtm|contact|thank you|thanks|appendix|risks|vision|mission",
 }
 _TOPIC = {name: re.compile(rf"(?:\d+[.)] ?)?(?:the |our )?(?:{words})\b", re.I) for name, words in _TOPICS.items()}

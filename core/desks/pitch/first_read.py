@@ -7,7 +7,7 @@ from core.desks.pitch.assessment import PRODUCT, TOPICS, assess
 from core.desks.pitch.case import Pitch, PitchThresholds
 from core.desks.pitch.checks import run_checks
 from core.desks.pitch.deck import Deck, read_deck
-from core.desks.pitch.figures.sentences import Context
+from core.desks.pitch.figures.context import Context
 from core.desks.pitch.figures.sheet import Sheet, read_figures
 from core.desks.pitch.flags import FLAGS
 from core.desks.pitch.mandate import check_mandate
@@ -41,7 +41,7 @@ class FirstRead:
 def first_read(case: Pitch, limits: PitchThresholds, _books: Books) -> FirstRead:
     deck = read_deck(case.document)
     profile = read_profile(deck, case)
-    context = Context(clock.today(), profile.company)
+    context = Context.of(deck, clock.today(), profile.company)
     figures = read_figures(deck, context, case.corrections)
     too_thin = deck.words < limits.min_words and len(figures.current) < _LEAST_FIGURES
 
@@ -69,7 +69,7 @@ def _figures(figures: Sheet) -> Iterator[Finding]:
         text = f"{reading.title}: {reading.shown}{', as corrected' if reading.corrected else ''}"
         yield Finding("figure", text, Basis.INPUT, [reading.source], FIGURES)
     for reading in figures.projections[:_MOST_LISTED]:
-        text = f"Projected, so not checked. {reading.title}: {reading.shown}"
+        text = f"Projected, not an actual. {reading.title}: {reading.shown}"
         yield Finding("projection", text, Basis.INPUT, [reading.source], FIGURES)
 
 

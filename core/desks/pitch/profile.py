@@ -6,7 +6,8 @@ from itertools import takewhile
 
 from core.desks.pitch.case import Pitch
 from core.desks.pitch.deck import Deck, Passage
-from core.desks.pitch.figures.metrics import METRICS, find_labels
+from core.desks.pitch.figures.labels import find_labels
+from core.desks.pitch.figures.metrics import METRICS
 from core.desks.pitch.terms import MAX_TERMS, key_terms
 from core.evidence.figures import find_figures
 from core.evidence.findings import Source, quoted
@@ -20,8 +21,10 @@ _INTRODUCED = re.compile(
     rf"\b(?i:(?:founders?|CEO) (?:of|at)|building|introduc\w+|intro to|meet|this is|we are|we['’]re|called|I run"
     rf"|(?:we|I) (?:co-)?(?:founded|started)) {_NAME}"
 )
-_DESCRIBED = re.compile(rf"(?<=[a-z] ){_NAME}, which (?:does|makes|builds|sells|helps|provides)\b")
-_ACTING = re.compile(rf"(?:At )?{_NAME}(?:, (?:we|an?|the)| is| [a-z]+s)\b(?! (?:the |our |an? )?{_ROLE})")
+_DESCRIBED = re.compile(rf"(?<=[a-z] ){_NAME}, (?:which [a-z]+s|an?)\b")
+_ACTING = re.compile(
+    rf"(?:At )?{_NAME}(?: \([^)]*\))?(?:, (?:we|an?|the)| is| [a-z]+s)\b(?! (?:the |our |an? )?{_ROLE})"
+)
 _BOILERPLATE = re.compile(
     r"\b(?:pitch|deck|investors?|investment|presentation|confidential|overview|memo|one-pager|executive summary"
     r"|teaser|update|(?:pre-?)?seed(?: round)?|series [a-d]|(?:19|20)\d\d|all rights reserved|transcript|draft)\b"
@@ -29,7 +32,7 @@ _BOILERPLATE = re.compile(
     re.IGNORECASE,
 )
 _NOT_A_NAME = re.compile(
-    r"(?:we|our|the|this|it|i|hi|hello|dear|a|an|my|there|every|most|today|subject|from|to|re|title|cover|intro\w*"
+    r"(?:we|our|the|this|it|i|hi|hey|hello|dear|fwd?|good|greetings|thanks|a|an|my|there|every|most|today|subject|from|to|re|title|cover|intro\w*"
     r"|startup|company|untitled|slide|welcome|raising|agenda)(?: .*)?",
     re.IGNORECASE,
 )
@@ -41,13 +44,15 @@ _DOES = re.compile(
     re.IGNORECASE,
 )
 _ASIDE = re.compile(
-    r"^(?:hi|hello|dear|best,|thanks|thank you|(?:kind |best )?regards|happy to|I am writing|you asked)|@|https?:"
+    r"^(?:hi\b|hey\b|hello|dear|best,|cheers|yours|thanks|thank you|(?:kind |best )?regards|happy to|I am writing"
+    r"|you asked|(?:great|good|nice|lovely) (?:to|meeting|speaking|talking)|(?:I )?hope|following up)|@|https?:"
     r"|founder\b|\b(?:the|our|two|three) founders|\brivals?\b|\bcompetitors?\b|co-?found|\bfounded\b|\bCEO\b"
     r"|^founders\b|\bfounding team\b|\bsolo builder\b|\bour team\b|\bI (?:started|run)\b",
     re.IGNORECASE,
 )
+_ABOUT_PEOPLE = re.compile(r" \([^)]*found[^)]*\)", re.IGNORECASE)
 _FORM_FIELDS = (
-    r"subject|from|to|cc|date|HQ|headquarters|location|instrument|stage|website|contact|e-?mail|phone|company"
+    r"subject|fwd?|re|from|to|cc|date|HQ|headquarters|location|instrument|stage|website|contact|e-?mail|phone|company"
 )
 _CLAUSE = re.compile(r"(?=, (?:and|which|so|with)\b|, (?:at |from |for )?[$€£₹]|; )")
 _BEFORE_A_FIGURE = re.compile(rf"{_CLAUSE.pattern}|(?= (?:and|for|at) (?:\w+ ){{0,2}}(?:[$€£₹]|[\d.]+%))")
@@ -100,7 +105,7 @@ def _company(deck: Deck) -> str | None:
     names = [match["name"] for passage in opening if (match := _LABELLED.match(passage.text))]
     titles = [p for p in opening[:2] if not p.topic and (p is opening[0] or p.is_heading)]
     for passage in [*titles, *(p for p in deck.passages if p.block.role == "footer")]:
-        parts = re.split(r" [-–—|·/] |[:,(]", re.sub(r"(?i)^(?:subject|title|re): ?", "", passage.text))
+        parts = re.split(r" [-–—|·/] |[:,(]", re.sub(r"(?i)^(?:(?:subject|title|re|fwd?): ?)+", "", passage.text))
         bare = (" ".join(_BOILERPLATE.sub("", part).split()).strip(" .-–—!") for part in parts)
         name = next(filter(None, bare), "")
         is_sentence = len(name.split()) > 1 and (re.search(r" [a-z]", name) or len(name.split()) > _LONGEST_NAME)
@@ -153,6 +158,7 @@ def _describing_part(passage: Passage, company: str | None) -> str:
         text = text[label.end() :] if len(label[1].split()) <= 3 and label[1] != company else text
     if company and company in text and _ASIDE.search(text.partition(company)[0]):
         text = text[text.index(company) :]
+    text = _ABOUT_PEOPLE.sub("", text)
     text = _before_any_aside(_CLAUSE.split(text))
     prose = passage.block.role not in ("row", "footer") and not text.endswith("?")
     return text if prose and len(key_terms(_BOILERPLATE.sub("", text), company)) >= 2 else ""

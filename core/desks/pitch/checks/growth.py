@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from core.desks.pitch.case import PitchThresholds
-from core.desks.pitch.checks.result import money, number, result
-from core.desks.pitch.figures.metrics import METRICS
+from core.desks.pitch.checks.result import Worked, money, number, result
+from core.desks.pitch.figures.metrics import INCOME, METRICS
 from core.desks.pitch.figures.reading import MONTHS_IN, Reading, Span
 from core.desks.pitch.figures.sheet import Sheet
 from core.evidence.figures import show_number
 from core.evidence.findings import Finding
 
-_INCOME = ("mrr", "arr", "revenue")
+_ONE = Span.around(Decimal(1))
 _MOST_MONTHS = 600  # a longer stretch is a misreading
 _MOST_CLAIMS = 10  # more is a table, and each would be set against every other figure
 
@@ -27,13 +27,13 @@ class _Change:
     def rate(self, months_per_period: Decimal | None, months: Decimal | None) -> Span:
         """As a factor per period: 1.2 for 20%. With no period, over the whole change."""
         power = months_per_period / months if months_per_period and months else Decimal(1)
-        factor = self.end.span / self.start
-        return Span(factor.value**power, factor.low**power, factor.high**power)
+        return (self.end.span / self.start) ** power
 
 
 def growth_against_endpoints(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
     for claimed in figures.all("growth")[:_MOST_CLAIMS]:
-        changes = [change for change in _changes(figures, claimed) if change.months or not claimed.period]
+        names = _what_grew(figures, claimed)
+        changes = [change for change in _changes(figures, names) if change.months or not claimed.period]
         if not changes:
             continue
         fitting = [change for change in changes if _fits(claimed, change, limits.tolerance)]
@@ -41,6 +41,22 @@ def growth_against_endpoints(figures: Sheet, limits: PitchThresholds) -> Iterato
         if not fitting and not claimed.period and change.end.source != claimed.source:
             continue  # a rate with no period, said elsewhere, may be of any stretch of time
         yield _result(claimed, change, bool(fitting), limits.tolerance)
+
+
+def monthly_growth(figures: Sheet) -> Worked | None:
+    """The share by which income grows in a month: as claimed, else between its two latest values."""
+    claimed = figures.get("growth")
+    if claimed and claimed.period and claimed.of in (None, *INCOME):
+        factor = (claimed.span / 100 + _ONE) ** (1 / MONTHS_IN[claimed.period])
+        used = [claimed]
+    elif changes := [change for change in _changes(figures, ("mrr", "arr")) if change.months]:
+        change = min(changes, key=lambda change: change.months or 0)
+        factor = change.rate(MONTHS_IN["month"], change.months)
+        used = [reading for reading in (change.began, change.end) if reading]
+    else:
+        return None
+    share = Span(factor.value - 1, factor.low - 1, factor.high - 1)
+    return Worked(share, f"{number(share * 100)}%", used) if share.low > 0 else None
 
 
 def _result(claimed: Reading, change: _Change, fits: bool, tolerance: float) -> Finding:
@@ -77,10 +93,13 @@ def _agrees(claimed: Reading, factor: Span, tolerance: float) -> bool:
     return claimed.span.agrees(percent, tolerance)
 
 
-def _changes(figures: Sheet, claimed: Reading) -> Iterator[_Change]:
-    names = _INCOME if claimed.of in (*_INCOME, None) else (str(claimed.of),)
-    if claimed.of is None and not any(figures.get(name) for name in _INCOME):
-        names = ("gmv", "customers", "users")
+def _what_grew(figures: Sheet, claimed: Reading) -> tuple[str, ...]:
+    if claimed.of:
+        return INCOME if claimed.of in INCOME else (claimed.of,)
+    return INCOME if any(figures.get(name) for name in INCOME) else ("gmv", "customers", "users")
+
+
+def _changes(figures: Sheet, names: tuple[str, ...]) -> Iterator[_Change]:
     for name in names:
         readings = figures.all(name)
         changes = [_Change(r.earlier, r, r.months_earlier) for r in readings if r.earlier]

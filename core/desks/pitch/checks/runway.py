@@ -12,6 +12,7 @@ from core.desks.pitch.figures.sheet import Sheet
 from core.evidence.findings import Finding
 
 _MEANS_TODAY = re.compile(r"\b(?:current\w*|today|now|cash|bank|we have|left|remaining)\b", re.IGNORECASE)
+_PEAK = re.compile(r"\bpeak|\bat most\b|\bby (?:month|year|the end)\b", re.IGNORECASE)
 
 
 def claimed_runway(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
@@ -20,7 +21,7 @@ def claimed_runway(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]
         return
     months = cash.span / burn.monthly
     steps = f"{cash.shown} ÷ {money(burn.monthly, burn)} a month = {number(months)} months"
-    funded = _after_raise(figures)
+    funded = _after_raise(figures, burn)
     if _whole_months(claimed).agrees(months, limits.tolerance):
         text = f"The claimed runway of {claimed.shown} agrees with cash and burn, which give {number(months)}."
         yield result("runway_ok", "ok", text, steps, claimed, cash, burn)
@@ -38,7 +39,7 @@ def claimed_runway(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]
 
 def claimed_runway_after_raise(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
     """Burn rises after a raise, so only a claim above what today's burn allows is a contradiction."""
-    claimed, funded = figures.get("runway_after"), _after_raise(figures)
+    claimed, funded = figures.get("runway_after"), _after_raise(figures, _burn(figures))
     if not (claimed and funded and figures.get("cash")):
         return
     months, steps, used = funded
@@ -48,8 +49,9 @@ def claimed_runway_after_raise(figures: Sheet, limits: PitchThresholds) -> Itera
 
 
 def runway_after_raise(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
-    """The shorter of what today's burn gives and what the founders themselves plan for."""
-    options = [funded] if (funded := _after_raise(figures)) else []
+    """The shortest of what today's burn gives, what the planned burn gives, and what the founders plan for."""
+    burns = (_burn(figures), _planned_burn(figures))
+    options = [funded for burn in burns if (funded := _after_raise(figures, burn))]
     if claimed := figures.get("runway_after"):
         planned = Worked(Span.around(claimed.value), f"the deck itself plans for {claimed.shown}", [claimed])
         options = [*options, planned] if figures.get("cash") else [planned]
@@ -67,12 +69,14 @@ def runway_after_raise(figures: Sheet, limits: PitchThresholds) -> Iterator[Find
         yield result("funded_runway_ok", "ok", f"{lasts}; the fund wants {number(wanted)}.", steps, *used)
 
 
-def _after_raise(figures: Sheet) -> Worked | None:
-    asked, cash, burn, left = figures.get("raise"), figures.get("cash"), _burn(figures), figures.get("runway")
+def _after_raise(figures: Sheet, burn: Reading | None) -> Worked | None:
+    asked, cash, left = figures.get("raise"), figures.get("cash"), figures.get("runway")
     if not (asked and burn):
         return None
     agreed = replace(asked, span=Span.around(asked.value))  # a round's size is not rounded
     monthly = f"{money(burn.monthly, burn)} a month"
+    if burn.status == "projected":
+        monthly += " as planned"
     if cash:
         months = (cash.span + agreed.span) / burn.monthly
         return Worked(
@@ -96,6 +100,15 @@ def _burn(figures: Sheet) -> Reading | None:
         net = Span(out.value - back.value, max(out.low - back.high, Decimal(0)), out.high - back.low)
         burn = replace(burn, span=net, period="month")
     return burn if burn and burn.value > 0 else None
+
+
+def _planned_burn(figures: Sheet) -> Reading | None:
+    """The burn that the deck plans once it has the money. A peak or a distant year's says little of the average."""
+    today = figures.get("burn")
+    if today and today.corrected:
+        return None
+    planned = (r for r in figures.projections if r.name == "burn" and r.value > 0 and not r.month and not r.weak)
+    return next((burn for burn in planned if not _PEAK.search(burn.source.quote)), None)
 
 
 def _whole_months(claimed: Reading) -> Span:

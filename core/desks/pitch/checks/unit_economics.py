@@ -1,12 +1,12 @@
 """What a customer costs and brings, and what growth costs."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 
 from core.desks.pitch.case import PitchThresholds
+from core.desks.pitch.checks.growth import monthly_growth
 from core.desks.pitch.checks.result import Worked, limit, money, number, result
 from core.desks.pitch.checks.revenue import monthly_revenue, typical_price
-from core.desks.pitch.figures.reading import MONTHS_IN, Reading, Span
+from core.desks.pitch.figures.reading import Reading
 from core.desks.pitch.figures.sheet import Sheet
 from core.evidence.findings import Finding
 
@@ -76,18 +76,13 @@ def payback(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
 
 def burn_multiple(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
     """A month's burn over the ARR that a month adds."""
-    burn, growth, claimed = figures.get("burn"), figures.get("growth"), figures.get("burn_multiple")
-    income = monthly_revenue(figures)
-    income_grows = growth and growth.span.low > 0 and growth.of in (None, "mrr", "arr", "revenue")
+    burn, claimed = figures.get("burn"), figures.get("burn_multiple")
+    income, growth = monthly_revenue(figures), monthly_growth(figures)
     if claimed:
         multiple, steps, used = claimed.span, "as stated", [claimed]
-    elif burn and income and income.span.low > 0 and growth and growth.period and income_grows:
-        power = 1 / MONTHS_IN[growth.period]
-        stated = growth.span / 100
-        monthly = Span(*((1 + value) ** power - Decimal(1) for value in (stated.value, stated.low, stated.high)))
-        added = income.span * monthly * 12
-        multiple, used = burn.monthly / added, [burn, income.reading, growth]
-        steps = f"{money(burn.monthly, burn)} ÷ ({money(income.span, income.reading)} × {number(monthly * 100)}% × 12)"
+    elif burn and income and income.span.low > 0 and growth:
+        multiple, used = burn.monthly / (income.span * growth.span * 12), [burn, income.reading, *growth.used]
+        steps = f"{money(burn.monthly, burn)} ÷ ({money(income.span, income.reading)} × {growth.steps} × 12)"
     else:
         return
     allowed = limit(limits.max_burn_multiple)

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from core.desks.pitch.deck import Passage
+from core.desks.pitch.figures.context import Context
 from core.desks.pitch.figures.dating import months_named, period_dated
-from core.desks.pitch.figures.metrics import MARKETS, METRICS, TERMS, find_labels
+from core.desks.pitch.figures.labels import find_labels
+from core.desks.pitch.figures.metrics import MARKETS, METRICS, TERMS
 from core.desks.pitch.figures.reading import Period, Reading, Status
-from core.desks.pitch.figures.sentences import Context, read_sentence
+from core.desks.pitch.figures.sentences import read_sentence
 from core.evidence.dates import find_dates
 from core.evidence.figures import find_figures
 from core.intake.columns import unit_of

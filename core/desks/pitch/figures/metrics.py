@@ -1,6 +1,5 @@
-"""The figures that a pitch can state, and the words that label them."""
+"""The figures that a pitch can state."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -46,148 +45,10 @@ METRICS = {
 }
 TERMS = ("raise", "pre_money", "post_money", "valuation", "equity")
 MARKETS = ("tam", "sam", "som")
-OTHER = "other"  # a label that claims its number for something we do not check
+INCOME = ("mrr", "arr", "revenue")
+GROWS = (*INCOME, "gmv", "customers", "users")
 
 
 def title_of(name: str) -> str:
     """Also of a name in an old record, which may no longer be read."""
     return METRICS[name].title if name in METRICS else name
-
-
-@dataclass(frozen=True)
-class Label:
-    name: str
-    kind: Kind
-    words: str
-    weak: bool = False  # gives way to any other label of the same number
-    side: Literal["before", "after", "either"] = "either"  # of its number
-
-
-_CAP = r"(?: (?:valuation cap|valuation|SAFE cap|cap))?"
-_AFTER_WE = r"(?:(?<=\bwe )|(?<=\bI )|(?<=\band ))"
-_CLIENT = r"(?:customer|client|account|buyer|contract)"
-# At one place in the text the first label that fits wins, so the longer phrases come first.
-LABELS = [
-    Label("ltv_cac", "ratio", r"C?LTV ?(?:[/:]|[- ]to[- ]) ?CAC(?: ratio)?"),
-    Label("burn_multiple", "ratio", r"burn multiple"),
-    Label(
-        "payback", "months",
-        r"(?:CAC )?pay-?back(?: period)?|pa(?:ys?|id) (?:\w+ )?back|recover(?:ed)? (?:our )?CAC",
-    ),
-    Label("runway", "months", r"runway"),
-    Label("runway", "months", r"enough for|(?<=cash )(?:will )?lasts?|(?<=money )(?:will )?lasts?", side="before"),
-    Label(
-        OTHER, "money",
-        r"(?:net )?(?:new|expansion|churned|contracted|committed|lost) (?:MRR|ARR|revenue)|(?:sales )?pipeline"
-        r"|cash[ -]?flow|raised(?! (?:our )?prices?)|funding to date|(?:previous|prior|last) (?:funding|round|raise)"
-        r"|(?:already |soft[- ])?(?:committed|circled)|commitments?|LOIs?|grants?|debt|loans?|salar(?:y|ies)|AOV"
-        r"|(?:average )?order value|(?:net |gross )?(?:profit|loss|income)|EBITDA|sav(?:es?|ings?|ed)|budget"
-        r"|(?:minimum|min\.?) (?:ticket|cheque|check|investment)|market cap|sales (?:and|&) marketing|backlog"
-        r"|sales (?:team|hires?|reps?|cycle)|(?:marketing|ad) spend|cost of (?:goods|sales|revenue)|COGS|set-?up fee",
-    ),
-    Label(
-        "price", "money",
-        r"ARP[AUC]|ACV|(?:average|avg\.?) (?:annual |monthly )?(?:contract(?: value| size)?|subscription|price)"
-        r"|annual contract value|(?:average )?(?:MRR|ARR|revenue) per (?!month|year|quarter|annum)\w+"
-        r"|price[sd]?|pricing",
-    ),
-    Label("price", "money", r"charg(?:es?|ing)|pa(?:ys?|ying)(?= (?:\w+ ){0,3}\W?\w{0,3} ?\d)", side="before"),
-    Label("price", "money", r"subscriptions?(?! revenue)|plans?(?! to)|licen[cs]es?|fees?", weak=True),
-    Label("mrr", "money", r"MRR|monthly recurring(?: revenue)?|monthly subscription revenue"),
-    Label("arr", "money", r"ARR|annual(?:i[sz]ed)? recurring(?: revenue)?"),
-    Label(
-        "gmv", "money",
-        r"GMV|GTV|TPV|gross (?:merchandise|transaction|booking)s?(?: value| volume)?|(?:payments?|transaction) volume",
-    ),
-    Label("gmv", "money", r"process(?:ed|es|ing)|transacted|bookings|transactions", weak=True),
-    Label("revenue", "money", r"(?:revenue )?run[- ]rate|revenues?(?! model)|turnover|sales", weak=True),
-    Label("burn", "money", r"(?:cash )?burn(?:[- ]rate)?|net (?:cash )?outflow"),
-    Label(
-        "burn", "money",
-        rf"burn(?:ing|s|ed)|{_AFTER_WE}(?:spend|lose)s?(?![^.,]* on )|(?<=re )(?:spending|losing)"
-        r"|(?:expenses|costs|spending) exceed\w* (?:our )?(?:revenues?|income) by",
-        side="before",
-    ),
-    Label("burn", "money", r"(?<=monthly )(?:expenses|spend|costs|opex)|operating (?:expenses|costs)", weak=True),
-    Label(
-        "cash", "money",
-        r"cash(?: (?:on|in|at) (?:the )?(?:hand|bank)| balance| position| reserves?)?|(?:in|at) (?:the )?bank"
-        r"|bank balance|on hand|in (?:the|our) (?:bank )?account|liquidity",
-    ),
-    Label("pre_money", "money", rf"pre[- ]?money{_CAP}|pre(?![- ]?(?:seed|revenue|series|launch|order)|-)"),
-    Label("post_money", "money", rf"post[- ]?money{_CAP}|post(?![- ]?(?:seed|raise|round|launch)|-)"),
-    Label("valuation", "money", r"valuation(?: cap)?|valued|valuing|(?:SAFE )?cap(?:ped)?(?! table)", weak=True),
-    Label(
-        "raise", "money",
-        rf"raising|seeking|seeks?|looking (?:for|to raise)|asking(?: for)?|{_AFTER_WE}need"
-        r"|funding (?:sought|required|needed)",
-        side="before",
-    ),
-    Label("raise", "money", r"(?:fund)?raise|ask|round size|(?:investment|amount) sought"),
-    Label(
-        "raise", "money",
-        r"(?:(?:pre-?)?seed|(?:pre-)?series [A-D]|bridge)(?: round)?|round|(?-i:SAFE)|funding"
-        r"|convertible note", weak=True,
-    ),
-    Label("som", "money", r"(?-i:SOM)|som(?=:)|(?:serviceable )?(?:and )?obtainable(?: market)?"),
-    Label("som", "money", r"(?:(?<=\bwe can )|(?<=\bwe could ))capture", weak=True, side="before"),
-    Label("sam", "money", r"(?-i:SAM)|sam(?=: ?\W?\d)|serviceable(?: (?:addressable|available))?(?: market)?"),
-    Label("tam", "money", r"(?-i:TAM)|tam(?=:)|(?:total )?addressable market|total (?:available )?market"),
-    Label("tam", "money", r"(?<!to.)market(?: size| opportunity)?(?! share)", weak=True),
-    Label("cac", "money", r"CAC|(?:customer )?acquisition costs?|cost (?:to acquire|per acquisition|of acquisition)"),
-    Label("cac", "money", r"to (?:acquire|land|win|sign) (?:an?|each|one) (?:new )?\w+", side="after"),
-    Label("cash", "money", r"left|remaining", weak=True, side="after"),
-    Label("ltv", "money", r"(?:over|in) (?:its|their|the|a) life-?time", side="after"),
-    Label("ltv", "money", r"C?LTV|CLV|(?:customer )?life-?time value"),
-    Label(
-        OTHER, "percent",
-        r"(?:net|operating|EBITDA|profit) margins?|retention|NRR|NDR|discount|take[- ]rate|commission|conversion|CAGR"
-        r"|(?:option|ESOP) pool|ESOP|market share|interest|founders? (?:\w+ )?(?:own|hold|retain)s?",
-    ),
-    Label(
-        "top_customer", "percent",
-        rf"(?:largest|biggest|top|anchor|main|single|one|#1|lead) (?:\w+ )?{_CLIENT}|{_CLIENT} concentration"
-        r"|the (?:largest|biggest)(?: of (?:which|them))?(?= (?:one|is|makes|accounts|brings)\b)"
-        r"|(?:one|a single) (?:\w+ ){0,2}?\w+"
-        r"(?= (?:alone )?\w+ (?:\w+ ){0,2}[\d.]+ ?% of (?:\w+ )?(?:revenue|sales|MRR|ARR))",
-    ),
-    Label("margin", "percent", r"(?:gross |contribution )?margins?|(?-i:GM)"),
-    Label("churn", "percent", r"churn(?: rate)?"),
-    Label("equity", "percent", r"equity|stake|dilution|ownership|of the (?:company|business)"),
-    Label(
-        "equity", "percent",
-        r"(?:(?<!accounts )(?<!accounting )(?<!accounted )for|offering|selling|giving up)"
-        r"(?= (?:a |about |roughly |~)?\d)",
-        weak=True, side="before",
-    ),
-    Label("growth", "percent", r"growth(?: rate)?|gr[eo]w(?:s|n|ing)?|CMGR|compounding"),
-    Label(
-        "growth", "percent",
-        r"(?<!makes )(?<!make )up|increas\w+|rose|MoM|YoY|QoQ|m/m|y/y"
-        r"|(?:month|year|quarter)[- ](?:over|on)[- ](?:month|year|quarter)",
-        weak=True,
-    ),
-    Label(
-        "customers", "count",
-        r"paying \w+s|(?:customer|client|subscriber)(?:s| count| base)|paid (?:accounts|users)",
-    ),
-    Label("customers", "count", r"\w+s(?= (?:\w+ )?(?:pay|paying|subscribe)\b)", side="after"),
-    Label("users", "count", r"users|MAUs?|DAUs?|downloads|members"),
-]  # fmt: skip
-
-_LABEL = re.compile(
-    r"(?<!\w)(?:" + "|".join(f"(?P<l{n}>{label.words})" for n, label in enumerate(LABELS)) + r")(?!\w)", re.I
-)
-
-
-@dataclass(frozen=True)
-class Mark:
-    """A label at its place in a sentence."""
-
-    label: Label
-    start: int
-    end: int
-
-
-def find_labels(text: str) -> list[Mark]:
-    return [Mark(LABELS[int(str(match.lastgroup)[1:])], *match.span()) for match in _LABEL.finditer(text)]

@@ -2,19 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from decimal import Decimal
+from dataclasses import dataclass
 from itertools import pairwise
 
-from core.desks.pitch.figures.metrics import MARKETS, Kind, Label, Mark, find_labels
+from core.desks.pitch.figures.labels import Label, Mark, find_labels
+from core.desks.pitch.figures.metrics import GROWS, MARKETS, Kind
+from core.desks.pitch.figures.numbers import Number, find_multiples, find_numbers
+from core.desks.pitch.figures.phrases import NOT_CUSTOMERS, label_by_phrase
 from core.desks.pitch.figures.reading import PERIOD
-from core.evidence.dates import find_dates
-from core.evidence.figures import Figure, find_figures
 
-_DURATION = re.compile(r"\+?[ -]?(months?|mos?|mths?|years?|yrs?)\b(?![- ](?:over|on)\b)", re.IGNORECASE)
-_SHARES = {"half": 50, "a third": 33, "one third": 33, "two thirds": 67, "a quarter": 25, "three quarters": 75}
-_FRACTION = re.compile(rf"\b({'|'.join(_SHARES).replace(' ', '[ -]')})(?= of (?:\w+ )?(?:revenue|sales|MRR|ARR))", re.I)
-_YEAR = re.compile(r"(?:19|20)\d\d")
 _COUNTED_THING = re.compile(
     r"\+? (?!(?:in|of|per|a|and|at|to|on|for|with|as|by|from|is|this|last|today|now|left|net|gross|monthly"
     r"|annual\w*|each|total|up)\b)[a-z]",
@@ -32,6 +28,9 @@ _LEADS_TO_VALUE = re.compile(
     r"(?: about| around| over| roughly| nearly| almost| just)?\W*$"
 )
 _PURPOSE = re.compile(r"\b(?:for|to|on|at|from|into|will|by|per)\b", re.IGNORECASE)
+_WHEN = re.compile(
+    r" (?:today|now)\b| \(?(?:in |for |by )?(?:FY ?\d\d|(?:Q[1-4] |[A-Z][a-z]+ )?20\d\d)| in [A-Z][a-z]+\b"
+)
 
 # How well a label fits a number: the best, less something for each word between them. 0 is no fit.
 _BEST_FIT = 10
@@ -40,43 +39,14 @@ _WEAK_FIT = 0.5  # a vague label's share of its fit
 
 
 @dataclass(frozen=True)
-class Number:
-    figure: Figure
-    kind: Kind
-    start: int
-    end: int
-    earlier: Figure | None = None  # the X of "from X to Y" or of "Y, up from X"
-    upper: Figure | None = None  # the other end of a range
-
-
-@dataclass(frozen=True)
 class Pair:
     mark: Mark
     number: Number
 
-
-def find_numbers(text: str, marks: list[Mark]) -> list[Number]:
-    dates = find_dates(text)
-    numbers: list[Number] = []
-    for figure in find_figures(text):
-        written = text[figure.start : figure.end]
-        in_date = any(date.start <= figure.start < date.end for date in dates)
-        in_label = any(mark.start <= figure.start < mark.end for mark in marks)
-        is_year = _YEAR.fullmatch(written) and not _counts_something(text, figure, marks)
-        is_factor = re.match(r"[^=]{0,40}[x×*] [^=]*=|[^=]{0,25}=", text[figure.end :]) and re.search(" [x×*] ", text)
-        if in_date or in_label or is_year or is_factor or (numbers and figure.start < numbers[-1].end):
-            continue
-        number = _number(text, figure)
-        if numbers and re.fullmatch(r"[-–]", text[numbers[-1].end : number.start]):  # a range
-            low = numbers.pop()
-            kind = number.kind if low.kind == "count" else low.kind
-            number = Number(low.figure, kind, low.start, number.end, upper=number.figure)
-        numbers.append(number)
-    for match in _FRACTION.finditer(text):
-        percent = Decimal(_SHARES[match[1].lower().replace("-", " ")])
-        share = Figure(percent, step=Decimal(10), unit="percent", start=match.start(), end=match.end())
-        numbers = [n for n in numbers if not share.start <= n.start < share.end] + [_number(text, share)]
-    return _with_earlier_values(text, sorted(numbers, key=lambda number: number.start))
+    @classmethod
+    def implied(cls, label: Label, number: Number) -> "Pair":
+        """A number whose label is not written beside it."""
+        return cls(Mark(label, number.start, number.start), number)
 
 
 def pair_up(text: str) -> tuple[list[Pair], list[Number]]:
@@ -88,33 +58,19 @@ def pair_up(text: str) -> tuple[list[Pair], list[Number]]:
     for kind in ("months", "ratio", "count", "money", "percent"):
         free = [n for n in numbers if _suits(text, n, kind) and all(n is not pair.number for pair in pairs)]
         pairs += _best_pairs(text, _merged(text, [m for m in marks if m.label.kind == kind]), free)
-    pairs += _unlabelled_prices(text, pairs, numbers)
+    for number in numbers:
+        if all(number is not pair.number for pair in pairs):
+            label = label_by_phrase(text, number) or _label_carried_on(text, number, pairs)
+            if label:
+                pairs.append(Pair.implied(label, number))
+    pairs += _growth_in_words(text, marks)
     return sorted(pairs, key=lambda pair: pair.number.start), numbers
-
-
-def _counts_something(text: str, figure: Figure, marks: list[Mark]) -> bool:
-    return any(m.label.kind == "count" and m.start == figure.end + 1 for m in marks) and not re.search(
-        r"\b(?:in|by|of|FY) ?$", text[: figure.start]
-    )
-
-
-def _number(text: str, figure: Figure) -> Number:
-    start, end = figure.start, figure.end
-    if figure.unit != "plain":
-        return Number(figure, "percent" if figure.unit == "percent" else "ratio", start, end)
-    if figure.currency:
-        return Number(figure, "money", start, end)
-    if duration := _DURATION.match(text, end):
-        months = 12 if duration[1][0].lower() == "y" else 1
-        figure = replace(figure, value=figure.value * months, step=figure.step * months)
-        return Number(figure, "months", start, duration.end())
-    if ratio := re.match(r" ?(?::|to) ?1\b(?![.,]\d)", text[end:]):
-        return Number(figure, "ratio", start, end + ratio.end())
-    return Number(figure, "count", start, end)
 
 
 def _suits(text: str, number: Number, kind: Kind) -> bool:
     """A number with no unit may be money, months or a ratio, unless it counts some other thing."""
+    if kind == "count" and re.match(rf"\+? {NOT_CUSTOMERS}", text[number.end :], re.IGNORECASE):
+        return False
     if number.kind == kind or (kind, number.kind) == ("percent", "ratio"):
         return True
     if number.kind != "count" or (number.figure.spelled and number.figure.scale == 1) or kind == "percent":
@@ -124,35 +80,27 @@ def _suits(text: str, number: Number, kind: Kind) -> bool:
         return False
     if kind == "money":
         return number.figure.value >= 100 or number.figure.value == 0
-    return number.figure.value < 100 and bool(re.search(r"(?:[:=|]|\b(?:of|is)) ?$", text[: number.start]))
+    return number.figure.value < 100 and bool(re.search(r"(?:[:=|<>]|\b(?:of|is)) ?$", text[: number.start]))
 
 
-def _with_earlier_values(text: str, numbers: list[Number]) -> list[Number]:
-    """The starting value of a change is not a figure of today, so it is folded into the one that is."""
-    kept: list[Number] = []
-    for number in numbers:
-        before = next((n for n in reversed(kept) if n.kind in (number.kind, "count") and not n.earlier), None)
-        between = text[before.end : number.start] if before else ""
-        is_compared = re.search(r"\b(?:(?:up|down) from|vs\.?|versus) \D{0,12}$", between)
-        if before and before.kind == number.kind and is_compared:
-            kept[kept.index(before)] = replace(before, earlier=number.figure)
-        elif before and _is_change(text[: before.start], between) and _alike(before, number):
-            kept.remove(before)
-            kept.append(replace(number, earlier=before.figure))
-        else:
-            kept.append(number)
-    return kept
+def _label_carried_on(text: str, number: Number, pairs: list[Pair]) -> Label | None:
+    """`Revenue was $1M in 2025 and $2M in 2026`"""
+    before = [pair for pair in pairs if pair.number.kind == number.kind and pair.number.end <= number.start]
+    last = max(before, key=lambda pair: pair.number.end, default=None)
+    if not (last and last.mark.label.name in GROWS and _WHEN.match(text, number.end)):
+        return None
+    gap = text[last.number.end : number.start]
+    return last.mark.label if re.search(r"(?:[,;]| and| then| (?:are|is) at) $", gap) else None
 
 
-def _is_change(lead: str, between: str) -> bool:
-    if len(between) > 60 or ";" in between:
-        return False
-    says_from = re.search(r"\b(?:from|grew|went|rose|grown)(?: just| only| about)? ~?$", lead, re.IGNORECASE)
-    return bool(re.search(r"(?:→|->) ?$", between) or (says_from and re.search(r"\bto(?: \w+)? ~?$", between)))
-
-
-def _alike(before: Number, number: Number) -> bool:
-    return before.kind == number.kind or before.figure.value == 0 or number.kind in ("months", "percent")
+def _growth_in_words(text: str, marks: list[Mark]) -> Iterator[Pair]:
+    """`ARR has doubled`, `we tripled our revenue`"""
+    for number in find_multiples(text):
+        gaps = [text[m.end : number.start] or text[number.end : m.start] for m in marks if m.label.name in GROWS]
+        if any(
+            re.fullmatch(r" (?:(?:has|have|is|are|been|nearly|almost|roughly|our|its|their) )*", gap) for gap in gaps
+        ):
+            yield Pair.implied(Label("growth", "percent", ""), number)
 
 
 def _merged(text: str, marks: list[Mark]) -> list[Mark]:
@@ -226,15 +174,3 @@ def _fit_after(label: Label, gap: str) -> float:
     if words > most_words:
         return 0
     return _BEST_FIT - 1.5 * words - (1 if "(" in gap else 0)
-
-
-def _unlabelled_prices(text: str, pairs: list[Pair], numbers: list[Number]) -> Iterator[Pair]:
-    """`120 customers at $450 a month`, `$49 per clinic per month`"""
-    for number in numbers:
-        if number.kind != "money" or any(pair.number is number for pair in pairs):
-            continue
-        lead, tail = text[: number.start], text[number.end : number.end + 40]
-        each = re.match(r" ?(?:per |/ ?|a )(?!month|year|mo\b|yr\b)[a-z]+ ?(?:per |/ ?|a )(?:month|mo|year|yr)\b", tail)
-        counted = re.search(r"\d[\w ,]{1,40} (?:at|@|[x×])(?: an average of| about)? ~?$", lead)
-        if each or (counted and PERIOD.match(tail.lstrip()) and any(p.mark.label.name == "customers" for p in pairs)):
-            yield Pair(Mark(Label("price", "money", ""), number.start, number.start), number)

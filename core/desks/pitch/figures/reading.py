@@ -22,7 +22,7 @@ _PERIODS: dict[Period, str] = {
     r"|\bmonth[- ](?:over|on)[- ]month",
     "year": r"(?:/ ?|\b(?:per|an?|each|every|last|this) )(?:years?|yr|y|annum)\b|\byear[- ](?:over|on)[- ]year"
     r"|\b(?:annual(?:ly|i[sz]ed)?|yearly|YoY|p\.a|ACV|TTM|LTM|run[- ]rate)\b"
-    r"|\b(?:last|trailing|past) (?:12|twelve) months\b",
+    r"|\b(?:last|trailing|past) (?:12|twelve) months\b|\bpast year\b",
     "quarter": r"(?:/ ?|\b(?:per|a|each|every|last) )(?:quarter|qtr)\b|\b(?:quarterly|QoQ)\b|\bquarter[- ](?:over|on)",
     "week": r"(?:/ ?|\b(?:per|a|each|every) )(?:week|wk)\b|\b(?:weekly|WoW)\b|\bweek[- ](?:over|on)",
 }
@@ -66,6 +66,9 @@ class Span:
     def __truediv__(self, other: "Span | Decimal | int") -> "Span":
         other = other if isinstance(other, Span) else Span.around(Decimal(other))
         return Span(self.value / other.value, self.low / other.high, self.high / (other.low or other.value))
+
+    def __pow__(self, power: Decimal) -> "Span":
+        return Span(self.value**power, self.low**power, self.high**power)
 
     def exceeds(self, other: "Span", tolerance: float) -> bool:
         """Whether it is the greater, however both were rounded, by more than this many per cent."""

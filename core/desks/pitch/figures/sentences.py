@@ -3,73 +3,56 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import date
 from decimal import Decimal
 
 from core.desks.pitch.deck import Passage
+from core.desks.pitch.figures.context import Context
+from core.desks.pitch.figures.cues import CLAUSE_END, cue, last_end
 from core.desks.pitch.figures.dating import months_named, period_dated
-from core.desks.pitch.figures.metrics import MARKETS, METRICS, OTHER, TERMS, Label, Mark, find_labels
-from core.desks.pitch.figures.pairing import Number, Pair, pair_up
+from core.desks.pitch.figures.labels import OTHER, Label, find_labels
+from core.desks.pitch.figures.metrics import GROWS, MARKETS, METRICS, TERMS
+from core.desks.pitch.figures.numbers import Number
+from core.desks.pitch.figures.owners import is_someone_elses
+from core.desks.pitch.figures.pairing import Pair, pair_up
 from core.desks.pitch.figures.reading import PERIOD, Period, Reading, Span, Status, period_in
 
-
-def _cue(words: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w)(?:{words})(?!\w)", re.IGNORECASE)
-
-
-_FUTURE = _cue(
-    r"will(?! last)|would|could|\w+['’]ll|expect\w*|project(?:s|ed|ing|ions?)?(?! management)|forecast\w*"
+_FUTURE = cue(
+    r"will(?! last)|(?:would|should)(?! love| like| know)|could|\w+['’]ll|hop(?:e|ing) to|expect\w*|forecast\w*"
+    r"|project(?:ed|ing|ions?)|(?<=we )project|(?:if|once) we|break[- ]?even at|milestones? (?:for|with)"
+    r"|^at(?= [\d,]+ \w+,? we (?:reach|hit|get|break))"
     r"|target(?:s|ed|ing)?(?! market)|goal|aim(?:s|ing)?|plan(?:s|ning)? (?:to|for|is)|planned|(?:the|our) plan"
     r"|on track|anticipat\w+|budgeted|to (?:reach|hit|get to|grow|scale|achieve|take us)"
     r"|(?:gets?|takes?|brings?) us to|path to|next (?:year|\d+ months)"
     r"|(?:by|in) (?:year|month) \d+|by (?:the )?(?:end|year.end)|within \w+ (?:months|years)|at scale|rising to"
     r"|(?:after|post)[- ](?:the |this )?(?:raise|round|clos\w+|funding)|(?:FY ?)?(?:20)?\d\d ?(?-i:[EFP])"
 )
-_PRESENT = _cue(r"today|now|current(?:ly)?|as of|actuals?|at present|so far|to date|we have|existing")
-_PAST = _cue(r"ago|last year|at launch|started (?:at|with)|used to")
-_EARLIER_ROUND = _cue(
-    r"raised|closed|previous(?:ly)?|prior|last (?:round|year)|earlier|to date|so far|backed|secured|was"
+_PRESENT = cue(r"today|now|current(?:ly)?|as of|actuals?|at present|so far|to date|we have|existing|reached")
+_PAST = cue(r"ago|last year|at launch|started (?:at|with)|used to")
+_EARLIER_ROUND = cue(
+    r"raised|closed|previous(?:ly)?|prior|last (?:round|year)|earlier|to date|so far|backed|secured|was|went public"
 )
-_AFTER_RAISE = _cue(
+_AFTER_RAISE = cue(
     r"(?:after|with|post|including|from)[- ](?:the |this |our )?(?:new )?"
     r"(?:raise|round|clos\w+|funding|investment|money)"
     r"|(?:this|the) (?:raise|round|funding|capital|investment)|extend\w*|to fund|funds|buys?|raising|seeking|proceeds"
 )
-_RIVALS = _cue(r"competitors?|incumbents?|rivals?|market leader|industry (?:average|benchmark|standard)|peers")
-_THEY = _cue(r"they|their")
-_CAREER = _cue(
-    r"previously|formerly|ex-\w+|former|(?:last|previous|prior|first) (?:company|startup|venture|role)"
-    r"|before (?:this|founding)"
-)
-_DEEDS = _cue(r"led|scaled|grew|built|sold|exited|took|managed|ran|founded")
-_OURS = _cue(r"we|we['’]\w+|our|us")
 _ROUGHLY = re.compile(
     r"(?:~|≈|>|\b(?:about|around|roughly|approx\w*\.?|nearly|almost|over|under|more than|c\.) )$", re.I
 )
-_CLAUSE_END = re.compile(r"[;|•·]|,(?!\d)(?! ?(?:19|20)\d\d)| (?:and|but|while|with|so) | [–—-] ")
-_THE_ASK = re.compile(r"(?:the |our )?(?:ask|raise|raising|round|fundraise|funding ask)", re.IGNORECASE)
+_THE_ASK = re.compile(
+    r"(?:the |our )?(?:ask|raise|raising|round|fundraise|funding ask|(?:(?:pre-?)?seed|series [A-D])(?: round)?)", re.I
+)
 _BARE_AMOUNT = re.compile(r"(?:(?:amount|size|target|total)\W+)?", re.IGNORECASE)  # before it, under such a heading
-_NOT_YET = _cue(r"potential|prospective|target|waitlist|pilots?|new|added|lost|churned|interview\w*|survey\w*|top")
-_THIS_ROUND = re.compile(r"raising|seeking|\bnow\b|this round", re.IGNORECASE)
+_NOT_YET = cue(r"potential|prospective|target|waitlist|pilots?|new|added|lost|churned|interview\w*|survey\w*|top|first")
+_THIS_ROUND = re.compile(r"raising|seeking|opening|\bnow\b|this round", re.IGNORECASE)
 _AROUND_THE_ROUND = re.compile(r"\b(before|after) (?:the|this) (?:investment|round|raise)\b", re.IGNORECASE)
 _LATER_ROUND = re.compile(r"next round|future|later|follow(?:ed|ing) by", re.IGNORECASE)
-_OPENING = 12  # characters; a figure that opens its sentence has no one else's name before it
+_SOLD_BY_OTHERS = cue(r"sales (?:\w+ )?(?:on|through|via) (?:the|our) (?:platform|marketplace)")
+_GREW = cue(r"gr[eo]w(?:s|n|ing)?|rose|increased|up")
+_THE_COMPANY = cue(r"we|they|it|that|which|business|company|^\W*(?:now|currently|still|already)")
 _ADJECTIVE = 22  # characters before a label in which its period can stand, as in "average monthly net burn"
 _SOON = 6  # months; a round, or a year's end, that is nearer than this is still spoken of as now
 _SMALLEST_MARKET = 10**6
-_GROWS = ("mrr", "arr", "revenue", "gmv", "customers", "users")
-
-
-@dataclass(frozen=True)
-class Context:
-    today: date
-    company: str | None
-    beside_cash: frozenset[str] = frozenset()  # headings under which cash is stated: a runway there is today's
-    third_person: bool = False  # someone else presents the company, as "they"
-
-    @property
-    def month(self) -> int:
-        return self.today.year * 12 + self.today.month
 
 
 def read_sentence(text: str, passage: Passage, context: Context) -> Iterator[Reading]:
@@ -77,7 +60,7 @@ def read_sentence(text: str, passage: Passage, context: Context) -> Iterator[Rea
     pairs, numbers = pair_up(text)
     opener = next((n for n in numbers[:1] if n.kind == "money" and _BARE_AMOUNT.fullmatch(text[: n.start])), None)
     if opener and _THE_ASK.fullmatch(passage.heading) and all(pair.number is not opener for pair in pairs):
-        pairs = [Pair(Mark(Label("raise", "money", "", weak=True), 0, 0), opener), *pairs]
+        pairs = [Pair.implied(Label("raise", "money", "", weak=True), opener), *pairs]
     for pair in pairs:
         sentence = _Sentence(text, passage, context, pair, pairs, numbers)
         if reading := sentence.reading():
@@ -99,9 +82,10 @@ class _Sentence:
 
     def reading(self) -> Reading | None:
         name, number = self._name(), self.pair.number
-        if name == OTHER or self._is_someone_elses(name):
+        lead = self.text[: number.start]
+        if name == OTHER or is_someone_elses(name, lead, self._start, self.passage.topic, self.context):
             return None
-        roughly = bool(_ROUGHLY.search(self.text[: number.start])) or self.text[number.figure.end :][:1] == "+"
+        roughly = bool(_ROUGHLY.search(lead)) or self.text[number.figure.end :][:1] == "+"
         span = Span.of(name, number.figure, roughly)
         if number.upper:
             span = replace(span, high=max(span.high, Span.of(name, number.upper).high))
@@ -119,7 +103,7 @@ class _Sentence:
             self.pair.mark.label.weak or self.passage.block.role == "notes" or self._is_lesser(name),
             of=self._what_grew() if name == "growth" else None,
         )
-        if number.earlier and name in _GROWS:
+        if number.earlier and name in GROWS:
             return replace(reading, earlier=Span.of(name, number.earlier), months_earlier=self._months_of_change())
         return reading
 
@@ -135,13 +119,13 @@ class _Sentence:
         """The pair with its own words on either side, up to a comma or the next pair of its kind."""
         rivals = [p for p in self.pairs if p is not self.pair and p.number.kind == self.pair.number.kind]
         start = max([0, *(p.number.end for p in rivals if p.number.end <= self._start)])
-        start = max([start, *(m.end() for m in _CLAUSE_END.finditer(self.text, 0, self._start))])
+        start = max([start, *(m.end() for m in CLAUSE_END.finditer(self.text, 0, self._start))])
         return self.text[start : self._end] + self._tail()
 
     def _tail(self) -> str:
         following = [min(p.mark.start, p.number.start) for p in self.pairs]
         end = min([len(self.text), *(place for place in following if place >= self._end)])
-        tail = _CLAUSE_END.split(self.text[self._end : end])[0]
+        tail = CLAUSE_END.split(self.text[self._end : end])[0]
         return re.split(r"\(?(?:up|down) from|\b(?:to|which|that|vs)\b", tail)[0]
 
     def _name(self) -> str:
@@ -149,19 +133,22 @@ class _Sentence:
         lead = self.text[: self._start]
         if label.name == "runway":
             on_the_ask = self.passage.topic in ("ask", "plans") and self.passage.heading not in self.context.beside_cash
-            after = _AFTER_RAISE.search(lead + clause) or _FUTURE.search(clause) or on_the_ask
+            of_the_round = on_the_ask or self.passage.text in self.context.about_the_round
+            after = _AFTER_RAISE.search(lead + clause) or _FUTURE.search(clause) or of_the_round
             return "runway_after" if after and not _PRESENT.search(clause) else "runway"
         if label.name == "revenue" and re.search(r"(?i)recurring", clause):
             return {"month": "mrr", "year": "arr"}.get(period_in(clause) or "", "revenue")
+        if label.name == "revenue" and _SOLD_BY_OTHERS.search(clause):
+            return "gmv"
+        if label.name in ("margin", "churn") and self.text[: self.pair.number.start].endswith(" by "):
+            return OTHER  # a change, not a level
         if label.name in TERMS and self._is_another_round(clause, lead):
             return OTHER
         if label.name == "valuation" and (when := _AROUND_THE_ROUND.search(clause)):
             return "pre_money" if when[1].lower() == "before" else "post_money"
         if label.name == "equity" and not any(p.mark.label.name in TERMS[:-1] for p in self.pairs):
             return OTHER if label.weak or self.passage.topic == "team" else "equity"
-        if label.name == "growth" and (
-            self.passage.topic == "market" or re.search(r"(?i)\b(?:market|industry|TAM)\b", lead)
-        ):
+        if label.name == "growth" and self._something_else_grew(lead):
             return OTHER
         if label.name == "price" and label.weak and not self._period("price"):
             return OTHER
@@ -177,42 +164,32 @@ class _Sentence:
         cues = list(_EARLIER_ROUND.finditer(lead + clause))
         return bool(cues) and not _THIS_ROUND.search((lead + clause)[cues[-1].end() :])
 
+    def _something_else_grew(self, lead: str) -> bool:
+        if self.passage.topic == "market" or re.search(r"(?i)\b(?:market|industry|TAM)\b", lead):
+            return True
+        subject = CLAUSE_END.split(lead)[-1]
+        is_named = self.context.company and self.context.company in subject
+        is_verb = _GREW.match(self.text, self.pair.mark.start)
+        return bool(is_verb and subject.strip()) and not (is_named or _THE_COMPANY.search(subject) or self._what_grew())
+
     def _is_lesser(self, name: str) -> bool:
         return name == "burn" and bool(re.search(r"(?i)gross", self._clause()))
-
-    def _is_someone_elses(self, name: str) -> bool:
-        if name in MARKETS:
-            return False
-        lead = self.text[: self.pair.number.start]
-        company = self.context.company
-        ours = [m.end() for m in _OURS.finditer(lead)]
-        if company and company in lead:
-            ours.append(lead.rfind(company) + 1)
-        they_are_others = not self.context.third_person and name not in ("price", "top_customer")  # "they pay us"
-        cues = [_RIVALS, _CAREER, _THEY] if they_are_others else [_RIVALS, _CAREER]
-        theirs = [m.end() for cue in cues for m in cue.finditer(lead)]
-        if theirs and max(theirs) > max(ours, default=0):
-            return True
-        if name == "burn" and not ours and re.match(r"[A-Z]\w+s (?:\w+ )?burn ", lead) and not self.passage.topic:
-            return True  # "Breweries burn $30K a month on spoiled stock"
-        if ours or self._start < _OPENING:
-            return False
-        topic = self.passage.topic
-        return topic in ("competition", "problem", "market") or (topic == "team" and bool(_DEEDS.search(lead)))
 
     def _period(self, name: str) -> Period | None:
         number, mark = self.pair.number, self.pair.mark
         after = self.text[number.end : self._end] + self._tail()
-        adjectives = _CLAUSE_END.split(self.text[max(0, self._start - _ADJECTIVE) : self._start])[-1]
+        adjectives = CLAUSE_END.split(self.text[max(0, self._start - _ADJECTIVE) : self._start])[-1]
         before = adjectives + self.text[self._start : number.start]
         if name == "growth":  # "MoM" is a label too, so the tail stops short of it
-            after = _CLAUSE_END.split(self.text[number.end :])[0]
+            after = CLAUSE_END.split(self.text[number.end :])[0]
             after = re.split(r"\bfrom\b|\d", after)[0] if PERIOD.search(re.split(r"\d", after)[0]) else ""
         if name == "price" and re.match(r"(?i)MRR|ARR", self.text[mark.start :]):
             return "month" if self.text[mark.start] in "mM" else "year"
         if stated := period_in(after) or period_in(before):
             return stated
         if name in ("revenue", "gmv") and months_named(self._clause(), self.context.today):
+            return period_dated(self._clause())
+        if name == "burn" and re.search(r"(?i)burned .* in (?:Q[1-4]|20\d\d)", self._clause()):
             return period_dated(self._clause())
         return "month" if name == "burn" else None
 
@@ -224,7 +201,7 @@ class _Sentence:
         if name in TERMS:
             return "projected" if far_off or _LATER_ROUND.search(clause) else "actual"
         upto = self.text[: self._end] + self._tail()
-        future, present = (max((m.end() for m in cue.finditer(upto)), default=0) for cue in (_FUTURE, _PRESENT))
+        future, present = last_end(upto, _FUTURE), last_end(upto, _PRESENT)
         dated_ahead = any(month > self.context.month and (month % 12 or far_off) for month in months)
         if dated_ahead or future > present or re.search(r"(?i)\bby (?:\w+ )?20\d\d", clause):
             return "projected"
@@ -233,7 +210,7 @@ class _Sentence:
         return "past" if _PAST.search(clause) and not self.pair.number.earlier and name != "growth" else "actual"
 
     def _what_grew(self) -> str | None:
-        marks = [mark for mark in find_labels(self.text) if mark.label.name in _GROWS]
+        marks = [mark for mark in find_labels(self.text) if mark.label.name in GROWS]
         if re.search(r"(?i)\buser (?:base|growth)", self._clause()):
             return "users"
         before = [mark for mark in marks if mark.start < self._end + len(self._tail())]

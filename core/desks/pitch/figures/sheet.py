@@ -3,21 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
 from core.desks.pitch.deck import Deck
+from core.desks.pitch.figures.context import Context
 from core.desks.pitch.figures.layouts import read_stack, read_table, stacks
 from core.desks.pitch.figures.metrics import METRICS
 from core.desks.pitch.figures.reading import PERIOD, Reading, Span, period_in
-from core.desks.pitch.figures.sentences import Context, read_sentence
+from core.desks.pitch.figures.sentences import read_sentence
 from core.errors import BadInput
 from core.evidence.figures import Figure, find_figures
 from core.evidence.findings import quoted
 from core.intake.documents.blocks import is_number
 
 DROPPED = "none"
-_ARE_RAISING = r"(?:['’]re| are| want| plan)? (?:now )?(?:raising|seeking|seek|looking (?:for|to raise)|to raise)\b"
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,6 @@ class Sheet:
 
 
 def read_figures(deck: Deck, context: Context, corrections: Mapping[str, str]) -> Sheet:
-    beside_cash = frozenset(passage.heading for passage in deck.saying(r"\b(?:cash(?! ?flow)|bank)\b"))
-    third_person = bool(deck.saying(rf"\bthey{_ARE_RAISING}", ("competition",))) and not deck.saying(
-        rf"\bwe{_ARE_RAISING}"
-    )
-    context = replace(context, beside_cash=beside_cash, third_person=third_person)
     readings = list(dict.fromkeys(_readings(deck, context)))
     current = {}
     for name in METRICS:
