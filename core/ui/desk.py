@@ -84,8 +84,7 @@ def example_buttons(labels: Iterable[str], button: Button = st.button) -> str | 
 
 def example_files(name: str) -> dict[str, Path]:
     """By label: `2-no-match.md` is "No match"."""
-    files = [path for path in api.examples(name) if path.is_file()]
-    return {path.stem.partition("-")[2].replace("-", " ").replace("_", " ").capitalize(): path for path in files}
+    return {path.stem.partition("-")[2].replace("-", " ").capitalize(): path for path in api.examples(name)}
 
 
 def what_happened(report: api.Report) -> bool:

@@ -22,6 +22,9 @@ def test_a_clerks_day(dashboard):
     page = dashboard("ap?workspace=demo")
     press(page, "A month of invoices")
     sees(page, "Checked 9. Cleared by themselves: 4.")
+    unguarded_export = page.locator("[aria-label='Download as CSV']")
+    expect(unguarded_export).to_be_attached()
+    expect(unguarded_export).to_be_hidden()
 
     choose(page, "Open an invoice", "Ferrostock")
     sees_verdict(page, "Ferrostock Metals F2685", "Recommend reject")

@@ -48,6 +48,7 @@ def test_a_new_user_meets_no_fault_on_any_page_empty_or_with_the_demo_and_takes_
     press(page, "Next: One story, three desks")
     press(page, "Run the service, and let it crash")
     sees(page, "3. Metric why cites the outage")
+    page.set_viewport_size({"width": 800, "height": 1000})
     walk(page)
     press(page, "Reset the demo")
     sees(page, "now holds invented data")

@@ -15,7 +15,7 @@ def intake() -> None:
     text = right.text_area(
         "Or paste code, or a diff", key="code_text", persist_state="session", height=desk.PASTE_HEIGHT
     )
-    examples = desk.example_files("code")
+    examples = {path.name.partition("-")[2]: path for path in api.examples("code") if path.is_file()}
 
     def read(example: str | None) -> api.code.Submission | None:
         if example:

@@ -62,9 +62,7 @@ def _drill_down(case: api.metric.Inquiry, report: api.Report) -> None:
     within = left.selectbox(
         "Drill down within", dict.fromkeys([_EVERYTHING, *segments]), key=f"within:{report.id}", accept_new_options=True
     )
-    by = right.selectbox(
-        "Split by", _splits(case.metric), None, key=f"split:{report.id}", placeholder="Choose a column"
-    )
+    by = right.selectbox("Split by", case.metric.splits, None, key=f"split:{report.id}", placeholder="Choose a column")
     if not by:
         return
     where = "" if within == _EVERYTHING else within
@@ -82,13 +80,6 @@ def _drill_down(case: api.metric.Inquiry, report: api.Report) -> None:
             if row["where"]
         ]
         table(["Segment", "Baseline", "Period", "Part of the change"], rows)
-
-
-def _splits(metric: api.metric.Definition) -> list[str]:
-    taken = (metric.date, metric.value, metric.per)
-    columns = metric.table.columns.items()
-    others = [name for name, kind in columns if kind in ("text", "integer", "boolean") and name not in taken]
-    return list(dict.fromkeys([*metric.by, *others]))
 
 
 def _correction(case: api.metric.Inquiry, report: api.Report) -> None:
