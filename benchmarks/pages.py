@@ -20,11 +20,11 @@ from core.evidence.clock import today
 PAGES = ["home", *(desk.name for desk in api.DESKS), "beliefs", "memory", "proof", "import", "settings"]
 FRAME = """
 import runpy, streamlit as st
-from core.ui import shell
+from core.ui import frame, shell
 st.session_state["workspace"] = {workspace!r}
 st.page_link = lambda *_, **__: None  # it needs the navigation, which a page run alone lacks
-shell.enter()
-with shell.frame():
+frame.enter()
+with frame.around_page():
     runpy.run_path(str(shell.page({page!r})))
 """
 

@@ -13,6 +13,7 @@ SIGNS = {
     "US$": "USD", "CA$": "CAD", "AU$": "AUD", "NZ$": "NZD", "HK$": "HKD", "MX$": "MXN", "A$": "AUD",
     "C$": "CAD", "S$": "SGD", "R$": "BRL", "$": "USD", "€": "EUR", "£": "GBP", "₹": "INR", "¥": "JPY",
     "₦": "NGN", "₩": "KRW", "₪": "ILS", "₺": "TRY", "₱": "PHP", "Rs.": "INR", "Rs": "INR", "zł": "PLN",
+    "RM": "MYR", "Rp": "IDR", "KSh": "KES",
 }  # fmt: skip
 NAMES = {"dollar": "USD", "euro": "EUR", "pound": "GBP", "rupee": "INR", "yen": "JPY", "franc": "CHF"}
 # Not every ISO code: ALL, TOP and TRY are also words.
@@ -24,12 +25,13 @@ _POWERS = {
     2: "hundred",
     3: "k thousand thousands tsd",
     5: "lakh lakhs lac lacs l",
-    6: "m mm mn mil mln mio million millions millionen",
+    6: "m mm mn mil mln mio million millions millionen millones milhões",
     7: "cr crore crores",
     9: "b bn bln billion billions mrd milliarden",
     12: "t tn trn trillion trillions",
 }
 SCALES = {word: Decimal(10) ** power for power, words in _POWERS.items() for word in words.split()}
+_MIL_IS_A_THOUSAND = ("BRL", "MXN", "COP", "CLP", "ARS")
 
 _SIGN = "|".join(re.escape(sign) for sign in SIGNS)
 CURRENCY = rf"(?-i:{_SIGN})|{CODES}"
@@ -57,7 +59,8 @@ _WORDS |= {word: 20 + 10 * n for n, word in enumerate(_TENS.split())}
 _BIG = "hundred|thousand|lakh|million|crore|billion|trillion|dozen"
 _NUMERAL = "|".join(sorted(_WORDS, key=len, reverse=True))
 _SPELLED = re.compile(
-    rf"\b(?P<words>(?:{_NUMERAL}|(?:half\s)?an?(?=\s(?:{_BIG})\b))(?:[\s-](?:{_NUMERAL}|{_BIG}|and\sa\shalf)\b){{0,8}})"
+    rf"\b(?P<words>(?:{_NUMERAL}|(?:half\s)?an?(?=\s(?:{_BIG})\b))"
+    rf"(?:[\s-](?:{_NUMERAL}|{_BIG}|and\sa\shalf|(?<=hundred\s)and\s(?:{_NUMERAL}))\b){{0,8}})"
     rf"(?:\s(?P<percent>percent|per\scent)|\s(?P<after>(?:{'|'.join(NAMES)})s?)|-?(?P<times>fold))?\b",
     re.IGNORECASE,
 )
@@ -135,7 +138,7 @@ def _written(match: re.Match[str], mark: DecimalMark | None) -> Figure | None:
         word, end = "", match.end("digits")
     scale = Decimal(1)
     for part in word.split():
-        scale *= SCALES[part]
+        scale *= 1000 if part == "mil" and currency in _MIL_IS_A_THOUSAND else SCALES[part]
     mark = mark or decimal_mark_of(digits) or _likely_mark(digits, word, currency)
     number = read_digits(digits, mark)
     if number is None:
@@ -177,7 +180,7 @@ def _spelled(text: str) -> Iterator[Figure]:
             elif word in SCALES:
                 scale = SCALES[word]
                 total, group = total + group * scale, Decimal(0)
-            else:
+            elif word != "and":
                 group += Decimal("0.5") if word == "half" else _WORDS.get(word, 1)
         unit: Unit = "percent" if match["percent"] else "times" if match["times"] else "plain"
         currency = currency_of(match["after"] or "")

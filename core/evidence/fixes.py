@@ -26,7 +26,7 @@ class Fix(Body):
     # What the audit made of it, kept so that thousands of fixes need not be read again for each question.
     weaknesses: list[str] = []  # its names for what the fix removed
     shape: str = ""  # of the pattern, if one was learned
-    read_as: str = ""  # a digest of the code and of the learner. If either changes, the fix is read afresh
+    read_as: str = ""  # a digest of what the shape rests on. If that changes, the fix is read afresh
     # Of the crash that it mended, where one was seen.
     service: str = ""
     exception: str = ""

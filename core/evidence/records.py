@@ -13,7 +13,8 @@ from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
 from core.evidence.figures import plain
 
-Number = Annotated[Decimal, Field(allow_inf_nan=False), PlainSerializer(plain, when_used="json")]
+_HUGE = Decimal("1e60")  # beyond any product of amounts, and well within what Decimal can work with
+Number = Annotated[Decimal, Field(allow_inf_nan=False, gt=-_HUGE, lt=_HUGE), PlainSerializer(plain, when_used="json")]
 Money = Annotated[Number, Field(ge=0)]
 
 _LEGAL_FORM = re.compile(r"(?:-(?:inc|ltd|llc|llp|gmbh|corp|co|pvt|plc|bv|ag|sas|pty|limited|private))+$")

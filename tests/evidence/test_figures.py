@@ -17,6 +17,8 @@ from core.evidence.figures import find_figures, show_money
         ("CHF 1'200'000", 1_200_000, "CHF"), ("1 200 000 euros", 1_200_000, "EUR"), ("-$40k", -40_000, "USD"),
         ("A$3.5bn", 3_500_000_000, "AUD"), ("$2M CAD", 2_000_000, "CAD"), ("half a million dollars", 500_000, "USD"),
         ("two hundred fifty thousand", 250_000, None), ("5 months", 5, None), ("₹1.5 lakh crore", 15 * 10**11, "INR"),
+        ("R$ 210 mil", 210_000, "BRL"), ("$2 mil", 2_000_000, "USD"), ("RM3 million", 3_000_000, "MYR"),
+        ("KSh 40M", 40_000_000, "KES"), ("a hundred and twenty thousand dollars", 120_000, "USD"),
     ],
 )  # fmt: skip
 def test_a_figure_is_read_with_its_scale_and_currency(text, value, currency):
