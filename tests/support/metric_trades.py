@@ -8,6 +8,7 @@ import pandas as pd
 from core import api
 
 END = pd.Timestamp("2025-06-30")  # a Monday; no table reaches it
+LAST_WEEK = END - pd.Timedelta(weeks=1)
 SHARES = {
     "region": {"North": 0.4, "South": 0.3, "East": 0.2, "West": 0.1},
     "channel": {"web": 0.6, "app": 0.3, "phone": 0.1},
@@ -22,8 +23,8 @@ class Plant:
     left: float = 1
     region: str | None = None
 
-    def on(self, rows, start):
-        hit = (rows.day >= start) & (rows.region == self.region if self.region else True)
+    def on(self, rows):
+        hit = (rows.day >= LAST_WEEK) & (rows.region == self.region if self.region else True)
         return np.where(hit, self.left, 1)
 
 
@@ -36,24 +37,21 @@ def days_of(weeks, every="D"):
     return pd.date_range(END - pd.Timedelta(weeks=weeks), END, freq=every, inclusive="left")
 
 
-LAST_WEEK = END - pd.Timedelta(weeks=1)
-
-
 def daily_totals(periods, plant, chance):
     rows, size = cells(days_of(periods))
-    rows["value"] = 50_000 * size * plant.on(rows, LAST_WEEK) * chance.lognormal(0, 0.2, len(rows))
+    rows["value"] = 50_000 * size * plant.on(rows) * chance.lognormal(0, 0.2, len(rows))
     return rows, {}
 
 
 def weekly_totals(periods, plant, chance):
     rows, size = cells(days_of(periods, "W-MON"))
-    rows["value"] = 350_000 * size * plant.on(rows, LAST_WEEK) * chance.lognormal(0, 0.08, len(rows))
+    rows["value"] = 350_000 * size * plant.on(rows) * chance.lognormal(0, 0.08, len(rows))
     return rows, {}
 
 
 def weekly_counts(periods, plant, chance):
     rows, size = cells(days_of(periods, "W-MON"))
-    return rows.assign(value=chance.poisson(4000 * size * plant.on(rows, LAST_WEEK))), {}
+    return rows.assign(value=chance.poisson(4000 * size * plant.on(rows))), {}
 
 
 def few_lines(periods, plant, chance):
@@ -63,7 +61,7 @@ def few_lines(periods, plant, chance):
 
 def arrivals(periods, plant, chance, daily):
     rows, size = cells(days_of(periods))
-    rows = rows.loc[rows.index.repeat(chance.poisson(daily * size * plant.on(rows, LAST_WEEK)))]
+    rows = rows.loc[rows.index.repeat(chance.poisson(daily * size * plant.on(rows)))]
     return rows.assign(day=rows.day + pd.to_timedelta(chance.integers(0, 86_400, len(rows)), unit="s"))
 
 
@@ -83,13 +81,13 @@ def visitors(periods, plant, chance):
 
 def basket_size(periods, plant, chance):
     rows = arrivals(periods, Plant(), chance, 300)
-    return rows.assign(value=chance.lognormal(3.5, 0.8, len(rows)) * plant.on(rows, LAST_WEEK)), {"measure": "mean"}
+    return rows.assign(value=chance.lognormal(3.5, 0.8, len(rows)) * plant.on(rows)), {"measure": "mean"}
 
 
 def conversion(periods, plant, chance):
     rows, size = cells(days_of(periods))
     rows["visits"] = chance.poisson(12_000 * size)
-    rate = rows.channel.map({"web": 0.05, "app": 0.03, "phone": 0.1}) * plant.on(rows, LAST_WEEK)
+    rate = rows.channel.map({"web": 0.05, "app": 0.03, "phone": 0.1}) * plant.on(rows)
     return rows.assign(value=chance.binomial(rows.visits, rate)), {"per": "visits"}
 
 

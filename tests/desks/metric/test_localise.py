@@ -191,3 +191,12 @@ def test_a_table_too_wide_to_search_whole_still_combines_its_telling_dimensions(
     monkeypatch.setattr(lattice, "MOST_CELLS", 10_000)
     table = Table({name: ["x", "y", "z"] for name in "abcdefg"}, noise=0.02).scaled(0.2, e="x", g="z")
     assert wheres(table.localised().blamed) == [{"e": "x", "g": "z"}]
+
+
+def test_gains_and_losses_that_nearly_cancel_do_not_hide_a_segment():
+    accounts = [f"account {n}" for n in range(21)]
+    budget = np.array([1000.0, -1000.0] * 10 + [-1000.0])
+    actual = budget * np.random.default_rng(0).normal(1, 0.02, 21)
+    actual[-1] *= 1.6
+    [segment] = localise(Leaves(["account"], [accounts], actual, budget + 0.01)).blamed
+    assert segment.where == {"account": "account 20"}

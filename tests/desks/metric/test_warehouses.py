@@ -16,13 +16,15 @@ from tests.support.metric_warehouses import load
 ROWS = shop(["price_cut", "sold_out", "doubled", "big_order", "partial"], Shape(orders=True, weeks=5, stock=True))
 ROWS = ROWS.rename(columns={"store": "Store Name"}).replace({"channel": {"till": "it's 100% a\\b"}})
 ROWS["epoch"] = (ROWS.day - pd.Timestamp(0)) // pd.Timedelta(seconds=1)
+ROWS["digits"] = ROWS.day.dt.strftime("%Y%m%d").astype(int)
+ROWS["nanoseconds"] = ROWS.epoch * 10**9
 ROWS["buyer"] = ROWS.order_id * 7919 % 700
 QUESTIONS = [
     ({"value": "qty*price"}, []),
     ({"value": "sales/(qty-1)", "date": "epoch", "time_zone": "Europe/London"}, ["channel=it's 100% a\\b"]),
     ({"value": "sales", "per": "qty", "roles": {"record": ""}}, ["qty>1"]),
-    ({"value": "buyer", "measure": "distinct"}, []),
-    ({"value": "sales", "roles": {"stock": ""}}, []),
+    ({"value": "buyer", "measure": "distinct", "date": "nanoseconds"}, []),
+    ({"value": "sales", "roles": {"stock": ""}, "date": "digits"}, []),
 ]
 
 

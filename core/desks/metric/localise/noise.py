@@ -13,6 +13,7 @@ import numpy as np
 
 from core.desks.metric.localise.lattice import Lattice
 from core.desks.metric.localise.model import Floats, Mask
+from core.desks.metric.localise.search import ROUNDING
 
 FALSE_ALARMS = 0.02
 """How often normal noise may pass for a segment. Each set of dimensions gets an equal part of it."""
@@ -41,7 +42,12 @@ class Paired:
 
     @property
     def pace(self) -> float:
-        return float(self.now.sum() / self.expected.sum()) if self.expected.sum() else 1.0
+        """By size, since gains and losses may add up to next to nothing."""
+        return float(np.where(self.expected < 0, -self.now, self.now).sum() / self.bulk) if self.bulk else 1.0
+
+    @property
+    def bulk(self) -> float:
+        return float(np.abs(self.expected).sum())
 
     def sizes(self, pace: float) -> Floats:
         sizes: Floats = (np.abs(self.now) + np.abs(pace * self.expected)) / 2
@@ -68,8 +74,8 @@ def fitted(groups: Sequence[Paired]) -> Scatter | None:
     squares, sizes, matched = [], [], 0.0
     for whole in groups:
         group = whole[(whole.now != 0) | (whole.expected != 0)]
-        if len(group.now) > 1 and group.now.sum() and group.expected.sum():
-            size = group.sizes(group.pace)
+        if len(group.now) > 1 and group.now.any() and group.bulk:
+            size = np.maximum(group.sizes(group.pace), ROUNDING * group.bulk)
             # A leaf draws its group's pace towards itself, and so hides its own share of its noise.
             shown = np.maximum(1 - size / size.sum(), _LEAST_SHOWN)
             squares.append((group.now - group.pace * group.expected) ** 2 / shown)
@@ -126,7 +132,7 @@ def _tamed_mean(squares: Floats) -> float:
 
 def _deviations(segment: Paired, rest: Paired, scatter: Scatter) -> float:
     """How far the segment is from where the pace of the rest, itself uncertain, would have put it."""
-    weight = segment.expected.sum() / rest.expected.sum() if rest.expected.sum() else 0.0
+    weight = segment.expected.sum() / rest.bulk if rest.bulk else 0.0
     variance = scatter.variance(segment, rest.pace) + weight**2 * scatter.variance(rest, rest.pace)
     excess = abs(float(segment.now.sum() - rest.pace * segment.expected.sum()))
     return excess / sqrt(variance) if variance else inf
