@@ -53,7 +53,7 @@ def test_minutes_of_damaged_input_do_too(name, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "data"),
-    [("expression", b"(revenue) / 2[]"), ("condition", b" " * 3000), ("correction", b"amount=1e999250000")],
+    [("expression", b"(revenue) / 2[]"), ("condition", b" " * 3000 + b"x"), ("correction", b"amount=1e999250000")],
     ids=["subscript", "spaces", "exponent"],
 )
 def test_what_fuzzing_found_is_refused(name, data):
