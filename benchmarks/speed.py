@@ -43,7 +43,7 @@ def dashboard(command, home, page):
                 break
             time.sleep(0.02)
         page.goto(f"http://127.0.0.1:{port}", wait_until="commit")
-        page.get_by_text("What to do next").wait_for()
+        page.get_by_text("Learned this week").wait_for()
         yield server, time.perf_counter() - started
     finally:
         server.kill()
@@ -87,7 +87,7 @@ def first_page(command, browser):
     ours, bare = [], []
     for _ in range(STARTS):
         with fresh_home() as home:
-            (home / "bare.py").write_text('import streamlit as st\nst.text("What to do next")')
+            (home / "bare.py").write_text('import streamlit as st\nst.text("Learned this week")')
             streamlit = [Path(command).with_name("streamlit"), "run", home / "bare.py", "--server.port"]
             for times, words in ((bare, streamlit), (ours, [command, "serve", "--port"])):
                 with dashboard(words, home, browser.new_page()) as (_, elapsed):

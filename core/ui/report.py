@@ -11,7 +11,7 @@ from core.evidence.export import MEDIA_TYPES, Format, notices
 from core.evidence.report import BASIS_MEANINGS, TONE_WORDS, Claim
 from core.ui import layout, shell
 from core.ui.downloads import download
-from core.ui.text import Badge, Link, badge, faint, moment, notice, table, words_of
+from core.ui.text import Badge, Link, badge, faint, moment, notice, prose, table, words_of
 
 _EXPORTS: dict[Format, str] = {"md": "Markdown", "html": "HTML", "json": "JSON"}
 _LATEST, _EARLIER = 8, 200  # reports listed among other things, and on a tab of their own
@@ -39,7 +39,7 @@ def show_report(
 def show_verdict(report: api.Report) -> None:
     case = f'<div class="p-case">{escape(report.title)}</div>'
     verdict = f'<div class="p-title">{escape(report.verdict_words)}</div>'
-    st.html(f'<div class="p-box p-verdict p-{escape(report.verdict)}">{case}{verdict}{escape(report.summary)}</div>')
+    st.html(f'<div class="p-box p-verdict p-{escape(report.verdict)}">{case}{verdict}{prose(report.summary)}</div>')
     for line in notices(report):
         notice("warning" if line == report.memory.note else "info", line)
 
@@ -88,5 +88,5 @@ def _claim(report: api.Report, claim: Claim) -> str:
         f'<span class="p-faint">{escape(item.where)}</span><div>{escape(item.quote)}</div></div>'
         for item in report.cited_by(claim)
     )
-    summary = f'<span class="p-text">{tone}{escape(claim.text)}</span>{badge(claim.basis, claim.basis)}'
+    summary = f'<span class="p-text">{tone}{prose(claim.text)}</span>{badge(claim.basis, claim.basis)}'
     return f'<details class="p-claim"><summary>{summary}</summary>{evidence}</details>'

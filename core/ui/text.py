@@ -4,6 +4,7 @@
 not. So anything that may hold a user's words goes through here, as escaped HTML.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -38,6 +39,11 @@ class Badge:
 
 
 Cell = str | Link | Marked | Badge
+
+
+def prose(text: str) -> str:
+    """As HTML. A browser would end a line between the sign and the currency of -£120, which then reads as a gain."""
+    return re.sub(r"(?<!\w)[-+][$€£₹]\d", r'<span class="p-unbroken">\g<0></span>', escape(text))
 
 
 def notice(kind: Literal["info", "success", "warning", "error"], text: str) -> None:
