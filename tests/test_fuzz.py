@@ -5,13 +5,14 @@ import os
 import random
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from core import api
 from core.intake.files import read_json
-from tests.support.fuzzing import at_most, mutated, raised_at
+from tests.support.fuzzing import FLOODS, at_most, flooded, mutated, raised_at
 from tests.support.readers import READERS
 
 SECONDS = float(os.environ.get("PRECEDENT_TEST_FUZZ_SECONDS", 120))
@@ -19,15 +20,15 @@ SEED = os.environ.get("PRECEDENT_TEST_FUZZ_SEED", "")
 HANG = 10  # seconds of CPU; an input of this size takes a hundredth of that unless a pattern backtracks
 
 
-def faults(name, rounds, folder):
+def faults(name, damages, folder):
     """By the line that raised it, the file that shows each fault."""
     read, samples = READERS[name][0], READERS[name][1]()
     draw, found, count = random.Random(name + SEED), {}, 0
     for sample in samples:
         read(sample)
-    for count in rounds:
+    for count, damage in enumerate(damages, 1):
         sample = draw.choice(samples)
-        upload = api.Upload(sample.name, mutated(draw, sample.data, samples))
+        upload = api.Upload(sample.name, damage(draw, sample.data, samples))
         try:
             with suppress(api.BadInput), at_most(HANG):
                 read(upload)
@@ -35,20 +36,28 @@ def faults(name, rounds, folder):
             if (place := raised_at(error)) not in found:
                 found[place] = str(folder / f"{count}-{sample.name}")
                 Path(found[place]).write_bytes(upload.data)
-    print(f"{name}: {count + 1:,} inputs", *found.items(), flush=True)
+    print(f"{name}: {count:,} inputs", *found.items(), flush=True)
     return found
 
 
 @pytest.mark.parametrize("name", READERS)
 def test_a_few_damaged_inputs_give_an_answer_or_name_their_fault(name, tmp_path):
-    assert not faults(name, range(5), tmp_path)
+    assert not faults(name, [mutated] * 5, tmp_path)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", READERS)
 def test_minutes_of_damaged_input_do_too(name, tmp_path):
     ends = time.process_time() + SECONDS
-    assert faults(name, itertools.takewhile(lambda _: time.process_time() < ends, itertools.count()), tmp_path) == {}
+    assert not faults(
+        name, itertools.takewhile(lambda _: time.process_time() < ends, itertools.repeat(mutated)), tmp_path
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", READERS)
+def test_a_long_run_of_one_sign_does_not_hang_a_reader(name, tmp_path):
+    assert not faults(name, [partial(flooded, flood) for flood in FLOODS] * 4, tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,14 @@ ODD = [
     b"0001-01-01", b"9999-12-31", b"2026-02-30", b"24:60", b"2026-W54", b"\\ud800", b"a" * 3000, b" " * 3000,
     *(text.encode() for text in ("²", "٣", "İ", "ß", "½", "\u2028", "\ufeff", "\u200d", "👍🏽")),
 ]  # fmt: skip
+FLOODS = [*(bytes([sign]) for sign in b"[({< \n\"'`*_#$-./:=\\@|a1"), b"a ", b"1,", b"a.", b"A-", b"1 ", b"no "]
+FLOOD_BYTES = 90_000  # within the limit on a cell, and enough for a pattern that is quadratic to take many seconds
+
+
+def flooded(flood, draw, data, _others):
+    """With a long run of one sign or word, between two of its words."""
+    at = draw.choice([word.start() for word in re.finditer(rb"\b|^", data)])
+    return data[:at] + flood * (FLOOD_BYTES // len(flood)) + data[at:]
 
 
 def mutated(draw, data, others):
