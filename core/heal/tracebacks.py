@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from core.heal.records import Cause
 
 HEADING = "Traceback (most recent call last):"
-FRAME = re.compile(r'\s+File "(.+)", line (\d+)(?:, in (.+))?')
+FRAME = re.compile(r'\s+File "(.+)", line (\d{1,9})(?:, in (.+))?')
 RAISED = re.compile(r"([A-Za-z_][\w.<>]*)(?:: ?(.*))?")
 LAST_WORDS = 20  # lines that may follow the traceback of a crash; with more, it was an error that was handled
 MEMORY = re.compile(r"MemoryError|OutOfMemory")

@@ -106,7 +106,8 @@ class _Drawing:
         if not is_reused:
             self.outline.changed.add(node)
             for kid in node.kids:
-                if not is_data(kid, self.before) or kid.is_first_of("call"):
+                is_taken_apart = kid.kind == "index" and kid.is_first_of("index") and kid.key not in self.reused
+                if not is_data(kid, self.before) or kid.is_first_of("call") or is_taken_apart:
                     self._keep_changed(kid)
 
     def _keep_callback(self, callback: Node) -> None:

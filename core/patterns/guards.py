@@ -89,7 +89,8 @@ def _is_wrapped(swap: Swap, node: Node, source: Source) -> bool:
         and swap.old.kind != swap.new.kind
     ):
         return True
-    if swap.old.kind == "name" and (node.kind in LITERALS or (dotted(node).isupper() and not swap.old.value.isupper())):
+    is_a_constant = node.kind in LITERALS or (dotted(node).isupper() and not dotted(swap.old).isupper())
+    if is_a_constant and swap.old.kind in ("name", "attr", "index"):
         return True
     wrappers = [up for up in inner.above() if swap.new.holds(up)]
     around = list(node.above())[: len(wrappers)]
@@ -97,7 +98,13 @@ def _is_wrapped(swap: Swap, node: Node, source: Source) -> bool:
 
 
 def _alike(one: Node, other: Node) -> bool:
+    if one.kind == "binop" and _has_text(one) != _has_text(other):
+        return False  # one adds numbers, and the other joins texts
     return (one.kind, one.value, called(one)) == (other.kind, other.value, called(other))
+
+
+def _has_text(operation: Node) -> bool:
+    return any(kid.kind == "str" or (kid.kind == "binop" and _has_text(kid)) for kid in operation.kids)
 
 
 def _is_awaited(call: Node, old: Node) -> bool:

@@ -11,7 +11,7 @@ from core.patterns.oddities import is_async_callback, is_condition, literal_sort
 from core.patterns.outline import Outline, last_word, name_words
 from core.patterns.sites import Site
 from core.patterns.source import Source, is_bound_here
-from core.patterns.tree import LISTS, LITERALS, Node, called, dotted, local
+from core.patterns.tree import LISTS, LITERALS, Node, called, dotted, local, within
 
 COMPREHENSIONS = ("generatorexp", "listcomp")
 SQL_VERBS = {"select": "read", "insert": "write", "update": "write", "delete": "write"}
@@ -42,6 +42,7 @@ class Matcher:
         self.edited = {edit.old for site in outline.sites for edit in site.edits}
         swaps = [edit for site in outline.sites for edit in site.edits if isinstance(edit, Swap)]
         self.packed = {swap.old for swap in swaps if swap.new.kind == "tuple" and swap.new.mentions(swap.old.key)}
+        self.made_calls = {swap.old for swap in swaps if swap.new.kind == "call"}
 
     def fits(self) -> Iterator[Fit]:
         first, *others = self.outline.sites
@@ -204,17 +205,32 @@ class Matcher:
             is_same = called(node) == called(old) and len(node.kids[1].kids) == len(old.kids[1].kids)
             return self._is_coroutine(node) or (is_same and self._may_be_coroutine(node))
         if old.kind == "text" or (old.kind == "str" and is_piece(old)):
-            return _sql(old.value) is None or _sql(node.value) is not None
-        if old.value != node.value and (old.kind != "assign" or old in self.outline.changed):
+            return _is_worded_alike(old, node)
+        if old.value != node.value and not self._may_differ(old, node):
             return False
         if old.kind == "args" or (old.kind == "dict" and old.kids):
             return self._arguments(old, node, fit)
+        return self._pieces(old, node, fit) if old.kind == "fstr" else self._kids(old, node, fit)
+
+    def _kids(self, old: Node, node: Node, fit: Fit) -> bool:
         olds, nodes = old.kids, node.kids
         if old.kind == "params" and old.parent and is_async_callback(old.parent):
             nodes = nodes[: len(olds)]  # it may take the index too
-        if old.kind == "fstr":
-            return self._pieces(old, node, fit)
-        return len(olds) == len(nodes) and all(self.match(*pair, fit) for pair in zip(olds, nodes, strict=True))
+        if len(olds) != len(nodes):
+            return False
+        if old.kind in ("binop", "compare") and old.value in vocabulary.EITHER_WAY_ROUND:
+            trial = fit.copy()
+            if not all(self.match(*pair, trial) for pair in zip(olds, nodes, strict=True)):
+                nodes = nodes[::-1]
+        return all(self.match(*pair, fit) for pair in zip(olds, nodes, strict=True))
+
+    def _may_differ(self, old: Node, node: Node) -> bool:
+        """`let` may stand for `const`, and `!=` for an `==` that the fix left alone or made into a call."""
+        if old.kind == "assign":
+            return old not in self.outline.changed
+        if old.kind != "compare" or {old.value, node.value} not in vocabulary.OPPOSITES:
+            return False
+        return old in self.made_calls or not any(old in within(site.taken) for site in self.outline.sites)
 
     def _is_use_of_a_result(self, old: Node, node: Node, fit: Fit) -> bool:
         if node.kind not in ("attr", "index") or node.value == "?" or not self.match(old.kids[0], node.kids[0], fit):
@@ -257,11 +273,20 @@ class Matcher:
         is_query = _sql(old.kids[0].value) is None or (bool(node.kids) and _sql(node.kids[0].value) is not None)
         return old in self.outline.changed and is_query and any(kid.kind == "field" for kid in node.kids)
 
+    def _may_have_the_fix(self, old: Node, node: Node) -> bool:
+        """Whether an argument that the fix added may be here already, by name or among those that are unpacked."""
+        added = [new for owner, news in self.splices if owner is old for new in news]
+        by_name = {new.value for new in added if new.kind == "kw"}
+        known, named = ({kid.value for kid in one.kids if kid.kind == "kw"} for one in (old, node))
+        if by_name & named or (by_name and any(kid.kind == "spread" for kid in node.kids)):
+            return True
+        is_same_function = not any(part in self.edited for part in old.siblings[0].walk())
+        return is_same_function and len(added) > len(by_name) and bool(named - known)  # added by place, here by name
+
     def _arguments(self, old: Node, node: Node, fit: Fit) -> bool:
         """Positional arguments must agree; of the named ones, only those that the pattern keeps or the fix adds."""
         named = {kid.value: kid for kid in node.kids if kid.kind == "kw"}
-        added = [new for owner, news in self.splices if owner is old for new in news if new.kind == "kw"]
-        if any(new.value in named for new in added) or (added and any(kid.kind == "spread" for kid in node.kids)):
+        if self._may_have_the_fix(old, node):
             return False
         if "inplace" in named and all(kid.value != "inplace" for kid in old.kids):
             return False  # it changes the object and returns nothing, so it is another call altogether
@@ -304,6 +329,13 @@ def is_piece(text: Node) -> bool:
     is_joined = text.parent is not None and text.parent.kind == "binop" and text.parent.value in ("+", "%")
     is_format = text.parent is not None and text.parent.kind == "attr" and text.parent.kids[1].value == "format"
     return text.kind == "text" or ((is_joined or is_format) and len(text.value) > 2)
+
+
+def _is_worded_alike(old: Node, node: Node) -> bool:
+    """A query stands only for a query, and words do not stand for a mere separator."""
+    if old.kind == "str" and any(map(str.isalpha, old.value)) and not any(map(str.isalpha, node.value)):
+        return False
+    return _sql(old.value) is None or _sql(node.value) is not None
 
 
 def _sql(text: str) -> str | None:

@@ -29,7 +29,12 @@ def is_odd(node: Node) -> bool:
         return (
             owner is not None and owner.kind in LOOPS and owner.kids[-2 if len(owner.kids) > 3 else -1] is node.parent
         )
-    return is_async_callback(node) or _is_a_shared_row(node)
+    return is_async_callback(node) or _is_a_shared_row(node) or _is_a_later_piece(node)
+
+
+def _is_a_later_piece(node: Node) -> bool:
+    """`text.split(x)[1]`, which is there only if the separator is."""
+    return node.kind == "index" and called(node.kids[0]) == "split" and node.kids[1].value in ("1", "2")
 
 
 def is_async_callback(node: Node) -> bool:

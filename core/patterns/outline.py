@@ -65,7 +65,9 @@ class Outline:
         """How unlikely sound code is to look like this by chance."""
         nodes = list(self.visible())
         holes = Counter(node.key for node in nodes if node not in self.kept and node.kind not in LITERALS)
-        shared = sum(min(count - 1, 2) for count in holes.values())
+        # In `[x for x in xs if ...]` the repeated variable is no sign of anything.
+        items = {node.kids[0].key for node in nodes if node.kind == "each" and node.kids[0].key == node.siblings[0].key}
+        shared = sum(min(count - 1, 2) for key, count in holes.items() if key not in items)
         kept = sum(self._weight(node) + (ODD if is_odd(node) else 0) for node in nodes if node in self.kept)
         # A ratio that is a statement's whole result is far rarer than a division.
         ratios = 1.5 * sum(site.guards_a_ratio and self.tops[site] != site.roots for site in self.sites)
@@ -122,7 +124,8 @@ def _weight_of_the_change(site: Site) -> float:
         return RARE
     if site.lock:
         return 2
-    if is_dropped or is_made_optional or site.is_any_use or site.is_made_a_test:
+    needs_a_member = called(root) in vocabulary.FAIL_WITHOUT_THE_ITEM and site.test is not None
+    if is_dropped or is_made_optional or needs_a_member or site.is_any_use or site.is_made_a_test:
         return 1.5
     if site.role == "run" and root.kind == "assign" and any(new.kind == "with" for new in site.given):
         return 1  # it is never closed

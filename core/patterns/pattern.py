@@ -1,11 +1,13 @@
 """Learning a pattern from a fix, and using it."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from core.errors import BadInput
 from core.evidence.beliefs import belief_id
+from core.evidence.digests import digest
 from core.evidence.fixes import Fix
 from core.evidence.records import Record
 from core.patterns.changes import Differ, Edit, Splice, is_incidental, undo_renames
@@ -118,11 +120,24 @@ def learn(before: str, after: str, language: str = "python", *, at_a_crash: bool
 
 def belief_of(fix: Record[Fix]) -> str:
     """The id of the belief that a fix supports. Fixes that teach one pattern share it."""
+    body = fix.body
     try:
-        pattern = learn(fix.body.before, fix.body.after, fix.body.language)
+        is_stored = body.shape and body.read_as == reading_of(body)
+        known = body.shape if is_stored else learn(body.before, body.after, body.language).shape
     except TooGeneral:
         return belief_id("code", "fix", fix.key)
-    return belief_id("code", "pattern", "python" if pattern.language == "python" else "script", pattern.shape)
+    return belief_id("code", "pattern", "python" if body.language == "python" else "script", known)
+
+
+def reading_of(fix: Fix) -> str:
+    """What a stored shape rests on. It outlasts a new learner, which gets another try only where there is none."""
+    return digest("\0".join(["" if fix.shape else _learner(), fix.language, fix.before, fix.after]), 12)
+
+
+@cache
+def _learner() -> str:
+    """Changes with any release that may learn differently."""
+    return digest(b"".join(module.read_bytes() for module in sorted(Path(__file__).parent.glob("*.py"))))
 
 
 @lru_cache(maxsize=4096)

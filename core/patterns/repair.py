@@ -124,7 +124,10 @@ class Repair:
         if isinstance(edit, Swap):
             if edit.new.kind == "tuple" and node.is_under("args"):  # `(a)` becomes `(a,)`
                 return [Change(*with_brackets(node, self.source), self.writer.write_in(node, edit.new))]
-            return [Change(node.start, node.end, self.writer.write_in(node, edit.new))]
+            text = self.writer.write_in(node, edit.new)
+            if node.kind == "compare" and node.value != edit.old.value:  # `!=`, where the fix had `==`
+                text = f"not {text}" if self.source.is_python else f"!{text}"
+            return [Change(node.start, node.end, text)]
         added = ", ".join(self.writer.write([new], self.source.indent(node.end)) for new in edit.added)
         removed = [self._placed(old) for old in edit.removed]
         if removed and added:

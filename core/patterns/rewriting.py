@@ -27,6 +27,13 @@ class Writer:
         self.bound = _bound_loosely(outline.sites[0].roots[0].scope, self.use.scope) | fit.bound
         self.taken = list(within(node for site in outline.sites for node in site.taken))
         self.given = set(within(node for site in outline.sites for node in site.given))
+        used = within(root for site in outline.sites for root in site.roots)
+        # The keys and separators of the old code, which a guard repeats.
+        self.keys = {
+            node.key
+            for node in used
+            if node.kind == "str" and (node.is_under("index") or (node.is_under("args") and node.key in fit.bound))
+        }
         self.ready: dict[Node, tuple[str, str]] = {}  # text and indentation to write in place of new statements
         self.ends: dict[Node, int] = {}
         self.used: set[Node] = set()
@@ -86,6 +93,10 @@ class Writer:
     def _carried(self, node: Node) -> Node | None:
         if node.kind == "member" and node.parent and not node.parent.is_first_of("call"):
             return self.fit.bound.get(node.key)
+        if node.key in self.keys:
+            if node.key not in self.bound:
+                raise CannotRepair  # it would look up the other program's key
+            return self.bound[node.key]
         if node.kind in NEVER_CARRIED or (node.kind in LITERALS and all(old.key != node.key for old in self.taken)):
             return None
         if node.kind == "block" and not self.after.is_python and self.after.of(node)[:1] != "{":

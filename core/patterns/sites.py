@@ -39,7 +39,7 @@ class Site:
         """Whether it keeps the old computation and makes it safer, where another edit computes something else."""
         swaps = [edit for edit in self.edits if isinstance(edit, Swap)]
         is_kept = all(swap.new.mentions(swap.old.key) or swap.old.kind in ("index", "update") for swap in swaps)
-        return is_kept and (self.role != "run" or self.is_a_tally)
+        return is_kept and (self.role != "run" or self.is_a_tally or self.roots[0].kind == "delete")
 
     @property
     def is_a_tally(self) -> bool:
@@ -129,7 +129,9 @@ def _of_expression(edits: list[Edit], before: Source, after: Source) -> Site:
 
 
 def _says_little(node: Node, source: Source) -> bool:
-    if node.kind in (*PARTS, *LITERALS, *LISTS, "name", "fstr") or node.is_first_of("call") or node.is_under("param"):
+    if node.kind in (*PARTS, *LITERALS, *LISTS, "name", "fstr") or node.is_first_of("call"):
+        return True
+    if node.is_under("param", "slice"):
         return True
     if node.kind == "attr" and node.kids[0].kind == "call":
         return False

@@ -73,8 +73,11 @@ FAMILIES = (
 # Members that give only a part, which is sound where the other parts are read too.
 READ_WITH = {"seconds": _words("days microseconds")}
 FAIL_ON_NOTHING = _words("max min next mean median choice reduce pop popleft")
+FAIL_WITHOUT_THE_ITEM = _words("index remove")
 PATH_ENDINGS = ("path", "dir", "directory", "folder", "root", "home", "parent", "cwd", "name")
 DIVISIONS = _words("/ // %")
+EITHER_WAY_ROUND = _words("* == != === !==")
+OPPOSITES = ({"==", "!="}, {"===", "!=="})
 PLAIN_VALUES = _words("0 1 2 0.0 1.0 None True False null undefined true false")
 NOTHING = _words("None null undefined")
 

@@ -39,6 +39,11 @@ def test_an_error_that_was_logged_long_before_the_exit_is_not_the_crash():
     assert cause_of(137, None) == "signal" and cause_of(3, None) == "exit"
 
 
+def test_a_line_number_that_no_file_could_have_is_no_frame():
+    found = last_traceback(printed(f'  File "other.py", line {"9" * 5000}, in work\nKeyError: 1'))
+    assert [frame.line for frame in found.frames] == [3]
+
+
 def test_the_exception_inside_a_group_is_read():
     try:
         try:

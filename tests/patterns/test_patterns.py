@@ -65,6 +65,23 @@ def test_a_tally_that_crashed_gets_the_default_of_an_earlier_one():
     assert mended(pattern, "seen[word] += 1") == "seen[word] = seen.get(word, 0) + 1"
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "crashed", "repaired"),
+    [
+        ("c = u['a']['b']", "c = u.get('a', {}).get('b')", "s = e['x']['y']", "s = e.get('x', {}).get('y')"),
+        ("del cache[key]", "cache.pop(key, None)", "del seen[n]", "seen.pop(n, None)"),
+        (
+            "def f(r):\n    return r['a'] * 2",
+            "def f(r):\n    if 'a' not in r:\n        return 0\n    return r['a'] * 2",
+            "def g(e):\n    return e['b'] * 2",
+            "def g(e):\n    if 'b' not in e:\n        return 0\n    return e['b'] * 2",
+        ),
+    ],
+)
+def test_a_missing_key_is_repaired_with_this_codes_own_keys(before, after, crashed, repaired):
+    assert mended(learn(before, after, at_a_crash=True), crashed) == repaired
+
+
 def test_another_language_is_refused_and_never_searched():
     with pytest.raises(BadInput, match="not from go"):
         learn("a", "b", "go")

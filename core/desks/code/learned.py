@@ -5,11 +5,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from itertools import product
-from pathlib import Path
 
-from core import patterns
 from core.desks.code.examined import Examined
 from core.desks.code.first_read import examine
 from core.desks.code.flaws import LONGEST_SPAN, Flaw, Repair
@@ -19,14 +17,13 @@ from core.desks.code.patches import edits_between
 from core.desks.code.units import Unit
 from core.desks.code.weaknesses import SECRET, SYNTAX, WEAKNESSES, by_cwe
 from core.evidence.beliefs import belief_id
-from core.evidence.digests import digest
 from core.evidence.fixes import Fix
 from core.evidence.records import Record
 from core.intake.code.files import CodeFile
 from core.intake.code.languages import CHECKED, PYTHON
 from core.intake.code.sarif import Severity
 from core.intake.code.secrets import Vault
-from core.patterns import Match, Pattern, Source, TooGeneral, learn
+from core.patterns import Match, Pattern, Source, TooGeneral, learn, reading_of
 
 LEARNED = "learned:"
 REPEAT = "Repeat of a fixed bug: "
@@ -97,7 +94,7 @@ def lessons_of(fixes: Sequence[Record[Fix]]) -> list[Lesson]:
 
 def as_read(fixes: Sequence[Fix]) -> list[Fix]:
     """Each fix with its shape, and with the weaknesses that the first read finds before it and no longer after."""
-    unread = [fix for fix in fixes if fix.read_as != _reading(fix)]
+    unread = [fix for fix in fixes if fix.read_as != reading_of(fix)]
     examined = iter(examine([snippet(text, fix.language) for fix in unread for text in (fix.before, fix.after)]))
 
     def read(fix: Fix) -> Fix:
@@ -105,7 +102,8 @@ def as_read(fixes: Sequence[Fix]) -> list[Fix]:
         removed = sorted(set(before - after) - {SYNTAX})
         cwe = fix.cwe or next((WEAKNESSES[name].cwe for name in removed if WEAKNESSES[name].cwe), None)
         fix = fix.model_copy(update={"weaknesses": removed or by_cwe(fix.cwe)[:1], "cwe": cwe})
-        return fix.model_copy(update={"shape": getattr(pattern_of(fix), "shape", ""), "read_as": _reading(fix)})
+        fix = fix.model_copy(update={"shape": getattr(pattern_of(fix), "shape", "")})
+        return fix.model_copy(update={"read_as": reading_of(fix)})
 
     fresh = {id(fix): read(fix) for fix in unread}
     return [fresh.get(id(fix), fix) for fix in fixes]
@@ -113,17 +111,6 @@ def as_read(fixes: Sequence[Fix]) -> list[Fix]:
 
 def _family(fix: Fix) -> str:
     return "python" if fix.language == PYTHON else "script"
-
-
-def _reading(fix: Fix) -> str:
-    return digest("\0".join([_learner(), fix.language, fix.before, fix.after]), 12)
-
-
-@cache
-def _learner() -> str:
-    """Changes with any release that may learn differently."""
-    modules = sorted(Path(patterns.__file__).parent.glob("*.py"))
-    return digest(b"".join(module.read_bytes() for module in modules))
 
 
 def snippet(text: str, language: str, path: str = "snippet") -> CodeFile:
