@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from core.desks.code import scripts
 from core.desks.code.case import CodeThresholds, Submission
 from core.desks.code.examined import Examined
 from core.desks.code.flaws import Flaw
@@ -13,6 +12,7 @@ from core.desks.code.python.flow import flow_flaws
 from core.desks.code.python.surroundings import is_in_a_docstring
 from core.desks.code.repairs.secrets import from_the_environment
 from core.desks.code.ruff_rules import ruff_flaws
+from core.desks.code.script.sinks import is_readable, script_flaws
 from core.desks.code.units import Unit
 from core.desks.code.weaknesses import SECRET, SYNTAX
 from core.errors import BadInput
@@ -54,8 +54,8 @@ def _own_checks(unit: Unit) -> Examined:
         if unit.file.language == PYTHON:
             one.flaws, one.cleared = flow_flaws(unit)
         elif unit.file.language in SCRIPTS:
-            one.flaws, one.cleared = scripts.script_flaws(unit)
-            one.gap = "" if scripts.is_readable(unit) else "part of it does not parse"
+            one.flaws, one.cleared = script_flaws(unit)
+            one.gap = "" if is_readable(unit) else "part of it does not parse"
     except RecursionError:
         one.gap = "it is nested too deeply for the flow analysis"
     one.flaws += _secrets(unit)

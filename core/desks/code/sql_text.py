@@ -2,7 +2,7 @@
 
 import re
 
-from core.desks.code.python.values import GAP
+from core.desks.code.python.values import GAP, Hole, Value
 
 _NAME = rf"[\w{GAP}.\"`\[\]]+"
 _COMMENTS = re.compile(r"(?:\s|\(|--[^\n]*\n|/\*.*?\*/)*", re.DOTALL)
@@ -53,6 +53,11 @@ def manages(text: str) -> bool:
 def expects_a_value(before: str) -> bool:
     """Whether what comes next could be a bound parameter, unlike a table's or a column's name."""
     return before.count("'") % 2 == 1 or bool(_BEFORE_A_VALUE.search(before[-600:].removesuffix('"')))
+
+
+def is_a_value(query: Value, hole: Hole) -> bool:
+    places = [place for place, part in enumerate(query.parts) if part == hole]
+    return any(expects_a_value(Value(query.parts[:place]).text) for place in places)
 
 
 def _bare(text: str) -> str:

@@ -11,10 +11,11 @@ from ast_grep_py import SgNode, SgRoot
 
 from core.desks.code.flaws import Edit
 from core.desks.code.python.scaffolding import scaffolded
+from core.desks.code.script.nodes import FUNCTIONS
+from core.desks.code.script.scaffolding import closing
 from core.intake.code.files import CodeFile, lines_of
 from core.intake.code.languages import JAVASCRIPT, PYTHON, SCRIPTS
 
-_SCRIPT_FUNCTIONS = ("function_declaration", "method_definition", "arrow_function", "function_expression")
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 
 
@@ -31,6 +32,8 @@ class Unit:
         self.tree: ast.Module | None = None
         if file.language == PYTHON:
             self.head, body, tail, self.tree = scaffolded(file)
+        elif file.language in SCRIPTS and file.is_hunk:
+            tail = closing(body)
         self.text = self.head + body + tail
         self._shift = file.first_line - 1 - self.head.count("\n")
 
@@ -51,7 +54,7 @@ class Unit:
     def functions(self) -> list[Function]:
         """The outer before the inner."""
         if self.file.language in SCRIPTS:
-            found = self.script.find_all(any=[{"kind": kind} for kind in _SCRIPT_FUNCTIONS])
+            found = self.script.find_all(any=[{"kind": kind} for kind in FUNCTIONS])
             return [Function(n.range().start.line + 1, n.range().end.line + 1, _script_name(n)) for n in found]
         return [one for one in _functions(self.tree, "") if one.first >= self.extent.start] if self.tree else []
 

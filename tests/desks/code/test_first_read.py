@@ -154,6 +154,27 @@ def test_what_could_not_be_checked_is_never_clean(name, code):
         ("shell-injection", "spawn('ls', [a], { shell: true });"),
         ("code-injection", "return new Function('x', a);"),
         ("path-traversal", "const p = path.join(__dirname, req.query.f); fs.readFileSync(p);"),
+        ("sql-injection", "const w = []; w.push(`b = ${a}`); db.query('SELECT * FROM t WHERE ' + w.join(' AND '));"),
+        ("sql-injection", "db.query({ text: `SELECT * FROM t WHERE b = ${a}` });"),
+        ("sql-injection", "db.query('SELECT * FROM t WHERE b = '.concat(a));"),
+        ("sql-injection", "db.query(`SELECT * FROM t WHERE b IN (${a.map((n) => `'${n}'`).join()})`);"),
+        ("sql-injection", "return users.where(`name = '${a}'`).getMany();"),
+        ("sql-injection", "return 'SELECT * FROM t WHERE b = ' + a;"),
+        ("sql-injection", "const q = `SELECT * FROM t WHERE b = ${a}`; ask(q);"),
+        ("shell-injection", "const { exec: sh } = require('node:child_process'); sh('du ' + a);"),
+        ("shell-injection", "const go = util.promisify(require('child_process').exec); go(`du ${a}`);"),
+        ("path-traversal", "const { join } = require('path'); fs.readFile(join(ROOT, req.query.f));"),
+        ("path-traversal", "fs.readFileSync('/srv/uploads/' + a);"),
+        ("xss", "load().forEach((row) => { box.innerHTML += `<li>${row.name}</li>`; });"),
+        ("xss", "box.innerHTML = new URLSearchParams(location.search).get('n');"),
+        (None, "const q = { text: 'SELECT * FROM t WHERE b = $1', values: [a] }; db.query(q);"),
+        (None, "db.all('SELECT * FROM t WHERE b IN (' + a.map((_, n) => '$' + (n + 1)).join() + ')', a);"),
+        (None, "users.where('name', a).whereRaw('b = ?', [a]); log.debug(`SELECT * FROM t WHERE b = ${a}`);"),
+        (None, "['web', 'db'].forEach((name) => exec(`restart ${name}`)); this.runInAsyncScope(a);"),
+        (None, "if (!a.match(/^[a-z]+$/)) return; exec('ping ' + a);"),
+        (None, "fs.readFile(a); fs.readdirSync('t').map((f) => fs.readFileSync(path.join(__dirname, f)));"),
+        (None, "class R { table = 't'; all() { return db.query(`SELECT * FROM ${this.table}`); } }"),
+        ("sql-injection", "class R { t = 't'; to(b) { this.t = b; db.query(`SELECT * FROM ${this.t}`); } }"),
         ("xss", "box.innerHTML = '<b>' + a + '</b>';"),
         (None, "db.query('SELECT * FROM t WHERE b = ?', [a]); const t = 'x'; db.query(`SELECT * FROM ${t}`);"),
         (None, "db.query(sql`SELECT * FROM t WHERE b = ${a}`); /x/.exec(a); pattern.exec(a); execFile('ls', [a]);"),
@@ -165,4 +186,21 @@ def test_what_could_not_be_checked_is_never_clean(name, code):
 def test_scripts_get_the_injection_rules(rule, body, suffix):
     parameters = "req, a" if suffix == "js" else "req: Request, a: string"
     report = audit(f"// déjà vu\nfunction handle({parameters}) {{\n  {body}\n}}\n", f"app.{suffix}")
-    assert rules(report) == [rule] * bool(rule)
+    assert rules(report) == ([rule] if rule else [])
+
+
+def test_a_member_of_an_enum_is_a_constant():
+    assert rules(audit("enum Table { Users = 'u' }\ndb.query(`SELECT * FROM ${Table.Users}`);\n", "a.ts")) == []
+
+
+def test_a_hunk_of_a_script_may_end_inside_the_call():
+    diff = "--- a/a.js\n+++ b/a.js\n@@ -9,2 +9,3 @@\n"
+    diff += " if (ok) {\n+  exec('ping ' + req.body.a, (out) => {\n     say(out);\n"
+    [finding] = audit(diff, "a.diff").details["findings"]
+    assert (finding["rule"], finding["line"]) == ("shell-injection", 10)
+
+
+def test_a_query_that_is_replaced_before_it_is_read_is_no_flaw():
+    built, replaced = 'q = f"SELECT a FROM t WHERE b = {value}"', 'q = "SELECT a FROM t WHERE b = ?"'
+    assert rules(audit(in_a_function(built, replaced, "db.execute(q, (value,))"))) == []
+    assert rules(audit(in_a_function(built, "ui.run(q)", replaced))) == ["sql-injection"]

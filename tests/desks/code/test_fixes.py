@@ -98,6 +98,12 @@ def test_a_raw_query_in_django_gets_djangos_placeholder():
     assert 'n = %s", (n,))' in corrected('def f(User, n):\n    User.objects.raw(f"SELECT * FROM u WHERE n = {n}")\n')
 
 
+def test_a_value_after_a_constant_opening_is_bound_unless_that_opens_a_quote():
+    code = 'def f(db, n):\n    start = "SELECT a FROM t WHERE b = {}"\n    db.execute(start + n{})\n'
+    assert 'db.execute(start + "?", (n,))' in corrected(code.format("", ""))
+    assert corrected(code.format("'", ' + " " + "\'"')) == ""
+
+
 def test_the_placeholder_is_the_drivers():
     code = "import psycopg2\ndef f(c, x):\n    c.execute(f\"SELECT a FROM t WHERE b LIKE 'z%' AND c = '{x}'\")\n"
     assert "c.execute(\"SELECT a FROM t WHERE b LIKE 'z%%' AND c = %s\", (x,))" in corrected(code)

@@ -13,7 +13,7 @@ from core.desks.code.python.expressions import Evaluator
 from core.desks.code.python.switches import unsafe_switch
 from core.desks.code.python.values import GAP, Hole, State, Trust, Value, joined
 from core.desks.code.repairs import shell, simple, sql
-from core.desks.code.repairs.sites import Site
+from core.desks.code.repairs.sites import Site, target_of
 from core.desks.code.units import Unit, last_line
 from core.desks.code.weaknesses import EVAL, PATH, REDIRECT, SHELL, SQL, SSRF, TEMPLATE, XSS
 from core.intake.code.languages import is_test
@@ -82,10 +82,10 @@ class Sinks:
         """A query that is returned, kept or passed on is a flaw already, if a value is spliced into it."""
         value = self._values.look(node)
         is_built_here = len(value.parts) > 1 and not value.items and not isinstance(node, ast.Name | ast.Dict)
-        if not (is_built_here and sql_text.is_statement(value.text)):
+        if not (is_built_here and sql_text.is_statement(value.text)) or _is_overwritten(self.statement, self.scope):
             return
         holes = self._unsafe(value, SQL, state)
-        if spliced := [hole for hole in holes if hole.trust > Trust.PARAMETER or _as_a_value(value, hole)]:
+        if spliced := [hole for hole in holes if hole.trust > Trust.PARAMETER or sql_text.is_a_value(value, hole)]:
             self._unsent.append(self._flaw(SQL, node, value, spliced, "is spliced into a query", "high"))
         elif not holes:
             self._clear(SQL, node, value)
@@ -117,7 +117,7 @@ class Sinks:
         certain = method in ("extra", "RawSQL") and len(value.parts) > 1
         remote = method in _QUERIES and value.text == GAP and holes[0].trust > Trust.PARAMETER
         if certain or remote or sql_text.may_be_sql(value.text):
-            chosen = [hole for hole in holes if hole.trust > Trust.UNKNOWN or _as_a_value(value, hole)]
+            chosen = [hole for hole in holes if hole.trust > Trust.UNKNOWN or sql_text.is_a_value(value, hole)]
             # A name in a statement that manages the database cannot be bound, and seldom comes from a stranger.
             manages = sql_text.manages(value.text) and all(hole.trust <= Trust.PARAMETER for hole in holes)
             severity: Severity = "low" if not chosen else "medium" if manages else "high"
@@ -250,9 +250,17 @@ class Sinks:
         return Site(self._unit, scope, self.statement, call, argument, look, unsafe)
 
 
-def _as_a_value(query: Value, hole: Hole) -> bool:
-    places = [place for place, part in enumerate(query.parts) if part == hole]
-    return any(sql_text.expects_a_value(Value(query.parts[:place]).text) for place in places)
+def _is_overwritten(statement: ast.stmt, scope: Scope) -> bool:
+    """Whether it gives a variable a value, which a later statement of its block replaces before anything reads it."""
+    if not isinstance(statement, ast.Assign) or isinstance(statement.value, ast.Call):
+        return False
+    name = target_of(statement)
+    blocks = (getattr(node, part, None) for node in ast.walk(scope) for part in ("body", "orelse"))
+    block = next((one for one in blocks if isinstance(one, list) and statement in one), [statement])
+    for later in block[block.index(statement) + 1 :]:
+        if uses := [node for node in ast.walk(later) if isinstance(node, ast.Name) and node.id == name]:
+            return isinstance(later, ast.Assign) and later.targets == uses
+    return False
 
 
 def _lines(value: Value) -> list[int]:

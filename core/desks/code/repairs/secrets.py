@@ -45,9 +45,16 @@ def _in_python(unit: Unit, placeholder: str, line: int, name: str) -> Repair | N
     elif isinstance(parent, ast.Assign) and isinstance(parent.targets[0], ast.Name) and not (whole and name):
         name = parent.targets[0].id.upper()
     elif not whole:
-        name = "DATABASE_URL" if "://" in str(literal.value) else f"{name or _UNNAMED}_SETTING"
+        name = _name_for(str(literal.value), name or _UNNAMED)
     name = name or _UNNAMED
     quote = "'" if unit.source(literal).endswith("'") else '"'
     read = f"os.environ[{quote}{name}{quote}]" + (".encode()" if isinstance(literal.value, bytes) else "")
     note = f"Reads {'it' if whole else 'the whole text'} from the environment variable {name}."
     return Repair([unit.replace(replaced, read), *importing(unit, "os")], note)
+
+
+def _name_for(text: str, secret_name: str) -> str:
+    """For a text that holds a secret among other things."""
+    if text.startswith(("Bearer ", "Basic ", "Token ")):
+        return "AUTHORIZATION"
+    return "DATABASE_URL" if "://" in text else f"{secret_name}_SETTING"

@@ -17,7 +17,9 @@ _QUOTED_OR_TERM = re.compile(rf"""'(?:[^']|'')*'|(?:(?<=[=(,] )|(?<=[=(,]))"{TER
 _PLACEHOLDER = re.compile(r"\?|%s")
 
 
-def bind(template: str, unsafe: Callable[[str], bool], placeholder: Callable[[str], str]) -> str:
+def bind(
+    template: str, unsafe: Callable[[str], bool], placeholder: Callable[[str], str], text_of: Callable[[str], str]
+) -> str:
     """Each unsafe term that stands where a value belongs, with its quotes, is handed to `placeholder`."""
     if template.count("'") % 2:
         raise NoFix
@@ -31,7 +33,9 @@ def bind(template: str, unsafe: Callable[[str], bool], placeholder: Callable[[st
                 raise NoFix  # only a literal may stand here
             return placeholder(found[0][1:-1].replace("''", "'"))
         apart = not re.match(rf"\w|\.|{TERM}", template[found.end() :])
-        return placeholder(found[0]) if apart and expects_a_value(earlier) else found[0]
+        earlier = re.sub(TERM, lambda mark: text_of(mark[0]), earlier)
+        is_quoted = earlier.count("'") % 2 == 1  # by an earlier term, which is not rewritten here
+        return placeholder(found[0]) if apart and expects_a_value(earlier) and not is_quoted else found[0]
 
     return _QUOTED_OR_TERM.sub(replaced, template)
 
@@ -99,7 +103,7 @@ class _Binding:
             values.append(self.templates.value(content))
             return "\0" if self.style != ":" else ":" + self._name(values[-1])
 
-        new = bind(template, self._unsafe, placeholder)
+        new = bind(template, self._unsafe, placeholder, self._text_of)
         if values and _PLACEHOLDER.search(re.sub("'.*?'", "", new)) and len(self.site.call.args) == 2 and not step:
             values[:] = self._with_existing(new, values)
         if values:
@@ -201,6 +205,10 @@ class _Binding:
     def _unsafe(self, mark: str) -> bool:
         term = self.templates.term(mark)
         return not term.code.startswith("int(") and self.site.unsafe(term.node)
+
+    def _text_of(self, mark: str) -> str:
+        value = self.site.look(self.templates.term(mark).node)
+        return value.text if value.exact and not value.holes else GAP
 
     def _name(self, code: str) -> str:
         word = (re.findall(r"[A-Za-z]\w+", code) or ["value"])[-1]

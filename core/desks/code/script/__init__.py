@@ -1,0 +1,1 @@
+"""The flow analysis of JavaScript and TypeScript."""
