@@ -91,7 +91,7 @@ _ALONE = re.compile(
     r"|(?:looking|searching) for an? (?:\w+ )?co-?founder|founders?: ?(?:1|one)(?![\w,])|one founder(?=[.,;]|$)"
     r"|(?:founded|started|built|building|run|running) (?:\w+ ){1,3}"
     r"(?:alone|solo(?! [a-z]+(?:er|eur)s?\b)|on (?:my|her|his) own|by (?:my|her|him)self)"
-    r"|(?:I|she|he|founder) works? alone|(?:am|is|and) (?:the|its|our) only (?:full-time )?(?:employee|person)"
+    r"|(?:I|she|he|founder) works? alone|(?:am|is|and) (?:the |its |our )?only (?:full-time )?(?:employee|person)"
     r"|founder[^.]{0,25}\bsolo)\b",
     re.IGNORECASE,
 )
@@ -107,7 +107,8 @@ _NOT_YET = (
 _NO_MODEL = re.compile(
     rf"\b(?:no|without an?|{_NOT_YET}(?: an?| on| on an?| how to| how we will)?) (?:\w+ ){{0,2}}{_MODEL}"
     rf"|{_MODEL}(?: model| strategy| plan)?(?::| \|| is| remains| will be| comes?| can)? (?:still |yet )?"
-    rf"(?:none|TBD|later|wait|undecided|unclear|to be (?:determined|decided)|not (?:yet )?(?:decided|defined|set))"
+    rf"(?:none|TBD|later|wait|undecided|unclear|unknown|an open question|to be (?:determined|decided)"
+    rf"|not (?:yet )?(?:decided|defined|set|a priority))"
     rf"|(?:figure|work|sort) out (?:\w+ ){{0,3}}{_MODEL}|{_MODEL} (?:\w+ ){{0,2}}later",
     re.IGNORECASE,
 )

@@ -7,10 +7,12 @@ from core.evidence.findings import Source, quoted
 from core.intake.documents import Block, Document
 
 _TOPICS = {
-    "plans": r"(?:financial |revenue |\d.year )?(?:projections?|forecasts?|outlook)|roadmap|financial plan"
+    "plans": r"(?:financial |revenue |\w+.year )?(?:projections?|forecasts?|outlook)|roadmap|financial plan"
     r"|targets|goals|use of (?:funds|proceeds)|(?:next|upcoming|future) \w+(?: months)?"
     r"|where we(?:'re| are) going|(?:the )?plan",
-    "competition": r"competit\w+(?: \w+)?|alternatives|landscape|comparables|comps",
+    "competition": r"competit\w+(?: \w+)?|alternatives|landscape|comparables|comps|comparable \w+",
+    "history": r"(?:funding|fundraising|financing) (?:history|to date)|(?:previous|prior|past) (?:rounds?|funding)",
+    "stories": r"case stud(?:y|ies)|testimonials|customer (?:results|stories|ROI)|results for \w+",
     "team": r"(?:founding |leadership |management )?team|(?:co-?)?founders?|leadership|management|who we are"
     r"|advis[eo]rs",
     "market": r"market(?: size| sizing| opportunity)?|opportunity|why now",
@@ -20,7 +22,7 @@ _TOPICS = {
     "model": r"(?:business|revenue) model|model|pricing|moneti[sz]ation|how we make money|unit economics",
     "traction": r"traction|(?:key )?(?:metrics|numbers|figures)|financials?|finances|kpis|progress|growth|milestones",
     "ask": r"ask|(?:fund)?rais(?:e|ing)|funding(?: ask| request)?|round|investment|(?:deal )?terms|deal|financing"
-    r"|(?:pre-?)?seed(?: round)?$|series [A-D](?: round)?$",
+    r"|(?:pre-?)?seed(?: round)?$|series [A-D](?: round)?$|(?:proposal|transaction|offer)$",
     "other": r"go[- ]to[- ]market|gtm|contact|thank you|thanks|appendix|risks|vision|mission",
 }
 _TOPIC = {name: re.compile(rf"(?:\d+[.)] ?)?(?:the |our )?(?:{words})\b", re.I) for name, words in _TOPICS.items()}

@@ -79,7 +79,7 @@ def _unassigned(deck: Deck, figures: Sheet) -> Iterator[Finding]:
     passed_over = [
         passage.source
         for passage in deck.passages
-        if passage.topic not in ("problem", "competition", "team", "plans")
+        if passage.topic not in ("problem", "competition", "team", "plans", "history", "stories")
         and any(figure.currency for figure in find_figures(passage.text))
         and passage.text not in read
     ]

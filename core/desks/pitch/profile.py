@@ -9,6 +9,7 @@ from core.desks.pitch.deck import Deck, Passage
 from core.desks.pitch.figures.labels import find_labels
 from core.desks.pitch.figures.metrics import METRICS
 from core.desks.pitch.terms import MAX_TERMS, key_terms
+from core.evidence.dates import find_dates
 from core.evidence.figures import find_figures
 from core.evidence.findings import Source, quoted
 
@@ -19,7 +20,7 @@ _LABELLED = re.compile(
 )
 _INTRODUCED = re.compile(
     rf"\b(?i:(?:founders?|CEO) (?:of|at)|building|introduc\w+|intro to|meet|this is|we are|we['’]re|called|I run"
-    rf"|(?:we|I) (?:co-)?(?:founded|started)) {_NAME}"
+    rf"|(?:we|I) (?:co-)?(?:founded|started|built)) {_NAME}"
 )
 _DESCRIBED = re.compile(rf"(?<=[a-z] ){_NAME}, (?:which [a-z]+s|an?)\b")
 _ACTING = re.compile(
@@ -27,7 +28,8 @@ _ACTING = re.compile(
 )
 _BOILERPLATE = re.compile(
     r"\b(?:pitch|deck|investors?|investment|presentation|confidential|overview|memo|one-pager|executive summary"
-    r"|teaser|update|(?:pre-?)?seed(?: round)?|series [a-d]|(?:19|20)\d\d|all rights reserved|transcript|draft)\b"
+    r"|teaser|update|information memorandum|memorandum|(?:call|meeting) notes|business plan|application"
+    r"|(?:pre-?)?seed(?: round)?|series [a-d]|(?:19|20)\d\d|all rights reserved|transcript|draft)\b"
     r"|[©\u2600-\u27bf\U0001f300-\U0001faff]",
     re.IGNORECASE,
 )
@@ -36,8 +38,8 @@ _NOT_A_NAME = re.compile(
     r"|startup|company|untitled|slide|welcome|raising|agenda)(?: .*)?",
     re.IGNORECASE,
 )
-# "Clinics lose" and "Two founders" name no company, and "Verdant Labs makes" does.
-_COMMON_WORD = re.compile(r"(?:\S*(?:ing|[^s]s)|One|Two|Three|Four|Five|Both|Many|Some|All|Each|No|He|She)$|\d")
+_COMMON_WORD = re.compile(r"(?:\S*ing|Both|Many|Some|All|Each|No|He|She)$|\d")
+_SPOKEN = re.compile(r"\w+!$|\w+, (?!(?:an?|the)\b)[a-z]")  # "Hola!", "So, here we are"
 _DOES = re.compile(
     r"\b(?:is an?|are an?|is the|helps?|builds?|building|makes?|sells?|provides?|offers?|lets?|gives?"
     r"|enables?|connects?|automates?|delivers?|runs?|operates?|develops?|turns?|platform|marketplace|software|app)\b",
@@ -45,7 +47,8 @@ _DOES = re.compile(
 )
 _ASIDE = re.compile(
     r"^(?:hi\b|hey\b|hello|dear|best,|cheers|yours|thanks|thank you|(?:kind |best )?regards|happy to|I am writing"
-    r"|you asked|(?:great|good|nice|lovely) (?:to|meeting|speaking|talking)|(?:I )?hope|following up)|@|https?:"
+    r"|you asked|(?:great|good|nice|lovely) (?:to|meeting|speaking|talking)|(?:I )?hope|following up"
+    r"|I(?:['’]d| would) (?:love|like)|I want(?:ed)? to|we expect)|@|https?:"
     r"|founder\b|\b(?:the|our|two|three) founders|\brivals?\b|\bcompetitors?\b|co-?found|\bfounded\b|\bCEO\b"
     r"|^founders\b|\bfounding team\b|\bsolo builder\b|\bour team\b|\bI (?:started|run)\b",
     re.IGNORECASE,
@@ -53,8 +56,11 @@ _ASIDE = re.compile(
 _ABOUT_PEOPLE = re.compile(r" \([^)]*found[^)]*\)", re.IGNORECASE)
 _FORM_FIELDS = (
     r"subject|fwd?|re|from|to|cc|date|HQ|headquarters|location|instrument|stage|website|contact|e-?mail|phone|company"
+    r"|recommendation"
 )
-_CLAUSE = re.compile(r"(?=, (?:and|which|so|with)\b|, (?:at |from |for )?[$€£₹]|; )")
+_CLAUSE = re.compile(
+    r"(?=, (?:and|which|so|with|(?:run|led|built|started|(?:co-)?founded) by)\b|, (?:at |from |for )?[$€£₹]|; )"
+)
 _BEFORE_A_FIGURE = re.compile(rf"{_CLAUSE.pattern}|(?= (?:and|for|at) (?:\w+ ){{0,2}}(?:[$€£₹]|[\d.]+%))")
 _LONGEST_NAME = 4  # words
 _STAGES = {
@@ -66,7 +72,7 @@ _STAGES = {
     "later": r"series [C-H]\b|growth round",
 }
 _STAGE = re.compile("|".join(rf"\b({words})" for words in _STAGES.values()), re.IGNORECASE)
-_ASKS = re.compile(r"\b(?:rais(?:e|ing)|seeking|ask|stage|round|looking for)\b", re.IGNORECASE)
+_ASKS = re.compile(r"\b(?:rais(?:e|ing)|seeking|propos\w+|ask|stage|round|looking for)\b", re.IGNORECASE)
 _ANOTHER_ROUND = re.compile(
     r"\b(?:raised|closed|previous\w*|prior|after|before|to (?:reach|get)|until|ready|milestones?|next|ex-)\b",
     re.IGNORECASE,
@@ -104,21 +110,43 @@ def _company(deck: Deck) -> str | None:
     opening = deck.passages[:_INTRODUCTION]
     names = [match["name"] for passage in opening if (match := _LABELLED.match(passage.text))]
     titles = [p for p in opening[:2] if not p.topic and (p is opening[0] or p.is_heading)]
-    for passage in [*titles, *(p for p in deck.passages if p.block.role == "footer")]:
-        parts = re.split(r" [-–—|·/] |[:,(]", re.sub(r"(?i)^(?:(?:subject|title|re|fwd?): ?)+", "", passage.text))
-        bare = (" ".join(_BOILERPLATE.sub("", part).split()).strip(" .-–—!") for part in parts)
-        name = next(filter(None, bare), "")
-        is_sentence = len(name.split()) > 1 and (re.search(r" [a-z]", name) or len(name.split()) > _LONGEST_NAME)
-        if not is_sentence and not re.search(r"[$€£₹%]", name):
-            names.append(name)
+    titles += [p for p in opening if p.text.startswith("Subject:")]
+    titles += [p for p in deck.passages if p.block.role == "footer"]
+    names += [_name_in_title(title, deck) for title in titles]
     names += [match["name"] for passage in opening if (match := _INTRODUCED.search(passage.text))]
     names += [match["name"] for passage in opening[:_COVER] if (match := _DESCRIBED.search(passage.text))]
     # Any word has a capital at the start of a sentence. A name is never written without one.
-    acting = [match["name"] for p in opening if not p.is_heading and (match := _ACTING.match(p.text))]
+    acting = [match for p in opening if not p.is_heading and (match := _ACTING.match(p.text))]
     lower = {word for passage in deck.passages for word in re.findall(r"\b[a-z]+\b", passage.text)}
-    names += [name for name in acting if name.lower() not in lower and not _COMMON_WORD.match(name)]
+    names += [match["name"] for match in acting if match["name"].lower() not in lower and not _is_common(match)]
     names = [name.rstrip(".") for name in names if re.search(r"[^\W\d]", name) and not _NOT_A_NAME.fullmatch(name)]
     return next((name for name in names if not any(m.end - m.start == len(name) for m in find_labels(name))), None)
+
+
+def _is_common(acting: re.Match[str]) -> bool:
+    """Whether the word that opens a sentence is a number, a plural or the like, and so no name."""
+    name = acting["name"]
+    is_plural = re.fullmatch(r"\S*[^s]s", name) and not acting[0].endswith(" is")
+    return bool(is_plural or _COMMON_WORD.match(name) or any(f.spelled and not f.start for f in find_figures(name)))
+
+
+def _name_in_title(title: Passage, deck: Deck) -> str:
+    """The part of a title that the deck uses again, else its first part. Blank where the line is a sentence."""
+    if not title.is_heading and _SPOKEN.match(title.text):
+        return ""
+    parts = re.split(r" [-–—|·/] |[:,(]", re.sub(r"(?i)^(?:(?:subject|title|re|fwd?): ?)+", "", title.text))
+    bare = (" ".join(_BOILERPLATE.sub("", part).split()).strip(" .-–—!") for part in parts)
+    names = [part for part in bare if part and not _is_a_date(part)]
+    body = [p.text for p in deck.passages[:_BODY] if p is not title]
+    again = [name for name in names if any(re.search(rf"\b{re.escape(name)} (?:is|[a-z]+s)\b", text) for text in body)]
+    is_mail = title.text.startswith("Subject:") and title is not deck.passages[0]
+    name = next(iter(again if is_mail else again or names), "")
+    is_sentence = len(name.split()) > 1 and (re.search(r" [a-z]", name) or len(name.split()) > _LONGEST_NAME)
+    return "" if is_sentence or re.search(r"[$€£₹%]", name) else name
+
+
+def _is_a_date(text: str) -> bool:
+    return any(date.end - date.start == len(text) for date in find_dates(text)) and " " in text
 
 
 def _subject(deck: Deck, company: str | None) -> list[Source]:
@@ -142,10 +170,10 @@ def _subject(deck: Deck, company: str | None) -> list[Source]:
         elif passage.topic in ("", "problem", "other"):
             rest.append(source)
     chosen: list[Source] = []
-    for source in [*opening[:5], *product[:3], *ours[:2]] or rest[:3]:
+    for source in [*opening[:5], *product[:3], *ours[:2]] or _opening_words(deck, company) or rest[:3]:
         if len(key_terms(" ".join(s.quote for s in chosen), company)) < MAX_TERMS:
             chosen.append(source)
-    return chosen or _opening_words(deck, company)
+    return chosen
 
 
 def _describing_part(passage: Passage, company: str | None) -> str:
@@ -165,7 +193,7 @@ def _describing_part(passage: Passage, company: str | None) -> str:
 
 
 def _opening_words(deck: Deck, company: str | None) -> list[Source]:
-    """A last resort, for a pitch that says what it does and what it charges in one breath."""
+    """For a pitch that says what it does and what it charges in one breath."""
     for passage in deck.passages[:_COVER]:
         text = _before_any_aside(_BEFORE_A_FIGURE.split(passage.text))
         if company and text.startswith(company) and key_terms(_BOILERPLATE.sub("", text), company):
@@ -184,6 +212,8 @@ def _is_about_figures(clause: str) -> bool:
     plainly = [mark for mark in marks if mark.label.name in METRICS and not mark.label.weak]
     if any(figure.currency or figure.unit == "percent" for figure in figures):
         return bool(marks) or not _DOES.search(clause)
+    if figures and any(mark.label.kind == "months" for mark in plainly):
+        return True
     return bool(plainly) and (bool(figures) or plainly[0].start == 0) and not _DOES.search(clause)
 
 
@@ -191,7 +221,7 @@ def _stage(deck: Deck) -> tuple[str | None, Source | None]:
     """The round on offer, not one that is past or hoped for."""
     for place, passage in enumerate(deck.passages):
         may_name_it = place < _COVER or passage.topic == "ask" or _ASKS.search(passage.text)
-        if not may_name_it or passage.topic in ("team", "competition"):
+        if not may_name_it or passage.topic in ("team", "competition", "history"):
             continue
         for clause in re.split(r"[;,] |\. | and | to (?=reach|get)", passage.text):
             named = _STAGE.search(clause)

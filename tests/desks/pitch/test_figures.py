@@ -12,6 +12,7 @@ from tests.support.pitches import BROKEN, OPENING, audit, claim, codes, read
 
 DECKS = Path(__file__).with_name("decks")
 EXPECTED = json.loads((DECKS / "expected.json").read_text("utf-8"))
+SENTENCES = Path(__file__).with_name("sentences.txt").read_text("utf-8").splitlines()
 K, M, B = 10**3, 10**6, 10**9
 
 
@@ -86,6 +87,41 @@ def values(text):
 )
 def test_figures_are_read_as_an_analyst_would(text, figures):
     assert values(text) == figures
+
+
+def test_each_sentence_gives_just_the_figures_after_its_arrow():
+    expected, found = {}, {}
+    for line in SENTENCES:
+        text, figures = line.replace("\\n", "\n").split(" =>")
+        expected[text] = {name: Decimal(value) for name, value in (pair.split("=") for pair in figures.split())}
+        current = read(text).figures.current
+        found[text] = {name: r.monthly.value if name == "burn" else r.value for name, r in current.items()}
+    assert found == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        ("We tripled ARR in the last twelve months, from $280K to $500K.", ["growth_mismatch"]),
+        ("ARR more than doubled over the past year, from $400K to $1.1M.", []),
+        ("MRR is $9K. Cash is $200K and burn is $60K. We are raising $2M.", []),
+        ("MRR is $9K. Cash is $200K. We are raising $2M. After the round, burn will be $180K.", ["short_runway"]),
+        ("MRR is $9K. Cash is $200K. We are raising $2M. Burn will peak at $180K.", []),
+        ("ARR grew from $1.0M in December 2025 to $1.5M in December 2026. Burn is $400K.", ["high_burn_multiple"]),
+        ("ARR is $3M. Net new ARR: $1.2M. Net burn: $7.2M for the year.", ["high_burn_multiple"]),
+        ("ARR is $3M. Net new ARR: $1.2M. Net burn: $1.5M for the year.", []),
+    ],
+)
+def test_growth_in_words_a_planned_burn_and_new_arr_are_checked(text, flags):
+    assert read(OPENING + text).flags == flags
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ["Hola! We're Cosecha.", "Fwd: worth a look?", "# Partner memo - Cosecha", "Call notes, 14 Dec - Cosecha"],
+)
+def test_a_greeting_or_a_kind_of_document_is_not_the_company(opening):
+    assert read(f"{opening}\n\nCosecha lends to avocado exporters.").profile.company == "Cosecha"
 
 
 def test_a_years_burn_is_reported_by_the_month():

@@ -1,6 +1,7 @@
 """What a customer costs and brings, and what growth costs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from core.desks.pitch.case import PitchThresholds
 from core.desks.pitch.checks.growth import monthly_growth
@@ -78,8 +79,12 @@ def burn_multiple(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
     """A month's burn over the ARR that a month adds."""
     burn, claimed = figures.get("burn"), figures.get("burn_multiple")
     income, growth = monthly_revenue(figures), monthly_growth(figures)
+    added = _new_arr(figures)
     if claimed:
         multiple, steps, used = claimed.span, "as stated", [claimed]
+    elif burn and added:
+        multiple, used = burn.monthly / added.monthly, [burn, added]
+        steps = f"{money(burn.monthly, burn)} ÷ {money(added.monthly, added)} of new ARR a month"
     elif burn and income and income.span.low > 0 and growth:
         multiple, used = burn.monthly / (income.span * growth.span * 12), [burn, income.reading, *growth.used]
         steps = f"{money(burn.monthly, burn)} ÷ ({money(income.span, income.reading)} × {growth.steps} × 12)"
@@ -92,6 +97,14 @@ def burn_multiple(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]:
         yield result("high_burn_multiple", "flag", f"{said}, over the fund's {number(allowed)}.", steps, *used)
     else:
         yield result("burn_multiple_ok", "ok", f"{said}; the fund allows {number(allowed)}.", steps, *used)
+
+
+def _new_arr(figures: Sheet) -> Reading | None:
+    """With no period of its own, it is of the quarter or the year that the burn is given for."""
+    added, burn = figures.get("new_arr"), figures.get("burn")
+    if added and not added.period and burn and burn.period != "month":
+        added = replace(added, period=burn.period)
+    return added if added and added.period and added.span.low > 0 else None
 
 
 def _paid_monthly(figures: Sheet) -> Worked | None:

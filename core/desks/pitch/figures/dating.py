@@ -6,7 +6,10 @@ from datetime import date
 from core.desks.pitch.figures.reading import Period
 from core.evidence.dates import find_dates
 
-_YEAR = re.compile(r"(?<![\d$€£₹.,])(?:(?:Q([1-4]) ?)?(20\d\d)|FY ?['’]?(\d\d))(?!\d|[.,]\d|[KM%])")
+_YEAR = re.compile(
+    r"(?<![\d$€£₹.,])(?:Q(?P<quarter>[1-4])[ -]?)?(?:20|FY ?['’]?|(?<=Q\d[ -])['’]?|(?<=Q\d)['’])(?P<year>\d\d)"
+    r"(?!\d|[.,]\d|[KM%])"
+)
 
 
 def months_named(text: str, today: date) -> list[int]:
@@ -21,8 +24,7 @@ def months_named(text: str, today: date) -> list[int]:
         found.append((mention.start, year * 12 + mention.month))
     for match in _YEAR.finditer(text):
         if not any(mention.start <= match.start() < mention.end for mention in dates):
-            year = int(match[2] or f"20{match[3]}")
-            found.append((match.start(), year * 12 + int(match[1] or 4) * 3))
+            found.append((match.start(), (2000 + int(match["year"])) * 12 + int(match["quarter"] or 4) * 3))
     return [month for _, month in sorted(found)]
 
 

@@ -21,6 +21,7 @@ _PLANNED = re.compile(
     r"|post[- ](?:raise|round)"
 )
 _ACTUAL = re.compile(r"(?i)\d ?\(?A\b|actual|today|\bnow\b|current|YTD|TTM|LTM")
+_OWN_COLUMN = re.compile(r"(?i)value|size|amount|result|actual|current|today|now|us")  # beside a benchmark or a note
 _LABEL_WORDS = 10  # more is a sentence
 _WEAK_WORTH = 0.6  # two vague labels outweigh a plain one, and one does not
 
@@ -99,15 +100,21 @@ def _read_row(row: Passage, values: list[int], header: Passage | None, context: 
         for n in values:
             for reading in _read(heads[n], cells[n], quoted, context):
                 yield reading if 0 in values else _dated(reading, cells[0], context)
-    elif values == list(range(1, len(cells), 2)):
-        for n in values:
-            yield from _read(cells[n - 1], cells[n], row, context)
-    elif len(values) == 1 and values != [0]:
-        yield from _read(cells[0], cells[values[0]], row, context)
-    elif len(cells) == 2 and values == [0]:
-        yield from _read(cells[1], cells[0], row, context)
+    elif labelled := _labels_in_row(cells, values, heads, context):
+        for label, value in labelled:
+            yield from _read(label, value, row, context)
     else:
         yield from (reading for cell in cells for reading in read_sentence(cell, row, context))
+
+
+def _labels_in_row(cells: list[str], values: list[int], heads: list[str], context: Context) -> list[tuple[str, str]]:
+    """Each value with its label, where the row holds both."""
+    own = [n for n in values if n and (_OWN_COLUMN.fullmatch(heads[n]) or heads[n] == context.company)]
+    if values == list(range(1, len(cells), 2)):
+        return [(cells[n - 1], cells[n]) for n in values]
+    if len(own) == 1 or (len(values) == 1 and values != [0]):
+        return [(cells[0], cells[(own or values)[0]])]
+    return [(cells[1], cells[0])] if len(cells) == 2 and values == [0] else []
 
 
 def _read(label: str, value: str, passage: Passage, context: Context, caption: str = "") -> Iterator[Reading]:
@@ -140,7 +147,7 @@ def _dated(reading: Reading, heading: str, context: Context) -> Reading:
     if reading.name in (*MARKETS, *TERMS) and status != "projected":
         status = "actual"
     period: Period | None = reading.period
-    if reading.name in ("revenue", "gmv") and month and not period:
+    if reading.name in ("revenue", "gmv", "new_arr") and month and not period:
         period = period_dated(heading)
     if reading.name == "burn" and month and not monthly and not re.search(r"(?i)month|/ ?mo", reading.source.quote):
         period = period_dated(heading)

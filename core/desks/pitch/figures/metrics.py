@@ -25,6 +25,7 @@ METRICS = {
     "runway_after": Metric("Runway after the raise", "months"),
     "mrr": Metric("MRR", "money"),
     "arr": Metric("ARR", "money"),
+    "new_arr": Metric("Net new ARR", "money", periodic=True),
     "revenue": Metric("Revenue", "money", periodic=True),
     "gmv": Metric("GMV", "money", periodic=True),
     "growth": Metric("Growth", "percent", periodic=True),

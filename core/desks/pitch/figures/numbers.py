@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from core.desks.pitch.figures.labels import Mark
-from core.desks.pitch.figures.metrics import Kind
+from core.desks.pitch.figures.labels import Mark, find_labels
+from core.desks.pitch.figures.metrics import MARKETS, Kind
 from core.evidence.dates import find_dates
 from core.evidence.figures import Figure, find_figures
 
@@ -15,6 +15,8 @@ _SHARES = {"half": 50, "a third": 33, "one third": 33, "two thirds": 67, "a quar
 _FRACTION = re.compile(rf"\b({'|'.join(_SHARES).replace(' ', '[ -]')})(?= of (?:\w+ )?(?:revenue|sales|MRR|ARR))", re.I)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _A_YEAR = re.compile(r"\ba year( and a half)?(?= of (?:runway|cash))", re.IGNORECASE)
+_PRODUCT = re.compile(r" [x×*] [^=]*=")
+_LONGEST_FACTOR = 40  # characters from the first number to the sign
 _MULTIPLES = {"doubl": 2, "tripl": 3, "trebl": 3, "quadrupl": 4}
 _MULTIPLE = re.compile(rf"\b(more than )?({'|'.join(_MULTIPLES)})(?:ed|ing)\b(?! down)", re.IGNORECASE)
 
@@ -37,7 +39,7 @@ def find_numbers(text: str, marks: list[Mark]) -> list[Number]:
         in_date = any(date.start <= figure.start < date.end for date in dates)
         in_label = any(mark.start <= figure.start < mark.end for mark in marks)
         is_year = _YEAR.fullmatch(written) and not _counts_something(text, figure, marks)
-        is_factor = re.match(r"[^=]{0,40}[x×*] [^=]*=|[^=]{0,25}=", text[figure.end :]) and re.search(" [x×*] ", text)
+        is_factor = _is_factor(text, figure, marks)
         if in_date or in_label or is_year or is_factor or (numbers and figure.start < numbers[-1].end):
             continue
         number = _number(text, figure)
@@ -70,6 +72,15 @@ def _in_words(text: str) -> Iterator[Number]:
         yield Number(months, "months", *match.span())
 
 
+def _is_factor(text: str, figure: Figure, marks: list[Mark]) -> bool:
+    """In `TAM: 2M clinics × $5K = $10B` only the result is meant. In `120 clinics × $450 = $54K MRR` all three are."""
+    product = _PRODUCT.search(text)
+    if not product or not product.start() - _LONGEST_FACTOR <= figure.end < product.end():
+        return False
+    result_is_labelled = any(mark.start >= product.end() for mark in marks)
+    return not result_is_labelled or any(mark.label.name in MARKETS for mark in marks)
+
+
 def _counts_something(text: str, figure: Figure, marks: list[Mark]) -> bool:
     return any(m.label.kind == "count" and m.start == figure.end + 1 for m in marks) and not re.search(
         r"\b(?:in|by|of|FY) ?$", text[: figure.start]
@@ -78,10 +89,10 @@ def _counts_something(text: str, figure: Figure, marks: list[Mark]) -> bool:
 
 def _number(text: str, figure: Figure) -> Number:
     start, end = figure.start, figure.end
-    if figure.unit != "plain":
-        return Number(figure, "percent" if figure.unit == "percent" else "ratio", start, end)
     if figure.currency:
         return Number(figure, "money", start, end)
+    if figure.unit != "plain":
+        return Number(figure, "percent" if figure.unit == "percent" else "ratio", start, end)
     if duration := _DURATION.match(text, end):
         months = 12 if duration[1][0].lower() == "y" else 1
         figure = replace(figure, value=figure.value * months, step=figure.step * months)
@@ -95,14 +106,14 @@ def _with_earlier_values(text: str, numbers: list[Number]) -> list[Number]:
     """The starting value of a change is not a figure of today, so it is folded into the one that is."""
     kept: list[Number] = []
     for number in numbers:
-        before = next((n for n in reversed(kept) if n.kind in (number.kind, "count") and not n.earlier), None)
+        before = next((n for n in reversed(kept) if n.kind in (number.kind, "count")), None)
         between = text[before.end : number.start] if before else ""
         is_compared = re.search(r"\b(?:(?:up|down) from|vs\.?|versus) \D{0,12}$", between)
-        if before and before.kind == number.kind and is_compared:
+        if before and before.kind == number.kind and is_compared and not find_labels(is_compared[0].removeprefix("up")):
             kept[kept.index(before)] = replace(before, earlier=number.figure)
         elif before and _is_change(text[: before.start], between) and _alike(before, number):
             kept.remove(before)
-            kept.append(replace(number, earlier=before.figure))
+            kept.append(replace(number, earlier=before.earlier or before.figure))
         else:
             kept.append(number)
     return kept

@@ -8,7 +8,7 @@ from core.desks.pitch.figures.metrics import MARKETS
 
 _OURS = cue(r"we|we['’]\w+|our|us")
 _THEY = cue(r"they|their")
-_RIVALS = cue(r"competitors?|incumbents?|rivals?|market leader|industry (?:average|benchmark|standard)|peers")
+_RIVALS = cue(r"competitors?|incumbents?|rivals?|market leader|industry (?:average|benchmark|standard)|peers|trades at")
 _CAREER = cue(
     r"previously|formerly|ex-\w+|former|(?:last|previous|prior|first) (?:company|startup|venture|role)"
     r"|before (?:this|founding)"
@@ -38,6 +38,8 @@ def is_someone_elses(name: str, lead: str, start: int, topic: str, context: Cont
         return True
     if ours:
         return False
+    if topic == "stories" and name in _BUYERS_HAVE_TOO:
+        return True
     if name == "burn" and not topic and re.match(r"[A-Z]\w+[^s]s (?:\w+ )?burn ", lead):
         return True  # "Breweries burn $30K a month on spoiled stock"
     if name == "valuation" and context.company and re.match(r"(?!It |They )[A-Z]\w+ (?:is|was) (?:now )?valued", lead):

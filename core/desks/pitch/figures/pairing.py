@@ -24,7 +24,7 @@ _FILLER = re.compile(
 _JOINT = re.compile(r",|\b(?:and|with|but|while|against|plus|versus|vs|which|so)\b", re.IGNORECASE)
 _LEADS_TO_VALUE = re.compile(
     r"(?:[:=]|\b(?:to|reach(?:ed|ing|es)?|hit|is|was|now|currently|at|(?:accounts?|accounting) for|makes? up"
-    r"|represents?|brings? in|contributes?|generates?))"
+    r"|represent(?:s|ed)?|brings? in|contribute[sd]?|generate[sd]?|responsible for))"
     r"(?: about| around| over| roughly| nearly| almost| just)?\W*$"
 )
 _PURPOSE = re.compile(r"\b(?:for|to|on|at|from|into|will|by|per)\b", re.IGNORECASE)
@@ -100,7 +100,7 @@ def _growth_in_words(text: str, marks: list[Mark]) -> Iterator[Pair]:
         if any(
             re.fullmatch(r" (?:(?:has|have|is|are|been|nearly|almost|roughly|our|its|their) )*", gap) for gap in gaps
         ):
-            yield Pair.implied(Label("growth", "percent", ""), number)
+            yield Pair.implied(Label("growth", "percent", "", weak=True), number)
 
 
 def _merged(text: str, marks: list[Mark]) -> list[Mark]:
@@ -140,14 +140,14 @@ def _best_pairs(text: str, marks: list[Mark], numbers: list[Number]) -> list[Pai
 
 def _fit_before(label: Label, gap: str, number: Number) -> float:
     """`MRR reached $54K`"""
-    if gap.count("(") > gap.count(")") and re.search(r"\w", gap.partition("(")[0]):
+    if gap.count("(") > gap.count(")") and re.search(r"\w", gap.partition("(")[0]) and not number.earlier:
         return 0
     gap = re.sub(r"\([^)]*\)", "", gap)
     if number.earlier:
-        gap = re.sub(r"\bfrom\b.*\bto\b|\S+ ?(?:→|->)", "to", gap)
+        gap = re.sub(r"\bfrom\b.*\bto\b|\S+ *(?:→|->)", "to", gap)
     leads = _LEADS_TO_VALUE.search(gap)
     joined = _JOINT.search(gap)
-    if label.side == "after" or re.search(r"[;•·]|\w.*\|", gap) or (joined and not leads):
+    if label.side == "after" or re.search(r"[;•·]|\w.*\||% of (?:the |an? )?$", gap) or (joined and not leads):
         return 0
     if label.name == "raise" and re.search(r"\b(?:at|to|on)\b", gap) and not re.fullmatch(r" up to \W*", gap):
         return 0

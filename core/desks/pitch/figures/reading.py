@@ -22,7 +22,7 @@ _PERIODS: dict[Period, str] = {
     r"|\bmonth[- ](?:over|on)[- ]month",
     "year": r"(?:/ ?|\b(?:per|an?|each|every|last|this) )(?:years?|yr|y|annum)\b|\byear[- ](?:over|on)[- ]year"
     r"|\b(?:annual(?:ly|i[sz]ed)?|yearly|YoY|p\.a|ACV|TTM|LTM|run[- ]rate)\b"
-    r"|\b(?:last|trailing|past) (?:12|twelve) months\b|\bpast year\b",
+    r"|\b(?:last|trailing|past) (?:12|twelve) months\b|\b(?:past|full|for the)[ -]year\b",
     "quarter": r"(?:/ ?|\b(?:per|a|each|every|last) )(?:quarter|qtr)\b|\b(?:quarterly|QoQ)\b|\bquarter[- ](?:over|on)",
     "week": r"(?:/ ?|\b(?:per|a|each|every) )(?:week|wk)\b|\b(?:weekly|WoW)\b|\bweek[- ](?:over|on)",
 }

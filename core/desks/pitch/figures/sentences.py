@@ -10,23 +10,26 @@ from core.desks.pitch.figures.context import Context
 from core.desks.pitch.figures.cues import CLAUSE_END, cue, last_end
 from core.desks.pitch.figures.dating import months_named, period_dated
 from core.desks.pitch.figures.labels import OTHER, Label, find_labels
-from core.desks.pitch.figures.metrics import GROWS, MARKETS, METRICS, TERMS
+from core.desks.pitch.figures.metrics import GROWS, INCOME, MARKETS, METRICS, TERMS
 from core.desks.pitch.figures.numbers import Number
 from core.desks.pitch.figures.owners import is_someone_elses
 from core.desks.pitch.figures.pairing import Pair, pair_up
 from core.desks.pitch.figures.reading import PERIOD, Period, Reading, Span, Status, period_in
 
 _FUTURE = cue(
-    r"will(?! last)|(?:would|should)(?! love| like| know)|could|\w+['’]ll|hop(?:e|ing) to|expect\w*|forecast\w*"
-    r"|project(?:ed|ing|ions?)|(?<=we )project|(?:if|once) we|break[- ]?even at|milestones? (?:for|with)"
-    r"|^at(?= [\d,]+ \w+,? we (?:reach|hit|get|break))"
-    r"|target(?:s|ed|ing)?(?! market)|goal|aim(?:s|ing)?|plan(?:s|ning)? (?:to|for|is)|planned|(?:the|our) plan"
-    r"|on track|anticipat\w+|budgeted|to (?:reach|hit|get to|grow|scale|achieve|take us)"
-    r"|(?:gets?|takes?|brings?) us to|path to|next (?:year|\d+ months)"
-    r"|(?:by|in) (?:year|month) \d+|by (?:the )?(?:end|year.end)|within \w+ (?:months|years)|at scale|rising to"
-    r"|(?:after|post)[- ](?:the |this )?(?:raise|round|clos\w+|funding)|(?:FY ?)?(?:20)?\d\d ?(?-i:[EFP])"
+    r"will(?! last)|(?:would|should)(?! love| like| know)|could|\w+['’]ll|(?:if|once) we|hop(?:e|ing) to"
+    r"|(?<!as )expect\w*|anticipat\w+|forecast\w*|project(?:ed|ing|ions?)|(?<=we )project|budgeted|potential of"
+    r"|target(?:s|ed|ing)?(?! market| customer| segment)|goal|aim(?:s|ing)?|milestones? (?:for|with)|on track|path to"
+    r"|plan(?:s|ning)? (?:to|for|is)|planned|(?:the|our|their) plan|to (?:reach|hit|get to|grow|scale|achieve|take us)"
+    r"|(?:gets?|takes?|brings?) us|rising to|at scale|break[- ]?even at|^at(?= [\d,]+ \w+,? we (?:reach|hit|get|break))"
+    r"|next (?:year|\d+ months)|(?:by|in) (?:year|month) \d+|year [1-9](?=:)|by (?:the )?(?:end|year.end)"
+    r"|within \w+ (?:months|years)|(?:after|post)[- ](?:the |this )?(?:raise|round|clos\w+|funding)"
+    r"|(?:FY ?)?(?:20)?\d\d ?(?-i:[EFP])"
 )
-_PRESENT = cue(r"today|now|current(?:ly)?|as of|actuals?|at present|so far|to date|we have|existing|reached")
+_PRESENT = cue(
+    r"today|now|current(?:ly)?|as of|actuals?|at present|so far|to date|we have|existing|reached|already"
+    r"|(?<!to )(?<!ll )(?<!ld )ha(?:s|ve)(?= \S{0,3}\d)"
+)
 _PAST = cue(r"ago|last year|at launch|started (?:at|with)|used to")
 _EARLIER_ROUND = cue(
     r"raised|closed|previous(?:ly)?|prior|last (?:round|year)|earlier|to date|so far|backed|secured|was|went public"
@@ -40,7 +43,9 @@ _ROUGHLY = re.compile(
     r"(?:~|≈|>|\b(?:about|around|roughly|approx\w*\.?|nearly|almost|over|under|more than|c\.) )$", re.I
 )
 _THE_ASK = re.compile(
-    r"(?:the |our )?(?:ask|raise|raising|round|fundraise|funding ask|(?:(?:pre-?)?seed|series [A-D])(?: round)?)", re.I
+    r"(?:the |our |this )?(?:ask|raise|raising|round|fundraise|deal|fund(?:s|ing)? (?:ask|request|require\w+)"
+    r"|(?:(?:pre-?)?seed|series [A-D])(?: round)?)",
+    re.IGNORECASE,
 )
 _BARE_AMOUNT = re.compile(r"(?:(?:amount|size|target|total)\W+)?", re.IGNORECASE)  # before it, under such a heading
 _NOT_YET = cue(r"potential|prospective|target|waitlist|pilots?|new|added|lost|churned|interview\w*|survey\w*|top|first")
@@ -48,6 +53,10 @@ _THIS_ROUND = re.compile(r"raising|seeking|opening|\bnow\b|this round", re.IGNOR
 _AROUND_THE_ROUND = re.compile(r"\b(before|after) (?:the|this) (?:investment|round|raise)\b", re.IGNORECASE)
 _LATER_ROUND = re.compile(r"next round|future|later|follow(?:ed|ing) by", re.IGNORECASE)
 _SOLD_BY_OTHERS = cue(r"sales (?:\w+ )?(?:on|through|via) (?:the|our) (?:platform|marketplace)")
+_CHANGE = re.compile(r"\b(?:(?P<gain>add(?:s|ed|ing)?)|lost|churned|won|grew by)(?: an?| about| over)? $", re.I)
+_OF_ONE_CUSTOMER = cue(r"(?:each|every|average|typical) (?:customer|client|account)")
+_LARGEST = cue(r"largest|biggest|smallest")
+_UNSIGNED = re.compile(r" (?:potential|in (?:the |our |signed )?(?:pipeline|LOIs))\b", re.IGNORECASE)
 _GREW = cue(r"gr[eo]w(?:s|n|ing)?|rose|increased|up")
 _THE_COMPANY = cue(r"we|they|it|that|which|business|company|^\W*(?:now|currently|still|already)")
 _ADJECTIVE = 22  # characters before a label in which its period can stand, as in "average monthly net burn"
@@ -129,40 +138,59 @@ class _Sentence:
         return re.split(r"\(?(?:up|down) from|\b(?:to|which|that|vs)\b", tail)[0]
 
     def _name(self) -> str:
-        label, clause = self.pair.mark.label, self._clause()
-        lead = self.text[: self._start]
-        if label.name == "runway":
-            on_the_ask = self.passage.topic in ("ask", "plans") and self.passage.heading not in self.context.beside_cash
-            of_the_round = on_the_ask or self.passage.text in self.context.about_the_round
-            after = _AFTER_RAISE.search(lead + clause) or _FUTURE.search(clause) or of_the_round
-            return "runway_after" if after and not _PRESENT.search(clause) else "runway"
-        if label.name == "revenue" and re.search(r"(?i)recurring", clause):
+        """The label's, unless the words around it make it another figure."""
+        name, clause = self.pair.mark.label.name, self._clause()
+        if self._is_beside_the_point():
+            return OTHER
+        if name == "runway":
+            return "runway_after" if self._counts_the_raise() else "runway"
+        if name == "revenue" and re.search(r"(?i)recurring|subscription", clause):
             return {"month": "mrr", "year": "arr"}.get(period_in(clause) or "", "revenue")
-        if label.name == "revenue" and _SOLD_BY_OTHERS.search(clause):
+        if name == "revenue" and _SOLD_BY_OTHERS.search(clause):
             return "gmv"
-        if label.name in ("margin", "churn") and self.text[: self.pair.number.start].endswith(" by "):
-            return OTHER  # a change, not a level
-        if label.name in TERMS and self._is_another_round(clause, lead):
-            return OTHER
-        if label.name == "valuation" and (when := _AROUND_THE_ROUND.search(clause)):
+        if name in ("mrr", "arr") and (change := _CHANGE.search(self.text[: self.pair.number.start])):
+            return "new_arr" if name == "arr" and change["gain"] else OTHER
+        if name in ("mrr", "arr") and _OF_ONE_CUSTOMER.search(clause):
+            return "price"
+        if name == "valuation" and (when := _AROUND_THE_ROUND.search(clause)):
             return "pre_money" if when[1].lower() == "before" else "post_money"
-        if label.name == "equity" and not any(p.mark.label.name in TERMS[:-1] for p in self.pairs):
-            return OTHER if label.weak or self.passage.topic == "team" else "equity"
-        if label.name == "growth" and self._something_else_grew(lead):
-            return OTHER
-        if label.name == "price" and label.weak and not self._period("price"):
-            return OTHER
-        if label.name in ("customers", "users") and (self.passage.topic == "market" or _NOT_YET.search(clause)):
-            return OTHER
-        if label.name == "tam" and label.weak and self.pair.number.figure.value < _SMALLEST_MARKET:
-            return OTHER
-        return label.name
+        return name
+
+    def _is_beside_the_point(self) -> bool:
+        """The label fits its number, and yet it is not the figure that we mean by that name."""
+        label, number, clause = self.pair.mark.label, self.pair.number, self._clause()
+        lead, topic = self.text[: self._start], self.passage.topic
+        if label.name in TERMS and self._is_another_round(clause, lead):
+            return True
+        match label.name:
+            case "equity":
+                with_terms = any(p.mark.label.name in TERMS and p.mark.label.name != "equity" for p in self.pairs)
+                return not with_terms and (label.weak or topic == "team")
+            case "growth":
+                return self._something_else_grew(lead)
+            case "margin" | "churn":
+                return self.text[: number.start].endswith(" by ")  # a change, not a level
+            case "price":
+                return (label.weak and not self._period("price")) or bool(_LARGEST.search(clause))
+            case "customers" | "users":
+                return topic == "market" or bool(_NOT_YET.search(clause))
+            case "tam":
+                return label.weak and number.figure.value < _SMALLEST_MARKET
+        return label.name in INCOME and bool(_UNSIGNED.match(self.text, self._end))
+
+    def _counts_the_raise(self) -> bool:
+        clause, passage = self._clause(), self.passage
+        on_the_ask = passage.topic in ("ask", "plans") and passage.heading not in self.context.beside_cash
+        said = _AFTER_RAISE.search(self.text[: self._start] + clause) or _FUTURE.search(clause)
+        return bool(said or on_the_ask or passage.text in self.context.about_the_round) and not _PRESENT.search(clause)
 
     def _is_another_round(self, clause: str, lead: str) -> bool:
         if re.search(r"(?i)raising|seeking|looking|\bask", clause):
             return False
         cues = list(_EARLIER_ROUND.finditer(lead + clause))
-        return bool(cues) and not _THIS_ROUND.search((lead + clause)[cues[-1].end() :])
+        if not cues:
+            return self.passage.topic == "history" and not _THIS_ROUND.search(lead + clause)
+        return not _THIS_ROUND.search((lead + clause)[cues[-1].end() :])
 
     def _something_else_grew(self, lead: str) -> bool:
         if self.passage.topic == "market" or re.search(r"(?i)\b(?:market|industry|TAM)\b", lead):
@@ -187,7 +215,7 @@ class _Sentence:
             return "month" if self.text[mark.start] in "mM" else "year"
         if stated := period_in(after) or period_in(before):
             return stated
-        if name in ("revenue", "gmv") and months_named(self._clause(), self.context.today):
+        if name in ("revenue", "gmv", "new_arr") and months_named(self._clause(), self.context.today):
             return period_dated(self._clause())
         if name == "burn" and re.search(r"(?i)burned .* in (?:Q[1-4]|20\d\d)", self._clause()):
             return period_dated(self._clause())
@@ -222,7 +250,8 @@ class _Sentence:
         if durations:
             return durations[0]
         if len(months := months_named(self.text, self.context.today)) >= 2:
-            return Decimal(abs(months[1] - months[0])) or None
+            last = months[-1] if re.search(r"→|->", self.text) else months[1]  # arrows may pass through several
+            return Decimal(abs(last - months[0])) or None
         says_a_year = re.search(r"(?i)\b(?:a|last|past) year\b", self.text[self.pair.number.end :])
         is_its_period = period_in(self._tail()[: len(" a year ")])  # "$2M a year"
         return Decimal(12) if says_a_year and not is_its_period else None

@@ -8,8 +8,9 @@ from itertools import groupby
 
 from core.desks.pitch.deck import Deck
 from core.desks.pitch.figures.context import Context
+from core.desks.pitch.figures.labels import find_labels
 from core.desks.pitch.figures.layouts import read_stack, read_table, stacks
-from core.desks.pitch.figures.metrics import METRICS
+from core.desks.pitch.figures.metrics import GROWS, METRICS
 from core.desks.pitch.figures.reading import PERIOD, Reading, Span, period_in
 from core.desks.pitch.figures.sentences import read_sentence
 from core.errors import BadInput
@@ -18,6 +19,7 @@ from core.evidence.findings import quoted
 from core.intake.documents.blocks import is_number
 
 DROPPED = "none"
+_TODAY_IT_IS = re.compile(r"\b(?:today|now),? it(?: is|['’]s| stands)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -64,14 +66,24 @@ def read_figures(deck: Deck, context: Context, corrections: Mapping[str, str]) -
 
 
 def _readings(deck: Deck, context: Context) -> Iterator[Reading]:
+    before = ""
     for passage in deck.passages:
         if passage.block.role != "row":
-            yield from read_sentence(passage.text, passage, context)
+            yield from read_sentence(_with_its_subject(passage.text, before), passage, context)
+        before = passage.text
     for stack in stacks(deck.passages):
         yield from read_stack(stack, context)
     for (is_table, _), rows in groupby(deck.passages, lambda p: (p.block.role == "row", p.block.page)):
         if is_table:
             yield from read_table(list(rows), context)
+
+
+def _with_its_subject(text: str, before: str) -> str:
+    """`A year ago ARR was $200K. Today it is $800K.`"""
+    if not (it := _TODAY_IT_IS.search(text)):
+        return text
+    named = [mark.label.name for mark in find_labels(f"{before} {text[: it.start()]}") if mark.label.name in GROWS]
+    return f"{text[: it.start()]}today {METRICS[named[-1]].title} is{text[it.end() :]}" if named else text
 
 
 def _rank(reading: Reading, context: Context) -> tuple[bool, bool, int]:
