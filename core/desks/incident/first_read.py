@@ -12,7 +12,7 @@ from core.desks.incident.trigger_kinds import BY_NAME, CERTAIN, NAMED, SHOWN
 from core.desks.incident.triggers import SLOW_SECONDS, is_all_clear, seconds_in, trigger_in
 from core.evidence.wording import shorten
 from core.intake.incidents.alerts import Alert, is_label
-from core.intake.incidents.lines import is_troubled, level_of, looks_logged
+from core.intake.incidents.lines import is_troubled, level_of, looks_logged, reasons
 from core.intake.incidents.logs import Line
 from core.intake.incidents.outline import sentences
 from core.intake.incidents.traces import Frame, Trace, exception_in
@@ -23,7 +23,8 @@ _WEIGHED = 6  # triggers that are set against each past incident; the rest are h
 _RARE = 20  # a symptom is noise if another is logged this many times as often
 _STRAY = 200  # and so is a trigger's line, if the symptoms are
 _PREFIX = re.compile(
-    r"^(?:\[?(?:\d+[:/-][\d:.,/T+-]*Z?|UTC|[A-Z][a-z]{2} +\d\d?|ERROR|WARN(?:ING)?|INFO|FATAL|DEBUG)\b[\]:]*\s+|"
+    r"^(?:\[(?:ERROR|WARN|INFO|FATAL|DEBUG) *\]\s*|"
+    r"\[?(?:\d+[:/-][\d:.,/T+-]*Z?|UTC|[A-Z][a-z]{2} +\d\d?|ERROR|WARN(?:ING)?|INFO|FATAL|DEBUG)\b[\]:]*\s+|"
     r"\[[^\]]{1,60}\d[^\]]{0,20}\]:?\s+|[-|]\s+)+"
 )
 
@@ -148,7 +149,7 @@ def clues_in(lines: tuple[Line, ...], traces: tuple[Trace, ...], slow: float = S
         elif _shape(line.text) not in errors:
             spoken = not looks_logged(line.text)
             parts = [part for whole in sentences(line.text) for part in whole.split("; ")] if spoken else []
-            parts = parts if len(parts) > 1 and not exception_in(line.text) else [line.text]
+            parts = parts if len(parts) > 1 and not (exception_in(line.text) or reasons(line.text)) else [line.text]
             clues += [_of_text(part, line.where, line.count, spoken, slow) for part in parts]
     return [*clues, *traced]
 

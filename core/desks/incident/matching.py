@@ -10,7 +10,7 @@ from core.desks.incident.first_read import Clue, FirstRead
 from core.desks.incident.past import Past
 from core.desks.incident.records import Mark, Postmortem
 from core.desks.incident.signature import TRACED, asserted, sizes_in
-from core.desks.incident.signs import TIME_FACTOR, Sign, sign_of, size_agrees
+from core.desks.incident.signs import TIME_FACTOR, Sign, set_apart, sign_of, size_agrees
 from core.desks.incident.symptoms import alike, symptom, symptoms_told
 from core.desks.incident.trigger_kinds import BY_NAME, CERTAIN, HINT, NAMED, SHOWN
 from core.desks.incident.triggers import seconds_in
@@ -97,6 +97,8 @@ def _in_the_cause(found: Hypothesis, read: FirstRead, elsewhere: bool) -> Iterat
         is_a_sign_already = any(sign.clue is clue for sign in found.signs)
         if clue.trigger not in story.trigger_kinds or clue.trigger == "change" or is_a_sign_already:
             continue
+        if _logged_otherwise(story, clue):
+            continue
         kind = BY_NAME[clue.trigger]
         stock = terms.terms(f"{kind.title} {kind.logged}") | ordinary
         about = terms.telling(clue.frames[0].name if clue.frames and clue.trigger in TRACED else clue.message)
@@ -110,6 +112,15 @@ def _in_the_cause(found: Hypothesis, read: FirstRead, elsewhere: bool) -> Iterat
         if (len(shared) >= max(needed, 1) or same_setting or evident) and size_agrees(blamed, clue):
             words = ", ".join(_spelled(shared, cause))
             yield Sign(f"{kind.title} ({words})" if words else kind.title, clue, clue.weight)
+
+
+def _logged_otherwise(story: Postmortem, clue: Clue) -> bool:
+    """Where the postmortem quotes its trigger's line and this is plainly another, shared words prove nothing."""
+    lines = [mark for mark in story.signature if mark.kind == "line" and mark.trigger]
+    if clue.trigger == "code_fault" and not clue.frames:  # a library throws one type of exception for many causes
+        return any(BY_NAME[mark.trigger].weight == CERTAIN for mark in lines)
+    alike_in_kind = [mark for mark in lines if mark.trigger == clue.trigger]
+    return bool(alike_in_kind) and all(set_apart(mark, clue) for mark in alike_in_kind)
 
 
 def _in_its_words(found: Hypothesis, read: FirstRead) -> Iterator[Sign]:
@@ -150,8 +161,10 @@ def _objection(found: Hypothesis, elsewhere: bool) -> str:
     best = max(found.signs, key=lambda sign: (sign.weight, bool(sign.clue.trigger)))
     if objection := _in_other_code(found, best):
         return objection
+    only_names = all(sign.mark and sign.mark.kind == "component" and not sign.mark.value for sign in found.signs)
+    loses_a_tie = not best.clue.trigger if best.weight >= NAMED else only_names
     for rival in found.new:
-        if rival.weight > best.weight or (rival.weight == best.weight >= NAMED and not best.clue.trigger):
+        if rival.weight > best.weight or (rival.weight == best.weight and loses_a_tie):
             return "this alert shows another trigger"
     tied = any(sign.is_tied_to_the_cause for sign in found.signs)
     if found.absent and (found.new or (not tied and not terms.telling(best.text))):

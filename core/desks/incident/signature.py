@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from core.desks.incident import terms
@@ -17,6 +18,7 @@ from core.intake.incidents.outline import sentences
 from core.intake.incidents.traces import exception_in
 
 _MOST_MARKS, _MOST_OF_A_KIND, _MOST_SYMPTOMS = 16, 8, 4
+_OWN_MESSAGE = 4  # words; a shorter message needs its exception to tell it from others
 TRACED = ("code_fault", "leak")  # for these, where it happened is the trigger
 
 _DENIED = re.compile(
@@ -96,7 +98,7 @@ def _lines(past: Postmortem, cause: str, clues: list[Clue], names: list[Mark]) -
     said = frozenset[str]().union(*(terms.keys_in(text) for text in past.symptoms if not looks_logged(text)))
     hurt = {name for text in (*past.symptoms, past.title) for name in symptoms_in(text, spoken=True)}
     marks = []
-    for clue in clues:
+    for clue in map(_in_any_client, clues):
         stated = any(line in clue.text or clue.text in line for line in past.stated_signature)
         named = [terms.key_of(name.text) for name in names if terms.key_of(name.text) in clue.keys]
         needs = tuple(dict.fromkeys([*named, *sorted(clue.terms & blamed)]))
@@ -118,6 +120,12 @@ def _lines(past: Postmortem, cause: str, clues: list[Clue], names: list[Mark]) -
     yield from sorted(marks, key=lambda mark: (not mark.sure, not mark.needs, not mark.trigger))[:_MOST_OF_A_KIND]
 
 
+def _in_any_client(clue: Clue) -> Clue:
+    """A server's refusal reads the same whichever library's exception carries it."""
+    message = re.sub(r"^(?:\w+\.)+\w+(?:Error|Exception): ", "", clue.text)
+    return replace(clue, text=message) if clue.weight == CERTAIN and len(terms.terms(message)) >= _OWN_MESSAGE else clue
+
+
 def _names(past: Postmortem, cause: str, clues: list[Clue]) -> list[Mark]:
     """Components, settings and metrics. Those that only say where it hurt are left out."""
     thrown = [_CODE_AT.sub("", clue.text) for clue in clues if clue.only_symptom and exception_in(clue.text)]
@@ -126,6 +134,7 @@ def _names(past: Postmortem, cause: str, clues: list[Clue]) -> list[Mark]:
     seen = frozenset().union(*map(terms.keys_in, [*past.symptoms, *(c.text for c in clues if c.only_symptom)]))
     stated = [line for line in past.stated_signature if len(line.split()) == 1]
     stated += [name for line in past.stated_signature for name in _CODE_AT.findall(line) if not exception_in(name)]
+    stated += _blamed_for_memory(cause, clues)
     marks: dict[str, Mark] = {}
     for sentence in [*(re.sub(r"^[^=:]+", r"`\g<0>`", name) for name in stated), *sentences(cause)]:
         for name, sure in terms.components(sentence).items():
@@ -138,6 +147,12 @@ def _names(past: Postmortem, cause: str, clues: list[Clue]) -> list[Mark]:
                 )
                 marks[key] = Mark(kind="component", text=name, quote=sentence, value=_set_to(name, sentence), sure=sure)
     return sorted(marks.values(), key=lambda mark: not mark.sure)[:_MOST_OF_A_KIND]
+
+
+def _blamed_for_memory(cause: str, clues: list[Clue]) -> list[str]:
+    """Where memory ran out is no mere victim if the cause tells of it, as "CSV export" does of export_csv."""
+    names = [clue.frames[0].function.rpartition(".")[2] for clue in clues if clue.frames and "memory" in clue.symptoms]
+    return [name for name in names if terms.telling(name) and terms.terms(name) <= terms.terms(cause)]
 
 
 def _is_a_symptom(name: str) -> bool:

@@ -1,5 +1,6 @@
 """Whether one part of a past signature is in this alert, and how much that proves."""
 
+import re
 from dataclasses import dataclass
 
 from core.desks.incident import terms
@@ -8,7 +9,7 @@ from core.desks.incident.records import Mark, Postmortem
 from core.desks.incident.signature import TRACED, sizes_in
 from core.desks.incident.trigger_kinds import BY_NAME, CERTAIN, HINT, NAMED, SHOWN
 from core.desks.incident.triggers import seconds_in
-from core.intake.incidents.lines import codes
+from core.intake.incidents.lines import codes, reasons
 from core.intake.incidents.traces import exception_in
 
 _SAME_LINE, _SAME_TIED_LINE = 0.75, 0.5  # the share of a line's words that must recur
@@ -67,8 +68,7 @@ def _line_weight(mark: Mark, words: frozenset[str], clue: Clue) -> int:
     enough = _SAME_TIED_LINE if tied and (held > 1 or mark.trigger) else _SAME_LINE
     if clue.quiet or (mark.needs and not tied) or not words or len(words & clue.terms) < enough * len(words):
         return 0
-    ours, theirs = codes(clue.text), codes(mark.text)
-    if (ours and theirs and set(ours).isdisjoint(theirs)) or not size_agrees(mark, clue):
+    if set_apart(mark, clue) or not size_agrees(mark, clue):
         return 0
     if seconds_in(mark.text) > TIME_FACTOR * seconds_in(clue.text):
         return 0
@@ -83,6 +83,38 @@ def _line_weight(mark: Mark, words: frozenset[str], clue: Clue) -> int:
     return NAMED if tied and (mark.sure or held > 1) else SHOWN
 
 
+def set_apart(mark: Mark, clue: Clue) -> bool:
+    """Whether two lines, however alike, give another status, reason, table, site or state."""
+    details = (codes, reasons, _tables, _sites)
+    return _states_differ(mark.text, clue.text) or any(_differ(of(mark.text), of(clue.text)) for of in details)
+
+
+def _differ(ours: list[str], theirs: list[str]) -> bool:
+    return bool(ours and theirs) and set(ours).isdisjoint(theirs)
+
+
+def _states_differ(one: str, other: str) -> bool:
+    """As planSummary=COLLSCAN does from planSummary=IXSCAN."""
+    ours, theirs = (dict(re.findall(r"\b(?!level|severity)(\w+)=([A-Z_]{4,})\b", text)) for text in (one, other))
+    return any(ours[key] != theirs[key] for key in ours.keys() & theirs.keys())
+
+
+def _tables(text: str) -> list[str]:
+    """Two slow statements share most of their words, whatever they read."""
+    return [
+        name.lower()
+        for name in re.findall(
+            r"\b(?:(?:FROM|JOIN|UPDATE|INTO) |(?:ns|table|collection)=)(?:\w+\.)?[\"`]?([A-Za-z_]+)", text
+        )
+    ]
+
+
+def _sites(text: str) -> list[str]:
+    """So do two failed calls, whoever they were to. A site's subdomains are one, and so are its numbered hosts."""
+    hosts = re.findall(r"https?://([a-z][\w.-]*)", text)
+    return [re.sub(r"\d+", "", ".".join(host.split(".")[-2:])) for host in hosts]
+
+
 def _name_weight(mark: Mark, story: Postmortem, clue: Clue) -> int:
     if clue.quiet or not size_agrees(mark, clue) or _is_another_kind(story, clue):
         return 0
@@ -92,18 +124,31 @@ def _name_weight(mark: Mark, story: Postmortem, clue: Clue) -> int:
     if _in_frames(terms.key_of(mark.text), clue):
         return max(clue.weight, SHOWN)
     if clue.weight >= SHOWN:
-        return clue.weight if same_kind else SHOWN
-    if mark.value and sizes_in(clue.text):
+        return clue.weight if same_kind else 0 if _only_the_product(mark, story, clue) else SHOWN
+    if mark.value is not None and sizes_in(clue.text):
         return SHOWN
     if clue.only_symptom or clue.trigger:
         return HINT
     if clue.troubled:
-        return SHOWN
+        return 0 if _logged_in_other_words(mark, story, clue) else SHOWN
     return 0 if clue.routine else HINT
 
 
+def _only_the_product(mark: Mark, story: Postmortem, clue: Clue) -> bool:
+    """Redis can fail in many ways. A line that shows one of them must have more of the cause than that name."""
+    shared = clue.terms.intersection(story.cause_words) - terms.terms(mark.text)
+    return mark.text.lower() in terms.KNOWN_INSIDE and clue.weight >= NAMED and not shared
+
+
+def _logged_in_other_words(mark: Mark, story: Postmortem, clue: Clue) -> bool:
+    """A table that was locked then can fail otherwise now. Its line from then shows what the same trouble says."""
+    then = [line for line in story.signature if line.kind == "line" and terms.key_of(mark.text) in line.needs]
+    words = terms.telling(" ".join([story.cause, *(line.text for line in then)])) - terms.terms(mark.text)
+    return bool(then) and words.isdisjoint(clue.terms)
+
+
 def size_agrees(mark: Mark, clue: Clue) -> bool:
-    if not mark.value:
+    if mark.value is None:
         return True
     _, named, after = clue.text.partition(mark.text) if mark.kind == "component" else ("", "", "")
     sizes = sizes_in(after)[:2] if named else sizes_in(clue.message)
@@ -112,8 +157,11 @@ def size_agrees(mark: Mark, clue: Clue) -> bool:
 
 def _is_another_kind(story: Postmortem, clue: Clue) -> bool:
     """The component is the same, but now its certificate has expired, and then it was out of connections."""
-    then = {code for mark in story.signature if mark.kind == "line" for code in codes(mark.text)}
-    if then and codes(clue.text) and then.isdisjoint(codes(clue.text)):
+    then = [code for mark in story.signature if mark.kind == "line" for code in codes(mark.text)]
+    if _differ(codes(clue.text), then):
+        return True
+    thrown = [name for mark in story.signature if mark.kind == "line" and (name := exception_in(mark.text))]
+    if clue.trigger == "code_fault" and not clue.frames and _differ([exception_in(clue.text)], thrown):
         return True
     definite = [name for name in story.trigger_kinds if BY_NAME[name].weight >= NAMED or name == "batch"]
     return clue.weight >= NAMED and bool(definite) and clue.trigger not in story.trigger_kinds

@@ -23,6 +23,7 @@ _PLACEHOLDERS = [
             r"\btag)[ =#]+`?)v?\d(?:[\w.-]*\w)?",
             r"\1<revision>",
         ),
+        (r"(?i)(\b(?:PR|MR|pull request) )#?\d+", r"\1<revision>"),
         (r"(\bhelm rollback \S+ )\d+", r"\1<revision>"),
         (
             r"(?<![\w.])(?:v\d+(?:\.\d+)*|r\d{2,}|\d+\.\d+\.\d+)(?:-\w+)?\b|\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40}\b",
@@ -35,7 +36,8 @@ _PLACEHOLDERS = [
         (r"(?i)(\bpid[ =]|_backend\(|\bkill (?:-9 )?)\d+", r"\1<pid>"),
         (r"(?i)(\b(offset|partition)[ =])\d+", r"\1<\2>"),
         (
-            r"(?<![\w<.-])(?!(?:sha|utf|http|tls|ipv|base|log|int|x|p|s|ec|"
+            r"(?<![\w<.-])(?![a-z]{2}-(?:north|south|east|west|central))(?!(?:sha|utf|http|tls|ipv|base|log|int|x|p|"
+            r"s|ec|"
             r"k)-?\d)(?:[a-z]+[-_])*(?:[a-z]+-\d{1,4}[a-z]?|(?:db|web|app|node|host|pg|srv|worker|cache|redis|kafka|"
             r"broker)\d{1,3})(?:\.[a-z][\w-]*)*(?![\w-])",
             "<host>",

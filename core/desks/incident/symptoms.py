@@ -76,7 +76,7 @@ SYMPTOMS = (
         "disk",
         "disk full",
         r"no space left|enospc|disk ?(?:[\w%/.]+ ){0,3}(?:full|usage|space|pressure|fill)|"
-        r"(?:volume|filesystem|pvc) (?:[\w%/.]+ ){0,4}(?:full|fill|out of space)|out of disk",
+        r"(?:volume|filesystem|pvc) (?:[\w%/.]+ ){0,4}(?:full|fill|out of space)|out of disk|(?:disk|stage) watermark",
         "logs or temporary files that are not cleared, retained write-ahead logs or snapshots, or no inodes left",
         ("Check which folder grew, and whether it is space or inodes that ran out (df -h, df -i).",),
     ),
@@ -150,7 +150,8 @@ SYMPTOMS = (
     Symptom(
         "errors",
         "high error rate",
-        r"\b5 ?xx|error (?:rate|ratio|budget)|(?:failure|success|decline) rate|"
+        r"\b5 ?xx|error (?:rate|ratio|budget)|\b(?:api|service|server|elevated|increased) errors|"
+        r"(?:failure|success|decline) rate|"
         r"(?:requests|payments|deliveries|uploads|transactions) (?:are |were )?fail(?:ing|ed)|"
         r"(?:request|payment|delivery|upload|transaction) failures",
         *_ERRORS,

@@ -113,7 +113,7 @@ TRIGGERS = (
         "a rate limit",
         NAMED,
         r"rate ?limit\w* (?:\w+ )?(?:exceeded|reached|hit)|rate limit(?:ed|ing us)|throttling exception|"
-        r"rate exceeded|throughput exceeded|retry after\W+\d",
+        r"rate exceeded|reduce your request rate|throughput exceeded|retry after\W+\d",
         r"rate ?limit|throttl",
         "Check whose limit it is, and whether retries are adding to the calls.",
     ),
@@ -124,7 +124,7 @@ TRIGGERS = (
         r"no more connections allowed|too many (?:open files|connections)|emfile|quota exceeded|"
         r"exceeded (?:\w+ )?quota|max \w+(?: \w+){0,2}\W+(?:reached|exceeded)|table full|"
         r"worker connections are not enough|cannot assign requested address|maxmemory|max number of \w+ reached|"
-        r"query wait timeout|(?:disk|stage) watermark",
+        r"query wait timeout",
         r"\blimit|quota|\bmax (?!poll)|ran out|too (?:low|small)|\bcap\b",
         "Check what is using the limit up, and whether the limit or the demand has changed.",
     ),

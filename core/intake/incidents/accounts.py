@@ -170,6 +170,7 @@ def _cause(account: Account, prose: list[Passage]) -> None:
         or _causal(_told(prose, "summary", "", "symptoms", "impact"))
         or [told for told in _told(prose, "timeline", "lessons", "actions") if _CAUSE_FOUND.search(told.sentence)]
         or _told(prose, "factors")
+        or _explains(prose)
         or _causal(_told(prose, "title"))
     )
     for passage, sentence in [told for told in found if not _FIXER.match(told.sentence)][:_MOST_CAUSE_SENTENCES]:
@@ -179,6 +180,13 @@ def _cause(account: Account, prose: list[Passage]) -> None:
             ending = "" if not account.cause or account.cause[-1] in ".:!?" else "."
             account.cause = f"{account.cause}{ending} {sentence}".strip()[:_CAUSE_LENGTH]
             account.cite("cause", passage, sentence)
+
+
+def _explains(prose: list[Passage]) -> list[_Told]:
+    """ "What went wrong" is the cause, unless it stands among the lessons. So is "X, so Y" where Y is the trouble."""
+    if (fault := _told(prose, "fault")) and not any(_under(prose, "lessons")):
+        return fault
+    return [told for told in _told(prose, "summary", "") if _suffers(told.sentence.partition(", so ")[2])][:1]
 
 
 def _causal(story: list[_Told]) -> list[_Told]:
@@ -213,7 +221,7 @@ def _symptoms(account: Account, prose: list[Passage], title: Passage | None) -> 
         is_an_opening = _LEADS_TO_A_LOG.search(sentence) and not _suffers(sentence)
         if len(account.symptoms) < _MOST_SYMPTOMS and not (is_an_opening or _UNKNOWN.search(sentence)):
             keep(passage, sentence, sentence)
-    if account.symptoms:
+    if any(_suffers(re.sub(r"`[^`]*`", "", seen)) for seen in account.symptoms):  # "Detection" may say only who saw it
         return
     if title and _suffers(seen := effect_in(_NO_TITLE.sub("", _NO_TITLE.sub("", title.text)))):
         keep(title, title.text, seen)

@@ -3,35 +3,43 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from pydantic import BaseModel, ConfigDict
 
-from core.intake.incidents.aftermath import aftermath, step_and_aftermath
+from core.intake.incidents.aftermath import aftermath, is_the_subject, says_more, step_and_aftermath
+from core.intake.incidents.attempts import Attempt, Sequel, follow, result_in_cell
 from core.intake.incidents.deeds import NO_DEED, ONLY_SEEN, VERB, doer_of, is_a_deed, tidied
 from core.intake.incidents.outline import TIME, Passage, sentences
-from core.intake.incidents.results import DOUBT, HARM, Result, result_in, stated_result
+from core.intake.incidents.results import DOUBT, HARM, RESERVATION, UNAIDED, Result, result_in, stated_result
 
 MAX_ACTIONS = 30
-_SHORT_LIST = 8  # passages in a section
-_TERSE = 18  # words; in longer prose, what follows a step is as often about something else
+_SHORT_LIST = 8  # passages; each item of a section this short is a step
+_LONG_LIST = 12  # and up to this length, trouble that follows a step says that it failed
+_TERSE = 28  # words; in a longer entry of a timeline, what follows a step is as often about something else
 _QUOTE_LENGTH = 500
-_LATER_ENTRIES = 3  # how far down a timeline a recovery is still put down to the last step
 
 _FIXED_BY = re.compile(
     r"\b(?:(?:fixed|resolved|solved|mitigated|restored|recovered|remedied)(?: \w+){0,3}? (?:by|after|once|when|with)|"
-    r"(?:fix|solution|resolution|workaround|mitigation|what (?:\w+ )?(?:worked|helped|\w+ it)) "
-    r"(?:was|is)(?: to|"
-    r" just)?) (.+)",
+    r"(?:fix|solution|resolution|workaround|mitigation|"
+    r"what (?:\w+ )?(?:worked|helped|\w+ it|(?:got|brought|saved|stopped|ended|fixed|restored)(?: \w+){1,4}?)) "
+    r"(?:was|is)(?: to| just)?) (.+)",
     re.IGNORECASE,
 )
 _NOTICED = re.compile(
     r"alert|alarm|page[ds]?\b|report|notic|detect|investigat|declar|down\b|fail|error|outage|lag|5\d\d", re.I
 )
+_GOES_ON = re.compile(r"(?i)\bstill\b|\bthe same\b")
+_SETS_IT_OFF = re.compile(
+    r"(?i)\b(?:(?:began|started) (?:when|after|with)|(?:caused|triggered) by|was introduced|routine|planned|intended)\b"
+)
 _ONLY_FINISHED = re.compile(r"(?i)\bsucce|cleanly|normally")  # as the deploy that set it all off did
 _CLAUSES = re.compile(
-    r"; |(?<![Ww]hat),? (?:and |but )?(?:then|finally|eventually|so we|so I)\b,? |,? but |, and (?=we )"
+    r"; |(?<=\)), (?=\w+ed )|(?<![Ww]hat),? (?:and |but )?(?:then|finally|eventually|so we|so I)\b,? |,? but |"
+    r", and (?=we )"
 )
+_ONCE = re.compile(r"(?i)(?:only )?(?:once|after|when|as soon as) (?P<step>[^,]+), (?P<then>.+)")
+_AFTER = re.compile(r"(?P<then>.+?) (?:once|after|when|as soon as) (?P<step>.+)")
+_WASTED = re.compile(r"(?i)\b(?:lost|wasted) (?:\w+ ){1,3}?(?:minutes|hours?|time) (?:on )?(?P<step>\w+ing [^,]+)")
 _NEXT_STEP = re.compile(r",? (?:and|while|whereas) (?=[a-z-]+ing )")
 _WARNING = re.compile(r"(?i)^(?:do not|don['’]t|never) (?!(?:do|try|repeat) (?:this|that|it)\b)")
 _PARTING = re.compile(r" [-–—]+ |[–—]| ?(?:[-=]>|→)|: (?!`)|, | \(| and ")
@@ -52,6 +60,10 @@ _SECTION_RESULTS: dict[str, Result] = {
     "no_effect": "no_effect",
     "worse": "worse",
 }
+_LISTS = (*_SECTION_RESULTS, "actions")
+_STORIES = ("timeline", "summary", "")
+_REVIEWS = ("lessons", "fault")
+_ASIDES = (*_REVIEWS, "cause", "symptoms")  # these tell of much that nobody did as a remedy
 
 
 class Action(BaseModel):
@@ -64,54 +76,66 @@ class Action(BaseModel):
     where: str = ""
 
 
-@dataclass
-class _Found:
-    text: str
-    result: Result | None
-    by: str
-    quote: str
-    passage: Passage
-    entry: int  # the passage's place among the prose
-
-
 def find_actions(passages: Sequence[Passage]) -> list[Action]:
-    found: list[_Found] = []
+    found: list[Attempt] = []
     prose = [passage for passage in passages if not passage.code and not TIME.fullmatch(passage.text)]
     noticed = _opens_with_the_response([passage.text for passage in prose if passage.topic == "timeline"])
     sizes = Counter(passage.topic for passage in prose)
     for entry, passage in enumerate(prose):
         topic = passage.topic
-        if topic in (*_SECTION_RESULTS, "actions", "timeline", "summary", "", "lessons", "cause", "symptoms"):
-            listed = topic in (*_SECTION_RESULTS, "actions") and sizes[topic] <= _SHORT_LIST
+        if topic in (*_LISTS, *_STORIES, *_ASIDES):
+            listed = topic in _LISTS and sizes[topic] <= _SHORT_LIST
             _read(passage, entry, found, noticed or topic != "timeline", listed)
         noticed = noticed or (topic == "timeline" and bool(_NOTICED.search(passage.text)))
     return _kept(found, sizes)
 
 
-def _kept(found: list[_Found], sizes: Counter[str]) -> list[Action]:
-    """A step takes its section's result where it has none. One with no result is kept only from a list of steps."""
+def _kept(found: list[Attempt], sizes: Counter[str]) -> list[Action]:
+    """A step with no result is kept only from a list of steps."""
     actions: dict[str, Action] = {}
-    for step in found:
-        implied = _SECTION_RESULTS.get(step.passage.topic)
-        result = step.result or (None if implied == "worked" and DOUBT.search(step.quote) else implied)
-        short = step.passage.topic == "timeline" and sizes["timeline"] <= _SHORT_LIST
-        if step.text and (result or implied or short or step.passage.topic == "actions"):
+    for place, step in enumerate(found, 1):
+        topic = step.passage.topic
+        later = [other for other in found[place : place + _SHORT_LIST] if other.passage.topic == topic]
+        result = step.result or _implied(step, later)
+        listed = topic in _LISTS or (topic == "timeline" and sizes[topic] <= _SHORT_LIST)
+        if listed and not result and step.ailed and sizes[topic] <= _LONG_LIST:
+            result = "no_effect"
+        if result == "worked" and step.reserved:
+            result = None
+        if step.text and (result or listed):
             quote, where = step.quote[:_QUOTE_LENGTH], step.passage.where
             action = Action(text=step.text, result=result or "unknown", by=step.by, quote=quote, where=where)
             actions.setdefault(f"{step.text.casefold()} {action.result}", action)
     return list(actions.values())[:MAX_ACTIONS]
 
 
+def _implied(step: Attempt, later: list[Attempt]) -> Result | None:
+    """What its heading says of a step.
+
+    A "Resolution" often tells of failed attempts too. So it vouches for its last step, and for an earlier one only if
+    nothing more is told of it and no failure follows.
+    """
+    heading = _SECTION_RESULTS.get(step.passage.topic)
+    if heading != "worked":
+        return heading
+    failure_follows = any(other.result in ("no_effect", "worse") for other in later)
+    if DOUBT.search(step.quote) or (later and (step.remarked or says_more(step.text) or failure_follows)):
+        return None
+    return "worked"
+
+
 def _opens_with_the_response(timeline: list[str]) -> bool:
     """What a timeline tells before the alert set the incident off, but some timelines begin after the alert."""
     for text in timeline:
         said = result_in(text, harm=False)
-        if _NOTICED.search(text) or (said and said[0] != "worked"):
+        if (said and said[0] != "worked") or _GOES_ON.search(text):
+            return True
+        if _NOTICED.search(text):
             return bool(said)
     return False
 
 
-def _read(passage: Passage, entry: int, found: list[_Found], noticed: bool, listed: bool) -> None:
+def _read(passage: Passage, entry: int, found: list[Attempt], noticed: bool, listed: bool) -> None:
     """Add the passage's steps to `found`, or give the last one its result.
 
     `noticed` says that the incident was known of by then: what was done before is no remedy.
@@ -119,38 +143,35 @@ def _read(passage: Passage, entry: int, found: list[_Found], noticed: bool, list
     """
     when = TIME.match(passage.text)
     text = passage.text[when.end() if when else 0 :]
-    step, result = (text, stated_result(passage.result)) if passage.result else _tagged(text, listed)
+    step, result = (text, result_in_cell(passage.result)) if passage.result else _tagged(text, listed)
     if result or (passage.result and noticed):
         quote, doer = " | ".join(filter(None, (passage.text, passage.result))), passage.by or doer_of(step)
-        found.append(_Found(tidied(step), result, doer, quote, passage, entry))
+        found.append(Attempt(tidied(step), result, doer, quote, passage, entry))
         return
-    told = passage.topic in ("lessons", "cause", "symptoms")  # these tell of much that nobody did as a remedy
-    terse = passage.topic == "actions" or (passage.topic != "worked" and len(text.split()) <= _TERSE)
+    rambles = passage.topic == "timeline" and len(text.split()) > _TERSE
     for place, (clause, sentence) in enumerate(_clauses(re.sub(r"^[^\w`@\"“(\[]+", "", text))):
-        harm = HARM.search(clause)  # under "Resolution", "timeouts increased" is the step and not its result
-        is_harm = (
-            not harm or passage.topic not in ("worked", "remedy") or place > 0 or is_a_deed(clause[: harm.start()])
-        )
-        said = result_in(clause, harm=noticed and not told and is_harm)
+        aside = passage.topic in _ASIDES
+        responds = noticed and not _SETS_IT_OFF.search(sentence)
+        said = result_in(clause, harm=responds and not aside and _may_tell_of_harm(clause, passage, place))
         words, result = _step_in(clause, said, listed and place == 0)
-        if noticed and terse and len(sentence.split()) <= _TERSE and not (said or result or told):
-            words, result = step_and_aftermath(words)
-            _follow(found, entry, "" if words else clause, sentence)
-        if told and not (result and (result != "worked" or _FIXED_BY.search(clause))):
-            continue
-        if words and (noticed or (result and not _ONLY_FINISHED.search(clause))):
-            found.append(_Found(tidied(words), result, passage.by or doer_of(words), sentence, passage, entry))
-        elif said and found:
-            _settle(found[-1], said[0], passage, entry, sentence)
+        in_hindsight = passage.topic in _REVIEWS and is_the_subject(clause)
+        if responds and not (said or result or rambles) and (in_hindsight or not aside):
+            words, result = step_and_aftermath(words, listed=listed)
+        is_a_verdict = result and (result != "worked" or in_hindsight or _FIXED_BY.search(clause))
+        if not words and found and (said or (responds and not rambles)):
+            follow(found[-1], said[0] if said else None, Sequel(clause, sentence, passage, entry))
+        elif words and (is_a_verdict or not aside) and (noticed or (result and not _ONLY_FINISHED.search(clause))):
+            result = None if result == "worked" and UNAIDED.search(clause) else result
+            doer, reserved = passage.by or doer_of(words), bool(RESERVATION.search(clause))
+            found.append(Attempt(tidied(words), result, doer, sentence, passage, entry, reserved))
         noticed = noticed or bool(_NOTICED.search(clause))
 
 
-def _follow(found: list[_Found], entry: int, clause: str, sentence: str) -> None:
-    """What comes straight after a step, in the same passage, may tell what came of it."""
-    if clause and found and (last := found[-1]).entry == entry and last.result is None:
-        last.result = aftermath(f"but {clause}" if f"but {clause}" in sentence else clause)
-        if last.result and sentence not in last.quote:
-            last.quote = f"{last.quote} {sentence}"
+def _may_tell_of_harm(clause: str, passage: Passage, place: int) -> bool:
+    """Under "Resolution", "timeouts increased" is the step and not its result."""
+    harm = HARM.search(clause)
+    opens_a_fix = _SECTION_RESULTS.get(passage.topic) == "worked" and place == 0
+    return not (harm and opens_a_fix) or is_a_deed(clause[: harm.start()])
 
 
 def _tagged(text: str, listed: bool) -> tuple[str, Result | None]:
@@ -184,9 +205,8 @@ def _unwarned(clause: str) -> str:
 
 def _step_in(clause: str, said: tuple[Result, int] | None, listed: bool) -> tuple[str, Result | None]:
     """The words of the clause's step, if it has one, and its result. `said` is what `result_in` found there."""
-    by = _FIXED_BY.search(clause)
-    if by and not (said and said[0] != "worked") and (is_a_deed(by[1]) or re.match(r"[a-z]+ing ", by[1])):
-        return re.split(r",? (?:which|after which)\b", by[1])[0], "worked"
+    if framed := _in_a_frame(clause, said[0] if said else None):
+        return framed
     words = clause[: said[1]] if said else clause
     later = said and re.search(r"\b(?:after|when|once|by) (.+)|^[^:]{0,25}: (.+)", clause[said[1] :])
     if later and not is_a_deed(words) and is_a_deed(later[1] or later[2]):
@@ -201,6 +221,21 @@ def _step_in(clause: str, said: tuple[Result, int] | None, listed: bool) -> tupl
     return "", None
 
 
+def _in_a_frame(clause: str, stated: Result | None) -> tuple[str, Result | None] | None:
+    """A step inside a turn of phrase that gives its result: "fixed by ...", "once we ..., it recovered"."""
+    by = _FIXED_BY.search(clause)
+    if by and stated in (None, "worked") and (is_a_deed(by[1]) or re.match(r"[a-z]+ing ", by[1])):
+        return re.split(r",? (?:which|after which)\b", by[1])[0], "worked"
+    if (wasted := _WASTED.search(clause)) and is_a_deed(wasted["step"]):
+        return wasted["step"], "no_effect"
+    if (once := _ONCE.match(clause)) and is_a_deed(once["step"]):
+        return once["step"], stated or aftermath(once["then"])
+    after = None if stated else _AFTER.match(clause)  # trouble "after" something is how the incident began
+    if after and is_a_deed(after["step"]) and not is_a_deed(after["then"]) and aftermath(after["then"]) == "worked":
+        return after["step"], "worked"
+    return None
+
+
 def _before_the_result(words: str) -> str:
     """In "Restarted it, and the lag" the last words belong to the result that follows."""
     verb = VERB.search(words)
@@ -210,13 +245,3 @@ def _before_the_result(words: str) -> str:
         (p for p in partings if len(words[p.end() :].split()) <= 4 and ")" not in words[p.end() :]), None
     )
     return words[: last.start()] if last else words
-
-
-def _settle(last: _Found, result: Result, passage: Passage, entry: int, sentence: str) -> None:
-    """A result with no step of its own belongs to the step before it."""
-    reach = _LATER_ENTRIES if passage.topic == "timeline" else 1 if passage.topic == "actions" else 0
-    relapsed = last.result == "worked" and result != "worked" and entry == last.entry
-    if last.passage.topic == passage.topic and entry - last.entry <= reach and (last.result is None or relapsed):
-        last.result = result
-        if sentence not in last.quote:
-            last.quote = f"{last.quote} {'' if entry == last.entry else '… '}{sentence}"

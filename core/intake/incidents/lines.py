@@ -58,6 +58,11 @@ def codes(text: str) -> list[str]:
     return [*found, *OTHER_CODE.findall(text)]
 
 
+def reasons(text: str) -> list[str]:
+    """What a line gives as its `reason:`, which also sets it apart."""
+    return [words.lower() for words in re.findall(r"(?i)\breason[\"']?[:=] ?[\"']?([a-z]+(?: [a-z]+)?)", text)]
+
+
 def durations(text: str) -> list[tuple[float, int]]:
     """Each in seconds, with its place in the text."""
     found = []

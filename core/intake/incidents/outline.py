@@ -8,7 +8,8 @@ from typing import Any
 
 import yaml
 
-from core.intake.incidents.lines import level_of
+from core.evidence.wording import capital
+from core.intake.incidents.lines import is_troubled, level_of
 from core.intake.incidents.topics import BRIEF, topic_of, topic_of_label
 from core.intake.incidents.traces import EXCEPTION, is_frame
 
@@ -28,6 +29,7 @@ _STEP_KEYS = re.compile(
     r"actions?(?: taken)?|steps?|what.*|events?|description|text|tried|attempt|mitigation|name|details?"
 )
 _RESULT_KEYS = re.compile(r"results?|outcome|effect(?:ive)?|status|worked|helped|did it .*|success(?:ful)?|verdict")
+_REMARK_KEYS = re.compile(r"what happened.*|notes?|comments?|observ\w+|impact|consequences?")
 
 
 @dataclass(frozen=True)
@@ -105,9 +107,22 @@ def _step(cells: dict[str, str], place: str, topic: str) -> Passage | None:
     named = {re.sub(r"[\W_]+", " ", key).strip().casefold(): plain(cell) for key, cell in cells.items()}
     action = next((cell for key, cell in named.items() if _STEP_KEYS.fullmatch(key) and cell), None)
     result = next((cell for key, cell in named.items() if _RESULT_KEYS.fullmatch(key)), "")
+    remark = next((cell for key, cell in named.items() if _REMARK_KEYS.fullmatch(key) and cell != action), "")
+    if action and remark and not result:
+        action = f"{action.rstrip('.')}. {capital(remark)}"
     by = next((cell for key, cell in named.items() if key in ("who", "by", "owner", "actor", "person")), "")
     when = next((cell for key, cell in named.items() if re.match(r"time|date|when|at$", key)), "")
     return Passage(f"{when} {action}".strip(), place, topic, result=result, by=by) if action else None
+
+
+def _unquoted(line: str) -> str:
+    """A log line is often set off as a quotation, or between backticks."""
+    return re.sub(r"^`([^`]+)`\s*$", r"\1", line.removeprefix("> "))
+
+
+def _is_a_message(line: str, was_open: bool) -> bool:
+    """Several words between backticks, in a paragraph of their own."""
+    return not was_open and bool(re.fullmatch(r"`[^` ]+(?: [^` ]+){5,}`", line))
 
 
 class _Reader:
@@ -134,8 +149,10 @@ class _Reader:
             self._columns = self._columns if "|" in bare or not bare else []
             if bare.startswith(("```", "~~~")) and bare.count("```") < 2:
                 fenced = not fenced
-            elif fenced or self._is_logged(line):
+            elif fenced:
                 self._found.append(Passage(line, where, self._topic, code=True))
+            elif self._is_logged(logged := _unquoted(line), was_open) or _is_a_message(bare, was_open):
+                self._found.append(Passage(logged, where, self._topic, code=True))
             elif not re.search(r"\w", bare):
                 continue
             elif heading := re.match(r"(#{1,6})\s*(.*)", bare):
@@ -155,7 +172,7 @@ class _Reader:
                     self._line(part, where, was_open and len(parts) == 1)
         return self._found
 
-    def _is_logged(self, line: str) -> bool:
+    def _is_logged(self, line: str, was_open: bool) -> bool:
         if (is_frame(line) and not topic_of(line.partition(":")[0])) or line.startswith("Traceback (most"):
             return True
         if (
@@ -165,7 +182,8 @@ class _Reader:
         ):
             return False
         last = self._found[-1] if self._found else Passage("", "")
-        is_expected = last.code or last.text.endswith(":") or self._topic in ("logs", "signature")
+        is_a_block = not was_open and is_troubled(line) and not line.rstrip().endswith(".")
+        is_expected = is_a_block or last.code or last.text.endswith(":") or self._topic in ("logs", "signature")
         thrown = EXCEPTION.match(line.strip().removeprefix("Caused by: "))
         return bool(
             (line.startswith(("    ", "\t")) and is_expected)
@@ -216,7 +234,8 @@ class _Reader:
         topic = topic_of_label(label[1]) if label and self._headings[-1][1] != "later" else ""
         if self._topic == "timeline" and label and label[2] and topic in ("symptoms", "logs", "summary"):
             topic = ""
-        if not (label or listed or was_open) and len(text.split()) <= 4 and text[-1:] != "." and self._titled:
+        stands_alone = not (label or was_open) and (not listed or bullet[0][0].isdigit())  # "2. Root cause"
+        if stands_alone and len(text.split()) <= 4 and text[-1:] != "." and self._titled:
             topic = topic_of_label(text) if text[:1].isupper() else ""
         if topic and not (label and label[2]):
             self._label = topic

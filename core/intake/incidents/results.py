@@ -6,24 +6,27 @@ from typing import Literal
 Result = Literal["worked", "no_effect", "worse", "unknown"]
 
 
-def _any_of(*phrases: str) -> re.Pattern[str]:
+def any_of(*phrases: str) -> re.Pattern[str]:
     return re.compile("|".join(phrases), re.IGNORECASE)
 
 
-_NOT = r"(?:did ?n[o'’]t|does ?n[o'’]t|had ?n[o'’]t|has ?n[o'’]t|was ?n[o'’]t|not|never|failed to|without)"
-_WORSE = _any_of(
+NOT = r"(?:(?:did|does|do|had|has|have|was|were|is|would|could) ?n[o'’]t|\bnot|never|failed to|refused to|without)"
+_WORSE = any_of(
     r"(?:(?:only |just |actually )?ma(?:de|kes?|king) (?:\w+ ){1,4}?)?(?:even |much |far )?worse\b",
     r"worsen\w*|backfir\w*|counter-?productive|harmful",
     r"(?:exacerbat|aggravat|amplifi|prolong|compound|deepen)(?:ed|ing)",
     r"\b(?:hurt more|more harm) than",
     r"(?:do not|don['’]t|never) (?:do|try|repeat) (?:this|that|it)\b",
-    r"(?:was|proved) a (?:\w+ )?(?:mistake|bad idea|disaster)",
+    r"(?:was|proved) a (?:\w+ )?(?:mistake|bad (?:idea|call|move)|disaster)|\b(?:big|huge) mistake|"
+    r"^bad (?:idea|call|move)",
+    r"\bwrong (?:thing|call|move|decision)|\b(?:fuel|petrol|gasoline) (?:on|to) the fire|dug (?:\w+ ){1,3}deeper",
 )
 # Harm that is told and not judged. Before the alert, the same words tell of the incident itself.
-HARM = _any_of(
+HARM = any_of(
     # "errors doubled"
-    r"\b(?:lag|errors?|rate|latency|p9\d|backlog|load|cpu|failures?|timeouts?|5\w\ws?|queue) (?:\w+ )?"
-    r"(?:doubl|tripl|spik|jump|sho(?:t|ots) up|soar|climbed|rose|increased|grew|(?:went|goes) up"
+    r"\b(?<!success )(?<!hit )(?:lag|errors?|rate|latency|p9\d|backlog|load|cpu|failures?|timeouts?|5\w\ws?|"
+    r"queue) (?:\w+ )?"
+    r"(?:doubl|tripl|spik(?!e\b)|jump|sho(?:t|ots) up|soar|climbed|rose|increased|grew|(?:went|goes) up"
     r"|(?:went to|goes to|hits?) 100|(?:got|gets|went|goes) (?:\w+ )?(?:high|slow|long|bigg))\w*",
     # ", which doubled the load"
     r"\b(?:(?<=, which )|(?<=^this )|(?<=^that )|(?<=^it )|(?<=only )|(?<=just ))"
@@ -39,20 +42,25 @@ HARM = _any_of(
     r"\b(?:ate|used up|consumed|exhausted|filled) (?:up )?(?:the|all) (?:last|remaining|rest)\b",
     r"\b(?:knock\w* (?:\w+ ){0,3}over|overload(?:ed|ing)|overwhelm\w+|crashed the)",
 )
-_NO_EFFECT = _any_of(
+_NO_EFFECT = any_of(
     # It did nothing.
     r"(?:(?:had|made|with|to|brought|gave) )?\b(?:no|little|zero)[ _-](?:\w+ )?"
     r"(?:effect|change|improvement|difference|impact|help|luck|avail|relief)\b",
-    rf"\b{_NOT} (?:\w+ )?"
+    rf"\b{NOT} (?:\w+ )?"
     r"(?:help|work|fix|resolv|improv|chang|recover|succe|solv|stop|clear|mov|budg|mak|reduc|do any|enough"
-    r"|effective)\w*",
-    r"\b(?:did|does|change[ds]|achieve[ds]|fixe[ds]) nothing|nothing (?:chang|happen|improv)e?[ds]|\bnothing\W*$",
+    r"|effective|matter|made|stick|last|hold|touch|affect|take effect)\w*",
+    r"\b(?:did|does|change[ds]|achieve[ds]|accomplishe[ds]|solve[ds]|fixe[ds]) nothing|"
+    r"nothing (?:chang|happen|improv)e?[ds]|\bnothing\W*$",
     r"ineffective|unsuccessful\w*|useless|unchanged|\bunaffected|\bno (?:joy|dice|better|good)\b",
     r"\b(?:barely|hardly) (?:help|mov|chang|made|dent)\w*|\b(?:marginal|negligible|minimal) \w+",
+    r"\ball (?:it|that|this) did was|\bonly served to",
+    r"\b(?:fruitless|futile|pointless|red herring|dead end|in vain|waste of|wasted|no-?op\b|nope\b|irrelevant)",
     r"\b(?:rollback|restart|attempt) fail(?:s|ed)\b",
     # The trouble went on.
+    r"\b(?:unmoved|the same (?:outcome|result))\b",
     r"\bstill (?:there|present|firing|happening|slow|stuck|pending|full|broken|red|at \d|\w+ing\W*$)",
-    r"\b(?:stayed|remained) (?!stable|healthy|low|up|normal|green|below|under|fine|available|in place)\w+",
+    r"\b(?:stayed|remained) (?!there|that way|stable|healthy|low|up|normal|green|below|under|fine|available|"
+    r"in place)\w+",
     r"\bsame (?:errors?|results?|failure|problem|symptoms?|thing|story|behaviou?r)(?: again)?\W*$|\bpersist(?:ed|s)\b",
     r"\b(?:errors?|lag|alerts?|failures|timeouts|problem|issue|5\w\ws) (?:\w+ )?"
     r"(?:continu|remain|stay|c[ao]mes? back|return(?:ed|s)?\b(?! to))\w*",
@@ -60,27 +68,30 @@ _NO_EFFECT = _any_of(
     r"(?:grow|ris|climb|fail|increas|crash|tim|high|down|exhaust|error|see|return|coming)\w*",
     # It helped, and not for long.
     r"came (?:right |straight )back(?! up| online)|came (?:right |straight )?back (?:within|after|in)",
-    r"\b(?:filled|crept|climbed|shot) (?:\w+ )?back up",
+    r"\b(?:filled|crept|climbed|shot) (?:\w+ )?back (?:up|to where)",
     r"\b(?:failed|crashed|died|filled(?: up)?|timed out|oom-?killed) again",
     r"\b(?:returned|refilled|filled up again|recurred) (?:within|after)",
     r"\bbought (?:us )?(?:\w+ ){1,3}(?:min|hour|time)\w*",
     r"\b(?:helped|worked|recovered|cleared|relief|bought)\w* (?:\w+ ){0,2}"
     r"(?:briefly|temporarily|for (?:only |about )?(?:a few|\w+) min\w*)",
+    r"\bbreathing (?:room|space)|\bgave us (?:\w+ ){1,3}(?:min|hour)\w*",
     r"\b(?:only |briefly )(?:helped|temporar\w+|brief\w*|bought)|temporary relief",
 )
-_WORKED = _any_of(
+_WORKED = any_of(
     # It is said to be the fix.
     r"\b(?:fixed|resolved|solved|mitigated|cleared|cured|ended|stopped) "
     r"(?:it|this|that|things|the (?:issue|problem|incident|outage|errors?|alert|lag|backlog|leak))\b",
     r"\b(?:worked|helped|resolved|recover(?:ed|s|ing)|mitigated|succeeded|success(?:ful)?$|effective|fixed(?! \w)"
     r"|stabili[sz]ed|subsided)\b",
-    r"\bdid the trick|\b(?:that|this|which) (?:did it|was the (?:\w+ )?(?:fix|solution))\b",
+    r"\bfor good\W*$|\bdid the (?:trick|job)|\b(?:that|this|which) did it\b|"
+    r"\bwas the (?:\w+ )?(?:fix|solution|cure)\b(?! for)",
     # The trouble ended.
     r"\b(?:stopped|ended|cleared|eliminated|fixed) the (?:\w+ )?"
     r"(?:5\w\ws|timeouts|crashes|failures|restarts|bleeding|errors)\b",
-    r"\bno (?:more|further) (?:\w+ )?(?:5\w\ws|errors|timeouts|failures|crashes|restarts|alerts|ooms)",
+    r"\bno (?:more|further) (?:\w+ )?(?:5\w\ws|errors|timeouts|failures|crashes|restarts|alerts|ooms|exceptions)",
     r"\b(?:errors?|5\w\ws|timeouts|lag) (?:are |were |is |was )?gone|\b(?:went|goes|gone) away",
-    r"\b(?:lag|backlog|queue|errors?|rate|latency|alerts?|pool|p9\d|5\w\ws?|failures|timeouts|usage|cpu|memory|load) "
+    r"\b(?<!success )(?<!hit )"
+    r"(?:lag|backlog|queue|errors?|rate|latency|alerts?|pool|p9\d|5\w\ws?|failures|timeouts|usage|cpu|memory|load) "
     r"(?:\w+ )?(?:drain|clear|stop|fell|drop|ceas|emptied|settled|disappear|normali)\w*",
     r"\b(?:drained|cleared) (?:with)?in\b|\bcaught up|\bincident (?:ends|over|closed)",
     r"\b(?:let|allowed) (?:\w+ ){1,3}(?:catch up|recover|drain)|\bbrought (?:\w+ ){1,3}(?:back|down|under)\b",
@@ -97,7 +108,22 @@ _WORKED = _any_of(
 # Under "Mitigation" a step is taken to have worked, but not if it is told with any of these.
 DOUBT = re.compile(
     r"(?i)\b(?:tried|attempt\w*|barely|hardly|unfortunately|partial\w*|at first|initially|in vain|"
-    r"but (?:it|this|that))\b"
+    r"but (?:it|this|that)|suspect\w*|hop(?:e|ed|ing)|theory|thinking|instinct|hunch)\b"
+)
+# Good news that is taken back, or that was bought too dear. A step that is told with any of these is never advised.
+RESERVATION = any_of(
+    r"\b(?:(?:seemed|appeared) to|(?:we|i) (?:thought|believed|assumed)|should have|was (?:supposed|meant) to|neither)",
+    r"\b(?:at the (?:cost|expense|price) of|only because|only until|until (?:the next|it \w+ again)|little to show|"
+    r"far longer)",
+    r"\b(?:unfortunately|for an? (?:minute|moment|while|bit)|before (?:being|\w+ing again))",
+    r"\b(?:not the (?:culprit|cause|problem|issue)|the same bad|replaced by (?:new|more|other))",
+    r"\b(?:while|whereas) (?:\w+ ){1,2}(?:kept|still|continued)|\b(?:which|it|but \w+) could ?n[o'’]t",
+)
+# A recovery that none of the team's steps brought about.
+UNAIDED = any_of(
+    r"\b(?:on (?:its|their) own|by (?:it|them)sel\w+|self-(?:resolv|heal|recover)\w+|spontaneous|naturally)",
+    r"\bwithout (?:\w+ )?(?:intervention|action)|\btheir (?:side|end|incident|outage|issue|fix)\b",
+    r"\b(?:provider|vendor|upstream|aws|azure|gcp|google|cloudflare)(?: \w+)? (?:resolv|fix|restor|recover|mitigat)",
 )
 _FIGURE = r"(\d{1,9}(?:\.\d+)?) ?([a-z%]{0,2})"
 _MOVED = re.compile(
@@ -115,7 +141,7 @@ def result_in(text: str, harm: bool = True) -> tuple[Result, int] | None:
         return result, moved.start()
     negated = _NO_EFFECT.search(text)
     worse = _WORSE.search(text) or (harm and not negated and HARM.search(text))
-    if worse and not re.search(rf"(?:{_NOT}|no|nor|or) (?:\w+ ){{0,2}}$", text[: worse.start()], re.IGNORECASE):
+    if worse and not re.search(rf"(?:{NOT}|no|nor|or) (?:\w+ ){{0,2}}$", text[: worse.start()], re.IGNORECASE):
         return "worse", min(worse.start(), negated.start() if negated else len(text))
     if negated:
         return "no_effect", negated.start()

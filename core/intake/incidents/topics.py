@@ -21,7 +21,8 @@ _TOPICS = {
     "worse": r".*(?:worse|backfired?|harmful).*",
     "no_effect": r".*(?:(?:did ?n[o']?t|does ?n[o']?t|not) (?:work|help)|no effect|ineffective|(?:actions?|steps?|what|"
     r"that) failed|failed (?:attempts?|fix\w*|actions?|mitigations?)|unsuccessful|dead ends?\b|did nothing).*",
-    "lessons": r".*(?:lessons?|learn\w+|takeaways?|went (?:well|wrong|poorly)|go well|gone better|lucky|insights|"
+    "fault": r"fault|what (?:went wrong|broke)",
+    "lessons": r".*(?:lessons?|learn\w+|takeaways?|went (?:well|wrong|poorly|badly)|go well|gone better|lucky|insights|"
     r"wasn't caught).*",
     "factors": r".*contributing.*",
     "cause": r".*\b(?:root ?causes?|causes?|caused by|rca|underlying (?:issue|problem)|five whys|5 whys).*|"
@@ -40,11 +41,12 @@ _TOPICS = {
     "remedy": r"(?:mitigations?|remediations?)(?: steps| and \w+)?|immediate actions.*",
     "actions": r"(?:response )?(?:actions?|steps?)(?: taken| tried| and results?)?|"
     r"(?:what|things) (?:we|was) (?:tried|did|done).*|(?:also )?tried|"
-    r"attempt(?:s|ed)?(?: fixes| \d+)?|(?:incident )?response|investigation|troubleshooting",
+    r"attempt(?:s|ed)?(?: fixes| \d+)?|(?:incident |our )?response|how (?:did )?we respond(?:ed)?|investigation|"
+    r"troubleshooting",
     "result": r"results?|outcome|effect",
     "timeline": r".*(?:time ?line|chronology|sequence of events).*|events",
     "summary": r".*(?:summary|overview|tl;? ?dr).*|what happened|description|background|conclusions?|incident|"
-    r"details|body|notes?",
+    r"narrative|details|body|notes?|lead ?up",
 }
 _TOPIC = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _TOPICS.items()))
 BRIEF = ("title", "date", "ended", "service", "category", "pipeline", "repeats", "fixer", "people", "result")

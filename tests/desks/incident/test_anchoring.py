@@ -382,3 +382,56 @@ def test_a_providers_rate_limit_is_a_trigger_even_where_the_cause_tells_it_as_an
     lines = ("10:00:00 ERROR Acmepay responded 429 Too Many Requests", "10:00:00 ERROR Invalid API key")
     verdicts = [triage(me, f"orders-api payments are failing\n{line}").verdict for line in lines]
     assert verdicts == ["seen_before", "new_trigger"]
+
+
+@pytest.mark.parametrize(
+    ("cause", "then", "now"),
+    [
+        (
+            "A Terraform apply detached the bucket policy.",
+            "botocore.exceptions.ClientError: An error occurred (AccessDenied) when calling the PutObject operation",
+            "botocore.exceptions.ClientError: An error occurred (SlowDown) when calling the PutObject operation",
+        ),
+        (
+            "Stale statistics made the planner choose a sequential scan.",
+            "LOG: duration: 13822.1 ms statement: SELECT * FROM events WHERE account = 8 ORDER BY ts DESC",
+            "LOG: duration: 9100.2 ms statement: SELECT * FROM invoices WHERE account = 8 ORDER BY ts DESC",
+        ),
+        (
+            "The planner cached a bad plan and stopped using the index.",
+            "WARN Slow query planSummary=COLLSCAN docsExamined=9100222 durationMillis=6100",
+            "WARN Slow query planSummary=IXSCAN docsExamined=12 durationMillis=5200",
+        ),
+        (
+            "The sidecar's idle timeout was longer than the keep-alive.",
+            "upstream connect error or disconnect/reset before headers. reset reason: connection termination",
+            "upstream connect error or disconnect/reset before headers. reset reason: overflow",
+        ),
+        (
+            "A hot key saturated one Redis shard.",
+            "WARN redis shard 4 is saturated by one hot key",
+            "ERROR redis: NOAUTH Authentication required",
+        ),
+        (
+            "Our copy of the SAML signing certificate was stale.",
+            "ERROR SAMLSignatureError: signature validation failed for assertion",
+            "ERROR SAMLConditionError: assertion is not yet valid",
+        ),
+        (
+            "An analyst's open transaction held a lock on fct_orders.",
+            "ERROR Statement has locked table fct_orders and this lock has not been released",
+            "ERROR in model fct_orders: invalid identifier 'DISCOUNT_CODE'",
+        ),
+    ],
+)
+def test_a_line_that_is_alike_but_for_what_matters_is_a_new_trigger(cause, then, now):
+    me = team({"old": postmortem(cause, then, ("Applied the old fix", "worked"), symptom="Requests return 503")})
+    repeat, other = (triage(me, f"orders-api requests return 503\n{line}") for line in (then, now))
+    assert (repeat.verdict, other.verdict) == ("seen_before", "new_trigger")
+    assert "old fix" not in said(other, "do")
+
+
+def test_a_setting_that_was_to_blame_at_zero_must_be_zero_again():
+    me = team({"old": postmortem("prefetch_count was set to 0.", "INFO ready prefetch_count=0", symptom="OOMKilled")})
+    alerts = (f"orders-api OOMKilled\n01:00:01 INFO ready prefetch_count={size}" for size in (0, 20))
+    assert [triage(me, alert).verdict for alert in alerts] == ["seen_before", "new_trigger"]
