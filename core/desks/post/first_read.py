@@ -19,12 +19,16 @@ from core.evidence.wording import capital
 Intent = Literal["plan", "why", "when", "which", "readout", "rules", "preference"]
 
 _THING = rf"(?:{FORMAT}|posts?|captions?|tweets?|thread|update|something|copy|content|announcement|ideas?|one)"
-_ASKS = r"(?:(?:please|can you|could you|would you|help me|let'?s|now|i(?: would|'d)? (?:need|want|like)(?: to)?),? )*"
-_VERBS = r"(?:write|draft|create|make|plan|give|suggest|prepare|compose|do|post|come up with|put together)"
-_A_POST = (
-    rf"(?P<thing>(?:(?:an?|some|the|our|my|another) )?(?:[\w-]+ ){{0,2}}?{_THING}(?: {_THING})?)\b"
-    r"(?= (?:for|about|on|to|that|\w+ing)\b|:|[.!?]?$)"
+_ASKS = (
+    r"(?:(?:please|pls|(?:can|could|would) (?:you|u)|help me|let'?s|now|"
+    r"i(?: would|'d)? (?:need|want|like)(?: to)?),? )*"
 )
+_VERBS = (
+    r"(?:write|draft|create|make|plan|give|suggest|prepare|compose|do|post|come up with|put together"
+    r"|(?:knock|whip|cook|dream) up|think of|generate|craft|sort out)"
+)
+_A_THING = rf"(?P<thing>(?:(?:an?|some|the|our|my|another) )?(?:[\w-]+ ){{0,2}}?{_THING}(?: {_THING})?)\b"
+_A_POST = rf"{_A_THING}(?= (?:for|about|on|to|that|\w+ing)\b|:|[.!?]?$)"
 _PURPOSE = (
     r"(?:for|about|on|around|(?:to |that )?(?:announc|promot|introduc|say|celebrat|shar|show|featur)\w*"
     r"|(?:to )?(?:tell|invit|remind)\w* \w+(?: about| to| of)?)(?: that)? "
@@ -32,6 +36,7 @@ _PURPOSE = (
 # All of a request that comes before what the post is to be about.
 _ORDER = re.compile(
     rf"(?i)^{_ASKS}(?:what (?:should|can|could|shall|do) (?:i|we) (?:post|share|say|write)"
+    r"|what (?:would|do) you (?:recommend|suggest)"
     rf"|(?:{_VERBS}\b ?(?:me |us )?)?{_A_POST}|{_VERBS}(?= about)|(?=announce|promote|introduce|tell ))"
     rf"(?: (?:on|for) (?:{names_pattern()})\b)?:? ?(?:{_PURPOSE})?"
 )
@@ -51,15 +56,32 @@ _STANDING = re.compile(
     r"|keep (?:it|the|our|posts|captions)|(?:i|we) (?:prefer|hate|dislike|never|always|do not (?:like|want|do))"
     r"|our (?:tone|voice|audience|customers) (?:is|are|should)|be (?:more|less)|use (?:fewer|less|more)|sound)\b"
 )
+# "We have a new latte, can you do a post?"
+_ORDER_AFTER = re.compile(
+    rf"(?i)(?:,| -|,? so) ({_ASKS}{_VERBS} (?:me |us )?{_A_THING})(?: (?:about|for|on) (?:it|that|this|them))?\W*$"
+)
+_ONLY_ASKS = re.compile(rf"(?i){_ASKS}{_VERBS} (?:me |us )?(?:something|it) \w+(?: and \w+)?\W*")  # "Make it fun"
+_ENQUIRES = re.compile(
+    r"(?i)(?:^|, )(?:what|which|how|should (?:i|we)|(?:would|will|is|does) it|can (?:i|we)|any idea)\b"
+    r"(?! about| if| a |.*\b(?:you|your)\b).*\?$"
+)
+_COURTESY = re.compile(
+    r"(?i)^(?:(?:hi|hello|hey|thanks|thank you|cheers|ok|okay|(?:that['’]?s )?(?:great|perfect|lovely|helpful))"
+    r"(?:[,.!]+ *|$)|(?:honestly|so|hmm|um),? (?=wh|how))+"
+)
 _REVISES = re.compile(r"(?i)make it|shorter|longer|again|try again|another|more \w+\W*$|less ")
-# The first that fits. What fits none asks for a plan.
+_FIGURES = rf"(?:posts|{FORMAT}|numbers|stats|reach|views|likes|engagement|impressions|account)"
+_SLUMP = r"(?:tank|flop|dropp|fall|fell|declin|dying|dead\b|down\b|low\b|badly|terrible|awful|underperform)"
+# The first that fits. What fits none asks for a plan, unless it is a question.
 _INTENTS: dict[Intent, str] = {
     "readout": r"\breadout\b|weekly (?:report|summary|review|recap)\W*$|^how (?:did|was|has)\b.*\bweek\b"
-    r"|what worked (?:this|last) week",
+    r"|what worked (?:this|last) week|\b(?:summary|overview|recap|rundown) of (?:how|my|our|the) ",
     "rules": r"^(?:what|which|show|list|remind me)\b.{0,20}"
-    r"\b(?:(?:my|our|the) rules|rules (?:do|have|are))\b",
+    r"\b(?:(?:my|our|the) rules|rules (?:do|have|are)|(?:i|we)(?:'ve| have)? (?:told|asked|banned|said))\b"
+    r"|\b(?:am i|are we) allowed|^(?:can|may) (?:i|we) (?:mention|say|use)\b|^is it (?:ok|okay|allowed) to",
     "why": r"^(?:(?:any idea |do you know )?why(?! you | we (?:love|chose))|how come"
-    r"|what (?:is|went) wrong|(?:explain|tell me) why)\b",
+    r"|what (?:is|went) wrong|(?:explain|tell me) why)\b"
+    rf"|\b(?:my|our) (?:\w+ )?{_FIGURES} (?:\w+ ){{0,3}}{_SLUMP}",
     "when": r"^(?:when|what (?:time|day|hour)s?)\b(?!.*, (?:write|post))|^which (?:day|time|hour)(?!.* or )"
     r"|\b(?:best|good|right|worst) (?:\w+ )?(?:times?|days?|hours?|slot)\b(?=.*\?|.* to post|\W*$)",
     "which": r"^which\b|^compare\b|^(?!what (?:should|can|do) (?:i|we) (?:post|write))"
@@ -72,6 +94,7 @@ _INTENTS: dict[Intent, str] = {
     r"|^(?:am|are|is|has|have|did|do|does) (?!you\b|this\b|it\b|that\b).*\?"
     r"|^what (?:should|can) (?:i|we) (?:stop|avoid|do more|do less)"
     r"|^what (?:did|do|have|are) .*\b(?:ask|say|said|want)\w*"
+    r"|^(?:tell|show) me (?:what|which|how)\b|^(?:\w+ )?(?:best|worst|top) .*\?|\bcompared? (?:to|with)\b.*\?"
     r"|^(?:who|where)\b.*\?|^should (?:i|we) (?:use|boost|pay|stop|add)\b",
 }
 
@@ -130,17 +153,25 @@ def first_read(brief: Brief, limits: PostThresholds) -> Request:
 
 
 def _intent(asks: list[str]) -> Intent:
-    if re.match(rf"(?i){_ASKS}{_VERBS} (?:me |us )?(?:an?|some)\b", " ".join(asks)):
+    if re.match(
+        rf"(?i){_ASKS}{_VERBS} (?:me |us )?(?:an?|some)\b(?! summary| overview| recap| rundown)", " ".join(asks)
+    ):
         return "plan"
     fitting = (name for name, words in _INTENTS.items() if any(re.search(words, ask, re.IGNORECASE) for ask in asks))
-    return next(fitting, "plan")
+    enquires = any(map(_ENQUIRES.search, asks)) and not any(map(_orders_a_post, asks))
+    return next(fitting, "which" if enquires else "plan")
+
+
+def _orders_a_post(ask: str) -> bool:
+    return bool(_ORDER.match(ask) or re.search(r"(?i)\b(?:post|say|write|caption)\b.*\b(?:about|for)\b", ask))
 
 
 def _taken_apart(message: str) -> _Message:
     rules, asks, once = [], [], []
-    message = re.sub(r"(?i)^(?:(?:hi|hello|hey|thanks|thank you|ok|okay|great)(?:[,.!]+ *|$))+", "", message)
-    for sentence in (span.text.strip() for span in sentences(message)):
-        if _is_preference(sentence):
+    for sentence in (span.text.strip() for span in sentences(_COURTESY.sub("", message))):
+        if order := _ORDER_AFTER.search(sentence):
+            asks += [order[1], sentence[: order.start()]]
+        elif _is_preference(sentence):
             rules.append(sentence)
         elif (tail := _CONSTRAINT.search(sentence)) and read_rule(condition := re.sub("^with ", "", tail[1])).whole:
             once.append(condition)
@@ -167,6 +198,8 @@ def _own_words(asks: list[str]) -> str:
     """What the post is to say: each request without the words that ask for a post."""
     kept = []
     for ask in asks:
+        if _ONLY_ASKS.fullmatch(ask):
+            continue
         order = _ORDER.match(ask)
         rest = ask[order.end() :] if order else ask
         rest = re.sub(rf"(?i),? (?:please|(?:on|for) (?:{names_pattern()}))\b", "", rest).strip(" ,:")

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from datetime import date, timedelta
+from datetime import date
 from statistics import fmean, median, variance
 
 from core.desks.post import plan
@@ -47,9 +47,8 @@ def trend(context: Context, results: Results, among: Sequence[Result]) -> tuple[
     return (text, recent, before) if real else (text, [], [])
 
 
-def month(context: Context, results: Results, among: Sequence[Result], first: date) -> str:
-    """The month that begins on `first`, beside the one before it."""
-    earlier = (first - timedelta(1)).replace(day=1)
+def month(context: Context, results: Results, among: Sequence[Result], first: date, earlier: date) -> str:
+    """The month that begins on `first`, beside the one that begins on `earlier`."""
     posts, before = ([r for r in among if r.day and r.day.replace(day=1) == start] for start in (first, earlier))
     if not posts:
         return too_thin(context, results, f"no such post of {first:%B %Y} has settled results")
@@ -99,6 +98,13 @@ def usual(context: Context, results: Results, among: Sequence[Result], name: str
         f"({size})."
     )
     return context.say(ANSWER, "usual", text, [working(text), *(recorded(result.record) for result in latest(among))])
+
+
+def count(context: Context, results: Results) -> str:
+    text = f"On {results.title}, {counted(len(results.settled), 'post')} with settled results."
+    if left_out := len(results.provisional) + results.unmeasured:
+        text += f" Another {left_out:,} are provisional or have no {results.measure}."
+    return context.say(ANSWER, "usual", text, [working(text), plan.tally(results)])
 
 
 def notes(context: Context, results: Results) -> str:

@@ -16,7 +16,7 @@ from core.desks.post.subjects import Level
 from core.desks.post.topics import usual_topic
 from core.desks.post.words import Factor, terms
 from core.evidence.findings import recorded, working
-from core.evidence.wording import capital, counted
+from core.evidence.wording import capital, counted, joined
 
 _LOPSIDED = 0.25  # how much larger a share of one side another factor must have, to be part of the gap
 
@@ -51,10 +51,9 @@ def _about(context: Context, results: Results) -> str:
     question = context.request.brief.text
     if context.request.intent == "when":
         return _overall(context, results, ["weekday", "hour"])
-    if re.search(r"(?i)\bhow (?:often|frequently|many (?:times|posts) (?:a|per|should))\b", question):
-        return _unanswered(context, results)
-    if re.search(r"(?i)^what .*\b(?:people|customers|followers|audience|they)\b.*\b(?:ask|say|said|want)", question):
-        return lookups.notes(context, results)
+    for wording, answered in _SET_QUESTIONS:
+        if re.search(wording, question, re.IGNORECASE):
+            return answered(context, results)
     if len(named := named_in(re.sub(r"(?i)\b(?:or|and|than|vs\.?|versus) ", "on ", question))) > 1:
         return lookups.by_network(context, [results.brand.on(name) for name in named])
     if trait := lookups.trait_in(question):
@@ -95,8 +94,9 @@ def _looked_up(context: Context, results: Results, levels: list[Level]) -> str |
         return None
     if re.search(rf"(?i)\b(?:last|latest|most recent) (?:post|{subjects.ONE})\b", question):
         return lookups.last_post(context, results, among)
-    if (first := subjects.month_in(question)) and not subjects.CHANGE.search(question):
-        return lookups.month(context, results, among, first)
+    if (months := subjects.months_in(question)) and not subjects.CHANGE.search(question):
+        earlier = months[1] if len(months) > 1 else subjects.month_before(months[0])
+        return lookups.month(context, results, among, months[0], earlier)
     if subjects.RANKING.search(question):
         return lookups.ranked(context, results, among, bool(subjects.WORST.search(question)))
     if subjects.CHANGE.search(question):
@@ -113,12 +113,27 @@ def _trend(context: Context, results: Results, among: list[Result]) -> str:
     return text
 
 
+def _next_test(context: Context, results: Results) -> str:
+    plan.tests(context, most=1)
+    return " ".join(context.details["tests"]) or _overall(context, results, [])
+
+
 def _unanswered(context: Context, results: Results) -> str:
     text = (
         "The history cannot tell that. It can compare formats, topics, days, hours, paid promotion, hashtags, emojis "
         "and caption lengths, and show the trend and your best posts."
     )
     return context.say(ANSWER, "cannot_tell", text, [plan.tally(results)])
+
+
+# Questions that are about no format, topic or time.
+_SET_QUESTIONS = (
+    (r"\bhow (?:often|frequently|many (?:times|posts) (?:a|per|should))\b", _unanswered),
+    (r"\b(?:more|less) often|\bpost (?:daily|every day)", _unanswered),
+    (r"^what .*\b(?:people|customers|followers|audience|they)\b.*\b(?:ask|say|said|want)", lookups.notes),
+    (r"\bwhat (?:\w+ ){2}(?:try|test|experiment)\b", _next_test),
+    (r"\bhow many posts (?:have|did|do you|are)\b", lookups.count),
+)
 
 
 def _explained(context: Context, results: Results, level: Level) -> str:
@@ -221,7 +236,10 @@ def _overall(context: Context, results: Results, asked: list[Factor]) -> str:
     if effects:
         effect = (min if subjects.WORST.search(question) else max)(effects, key=lambda effect: effect.ratio)
         if planned:
-            return context.rely_on(ANSWER, effect)
+            wants_the_best = not effect.helps and not subjects.WORST.search(question)
+            return joined(
+                "Nothing clearly leads, but this lags." if wants_the_best else "", context.rely_on(ANSWER, effect)
+            )
         return context.say(
             ANSWER, f"{effect.factor}_effect", f"{statement(results, effect)}.", grounds(results, effect)
         )

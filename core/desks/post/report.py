@@ -101,7 +101,8 @@ def _answered(context: Context, history: History | None) -> list[str]:
         return [f"Your rules on {context.request.network.title}: {listed(held)}." if held else none]
     lines = [readout(context, history) if intent == "readout" else questions.answer(context)]
     plan.why(context)
-    plan.tests(context, most=1)
+    if not context.details["tests"]:
+        plan.tests(context, most=1)
     return lines
 
 

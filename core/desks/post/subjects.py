@@ -16,23 +16,28 @@ _KEYWORD = re.compile(
 )
 _NO_SUBJECT = terms("last latest recent recently old other own doing work perform top worst popular three five average")
 _MEASURES: dict[Measure, str] = {
-    "reach": "reach", "views": "views", "impressions": "impressions", "likes": "likes|liked", "comments": "comments",
-    "shares": "shares", "saves": "saves", "engagements": "engagements?",
+    "reach": "reach", "views": "views", "impressions": "impressions", "likes": "likes|liked",
+    "comments": "comment(?:s|ing|ed)?", "shares": "share[sd]|sharing", "saves": "save[sd]",
+    "engagements": "engagements?|engag(?:e|es|ing)|interactions?",
 }  # fmt: skip
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_MONTH = f"May|(?i:{'|'.join(name for name in _MONTHS if name != 'may')})"
 ONE = "reel|photo|video|carousel|story|tweet"
 RANKING = re.compile(
     rf"(?i)\b(?:best|top|worst|weakest|(?:most|least) \w+)(?:[- ]performing| \d+| three| five)? "
     rf"(?:posts?|(?:{ONE})s?)\b"
     rf"(?! (?:format|type|topic))|\b(?:which|what) (?:of (?:my|our) )?(?:posts?|{ONE}) (?!format|type|topic).*"
-    r"\b(?:best|worst|most|least|fewest)\b"
+    r"\b(?:best|worst|most|least|fewest)\b|\bbiggest (?:hit|success|flop|post)|\b(?:went|gone|go) viral"
 )
-WORST = re.compile(r"(?i)\b(?:worst|worse|weakest|not|least|fewest|stop|avoid)\b|n['’]t\b")
+WORST = re.compile(r"(?i)\b(?:worst|worse|weakest|flop|not|least|fewest|stop|avoid)\b|n['’]t\b")
 CHANGE = re.compile(
-    r"(?i)\b(?:(?:going|gone|is|are|been) (?:up|down)|dropp\w+|drop|fall\w*|fell|declin\w+|grow\w*|improv(?:ing|ed)"
+    r"(?i)\b(?:(?:going|gone|is|are|been) (?:\w+ )?(?:up|down)|tank\w+|dropp\w+|drop|fall\w*|fell|declin\w+|grow\w*|"
+    r"improv(?:ing|ed)"
     r"|trend|getting (?:better|worse)|over time|lately)\b|\breach (?:up|down)\b"
 )
 OVERALL = re.compile(
-    r"(?i)\b(?:formats?|topics?|types?|kinds?|content|posts?|posting|work\w*|perform\w*|reach|doing)\b"
+    r"(?i)\b(?:formats?|topics?|types?|kinds?|content|posts?|posting|work\w*|perform\w*|reach|doing|gets?|drives?|"
+    r"makes?|avoid|focus)\b"
 )
 
 
@@ -47,7 +52,7 @@ def levels_in(results: Results, question: str) -> list[Level]:
     named = [t for t in topics if (terms(t) and terms(t) <= asked) or (usual and usual_topic(t) == usual)]
     groups = [word.lower() for word in re.findall(r"(?i)\b(weekend|weekday)s?\b", question)]
     found: list[Level] = [("topic", topic) for topic in named]
-    found += [("format", format) for format in formats_in(question)]
+    found += [("format", _as_posted(results, format)) for format in formats_in(question)]
     found += [("weekday", day) for day in sorted(groups, reverse=True) or days_in(question, short=False)]
     hours = [
         on_the_24_hour_clock(int(hour), half in "pP")
@@ -55,9 +60,18 @@ def levels_in(results: Results, question: str) -> list[Level]:
     ]
     hours = hours or [int(hour) for hour in re.findall(r"\b(\d\d?):\d\d\b", question)]
     found += [("hour", part) for part in dict.fromkeys([*parts_in(question), *map(part_of, hours)])]
-    if re.search(r"(?i)\b(?:paid|pay\w*|boost\w*|sponsored|ads|promoted)\b", question):
+    if re.search(
+        r"(?i)\b(?:paid|pay\w*|boost\w*|sponsored|ads?|promoted|promot(?:e|ing) (?:an?|my|our|the) \w+|spend\w*)\b",
+        question,
+    ):
         found.append(("paid", "paid"))
     return found
+
+
+def _as_posted(results: Results, format: str) -> str:
+    """An owner whose only films are reels means those by "video"."""
+    films = [name for name in ("video", "reel", "short") if results.having("format", name)]
+    return films[0] if format == "video" and films else format
 
 
 def common_topic_in(question: str) -> str | None:
@@ -66,12 +80,21 @@ def common_topic_in(question: str) -> str | None:
     return topic if topic not in ("tips", "new product", "community") else None
 
 
-def month_in(question: str) -> date | None:
-    """The first day of "this month" or "last month"."""
-    if not (named := re.search(r"(?i)\b(this|last) month\b", question)):
-        return None
-    first = today().replace(day=1)
-    return first if named[1].lower() == "this" else (first - timedelta(1)).replace(day=1)
+def months_in(question: str) -> list[date]:
+    """The first day of each month that is named. Without a year, it is the latest month of that name."""
+    now, found = today().replace(day=1), []
+    for relative, name, year in re.findall(rf"(?i:\b(this|last) month\b)|(?<=\w )({_MONTH})\b(?: (20\d\d))?", question):
+        if relative:
+            found.append(now if relative.lower() == "this" else month_before(now))
+        else:
+            number = _MONTHS.index(name.lower()) + 1
+            latest = now.year if number <= now.month else now.year - 1
+            found.append(date(int(year or latest), number, 1))
+    return found
+
+
+def month_before(first: date) -> date:
+    return (first - timedelta(1)).replace(day=1)
 
 
 def keywords_in(question: str, levels: list[Level]) -> str:

@@ -259,14 +259,37 @@ def test_a_question_gets_its_own_answer_or_is_told_that_there_is_none():
         "Should I keep doing giveaways?": "no measured posts on the topic “giveaway”",
         "Which day gets the most likes?": "For likes, nothing leads",
         "How often should I post?": "cannot tell that",
+        "Should I post more often?": "cannot tell that",
+        "Is video worth the effort?": "Reels get about",
+        "Should I bother posting at weekends?": "Weekend posts get about",
+        "I have £20, should I promote a post?": "no measured paid posts",
+        "What was our biggest hit?": "Highest reach",
+        "Help! My numbers are way down": "within chance",
+        "Tell me what's been working": "Reels get about",
+        "How many emojis am I allowed?": "No emojis",
+        "How many posts have I done?": "40 posts with settled results",
+        "What should I try next?": "To learn the best",
     }.items():
         assert words in ask(me, question).summary, question
+
+
+def test_the_words_that_ask_for_a_post_are_not_in_its_caption():
+    me = brand()
+    for request, caption in {
+        "We have a new oat latte, can you do a post?": "We have a new oat latte.",
+        "Our garden is ready. Write something fun": "Our garden is ready.",
+        "could u knock up a caption for the cinnamon bun?": "The cinnamon bun.",
+        "What would you recommend for next week?": None,
+        "Thanks, that's great": None,
+    }.items():
+        assert ask(me, request).details["caption"] == caption, request
 
 
 def test_last_month_is_set_beside_the_one_before():
     me = brand(history(noise=0, lift=lambda row: 2 if row["place"] >= 8 else 1))
     with as_of(date(2026, 5, 10)):
         summary = ask(me, "How did last month go?").summary
+        assert ask(me, "How did April compare with March?").summary == summary
     assert summary.startswith("In April 2026, 8 posts had a median reach of 2,000. In March, 8 posts had 1,000.")
 
 

@@ -14,7 +14,8 @@ _NOUNS = {
     "em dashes": r"(?:em|long)[- ]?dash(?:es)?",
     "capitalised words": r"(?:words in )?(?:all[- ]?caps|all capitals|block capitals|caps lock)(?: words?)?|shouting",
     "links": r"(?:hyper)?links?|urls?|web addresse?s?",
-    "@mentions": r"@[- ]?mentions?|(?<=\d )(?:mentions?|accounts?|handles?)|tag(?:ging)? (?:any(?:one|body)|people)",
+    "@mentions": r"@[- ]?mentions?|(?<=\d )(?:mentions?|accounts?|handles?)|"
+    r"tag(?:ging)? (?:any(?:one|body)|people|others|(?:other )?accounts)",
     "prices": r"prices?|pricing",
     "discounts": r"discounts?|discounting",
     "questions": r"question(?: mark)?s?",
@@ -34,13 +35,16 @@ _AT_MOST = (
 )
 _AT_LEAST = r"at (?:the very )?least|min|minimum|or (?:more|over|above|longer)|(?<=\d)\+|>=|≥"
 _DISAPPROVES = r"too (?:many|much|long|few|short)|spam\w*|overkill|excessive"
-_HOW_MANY_IS_UNSAID = rf"\b(?:{_DISAPPROVES}|many|fewer|less|min\w*|limit\w*|down|only|end|other|always have to|over)\b"
+_HOW_MANY_IS_UNSAID = (
+    rf"\b(?:{_DISAPPROVES}|many|fewer|less|min\w*|limit\w*|down|only|end|other(?! accounts)|always have to|over)\b"
+)
 _RANGE = re.compile(r"(\d+) ?(?:-|–|to|and|or) ?(\d+)")
 _KNOWN = (
     rf"{NOUN}|\d+|{_ABOVE}|{_BELOW}|at (?:the )?(?:very )?(?:most|least)|max\w*|min|minimum|up|limit\w*|cap|capped|tops"
-    rf"|ceiling|fewer|less|plenty|restrict\w*|most|down|between|exactly|precisely|{_DISAPPROVES}|looks?|short|brief|than"
+    rf"|ceiling|fewer|less|plenty|restrict\w*|most|down|between|exactly|precisely|{_DISAPPROVES}|looks?|short|brief|"
+    rf"than"
     r"|aim|hard|strict|upper|tag|ask|some|many|fit|end|required|mandatory|other|even|paste|forget|necessary|but|shout"
-    r"|suits?|unprofessional|offer"
+    r"|suits?|unprofessional|offer|accounts|others"
 )
 _NARROWS = re.compile(
     r"\b(?:except|unless|if|when|whenever|until|during|first|last|title|headline|bio|comments?|stor(?:y|ies)|reels?"
