@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from core.evidence.findings import Source, quoted
 from core.intake.documents import Block, Document
 
+_STAGE = r"(?:(?:pre-?)?seed|series [A-D])(?: round)?"
 _TOPICS = {
     "plans": r"(?:financial |revenue |\w+.year )?(?:projections?|forecasts?|outlook)|roadmap|financial plan"
     r"|targets|goals|use of (?:funds|proceeds)|(?:next|upcoming|future) \w+(?: months)?"
@@ -22,7 +23,7 @@ _TOPICS = {
     "model": r"(?:business|revenue) model|model|pricing|moneti[sz]ation|how we make money|unit economics",
     "traction": r"traction|(?:key )?(?:metrics|numbers|figures)|financials?|finances|kpis|progress|growth|milestones",
     "ask": r"ask|(?:fund)?rais(?:e|ing)|funding(?: ask| request)?|round|investment|(?:deal )?terms|deal|financing"
-    r"|(?:pre-?)?seed(?: round)?$|series [A-D](?: round)?$|(?:proposal|transaction|offer)$",
+    rf"|(?:{_STAGE}|proposal|transaction|offer)$",
     "other": r"go[- ]to[- ]market|gtm|contact|thank you|thanks|appendix|risks|vision|mission",
 }
 _TOPIC = {name: re.compile(rf"(?:\d+[.)] ?)?(?:the |our )?(?:{words})\b", re.I) for name, words in _TOPICS.items()}
@@ -83,7 +84,9 @@ def read_deck(document: Document) -> Deck:
         if is_heading and not _INSTRUCTION.search(title):
             topic, heading = named, title
         label = re.match(r"([^:]{2,30})(?::| [-–—] )", block.text)
-        own_topic = (label and _topic(label[1], whole=True)) or topic
+        labelled = _topic(label[1], whole=True) if label else ""
+        lists_a_past_round = topic == "history" and re.match(_STAGE, block.text, re.IGNORECASE)
+        own_topic = labelled if labelled and not lists_a_past_round else topic
         for text in [block.text] if block.role == "row" else _sentences(block.text):
             passage = Passage(text, block, own_topic, heading, is_heading)
             (deck.instructions if _INSTRUCTION.search(text) else deck.passages).append(passage)

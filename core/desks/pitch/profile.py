@@ -34,7 +34,7 @@ _BOILERPLATE = re.compile(
     re.IGNORECASE,
 )
 _NOT_A_NAME = re.compile(
-    r"(?:we|our|the|this|it|i|hi|hey|hello|dear|fwd?|good|greetings|thanks|a|an|my|there|every|most|today|subject|from|to|re|title|cover|intro\w*"
+    r"(?:we|our|the|this|it|i|i['’]m|we['’]re|hi|hey|hello|dear|fwd?|good|greetings|thanks|a|an|my|there|every|most|today|subject|from|to|re|title|cover|intro\w*"
     r"|startup|company|untitled|slide|welcome|raising|agenda)(?: .*)?",
     re.IGNORECASE,
 )

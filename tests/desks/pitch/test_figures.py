@@ -103,6 +103,8 @@ def test_each_sentence_gives_just_the_figures_after_its_arrow():
     ("text", "flags"),
     [
         ("We tripled ARR in the last twelve months, from $280K to $500K.", ["growth_mismatch"]),
+        ("MRR doubled over the past six months, from $12K to $15K.", ["growth_mismatch"]),
+        ("Over the past year ARR rose from $2.0M to $2.5M. Burn is $500K.", ["high_burn_multiple"]),
         ("ARR more than doubled over the past year, from $400K to $1.1M.", []),
         ("MRR is $9K. Cash is $200K and burn is $60K. We are raising $2M.", []),
         ("MRR is $9K. Cash is $200K. We are raising $2M. After the round, burn will be $180K.", ["short_runway"]),

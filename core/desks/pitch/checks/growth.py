@@ -84,7 +84,9 @@ def _fits(claimed: Reading, change: _Change, tolerance: float) -> bool:
     lengths = [change.months]
     if change.months and change.months > 2:  # January to June is five steps, and people call it six months
         lengths += [change.months - 1, change.months + 1]
-    periods = [MONTHS_IN[claimed.period]] if claimed.period else [None, MONTHS_IN["month"], MONTHS_IN["year"]]
+    periods: list[Decimal | None] = [MONTHS_IN[claimed.period] if claimed.period else None]
+    if not claimed.period and not claimed.weak:  # "growth of 20%" may be a rate; "doubled" and "up 20%" are not
+        periods += [MONTHS_IN["month"], MONTHS_IN["year"]]
     return any(_agrees(claimed, change.rate(period, months), tolerance) for period in periods for months in lengths)
 
 

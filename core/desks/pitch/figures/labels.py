@@ -50,7 +50,10 @@ LABELS = [
         r"|(?:average|avg\.?) (?:annual |monthly )?(?:(?:contract|deal)(?: value| size)?|subscription|price)"
         r"|(?:average )?(?:MRR|ARR|revenue) per (?!month|year|quarter|annum)\w+",
     ),
-    Label("price", "money", r"charg(?:es?|ing)|pa(?:ys?|ying)(?= (?:\w+ ){0,3}\S{0,4} ?\d)", side="before"),
+    Label(
+        "price", "money", r"charg(?:es?|ing)|pa(?:ys?|ying)(?! \S+ to acquire)(?= (?:\w+ ){0,3}\S{0,4} ?\d)",
+        side="before",
+    ),
     Label(
         "price", "money", r"subscriptions?(?! revenue)|plans?(?! to)|licen[cs]es?|fees?|ticket|membership", weak=True
     ),

@@ -24,7 +24,7 @@ _FILLER = re.compile(
 _JOINT = re.compile(r",|\b(?:and|with|but|while|against|plus|versus|vs|which|so)\b", re.IGNORECASE)
 _LEADS_TO_VALUE = re.compile(
     r"(?:[:=]|\b(?:to|reach(?:ed|ing|es)?|hit|is|was|now|currently|at|(?:accounts?|accounting) for|makes? up"
-    r"|represent(?:s|ed)?|brings? in|contribute[sd]?|generate[sd]?|responsible for))"
+    r"|represent(?:s|ed)?|brings? in|contribute[sd]?|generate[sd]?|responsible for|worth))"
     r"(?: about| around| over| roughly| nearly| almost| just)?\W*$"
 )
 _PURPOSE = re.compile(r"\b(?:for|to|on|at|from|into|will|by|per)\b", re.IGNORECASE)

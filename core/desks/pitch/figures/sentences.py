@@ -253,5 +253,6 @@ class _Sentence:
             last = months[-1] if re.search(r"→|->", self.text) else months[1]  # arrows may pass through several
             return Decimal(abs(last - months[0])) or None
         says_a_year = re.search(r"(?i)\b(?:a|last|past) year\b", self.text[self.pair.number.end :])
+        says_a_year = says_a_year or re.search(r"(?i)\b(?:over|in) the (?:last|past) year\b", self.text)
         is_its_period = period_in(self._tail()[: len(" a year ")])  # "$2M a year"
         return Decimal(12) if says_a_year and not is_its_period else None
