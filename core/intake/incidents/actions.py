@@ -16,6 +16,7 @@ MAX_ACTIONS = 30
 _SHORT_LIST = 8  # passages; each item of a section this short is a step
 _LONG_LIST = 12  # and up to this length, trouble that follows a step says that it failed
 _TERSE = 28  # words; in a longer entry of a timeline, what follows a step is as often about something else
+_LONGEST_SENTENCE = 1000  # characters; more is pasted output, and the cost of reading it grows with its square
 _QUOTE_LENGTH = 500
 
 _FIXED_BY = re.compile(
@@ -78,7 +79,7 @@ class Action(BaseModel):
 
 def find_actions(passages: Sequence[Passage]) -> list[Action]:
     found: list[Attempt] = []
-    prose = [passage for passage in passages if not passage.code and not TIME.fullmatch(passage.text)]
+    prose = [passage for passage in passages if _is_prose(passage)]
     noticed = _opens_with_the_response([passage.text for passage in prose if passage.topic == "timeline"])
     sizes = Counter(passage.topic for passage in prose)
     for entry, passage in enumerate(prose):
@@ -88,6 +89,11 @@ def find_actions(passages: Sequence[Passage]) -> list[Action]:
             _read(passage, entry, found, noticed or topic != "timeline", listed)
         noticed = noticed or (topic == "timeline" and bool(_NOTICED.search(passage.text)))
     return _kept(found, sizes)
+
+
+def _is_prose(passage: Passage) -> bool:
+    longest = max(map(len, (*sentences(passage.text), passage.result)))
+    return not passage.code and longest <= _LONGEST_SENTENCE and not TIME.fullmatch(passage.text)
 
 
 def _kept(found: list[Attempt], sizes: Counter[str]) -> list[Action]:

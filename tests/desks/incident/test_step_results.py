@@ -102,3 +102,9 @@ def test_a_cause_is_found_under_other_headings(heading):
 
 def test_what_went_wrong_among_the_lessons_is_no_cause():
     assert not read("# Down\n## What went well\nWe were quick.\n## What went wrong\nNobody was paged.").cause
+
+
+def test_pasted_output_of_great_length_holds_no_step():
+    assert results(f"## Resolution\n- Restarted it{' and errors' * 2000}\n- Paused the import") == {
+        "Paused the import": "worked"
+    }
