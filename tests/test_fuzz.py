@@ -12,7 +12,7 @@ import pytest
 
 from core import api
 from core.intake.files import read_json
-from tests.support.fuzzing import FLOODS, at_most, flooded, mutated, raised_at
+from tests.support.fuzzing import FLOOD_BYTES, FLOODS, at_most, flooded, mutated, raised_at
 from tests.support.readers import READERS
 
 SECONDS = float(os.environ.get("PRECEDENT_TEST_FUZZ_SECONDS", 120))
@@ -68,6 +68,21 @@ def test_a_long_run_of_one_sign_does_not_hang_a_reader(name, tmp_path):
 def test_what_fuzzing_found_is_refused(name, data):
     with pytest.raises(api.BadInput), at_most(HANG):
         READERS[name][0](api.Upload("typed.txt", data))
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "before", "flood", "after"),
+    [
+        ("formats", "a.csv", "audience,lines\nBoard,", "[", ""),
+        ("events", "a.csv", "kind,starts\nother,2026-03", " ", "-29"),
+        ("fixes", "a.csv", 'title,before,after\nA,"x', "\n", 'y",z'),
+        ("postmortems", "a.md", "# Outage\n## Symptoms", "(", "\nIt was down."),
+        ("source", "a.py", "x = ", "{", ""),
+    ],
+)
+def test_the_floods_that_once_hung_a_reader_do_not(name, file, before, flood, after):
+    with suppress(api.BadInput), at_most(HANG):
+        READERS[name][0](api.Upload(file, (before + flood * FLOOD_BYTES + after).encode()))
 
 
 def test_half_a_character_in_json_is_replaced_and_a_whole_one_is_kept():

@@ -12,6 +12,7 @@ from core.errors import Ambiguous, BadInput
 
 DateOrder = Literal["dmy", "mdy"]
 YEARS = range(1900, 2201)  # any other is a typing slip, or a system's way of saying "never"
+_LONGEST = 120  # characters
 
 _LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt")
 _TIME = re.compile(
@@ -50,7 +51,7 @@ def read_moment(text: str, order: DateOrder) -> date | datetime:
     """A date with its time of day, where it has one. The time has a zone only if the text names one."""
     if re.fullmatch(r"1\d{9}(?:\d{3})?", text):  # Unix seconds or milliseconds
         return datetime.fromtimestamp(int(text[:10]), UTC)
-    clock = _CLOCK.search(text)
+    clock = _CLOCK.search(brief_date(text))
     day, exact = read_date(without_clock(text), order)
     if not exact:
         raise ValueError("names no day")
@@ -67,7 +68,7 @@ def read_moment(text: str, order: DateOrder) -> date | datetime:
 
 
 def without_clock(text: str) -> str:
-    return _CLOCK.sub("", text, count=1).strip(", ")
+    return _CLOCK.sub("", brief_date(text), count=1).strip(", ")
 
 
 @lru_cache(maxsize=64)
@@ -115,7 +116,13 @@ def date_order(cells: Iterable[tuple[str, str]]) -> DateOrder:
 
 
 def _bare(text: str) -> str:
-    return " ".join(_TIME.sub("", text).split()).strip("'. ")
+    return " ".join(_TIME.sub("", brief_date(text)).split()).strip("'. ")
+
+
+def brief_date(text: str) -> str:
+    """Without its padding, which the patterns would try from every space. A long text is no date."""
+    text = " ".join(text.split())
+    return text if len(text) <= _LONGEST else ""
 
 
 def _numeric(text: str, order: DateOrder) -> tuple[int, int, int | None] | None:

@@ -14,7 +14,7 @@ from core.desks.code.python import surroundings
 from core.desks.code.repairs import simple
 from core.desks.code.units import Unit
 from core.desks.code.weaknesses import BY_RUFF_CODE, MUTABLE, SYNTAX
-from core.errors import PrecedentError
+from core.errors import BadInput, PrecedentError
 from core.intake.code.languages import is_test
 from core.intake.code.sarif import Severity
 
@@ -61,7 +61,9 @@ def _run(units: Sequence[Unit]) -> list[dict[str, Any]]:
         try:
             subprocess.run(command, cwd=folder, capture_output=True, timeout=_SECONDS, check=True)
             results: list[dict[str, Any]] = json.loads((folder / "found.json").read_bytes())
-        except (subprocess.SubprocessError, OSError, ValueError):
+        except (subprocess.SubprocessError, OSError, ValueError) as error:
+            if b"overflowed its stack" in (getattr(error, "stderr", None) or b""):
+                raise BadInput("A Python file here nests its brackets too deeply to be read. Leave it out.") from None
             raise PrecedentError("ruff failed on this submission, so nothing was audited. Try fewer files.") from None
     return results
 

@@ -87,7 +87,8 @@ def read_deck(document: Document) -> Deck:
         labelled = _topic(label[1], whole=True) if label else ""
         lists_a_past_round = topic == "history" and re.match(_STAGE, block.text, re.IGNORECASE)
         own_topic = labelled if labelled and not lists_a_past_round else topic
-        for text in [block.text] if block.role == "row" else _sentences(block.text):
+        is_row = block.role == "row" and len(block.text) <= _MAX_SENTENCE
+        for text in [block.text] if is_row else _sentences(block.text):
             passage = Passage(text, block, own_topic, heading, is_heading)
             (deck.instructions if _INSTRUCTION.search(text) else deck.passages).append(passage)
     return deck

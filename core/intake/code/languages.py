@@ -29,9 +29,9 @@ _PROSE_NAMES = re.compile(r"(?i)licen[cs]e|readme|notice|authors|changelog|chang
 _DIFF = re.compile(r"^--- .*\n\+\+\+ .*\n@@ -\d", re.MULTILINE)
 _DIFF_START = re.compile(r"\s*(?:diff |--- |Index: |From [0-9a-f]{7}|commit [0-9a-f]{7})")
 _OTHERS = re.compile(
-    r"^\s*(?:package [\w.]+;?$|<\?php|#include|using [\w.]+;|func \w+\(|fn \w+\(|public (?:static|class)|end$)", re.M
+    r"^[ \t]*(?:package [\w.]+;?$|<\?php|#include|using [\w.]+;|func \w+\(|fn \w+\(|public (?:static|class)|end$)", re.M
 )
-_LIKE_PYTHON = re.compile(r"^\s*(?:(?:async )?def \w+\(|class \w+.*:$|from [\w.]+ import |import [\w.]+$)", re.M)
+_LIKE_PYTHON = re.compile(r"^[ \t]*(?:(?:async )?def \w+\(|class \w+.*:$|from [\w.]+ import |import [\w.]+$)", re.M)
 _LIKE_SCRIPT = re.compile(r"\b(?:const|let|var) [\w{\[]|\bfunction\b|=>|\brequire\(|\bdocument\.|\bconsole\.|===")
 _LIKE_TYPES = re.compile(r"\w\??: (?:string|number|boolean|any|void|[A-Z]\w+)\b|\binterface \w+")
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from core.errors import BadInput
 from core.evidence.figures import DecimalMark
 from core.intake.amounts import decimal_mark, read_amount, read_currency
-from core.intake.dates import DateOrder, date_order, read_date
+from core.intake.dates import DateOrder, brief_date, date_order, read_date
 from core.intake.frames.sql import literal
 from core.intake.tables import ReadOptions
 
@@ -69,7 +69,7 @@ class Typist:
         return readable > _MOST * len(texts) and not any(re.fullmatch(r"0\d+|\d{19,}", text) for text in texts)
 
     def looks_dated(self, n: int) -> bool:
-        texts = [text for text, _ in self._sample(n)[:_DATES_TRIED]]
+        texts = [brief_date(text) for text, _ in self._sample(n)[:_DATES_TRIED]]
         dated = [text for text in texts if re.search(r"\d\D+\d|\d{4}", text) and not re.fullmatch(_FIGURE, text)]
         readable = sum(_reads(read_date, text, "dmy") or _reads(read_date, text, "mdy") for text in dated)
         return readable > _MOST * len(texts)
@@ -202,6 +202,7 @@ def _moment(text: str, order: DateOrder) -> tuple[datetime, timedelta | None]:
     if label := _WEEK_OR_QUARTER.fullmatch(text):
         day = _opening(int(label["year"] or label["last"]), label["unit"].upper(), int(label["n"]))
         return datetime.combine(day, time()), None
+    text = brief_date(text)
     clock = _CLOCK.search(text)
     day, _ = read_date(text[: clock.start()] + text[clock.end() :] if clock else text, order)
     if not clock:

@@ -167,7 +167,7 @@ class _Reader:
             elif bare.startswith("|") or self._columns or re.fullmatch(r"[\s:-]+\|[\s:|-]+", following):
                 self._row(bare, where, is_header=bool(re.fullmatch(r"[\s:|-]{3,}", following)))
             else:
-                parts = re.split(r" +[|·•] +(?=\**[A-Z][\w -]{1,20}\**:)", line)
+                parts = re.split(r"(?<! ) +[|·•] +(?=\**[A-Z][\w -]{1,20}\**:)", line)
                 for part in parts:
                     self._line(part, where, was_open and len(parts) == 1)
         return self._found

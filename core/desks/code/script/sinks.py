@@ -147,7 +147,7 @@ def _is_checked(hole: Hole, sink: SgNode, rule: str) -> bool:
     if rule == PATH and re.search(r"startsWith\(|includes\(['\"]\.\.", tests):
         return True
     origin = re.escape(hole.origin)
-    names = [origin, *map(re.escape, re.findall(rf"(\w+)\s*=\s*{origin}", before))]
+    names = [origin, *map(re.escape, re.findall(rf"\b(\w+)\s*=\s*{origin}", before))]
     names += re.findall(r"\w+", " ".join(re.findall(rf"\{{([^{{}}]*)\}}\s*=\s*{origin}", before)))
     value = f"(?:{'|'.join(names)})"
     return bool(re.search(rf"(?:includes|has|test|isInteger|isValid\w*)\(\s*{value}\s*\)|\b{value}\.match\(/\^", tests))
