@@ -53,7 +53,7 @@ def history(me, first, last):
         api.import_file(me, "postmortems", upload)
     importing = time.process_time() - started
     # With any review, a triage must group every postmortem to find which steps it covers. That is the slower path.
-    api.review(me, api.beliefs(me, "incident")[0].id, api.Verdict("retired", "to be timed"))
+    api.review(me, api.beliefs(me, "incident")[0].id, api.Ruling("retired", "to be timed"))
     api.index(me)
     runs = [triage(me, path) for path in api.examples("incident") * 3]
     median = statistics.median(run[0] for run in runs)

@@ -23,23 +23,23 @@ from core.evidence.roles import ROLES, Role
 from core.intake.files import Upload
 from core.intake.importers import Batch
 from core.intake.tables import ReadOptions
-from core.ledger.backup import Contents
+from core.ledger.backup import BackupContents
 from core.ledger.browsing import Search
 from core.ledger.reports import ReportLine
 from core.workflows.answering import SavedReport, answer, compare, export_report, report, reports, widen
 from core.workflows.asking import ask_memory
 from core.workflows.backups import Restored, backup, restore
-from core.workflows.believing import Opened, belief, beliefs, digest
+from core.workflows.believing import OpenedBelief, belief, beliefs, beliefs_digest
 from core.workflows.configuring import fixed_settings, save_settings, set_thresholds, thresholds
 from core.workflows.demo import DEMO_WORKSPACE, SEEDS, examples, is_demo, load_demo, prepared_case, reset_demo
-from core.workflows.diagnosing import Diagnosis, doctor, test_model
+from core.workflows.diagnosing import Diagnosis, check_model, doctor
 from core.workflows.erasing import Erased, erase
 from core.workflows.importing import Imported, import_file, importable, preview_import
 from core.workflows.inspecting import (
-    PAGE,
-    Found,
+    PAGE_SIZE,
     Insight,
     Inspected,
+    SearchResult,
     hindsight_facts,
     insights,
     inspect,
@@ -48,7 +48,7 @@ from core.workflows.inspecting import (
 from core.workflows.keeping import (
     correct,
     create_workspace,
-    record,
+    get_record,
     record_counts,
     records,
     retract,
@@ -68,7 +68,7 @@ from core.workflows.remembering import (
     stop_memory,
 )
 from core.workflows.replaying import LATEST_CASES, replay
-from core.workflows.reviewing import Consequences, Verdict, preview_review, review
+from core.workflows.reviewing import Consequences, Ruling, preview_review, review
 from core.workflows.story import Story, story
 from core.workflows.team import grant, team
 from core.workflows.wiring import DEFAULT_WORKSPACE, Caller, connect, connect_as, disconnect
@@ -83,19 +83,19 @@ if TYPE_CHECKING:
     from core.workflows import post as post
 
 __all__ = [
-    "DEFAULT_WORKSPACE", "DEMO_WORKSPACE", "DESKS", "DESK_OF", "IMPORT_KINDS", "KINDS", "LATEST_CASES", "PAGE",
-    "ROLES", "SEEDS", "Ambiguous", "BadInput", "Batch", "Caller", "Case", "Comparison", "Consequences", "Contents",
-    "Diagnosis", "Erased", "Forbidden", "Found", "Held", "Imported", "Insight", "Inspected", "MemoryStatus",
-    "MemoryUnavailable", "Opened", "PrecedentError", "Proof", "ReadOptions", "Record", "Report", "ReportLine",
-    "Restored", "Role", "SavedReport", "Search", "Standing", "Story", "Thresholds", "Upload", "Verdict", "answer",
-    "ap", "ask_memory", "backup", "belief", "beliefs", "code", "compare", "connect", "connect_as", "correct",
-    "create_workspace", "desk_of", "digest", "disconnect", "doctor", "erase", "examples", "export_report",
-    "fixed_settings", "grant", "heal", "hindsight_facts", "import_file", "importable", "importer", "incident",
-    "index", "index_in_background", "insights", "inspect", "is_book", "is_demo", "learned_this_week", "load_demo",
-    "memory_status", "metric", "pitch", "post", "prepared_case", "preview_import", "preview_review", "record",
-    "record_counts", "records", "reindex", "replay", "report", "reports", "reset_demo", "restore", "retract",
-    "review", "revisions", "role_to_change", "save_settings", "search_records", "set_thresholds", "start_memory",
-    "stop_memory", "story", "team", "test_model", "thresholds", "unretract", "waiting", "widen", "workspaces",
+    "DEFAULT_WORKSPACE", "DEMO_WORKSPACE", "DESKS", "DESK_OF", "IMPORT_KINDS", "KINDS", "LATEST_CASES", "PAGE_SIZE",
+    "ROLES", "SEEDS", "Ambiguous", "BackupContents", "BadInput", "Batch", "Caller", "Case", "Comparison",
+    "Consequences", "Diagnosis", "Erased", "Forbidden", "Held", "Imported", "Insight", "Inspected", "MemoryStatus",
+    "MemoryUnavailable", "OpenedBelief", "PrecedentError", "Proof", "ReadOptions", "Record", "Report", "ReportLine",
+    "Restored", "Role", "Ruling", "SavedReport", "Search", "SearchResult", "Standing", "Story", "Thresholds", "Upload",
+    "answer", "ap", "ask_memory", "backup", "belief", "beliefs", "beliefs_digest", "check_model", "code", "compare",
+    "connect", "connect_as", "correct", "create_workspace", "desk_of", "disconnect", "doctor", "erase", "examples",
+    "export_report", "fixed_settings", "get_record", "grant", "heal", "hindsight_facts", "import_file", "importable",
+    "importer", "incident", "index", "index_in_background", "insights", "inspect", "is_book", "is_demo",
+    "learned_this_week", "load_demo", "memory_status", "metric", "pitch", "post", "prepared_case", "preview_import",
+    "preview_review", "record_counts", "records", "reindex", "replay", "report", "reports", "reset_demo", "restore",
+    "retract", "review", "revisions", "role_to_change", "save_settings", "search_records", "set_thresholds",
+    "start_memory", "stop_memory", "story", "team", "thresholds", "unretract", "waiting", "widen", "workspaces",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -33,7 +33,7 @@ def restore(file: File, workspace: AnyWorkspace = api.DEFAULT_WORKSPACE, as_json
     emit(as_json, restored, f"Restored to {restored.made_at:%Y-%m-%d %H:%M} UTC. {_counted(restored)}\n{note}")
 
 
-def _counted(contents: "api.Contents") -> str:
+def _counted(contents: "api.BackupContents") -> str:
     return (
         f"Workspaces: {', '.join(contents.workspaces) or 'none'}. "
         f"Records: {contents.records:,}. Reports: {contents.reports:,}. Files: {contents.files:,}."

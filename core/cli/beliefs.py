@@ -30,7 +30,7 @@ def beliefs(
     caller = api.connect(workspace)
     found = [held for held in api.beliefs(caller, desk, on) if held.needs or not to_review]
     if out:
-        out.write_text(api.digest(caller, desk, on), encoding="utf-8")
+        out.write_text(api.beliefs_digest(caller, desk, on), encoding="utf-8")
     emit(
         as_json, [held.to_json() for held in found], "\n".join(map(_line, found)) or f"No such beliefs in {workspace}."
     )
@@ -66,10 +66,10 @@ def belief(
             "\n".join(lines),
         )
         return
-    verdict = api.Verdict(_ACTIONS[action], why, limit, until)
-    foreseen = api.preview_review(caller, id, verdict)
-    held = api.belief(caller, id).belief if dry_run else api.review(caller, id, verdict)
-    done = "Nothing was changed." if dry_run else f"{verdict.action.capitalize()}: {_line(held)}"
+    ruling = api.Ruling(_ACTIONS[action], why, limit, until)
+    foreseen = api.preview_review(caller, id, ruling)
+    held = api.belief(caller, id).belief if dry_run else api.review(caller, id, ruling)
+    done = "Nothing was changed." if dry_run else f"{ruling.action.capitalize()}: {_line(held)}"
     emit(as_json, held.to_json() | {"consequences": foreseen}, "\n".join([*foreseen.lines, done]))
 
 

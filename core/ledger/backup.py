@@ -20,7 +20,7 @@ from core.ledger.database import Database
 from core.ledger.schema import workspaces
 
 
-class Contents(BaseModel):
+class BackupContents(BaseModel):
     file: Path
     made_at: datetime
     workspaces: list[str]
@@ -29,7 +29,7 @@ class Contents(BaseModel):
     files: int
 
 
-def write_backup(database: Database, home: Path, file: Path) -> Contents:
+def write_backup(database: Database, home: Path, file: Path) -> BackupContents:
     """The ledger is copied first, so every file that it names was there before the files are listed."""
     _check_destination(home, file)
     if not database.exists:
@@ -47,7 +47,7 @@ def write_backup(database: Database, home: Path, file: Path) -> Contents:
     return _contents(file, manifest, names, counts)
 
 
-def restore_backup(database: Database, home: Path, file: Path) -> Contents:
+def restore_backup(database: Database, home: Path, file: Path) -> BackupContents:
     """All or nothing. Memory is told nothing here: each workspace is marked as not indexed."""
     manifest = backup_file.read_manifest(file)
     if database.exists:
@@ -117,8 +117,8 @@ def _names(connection: sa.Connection) -> list[str]:
     return list(connection.scalars(sa.select(workspaces.c.name).order_by(workspaces.c.created_at)))
 
 
-def _contents(file: Path, manifest: Manifest, names: list[str], counts: dict[str, int]) -> Contents:
-    return Contents(
+def _contents(file: Path, manifest: Manifest, names: list[str], counts: dict[str, int]) -> BackupContents:
+    return BackupContents(
         file=file,
         made_at=manifest.made_at,
         workspaces=names,

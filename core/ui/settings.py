@@ -36,7 +36,7 @@ def _save(changes: Mapping[str, str], said: str, test_model: bool = False) -> No
             api.save_settings(shell.caller(), changes)
         if test_model:
             with st.spinner("Asking the model"):
-                st.session_state["model_test"] = api.test_model(shell.caller())
+                st.session_state["model_test"] = api.check_model(shell.caller())
         shell.done(said)
 
 

@@ -54,7 +54,7 @@ def ask_memory(caller: Caller, question: str) -> Report:
         use = _word(caller, question, nearest, findings, spent)
         by = "model" if findings.claims else by
     for held in found.beliefs:
-        sources = [recorded(keeping.record(caller, item.kind, item.key)) for item in held.cited[-_CITED:]]
+        sources = [recorded(keeping.get_record(caller, item.kind, item.key)) for item in held.cited[-_CITED:]]
         findings.add(Finding("belief", f"{held.text} ({held.status.capitalize()}.)", Basis.COMPUTED, sources, BELIEVED))
     for record in nearest:
         text = shorten(record.body.account(), _SHORT)

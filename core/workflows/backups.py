@@ -3,18 +3,18 @@
 from pathlib import Path
 
 from core.errors import MemoryUnavailable
-from core.ledger.backup import Contents, restore_backup, write_backup
+from core.ledger.backup import BackupContents, restore_backup, write_backup
 from core.ledger.workspaces import all_workspaces
 from core.memory.index import Progress
 from core.workflows.wiring import Caller
 
 
-class Restored(Contents):
+class Restored(BackupContents):
     memory_fault: str | None = None
     """Why memory is not rebuilt yet. The records are safe, and are indexed once it answers."""
 
 
-def backup(caller: Caller, file: Path | str) -> Contents:
+def backup(caller: Caller, file: Path | str) -> BackupContents:
     """Every workspace and its files, as of one moment. Settings, keys and memory's own data are left out."""
     caller.require_administrator()
     return write_backup(caller.services.database, caller.services.settings.home, Path(file))

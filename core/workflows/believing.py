@@ -39,7 +39,7 @@ class Moment:
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenedBelief:
     belief: Held
     timeline: list[Moment]  # latest first
     decisions: list[ReportLine]  # that relied on it
@@ -74,7 +74,7 @@ def derive(caller: Caller, desk: str, supposing: Records | None = None) -> Seque
     return listing(desk).load().beliefs(history, thresholds(caller, desk), Books(workspace))
 
 
-def belief(caller: Caller, id: str, records: int = 100) -> Opened:
+def belief(caller: Caller, id: str, records: int = 100) -> OpenedBelief:
     """One belief, with its latest records, its reviews and the decisions that relied on it."""
     held = next((held for held in beliefs(caller, desk_named_in(id)) if held.id == id), None)
     if held is None:
@@ -91,7 +91,7 @@ def belief(caller: Caller, id: str, records: int = 100) -> Opened:
         said = f"{revision.author} {review.action} it. {review.why}".strip()
         timeline.append(Moment(review.on, review.action, said, Review.kind, id))
     timeline.sort(key=lambda moment: moment.day or date.min)
-    return Opened(held, timeline[::-1], reports(caller, citing=(BELIEFS, id), limit=_DECISIONS))
+    return OpenedBelief(held, timeline[::-1], reports(caller, citing=(BELIEFS, id), limit=_DECISIONS))
 
 
 def desk_named_in(id: str) -> str:
@@ -104,7 +104,7 @@ def no_such_belief(id: str) -> BadInput:
     return BadInput(f"There is no belief {id}. List them with: precedent beliefs")
 
 
-def digest(caller: Caller, desk: str | None = None, on: date | None = None) -> str:
+def beliefs_digest(caller: Caller, desk: str | None = None, on: date | None = None) -> str:
     """The beliefs as Markdown."""
     held, workspace = beliefs(caller, desk, on), caller.existing_workspace()
     lines = [f"# Learned beliefs: {as_markdown(caller.workspace)}, {on or clock.today()}"]

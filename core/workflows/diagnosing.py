@@ -46,10 +46,10 @@ def doctor(caller: Caller) -> list[Diagnosis]:
     found = [_tried(caller, "home", _home), _tried(caller, "ledger", _ledger), _tried(caller, "memory", _memory)]
     if all(part.ok for part in found[1:]):
         found.append(_tried(caller, "index", _index))
-    return [*found, _tried(caller, "sign-in", _sign_in), test_model(caller)]
+    return [*found, _tried(caller, "sign-in", _sign_in), check_model(caller)]
 
 
-def test_model(caller: Caller) -> Diagnosis:
+def check_model(caller: Caller) -> Diagnosis:
     """One small call down the chain, in the form that the desks use."""
     caller.require_administrator()
     return _tried(caller, "model", _model)

@@ -16,16 +16,16 @@ from core.memory import learned
 from core.memory.learned import Fact
 from core.memory.worker import Missing
 from core.workflows.answering import reports
-from core.workflows.keeping import record, revisions
+from core.workflows.keeping import get_record, revisions
 from core.workflows.kinds import AT_EVERY_DESK, DESK_OF, body_of, readable_kinds
 from core.workflows.wiring import Caller
 
-PAGE = 50
+PAGE_SIZE = 50
 _MOST_SENTENCES = 30
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     lines: list[Line]
     total: int
 
@@ -56,20 +56,22 @@ def scope(caller: Caller, desk: str | None = None, kind: str | None = None) -> S
     return Scope([name for name in kinds if not kind or name == body_of(kind).kind], AT_EVERY_DESK, desks)
 
 
-def search_records(caller: Caller, wanted: Search, page: int = 1, size: int = PAGE) -> Found:
+def search_records(caller: Caller, wanted: Search, page: int = 1, size: int = PAGE_SIZE) -> SearchResult:
     within, workspace = scope(caller, wanted.desk, wanted.kind), caller.existing_workspace()
-    return Found(*browsing.search(workspace, within, wanted, size, (page - 1) * size)) if workspace else Found([], 0)
+    if not workspace:
+        return SearchResult([], 0)
+    return SearchResult(*browsing.search(workspace, within, wanted, size, (page - 1) * size))
 
 
 def inspect(caller: Caller, kind: str, key: str) -> Inspected:
-    found, workspace = record(caller, kind, key), caller.required_workspace()
+    found, workspace = get_record(caller, kind, key), caller.required_workspace()
     state = browsing.indexing(workspace, record_id(workspace, kind, key))
     return Inspected(found, revisions(caller, kind, key), *state, reports(caller, citing=(kind, key)))
 
 
 def hindsight_facts(caller: Caller, kind: str, key: str) -> list[Fact]:
     """What Hindsight holds for a record at this moment. Raises MemoryUnavailable where it cannot be asked."""
-    record(caller, kind, key)
+    get_record(caller, kind, key)
     workspace = caller.required_workspace()
     try:
         return learned.facts(caller.services.memory.bank(workspace, caller.waits), record_id(workspace, kind, key))

@@ -52,7 +52,7 @@ def records(caller: Caller, kind: str | None = None, retracted: bool = False) ->
     return [record for record in found if caller.may("viewer", desk_of(record.body))]
 
 
-def record(caller: Caller, kind: str, key: str, role: Role = "viewer") -> Record[Any]:
+def get_record(caller: Caller, kind: str, key: str, role: Role = "viewer") -> Record[Any]:
     """One record, retracted or not, if the caller holds this role at its desk."""
     body = body_of(kind)
     caller.require_any(role)
@@ -66,7 +66,7 @@ def record(caller: Caller, kind: str, key: str, role: Role = "viewer") -> Record
 
 
 def revisions(caller: Caller, kind: str, key: str) -> list[Revision]:
-    record(caller, kind, key)
+    get_record(caller, kind, key)
     return Records(caller.required_workspace()).revisions(kind, key)
 
 
@@ -83,7 +83,7 @@ def correct(caller: Caller, kind: str, key: str, changes: Mapping[str, Any], why
             why.strip(),
             f"a correction by {caller.actor}",
         )
-    return record(caller, kind, key)
+    return get_record(caller, kind, key)
 
 
 def retract(caller: Caller, kind: str, key: str, why: str) -> Record[Any]:
@@ -100,7 +100,7 @@ def unretract(caller: Caller, kind: str, key: str, why: str = "") -> Record[Any]
 
 
 def changeable(caller: Caller, kind: str, key: str, role: Role) -> Record[Any]:
-    found = record(caller, kind, key, role)
+    found = get_record(caller, kind, key, role)
     if not found.body.retractable:
         raise BadInput(f"Records of the kind {kind} are an audit trail, and cannot be retracted or changed here.")
     return found
@@ -109,7 +109,7 @@ def changeable(caller: Caller, kind: str, key: str, role: Role) -> Record[Any]:
 def _set_retracted(caller: Caller, kind: str, key: str, retracted: bool, why: str) -> Record[Any]:
     with changing(caller.required_workspace(), caller.actor) as changes:
         changes.set_retracted(body_of(kind), key, retracted, why)
-    return record(caller, kind, key)
+    return get_record(caller, kind, key)
 
 
 def _edited(caller: Caller, stored: Body, changes: Mapping[str, Any]) -> Body:

@@ -33,7 +33,7 @@ _SOURCE = "a manager's review of a belief"
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Ruling:
     """What a manager says of a belief. `why` is the reason to retire it, or the right rule when correcting it."""
 
     action: Action
@@ -63,9 +63,9 @@ class _Plan:
     retracted: list[tuple[str, str]]
 
 
-def preview_review(caller: Caller, id: str, verdict: Verdict) -> Consequences:
+def preview_review(caller: Caller, id: str, ruling: Ruling) -> Consequences:
     """What would change, found by answering the latest cases that it bears on again. Writes nothing."""
-    desk, plan = desk_named_in(id), _plan(caller, id, verdict)
+    desk, plan = desk_named_in(id), _plan(caller, id, ruling)
     workspace, memory = caller.required_workspace(), caller.services.memory
 
     def history(supposing: bool) -> History:
@@ -96,11 +96,11 @@ def preview_review(caller: Caller, id: str, verdict: Verdict) -> Consequences:
     return Consequences([*lines, _summed_up(asked, changed)], changed)
 
 
-def review(caller: Caller, id: str, verdict: Verdict) -> Held:
+def review(caller: Caller, id: str, ruling: Ruling) -> Held:
     """Confirm, correct, retire, restore or pin a belief. The desk obeys from its next answer on."""
     caller.require("manager", desk_named_in(id))
     with changing(caller.required_workspace(), caller.actor) as changes:
-        plan, why = _plan(caller, id, verdict), f"{verdict.action}: {verdict.why}".rstrip(": ")
+        plan, why = _plan(caller, id, ruling), f"{ruling.action}: {ruling.why}".rstrip(": ")
         if changes.save(plan.saved, why).erased:
             raise BadInput(
                 "The rule made from this belief was erased, and cannot be made again. Import a rule instead."
@@ -112,8 +112,8 @@ def review(caller: Caller, id: str, verdict: Verdict) -> Held:
     return belief(caller, id, records=1).belief
 
 
-def _plan(caller: Caller, id: str, verdict: Verdict) -> _Plan:
-    desk, action, why = desk_named_in(id), verdict.action, " ".join(verdict.why.split())
+def _plan(caller: Caller, id: str, ruling: Ruling) -> _Plan:
+    desk, action, why = desk_named_in(id), ruling.action, " ".join(ruling.why.split())
     caller.require("manager", desk)
     found = next((derived for derived in derive(caller, desk) if derived.id == id), None)
     if found is None:
@@ -121,7 +121,7 @@ def _plan(caller: Caller, id: str, verdict: Verdict) -> _Plan:
     stored = Records(caller.required_workspace())
     before = (record := stored.get(Review, id)) and record.body
     _check(action, why, bool(before and before.sets_aside), bool(before and before.rule))
-    rule = _rule(found, verdict, why) if action in ("pinned", "corrected") else None
+    rule = _rule(found, ruling, why) if action in ("pinned", "corrected") else None
     old = before.rule if before else None
     kept = (rule.body.kind, rule.key) if rule else old if action == "confirmed" else None
     with validating():
@@ -150,19 +150,19 @@ def _check(action: Action, why: str, set_aside: bool, has_rule: bool) -> None:
         raise BadInput(f"That is over the limit of {MAX_RULE_LENGTH:,} characters.")
 
 
-def _rule(found: Belief, verdict: Verdict, why: str) -> Draft:
-    as_policy, has_terms = listing(found.desk).load().as_policy, verdict.limit not in (None, "") or verdict.until
-    if as_policy and (verdict.action == "pinned" or has_terms):
+def _rule(found: Belief, ruling: Ruling, why: str) -> Draft:
+    as_policy, has_terms = listing(found.desk).load().as_policy, ruling.limit not in (None, "") or ruling.until
+    if as_policy and (ruling.action == "pinned" or has_terms):
         try:
-            limit = typed_amount(verdict.limit)
+            limit = typed_amount(ruling.limit)
         except ValueError as error:
             raise BadInput(f"The limit {error}.") from None
         with validating():
-            return as_policy(found, limit, verdict.until, why)
+            return as_policy(found, limit, ruling.until, why)
     if has_terms:
         raise BadInput("Only a belief of the AP queue takes a limit and an expiry.")
     rule = Rule(
-        desk=found.desk, text=why if verdict.action == "corrected" else found.rule or found.text, since=clock.today()
+        desk=found.desk, text=why if ruling.action == "corrected" else found.rule or found.text, since=clock.today()
     )
     return Draft(found.id, rule, _SOURCE)
 

@@ -21,7 +21,7 @@ def test_a_healed_crash_is_precedent_in_a_code_audit(project, tmp_path):
 def test_retiring_the_audits_belief_stops_the_supervisor(project):
     project.remember()
     [belief] = [one for one in api.beliefs(project.caller) if one.desk == "code"]
-    api.review(project.caller, belief.id, api.Verdict("retired", "Zero is not a mean"))
+    api.review(project.caller, belief.id, api.Ruling("retired", "Zero is not a mean"))
     assert "set its belief aside" in project.supervise().reason and project.stats == STATS
 
 

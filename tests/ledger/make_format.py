@@ -42,7 +42,7 @@ def fill(me):
     api.incident.make_token(me)
     api.incident.receive(me, next(path for path in api.examples("incident") if path.suffix == ".json").read_bytes())
 
-    api.review(me, api.beliefs(me, "pitch")[0].id, api.Verdict("retired", "The market has changed"))
+    api.review(me, api.beliefs(me, "pitch")[0].id, api.Ruling("retired", "The market has changed"))
     api.set_thresholds(me, "pitch", {"min_runway_months": 24})
     api.grant(me, "eli@example.com", "analyst", ["ap"])
     *_, retracted, erased = api.records(me, "investments")

@@ -26,7 +26,8 @@ def opens_whole(me, stored):
         assert report.verdict in api.export_report(report, "json") and api.export_report(report, "html")
     assert api.thresholds(me, "pitch").min_runway_months == 24
     assert [grant.person for grant in api.team(me)] == ["eli@example.com"]
-    assert api.beliefs(me)
+    reviewed = [record.key for record in api.records(me, "reviews")]
+    assert reviewed and [held.id for held in api.beliefs(me) if held.status == "retired"] == reviewed
 
 
 @RELEASES

@@ -49,7 +49,7 @@ def test_a_signed_in_stranger_is_refused_by_every_call(firm):
         "wanted": api.Search(),
         "changes": {},
         "bills": [],
-        "verdict": api.Verdict("confirmed"),
+        "ruling": api.Ruling("confirmed"),
         "role": "viewer",
         "why": "x",
         "upload": BROKEN,
@@ -74,7 +74,7 @@ def test_a_signed_in_stranger_is_refused_by_every_call(firm):
 def test_a_clerk_cannot_reach_deal_flow_by_any_road(memory, firm):
     clerk, boss = person("clerk"), person("boss")
     pitch_belief = api.beliefs(firm.me, "pitch")[0].id
-    api.review(firm.me, pitch_belief, api.Verdict("pinned"))
+    api.review(firm.me, pitch_belief, api.Ruling("pinned"))
     rule = next(record.key for record in api.records(firm.me, "rules"))
     question = "What of PlateParade meal kits, and of speaking to customers?"
     assert "inv-01" in api.ask_memory(firm.me, question).memory.precedents
@@ -82,7 +82,7 @@ def test_a_clerk_cannot_reach_deal_flow_by_any_road(memory, firm):
         api.ask_memory(clerk, question).evidence[1:],
         api.beliefs(clerk),
         api.beliefs(clerk, on=date(2026, 6, 1)),
-        api.digest(clerk),
+        api.beliefs_digest(clerk),
         api.records(clerk),
         api.records(clerk, "rules"),
         api.search_records(clerk, api.Search()),
@@ -124,7 +124,7 @@ def test_each_role_may_do_its_own_work_and_no_more(firm):
         ),
         "tolerance": lambda who: api.import_file(who, "tolerances", table("exception,percent\nprice,5")),
         "threshold": lambda who: api.set_thresholds(who, "ap", {"ceiling": 5}),
-        "belief": lambda who: api.review(who, belief.id, api.Verdict("confirmed")),
+        "belief": lambda who: api.review(who, belief.id, api.Ruling("confirmed")),
         "erase": lambda who: api.erase(who, "resolutions", belief.support[0]),
         "settings": lambda who: api.save_settings(who, {"GROQ_API_KEY": "k"}),
         "workspace": lambda who: api.create_workspace(who),
@@ -150,7 +150,7 @@ def test_a_bank_change_needs_a_second_person(firm):
         with pytest.raises(api.Forbidden):
             api.ap.confirm_bank(person(name), "Acme", NEW_ACCOUNT)
     api.ap.confirm_bank(person("deputy"), "Acme", NEW_ACCOUNT)
-    assert api.record(firm.me, "vendors", "acme").body.iban == NEW_ACCOUNT
+    assert api.get_record(firm.me, "vendors", "acme").body.iban == NEW_ACCOUNT
 
 
 def test_a_role_holds_in_one_workspace_and_can_be_taken_away(firm):

@@ -32,7 +32,7 @@ def only(company, **options):
 
 
 def review(company, *verdict, **terms):
-    return api.review(company.me, only(company).id, api.Verdict(*verdict, **terms))
+    return api.review(company.me, only(company).id, api.Ruling(*verdict, **terms))
 
 
 def test_a_belief_counts_its_records_and_says_that_it_acts_alone(company):
@@ -84,7 +84,7 @@ def test_a_retired_belief_sends_the_next_invoice_to_a_person_until_it_is_restore
     company.approvals(day="2026-06-20")
     assert only(company).status == "retired"
 
-    foreseen = api.preview_review(company.me, only(company).id, api.Verdict("restored"))
+    foreseen = api.preview_review(company.me, only(company).id, api.Ruling("restored"))
     assert "Open invoices that would clear at once: 1." in foreseen.lines
     assert company.waiting() == ["B"]
     assert review(company, "restored").status == "established"
@@ -101,7 +101,7 @@ def test_a_manager_first_sees_what_would_change_and_nothing_is_written(company):
     company.check(invoice("A", freight="40"))
     company.load("vendors", "Acme,DE02120300000000202051,30,yes")
     company.check(invoice("B", freight="30"), invoice("C", freight="20"))
-    foreseen = api.preview_review(company.me, only(company).id, api.Verdict("retired", "No longer"))
+    foreseen = api.preview_review(company.me, only(company).id, api.Ruling("retired", "No longer"))
     assert "Open invoices that would need a reviewer's own judgement: 2." in foreseen.lines
     assert {(item.title, item.after) for item in foreseen.changed} >= {("Acme A", "Escalate")}
     assert api.records(company.me, "reviews") == []
@@ -177,11 +177,11 @@ def test_a_pitch_leaves_out_a_retired_belief_and_shows_a_pinned_one():
     load_fund(me)
     first = api.answer(me, api.pitch.read(BROKEN))
     for id in first.beliefs:
-        api.review(me, id, api.Verdict("pinned"))
+        api.review(me, id, api.Ruling("pinned"))
     pinned = api.answer(me, api.pitch.read(BROKEN))
     assert codes(pinned).count("standing_rule") == codes(first).count("standing_rule") + len(first.beliefs)
     for id in first.beliefs:
-        api.review(me, id, api.Verdict("retired", "Chance"))
+        api.review(me, id, api.Ruling("retired", "Chance"))
     retired = api.answer(me, api.pitch.read(BROKEN))
     assert "same_red_flag" in codes(first) and "same_red_flag" not in codes(retired)
     assert codes(retired).count("standing_rule") == codes(first).count("standing_rule")

@@ -32,7 +32,7 @@ def test_the_tour_the_story_and_every_desks_beliefs_are_computed_with_no_key(mem
         relied_on = api.answer(demo, case, save=False).beliefs
         assert set(relied_on) <= {belief.id for belief in api.beliefs(demo, desk.name)}
         for id in relied_on:
-            api.review(demo, id, api.Verdict("retired", "To see the desk obey"))
+            api.review(demo, id, api.Ruling("retired", "To see the desk obey"))
         assert not set(relied_on) & set(api.answer(demo, case, save=False).beliefs), desk.name
 
 

@@ -153,7 +153,7 @@ def test_an_erasure_takes_names_in_any_script_and_a_reviews_quotation_and_leaves
     )
     api.import_file(company.me, "resolutions", table(f"id,vendor,exception,amount,decision,decided_on,reviewer{rows}"))
     [report] = company.reports(invoice("A", freight="40", date=clock.today()))
-    api.review(company.me, report.beliefs[0], api.Verdict("confirmed"))
+    api.review(company.me, report.beliefs[0], api.Ruling("confirmed"))
     for key in ("r0", "r1"):
         api.erase(company.me, "resolutions", key)
     stored = b"".join(path.read_bytes() for path in home.glob("ledger.db*"))

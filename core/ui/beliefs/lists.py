@@ -36,7 +36,7 @@ def all_beliefs() -> None:
         words = st.text_input("Search", placeholder="Words that the belief holds").casefold().split()
         desk = layout.desk_filter(me.desks())
         day = st.date_input("As believed on", today, date(1990, 1, 1), today)
-        download("Digest", partial(api.digest, me, desk, day), f"beliefs-{day}.md", "text/markdown")
+        download("Digest", partial(api.beliefs_digest, me, desk, day), f"beliefs-{day}.md", "text/markdown")
     found = [held for held in api.beliefs(me, desk, day) if all(word in held.text.casefold() for word in words)]
     if found:
         faint(f"{counted(len(found), 'belief')}.")

@@ -89,7 +89,7 @@ def _review(held: api.Held) -> None:
         limit = left.text_input("Allow it up to", help="It becomes a policy, which clears such exceptions by itself.")
         usual = clock.today() + _PINNED_FOR if action == "pinned" else None
         until = right.date_input("Until", usual, min_value=clock.today(), key=f"until:{key}:{action}")
-    verdict = api.Verdict(action, why, limit, until)
+    verdict = api.Ruling(action, why, limit, until)
     slot = shell.slot("foreseen")
     foreseen_for, foreseen = st.session_state.get(slot, (None, None))
     if foreseen_for != (key, verdict):

@@ -34,7 +34,7 @@ def browse() -> None:
     ]
     faint(f"{counted(found.total, 'record')}.")
     table(["Happened", "Kind", "Standing", "Record", ""], rows)
-    if (pages := math.ceil(found.total / api.PAGE)) > 1:
+    if (pages := math.ceil(found.total / api.PAGE_SIZE)) > 1:
         st.number_input(f"Page, of {pages:,}", 1, pages, key=page_slot, width=160)
 
 

@@ -62,12 +62,12 @@ def test_a_finding_that_the_learned_repair_removes_is_the_same_flaw():
 def test_a_retracted_fix_or_a_retired_belief_finds_nothing():
     caller = team(SECONDS_BUG)
     [belief] = api.beliefs(caller)
-    api.review(caller, belief.id, api.Verdict("retired", "Our durations are short"))
+    api.review(caller, belief.id, api.Ruling("retired", "Our durations are short"))
     report = audit(REPEAT, caller=caller)
     assert rules(report) == []
     assert any("Our durations are short" in claim.text for claim in report.claims)
-    api.review(caller, belief.id, api.Verdict("restored", ""))
-    api.review(caller, belief.id, api.Verdict("pinned", ""))
+    api.review(caller, belief.id, api.Ruling("restored", ""))
+    api.review(caller, belief.id, api.Ruling("pinned", ""))
     assert audit(REPEAT, caller=caller).verdict == "block"
     api.retract(caller, "fixes", "ttl", "It was no bug")
     assert rules(audit(REPEAT, caller=caller)) == []
@@ -78,7 +78,7 @@ def test_a_pin_and_a_dismissal_outlast_the_fix_that_first_taught_the_pattern():
     api.code.dismiss(caller, audit(REPEAT, "short.py", caller).id, "short.py:2", "These waits are short")
     api.import_file(caller, "fixes", api.Upload("more.json", json.dumps([SECONDS_BUG | {"id": "third"}]).encode()))
     [belief] = api.beliefs(caller)
-    api.review(caller, belief.id, api.Verdict("pinned", ""))
+    api.review(caller, belief.id, api.Ruling("pinned", ""))
     for key in ("ttl", "third"):
         api.retract(caller, "fixes", key, "Entered twice")
     assert audit(REPEAT, caller=caller).verdict == "block"
@@ -152,7 +152,7 @@ def test_repeated_dismissals_become_a_belief_that_hides_nothing_until_it_is_pinn
     [belief] = api.beliefs(caller)
     report = audit(SHELL, caller=caller)
     assert (belief.status, report.verdict, report.beliefs) == ("established", "block", [belief.id])
-    api.review(caller, belief.id, api.Verdict("pinned", ""))
+    api.review(caller, belief.id, api.Ruling("pinned", ""))
     assert audit(SHELL, caller=caller).verdict == "clean"
 
 

@@ -126,7 +126,7 @@ def test_the_plan_the_beliefs_and_the_runbook_agree_and_obey_a_manager():
     assert set(triage(me, ALERT).beliefs) == set(listed.values())
     book = {claim.code: claim.text for claim in api.incident.runbook(me, "Orders-API").claims}
     assert book["no_effect"] in triage(me, ALERT).details["avoid"]
-    api.review(me, listed["“Raised the limit” worked: 1 of 1"], api.Verdict("retired", "it hid the cause"))
+    api.review(me, listed["“Raised the limit” worked: 1 of 1"], api.Ruling("retired", "it hid the cause"))
     report = triage(me, ALERT)
     assert "raised the limit" not in said(report, "do")
     assert "belief_set_aside" in [claim.code for claim in report.claims]

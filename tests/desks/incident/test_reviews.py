@@ -15,7 +15,7 @@ def told(day, cause=CAUSE, logs=LINE, step="Raised the pgbouncer limit"):
 
 def retire_the_belief(me):
     [belief] = api.beliefs(me, "incident")
-    return api.review(me, belief.id, api.Verdict("retired", "It hid the cause")).id
+    return api.review(me, belief.id, api.Ruling("retired", "It hid the cause")).id
 
 
 def state(me):
@@ -39,7 +39,7 @@ def test_a_review_holds_while_incidents_come_and_go(remove):
     assert state(me) == retired
     team({"a": told(1, "pgbouncer had hit max_client_conn overnight.")})
     assert state(me) == retired
-    api.review(me, id, api.Verdict("restored"))
+    api.review(me, id, api.Ruling("restored"))
     assert state(me) == ({id: False}, True, True)
     assert triage(me, ALERT).beliefs == [id]
 

@@ -102,7 +102,7 @@ def test_a_retired_belief_no_longer_orders_the_checks_and_a_pinned_one_does(me, 
     remember(me, "stockout")
     case = case_of(me, ["sold_out"], tmp_path, SHORT)
     [belief] = api.answer(me, case).beliefs
-    api.review(me, belief, api.Verdict("retired", "A new depot"))
+    api.review(me, belief, api.Ruling("retired", "A new depot"))
     report = api.answer(me, case)
     assert not skipped(report) and "belief_set_aside" in codes(report)
 

@@ -134,11 +134,11 @@ def test_asking_twenty_times_changes_no_evidence(memory):
 def test_a_retired_belief_is_not_acted_on_and_a_pinned_one_is_a_rule():
     me = brand(history(lift=reels_lead))
     [id] = ask(me).beliefs
-    api.review(me, id, api.Verdict("retired", "We have no camera"))
+    api.review(me, id, api.Ruling("retired", "We have no camera"))
     report = ask(me)
     assert report.details["format"] is None and claims(report, "belief_set_aside") and not report.beliefs
-    api.review(me, id, api.Verdict("restored", "We have one"))
-    api.review(me, id, api.Verdict("pinned", "For good"))
+    api.review(me, id, api.Ruling("restored", "We have one"))
+    api.review(me, id, api.Ruling("pinned", "For good"))
     assert [rule.read_as for rule in api.post.rules(me)] == ["Read as: the plan prefers reels on Instagram."]
 
 
