@@ -1,5 +1,6 @@
 """The one place where settings become services."""
 
+import atexit
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -130,6 +131,7 @@ def wire(home: Path | None = None) -> Services:
         return _wired[settings.home]
 
 
+@atexit.register  # closing empties SQLite's log into the ledger's own file
 def disconnect() -> None:
     """Close every connection to a ledger. The next call opens its own again."""
     with _wiring:

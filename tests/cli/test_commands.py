@@ -121,3 +121,12 @@ def test_no_desk_is_imported_until_it_is_used():
     heavy = (*(f"core.desks.{desk.name}." for desk in api.DESKS), "duckdb", "libcst", "numpy", "hindsight", "groq")
     code = f"import sys, core.cli; core.cli.application(); print([m for m in sys.modules if m.startswith({heavy})])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+def test_a_command_leaves_the_whole_ledger_in_its_one_file(home):
+    subprocess.run(
+        [sys.executable, "-c", "import core.cli; core.cli.main()", "grant", "a@example.com", "viewer"],
+        check=True,
+        capture_output=True,
+    )
+    assert [file.name for file in home.glob("ledger.db*")] == ["ledger.db"]
