@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from core import api
+from core.desks.pitch.deck import read_deck
 from core.intake.files import read_json
 from tests.support.fuzzing import FLOOD_BYTES, FLOODS, at_most, flooded, mutated, raised_at
 from tests.support.readers import READERS
@@ -100,3 +101,12 @@ def test_a_script_that_does_not_parse_is_audited_as_far_as_it_goes():
         " const rows = await db.query(`SELECT * FROM t WHERE a = '${req.query.a}'`);",
     ]
     assert "Block" in READERS["source"][0](api.Upload("a.js", "\n".join(lines).encode()))
+
+
+def test_a_very_long_row_of_a_deck_is_read_as_prose_and_the_other_rows_as_rows():
+    deck = f"# Kiln\n\n| Metric | Value |\n| --- | --- |\n| Notes | {'no ' * 3000} |\n| MRR | $5K |\n"
+    case = api.pitch.read(api.Upload("a.md", deck.encode()))
+    assert [passage.text for passage in read_deck(case.document).passages if passage.block.role == "row"][1:] == [
+        "MRR | $5K"
+    ]
+    assert api.answer(api.connect(), case, memory=False).details["figures"]["mrr"] == "5000"

@@ -74,7 +74,7 @@ class Deck:
 def read_deck(document: Document) -> Deck:
     deck = Deck([], [])
     topic, heading, page = "", "", 0
-    for block in document.blocks:
+    for block in map(_prose_if_long, document.blocks):
         if block.page != page:
             topic, heading, page = "", "", block.page
         title = block.text.rstrip(":")
@@ -87,11 +87,16 @@ def read_deck(document: Document) -> Deck:
         labelled = _topic(label[1], whole=True) if label else ""
         lists_a_past_round = topic == "history" and re.match(_STAGE, block.text, re.IGNORECASE)
         own_topic = labelled if labelled and not lists_a_past_round else topic
-        is_row = block.role == "row" and len(block.text) <= _MAX_SENTENCE
-        for text in [block.text] if is_row else _sentences(block.text):
+        for text in [block.text] if block.role == "row" else _sentences(block.text):
             passage = Passage(text, block, own_topic, heading, is_heading)
             (deck.instructions if _INSTRUCTION.search(text) else deck.passages).append(passage)
     return deck
+
+
+def _prose_if_long(block: Block) -> Block:
+    """A row is read whole, at a cost that grows faster than its length."""
+    too_long = block.role == "row" and len(block.text) > _MAX_SENTENCE
+    return block.model_copy(update={"role": "text", "cells": []}) if too_long else block
 
 
 def _topic(title: str, whole: bool) -> str:
