@@ -1,7 +1,6 @@
 """Downloads. Streamlit serves a file to anyone who has its address; where people sign in, we do not."""
 
 import base64
-import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from core import settings
+from core.evidence.digests import digest
 from core.ui.visitors import fingerprint
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def download(
         content = given.encode() if isinstance(given, str) else given
         if browser:
             with _offering:
-                _offered[_digest(content), browser] = me
+                _offered[digest(content), browser] = me
                 while len(_offered) > _REMEMBERED:
                     _offered.popitem(last=False)
         return content
@@ -75,9 +75,5 @@ def _allowed(request: Request) -> bool:
         return True
     file = st.runtime.get_instance().media_file_mgr.read_file(request.url.path.rpartition("/")[2].partition(".")[0])
     with _offering:
-        then = file and _offered.get((_digest(file.content), fingerprint(given, request.cookies, request.headers)))
+        then = file and _offered.get((digest(file.content), fingerprint(given, request.cookies, request.headers)))
     return bool(then and api.connect_as(then.actor, then.workspace, wait=False).roles == then.roles)
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()

@@ -1,12 +1,12 @@
 """Who is at the dashboard: someone alone, someone who signed in, or someone whom a proxy names."""
 
-import hashlib
 from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
 
 from core import settings
+from core.evidence.digests import digest
 from core.settings import Settings
 
 _SIGN_IN_COOKIE = "_streamlit_user"
@@ -39,4 +39,4 @@ def person(given: Settings) -> str:
 def fingerprint(given: Settings, cookies: Mapping[str, str], headers: Mapping[str, str]) -> str:
     """Equal for a page and for a request from the same signed-in browser. Blank for any request without sign-in."""
     proof = cookies.get(_SIGN_IN_COOKIE) if given.oidc_issuer else headers.get(given.proxy_user_header or "")
-    return hashlib.sha256(proof.strip('"').encode()).hexdigest() if proof else ""
+    return digest(proof.strip('"')) if proof else ""
