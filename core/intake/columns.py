@@ -96,4 +96,4 @@ def apply_choices(
 
 def _bare(header: str) -> str:
     """A header without its unit or its note in brackets."""
-    return fold(_UNIT.sub("", re.sub(r"\([^()]*\)|\[[^\[\]]*\]", "", header).replace("_", " ")))
+    return fold(_UNIT.sub("", re.sub(r"\(.{0,200}?\)|\[.{0,200}?\]", "", header).replace("_", " ")))

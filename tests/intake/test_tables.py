@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from core import api
 from core.intake import files, sheets
 from core.intake.amounts import read_amount
+from core.intake.columns import Column, match_header
 from core.intake.dates import read_date
 from tests.support.files import table, workbook
 
@@ -221,3 +222,7 @@ def test_padding_inside_a_cell_is_no_obstacle():
 def test_what_a_system_writes_for_no_date_is_no_date(text):
     with pytest.raises(ValueError, match="is not a date"):
         read_date(text, "dmy")
+
+
+def test_a_header_is_matched_without_a_note_that_has_brackets_of_its_own():
+    assert match_header(["Amount (gross (estimated))"], [Column("amount")]) == {"amount": [0]}

@@ -54,7 +54,7 @@ BRIEF = ("title", "date", "ended", "service", "category", "pipeline", "repeats",
 
 def topic_of(heading: str) -> str:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold().replace("’", "'")
-    words = " ".join(re.sub(r"\([^()]*\)|^\W*\d+[.)] |[^\w';&]|_", " ", words).split())
+    words = " ".join(re.sub(r"\(.{0,200}?\)|^\W*\d+[.)] |[^\w';&]|_", " ", words).split())
     if re.search(r"\b(?:worked|helped)\b.*(?:n'?t|not|worse|fail)", words):  # both kinds of step under one heading
         return "actions"
     match = _TOPIC.fullmatch(words) if len(words) <= 60 else None
