@@ -31,19 +31,25 @@ def confirm(
     value: Annotated[str | None, typer.Option(help="The right value.")] = None,
     field: Annotated[str | None, typer.Option(help="What it really is, such as planned_mrr.")] = None,
     drop: Annotated[bool, typer.Option("--no", help="It is not there.")] = False,
-    report: Annotated[str | None, typer.Option(metavar="REPORT-ID", help="Goes with --all.")] = None,
+    report: Annotated[str | None, typer.Option(metavar="REPORT-ID", help="Goes with --all or --take-back.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Every reading that waits in that report.")] = False,
+    take_back: Annotated[bool, typer.Option("--take-back", help="Withdraw what was said of them.")] = False,
     workspace: Workspace = DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
     """Accept, correct or drop readings. Their reports are worked out again."""
-    if bool(ids) == everything or everything != bool(report):
+    if take_back and (not ids or not report or value is not None or field or drop):
+        raise BadInput("--take-back takes the ids of readings and --report REPORT-ID, and nothing else.")
+    if bool(ids) == everything or (everything or take_back) != bool(report):
         raise BadInput("Give the ids of readings, or else --report REPORT-ID --all.")
     caller = connect(workspace)
     ids = ids or [one.id for one in checks.readings(caller, report)]
     if ids:
         announce_memory(caller)
-    reports = checks.confirm(caller, ids, value, field=field, drop=drop)
+    if take_back and report:
+        reports = [checks.unconfirm(caller, report, ids)]
+    else:
+        reports = checks.confirm(caller, ids, value, field=field, drop=drop)
     lines = [
         f"{one.id}  {one.verdict_words.upper()}. {one.summary} Left to check: {len(to_check(one.readings))}."
         for one in reports

@@ -98,6 +98,20 @@ def take_back(caller: Caller, case: ReadCase, report: Report, id: str) -> Answer
     return answered
 
 
+def unconfirm(caller: Caller, report_id: str, ids: Sequence[str]) -> Report:
+    """Take back what was said of these readings of a saved report. Returns it as it is now."""
+    caller.require_any("analyst")
+    saved = answers.report(caller, report_id)
+    if not isinstance(case := saved.case, ReadCase):
+        raise BadInput("That report holds no answers of its own.")
+    if unknown := set(ids) - {one.reading.id for one in answers.as_checked(caller, case).confirmations}:
+        raise BadInput(f"Nothing was said of the reading {min(unknown)} in that report.")
+    report = saved.report
+    for id in dict.fromkeys(ids):
+        report = take_back(caller, case, report, id).report
+    return report
+
+
 def _in_records(caller: Caller) -> list[WaitingReading]:
     hooks = (load_desk(desk).unchecked for desk in desks_in_use(caller))
     return [one for hook in hooks if hook for one in hook.waiting(caller)]

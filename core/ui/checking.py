@@ -49,21 +49,27 @@ def check_report(case: ReadCase, report: Report) -> None:
 def readings_form(
     key: str, readings: Sequence[Reading], fields: Mapping[str, str], source: ShowSource, may: bool = True
 ) -> list[Reply]:
-    """Once it is submitted: a reply for each that waited and was not left for later, and for each that was changed."""
+    """Once submitted: a reply for each that was answered or changed. Only "Confirm all" accepts the unanswered."""
     by_place: dict[object, list[Reading]] = {}
     for one in readings:
         by_place.setdefault(one.spot.page if one.spot and one.spot.page else one.where, []).append(one)
-    replies = []
+    rows = []
     with st.form(key, border=False, enter_to_submit=False):
         for group in sorted(by_place.values(), key=_turn):
             left, right = st.container(border=True).columns(2)
             with left:
                 source(group)
             with right:
-                replies += [_row(key, number, one, fields, may) for number, one in enumerate(group, 1)]
-        label = "Confirm these" if to_check(readings) else "Save the changes"
-        pressed = st.form_submit_button(label, type="primary", disabled=not may)
-    return [reply for reply in replies if reply] if pressed else []
+                rows += [_row(key, number, one, fields, may) for number, one in enumerate(group, 1)]
+        with layout.row():
+            asks = bool(to_check(readings))
+            label = "Save my answers" if asks else "Save the changes"
+            saved = st.form_submit_button(label, type="primary", disabled=not may)
+            accepted = asks and st.form_submit_button("Confirm all", disabled=not may)
+    replies = [reply for reply, answered in rows if reply and (accepted or (saved and answered))]
+    if saved and asks and not replies:
+        faint("Nothing is answered yet. Mark each reading that you have looked at, or confirm them all.")
+    return replies
 
 
 def waiting_cases(name: str) -> None:
@@ -81,7 +87,8 @@ def _turn(group: Sequence[Reading]) -> tuple[bool, int]:
     return not any(one.decisive for one in group), group[0].spot.page if group[0].spot else 0
 
 
-def _row(form: str, number: int, reading: Reading, fields: Mapping[str, str], may: bool) -> Reply | None:
+def _row(form: str, number: int, reading: Reading, fields: Mapping[str, str], may: bool) -> tuple[Reply | None, bool]:
+    """What accepting this row would say, and whether the person has touched it."""
     # A widget keeps its state by its key, so the key changes with what was read.
     key, waits = f"{form}:{reading.id}:{reading.field}:{reading.value}", reading.status == "to_check"
     status = badge("caution" if waits else "ok", STATUS_WORDS[reading.status])
@@ -96,11 +103,15 @@ def _row(form: str, number: int, reading: Reading, fields: Mapping[str, str], ma
         box = st.text_area if len(reading.shown) > _LONG else st.text_input
         value = box(reading.label, reading.shown, key=f"{key}:value", label_visibility="collapsed", disabled=not may)
     choices = [RIGHT, NOT_THERE, LATER] if waits else [RIGHT, NOT_THERE]
-    choice = st.radio("Is it right?", choices, key=key, horizontal=True, label_visibility="collapsed", disabled=not may)
-    unchanged = (choice, field, value) == (RIGHT, reading.field, reading.shown)
-    if choice == LATER or (unchanged and not waits):
-        return None
-    return Reply(reading.id, value, None if field == reading.field else field, choice == NOT_THERE)
+    choice = st.radio(
+        "Is it right?", choices, None if waits else 0, key=key, horizontal=True, label_visibility="collapsed",
+        disabled=not may,
+    )  # fmt: skip
+    edited = (field, value) != (reading.field, reading.shown)
+    if choice == LATER or (choice == RIGHT and not edited and not waits):
+        return None, False
+    reply = Reply(reading.id, value, None if field == reading.field else field, choice == NOT_THERE)
+    return reply, edited or choice is not None
 
 
 def _addition(report: Report, fields: Mapping[str, str]) -> list[Reply]:

@@ -43,7 +43,7 @@ def test_a_clerks_day(dashboard):
     sees(page, "Check 1 draft")
     settle(page)
     expect(page.get_by_role("img", name="Page 1, with the quotation marked")).to_be_visible()
-    press(page, "Confirm these")
+    press(page, "Confirm all")
     sees(page, "is confirmed, and was checked.")
     assert len(api.records(me, "layouts")) == 1
 

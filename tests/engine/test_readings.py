@@ -58,6 +58,16 @@ def test_a_confirmation_recomputes_every_report_that_asked_and_is_never_asked_ag
         assert (report.details["figures"]["mrr"], doubts(report)) == ("15000", {})
 
 
+def test_the_command_takes_back_a_reading_that_was_dropped(me):
+    report = audit(me)
+    id = doubts(report)["12000"]
+    api.confirm(me, [id], drop=True)
+    precedent("confirm", id, "--take-back", "--report", report.id, "--workspace", "fund")
+    assert doubts(api.report(me, report.id).report) == doubts(report)
+    with pytest.raises(api.BadInput, match="Nothing was said"):
+        checks.unconfirm(me, report.id, [id])
+
+
 def test_an_answer_can_be_corrected_taken_back_and_given_again(me):
     report = audit(me)
     case, id = api.report(me, report.id).case, doubts(report)["15000"]

@@ -129,6 +129,18 @@ def test_passing_on_a_later_round_changes_no_cheque_and_the_company_still_ends_w
     assert (pitch.company(me, "Ash").result, len(pitch.company(me, "Ash").cheques)) == (700_000, 2)
 
 
+def test_a_guessed_name_adds_no_cheque_to_a_company_on_record(me):
+    report = api.answer(
+        me, pitch.read("# Our story\n\nASH\n\nMeal kits with recipes, delivered weekly to busy families")
+    )
+    assert [one.status for one in report.readings if one.field == "company"] == ["to_check"]
+    with pytest.raises(api.BadInput, match="may be from"):
+        pitch.record(me, report.id, Happened(outcome="active", amount="1M"))
+    assert len(pitch.company(me, "Ash").cheques) == 2
+    pitch.record(me, report.id, Happened(outcome="active", amount="1M"), company="Ash")
+    assert len(pitch.company(me, "Ash").cheques) == 3
+
+
 def test_a_deal_is_recorded_with_a_guessed_description_which_makes_no_precedent_by_itself(memory):
     me, does = api.connect(), "Meal kits with recipes, delivered weekly to busy families"
     report = api.answer(me, pitch.read(f"# Supperbox\n\n{does}"))
