@@ -1,12 +1,14 @@
 """The options and the output that commands share."""
 
+import inspect
 import json
 import re
 import shlex
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -100,6 +102,40 @@ def value_pairs(given: Sequence[str] | None) -> dict[str, dict[str, str]]:
         column, theirs, ours = map(str.strip, parts.groups())
         values.setdefault(column, {})[theirs] = ours
     return values
+
+
+def _table_options(
+    mapping: Mapping = None,
+    values: Values = None,
+    ignore: Ignore = None,
+    date_order: DateOrder = None,
+    decimal: DecimalMark = None,
+    currency: Annotated[str | None, typer.Option(help="For a table's amounts that name none.")] = None,
+    sheet: Sheet = None,
+    hidden_rows: HiddenRows = None,
+    encoding: Encoding = None,
+    skip_bad_rows: Annotated[bool, typer.Option("--skip-bad-rows", help="Go on with what has no fault.")] = False,
+) -> ReadOptions:
+    return ReadOptions(
+        map=pairs(mapping, "--map", "OURS=THEIRS"), values=value_pairs(values), ignore=ignore or [],
+        date_order=date_order, decimal=decimal, currency=currency, sheet=sheet, hidden_rows=hidden_rows,
+        encoding=encoding, skip_bad_rows=skip_bad_rows,
+    )  # fmt: skip
+
+
+def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
+    """Offers the flags that say how a table is read, in the place of the command's parameter `options`."""
+    flags, own = (inspect.signature(each).parameters for each in (_table_options, command))
+    offered = [one for name in own for one in (flags.values() if name == "options" else [own[name]])]
+
+    @wraps(command)
+    def with_flags(**given: Any) -> None:
+        options = _table_options(**{name: given.pop(name) for name in flags})
+        command(options=options, **given)
+
+    vars(with_flags)["__signature__"] = inspect.Signature(offered)
+    with_flags.__annotations__ = {one.name: one.annotation for one in offered}
+    return with_flags
 
 
 def as_flags(options: ReadOptions) -> str:

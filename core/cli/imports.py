@@ -9,24 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from core.cli.common import (
-    DateOrder,
-    DecimalMark,
-    Encoding,
-    HiddenRows,
-    Ignore,
-    Json,
-    Mapping,
-    Sheet,
-    Values,
-    Workspace,
-    as_flags,
-    catch_up,
-    emit,
-    pairs,
-    value_pairs,
-    warn,
-)
+from core.cli.common import Json, Workspace, as_flags, catch_up, emit, reads_tables, warn
 from core.engine import import_log, kinds
 from core.engine.callers import DEFAULT_WORKSPACE, Caller, connect
 from core.engine.imports import Unanswered, import_file, preview_import, refuse_unsettled
@@ -62,22 +45,14 @@ Kind = Annotated[str, typer.Argument(metavar="KIND", help=f"One of: {', '.join(I
 
 
 @commands.command("import")
+@reads_tables
 def import_(
     kind: Kind,
     files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
-    mapping: Mapping = None,
-    values: Values = None,
-    ignore: Ignore = None,
-    hidden_rows: HiddenRows = None,
-    encoding: Encoding = None,
-    date_order: DateOrder = None,
-    decimal: DecimalMark = None,
-    currency: Annotated[str | None, typer.Option(help="For amounts that name none.")] = None,
-    sheet: Sheet = None,
+    options: ReadOptions,
     desk: Annotated[str | None, typer.Option(help="The desk that rules are for.")] = None,
     platform: Annotated[str | None, typer.Option(help="For posts that name none.")] = None,
     time_zone: Annotated[str | None, typer.Option(help="For times that name none, such as Europe/London.")] = None,
-    skip_bad_rows: Annotated[bool, typer.Option("--skip-bad-rows", help="Import the rows with no fault.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be read, and store nothing.")] = False,
     workspace: Workspace = DEFAULT_WORKSPACE,
     as_json: Json = False,
@@ -85,11 +60,7 @@ def import_(
     """Store records, and wait until they are recallable. Each file is all or nothing."""
     caller = connect(workspace)
     kinds.importer(kind)
-    options = ReadOptions(
-        map=pairs(mapping, "--map", "OURS=THEIRS"), date_order=date_order, decimal=decimal, currency=currency,
-        sheet=sheet, desk=desk, platform=platform, time_zone=time_zone, skip_bad_rows=skip_bad_rows,
-        values=value_pairs(values), ignore=ignore or [], hidden_rows=hidden_rows, encoding=encoding,
-    )  # fmt: skip
+    options = options.model_copy(update={"desk": desk, "platform": platform, "time_zone": time_zone})
     results: list[dict[str, Any]] = []
     lines: list[str] = []
     for path in _unfolded(files):

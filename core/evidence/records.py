@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
@@ -67,6 +68,10 @@ class Body(BaseModel):
 
     def imported_over(self, stored: Self) -> Self:
         """What an import may make of a stored record. A kind can hold a change back for a person."""
+        return self
+
+    def without(self, undone: Self, standing: Sequence[Self]) -> Self:
+        """What is left of it when an import is undone that said `undone`, while others that said `standing` hold."""
         return self
 
     def echoes(self, key: str, source: str) -> list["Draft"]:

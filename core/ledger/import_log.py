@@ -98,13 +98,17 @@ def take_back(changes: Changes, id: str, kind: type[Body]) -> TakenBack:
         moved = bool(row.moved_to)  # its successor speaks for it
         if since := later[record] or (moved and later.get(row.moved_to or "")):
             by = f"the later import {since.import_id}" if since.import_id else since.author
+            body = kind.model_validate_json(row.body)
+            if (left := _without_undone(body, row, history, void)) != body:
+                changes.append(replace(row, undone=_undone(kind, row).model_dump_json()), left, "revised", why)
+                by += ", but for what rested on this import alone"
             done.kept += [] if moved and not later[record] else [Kept(row.key, f"{since.action} since by {by}")]
             continue
         touched.append(record)
         if standing := [revision for revision in history if revision.import_id not in void]:
             first_void = history[standing[-1].revision]
             imported, mark = earlier.get((record, first_void.import_id), (row.imported, row.mark))
-            _revert(changes, kind, replace(row, imported=imported, mark=mark), standing, why)
+            _revert(changes, kind, replace(row, imported=imported, mark=mark), history, void, why)
             done.reverted.append(row.key)
         else:
             changes.append(replace(row, retracted=True, moved_to=GONE), _undone(kind, row), "retracted", why)
@@ -181,7 +185,21 @@ def _later(history: Sequence[sa.Row[Any]], id: str, void: set[str]) -> sa.Row[An
     return next((revision for revision in reversed(history[start:]) if revision.import_id not in void), None)
 
 
-def _revert(changes: Changes, kind: type[Body], row: Row, standing: Sequence[sa.Row[Any]], why: str) -> None:
+def _without_undone(body: Body, row: Row, history: Sequence[sa.Row[Any]], void: set[str]) -> Body:
+    """A later change carries along all that it did not touch, and so what an undone import brought."""
+    read, importers = type(body).model_validate_json, [revision.import_id for revision in history]
+    for place in sorted(importers.index(id) for id in void.intersection(importers)):
+        if later := [id for id in importers[place:] if id not in void]:
+            before = [history[place - 1].body] if place and history[place - 1].action != "retracted" else []
+            said = [*before, *([row.imported] if row.imported and any(later) else [])]
+            body = body.without(read(history[place].body), list(map(read, said)))
+    return body
+
+
+def _revert(
+    changes: Changes, kind: type[Body], row: Row, history: Sequence[sa.Row[Any]], void: set[str], why: str
+) -> None:
+    standing = [revision for revision in history if revision.import_id not in void]
     states = [revision.action for revision in standing if revision.action in ("retracted", "restored")]
     retracted = states[-1:] == ["retracted"]
     action = "revised" if retracted == row.retracted else "retracted" if retracted else "restored"
@@ -189,7 +207,7 @@ def _revert(changes: Changes, kind: type[Body], row: Row, standing: Sequence[sa.
     moved_to = GONE if retracted and action == "retracted" else row.moved_to if retracted else None
     undone = _undone(kind, row).model_dump_json()
     row = replace(row, source=standing[-1].source, retracted=retracted, moved_to=moved_to, undone=undone)
-    changes.append(row, kind.model_validate_json(standing[-1].body), action, why)
+    changes.append(row, _without_undone(kind.model_validate_json(standing[-1].body), row, history, void), action, why)
 
 
 def _undone(kind: type[Body], row: Row) -> Body:

@@ -26,7 +26,7 @@ def held_back(body: Body, stored: Body | None, undone: Body) -> Body:
     """A change to the books that would have waited for a person still does, though what it replaces was undone."""
     if body.standing is not Standing.BOOK or (stored is not None and body.imported_over(stored) != body):
         return body
-    guarded = body.imported_over(undone)
+    guarded = body.imported_over(undone).without(undone, [body])
     changed = body.model_dump(exclude_defaults=True).keys() if stored is None else _differing(body, stored)
     return guarded if changed & _differing(body, guarded) else body
 

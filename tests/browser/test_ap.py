@@ -23,6 +23,9 @@ def test_a_clerks_day(dashboard):
     page = dashboard("ap?workspace=demo")
     press(page, "A month of invoices")
     sees(page, "Checked 9. Cleared by themselves: 4.")
+    settle(page)
+    press(page, "A month of invoices")
+    sees(page, "Checked before, and not entered again: 9.")
     unguarded_export = page.locator("[aria-label='Download as CSV']")
     expect(unguarded_export).to_be_attached()
     expect(unguarded_export).to_be_hidden()
@@ -48,6 +51,9 @@ def test_a_clerks_day(dashboard):
     assert len(api.records(me, "layouts")) == 1
 
     tab(page, "Payments")
+    page.get_by_text("Also what is due later").click()
+    sees(page, "Brightwire Electrical")
+    settle(page)
     press(page, "Close this batch")
     with page.expect_download() as download:
         press(page, "Download the batch")

@@ -108,7 +108,23 @@ def test_another_account_waits_though_the_vendors_import_was_undone(me, name, be
         else:
             name = "Acme"
     vendor(me, NEW, name)
-    assert accounts(me) == [(OLD, NEW)]
+    assert accounts(me) == [(None, NEW)]
+    api.ap.confirm_bank(me, name, NEW, accept=False)
+    assert accounts(me) == [(None, None)]
+
+
+@pytest.mark.parametrize(
+    ("later", "left"), [(None, (None, OLD)), ("", (None, OLD)), (NEW, (None, NEW)), (OLD, (OLD, None))]
+)
+def test_an_undone_account_leaves_a_vendor_that_was_changed_since(me, later, left):
+    first = vendor(me, OLD)
+    api.correct(me, "vendors", "acme", {"terms_days": "14"}, "agreed")
+    second = later is not None and load(me, f"vendor,iban,terms_days\nAcme,{later},45\n", "vendors").id
+    api.undo_import(me, first)
+    assert accounts(me) == [left]
+    if second:
+        api.undo_import(me, second)
+        assert accounts(me) == [(None, OLD)]
 
 
 def test_an_account_that_waited_waits_again(me):
@@ -124,7 +140,7 @@ def test_undoing_a_first_account_does_not_clear_the_way_for_another(me):
     api.undo_import(me, vendor(me, OLD))
     assert accounts(me) == [(None, None)]
     vendor(me, NEW)
-    assert accounts(me) == [(OLD, NEW)]
+    assert accounts(me) == [(None, NEW)]
 
 
 def test_a_better_mapping_moves_records_with_their_corrections_and_can_be_undone(me):

@@ -264,7 +264,7 @@ def text_pdf(bill=None, name="invoice.pdf", language="en", above=False, dates=No
     return placed(*pages, name=name)
 
 
-def placed(*pages, name="invoice.pdf", font="Helvetica", **options):
+def placed(*pages, name="invoice.pdf", font="Helvetica", draw=None, **options):
     """A PDF from each page's (x, y, text). y grows down the page, and a negative x is the text's right edge."""
     saved = io.BytesIO()
     canvas = Canvas(saved, invariant=True, **options)
@@ -272,6 +272,8 @@ def placed(*pages, name="invoice.pdf", font="Helvetica", **options):
         canvas.setFont(font, 9)
         for x, y, text in page:
             (canvas.drawRightString if x < 0 else canvas.drawString)(abs(x), 842 - y, text)
+        if draw:
+            draw(canvas)
         canvas.showPage()
     canvas.save()
     return Upload(name, saved.getvalue())

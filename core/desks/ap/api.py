@@ -25,13 +25,13 @@ from core.desks.ap.service.payments import (
     void,
 )
 from core.desks.ap.service.queue import check, compare, opened, queue
-from core.desks.ap.service.uploads import Unconfirmed, confirm, read, remember
+from core.desks.ap.service.uploads import Unconfirmed, checked_before, confirm, read, remember
 from core.desks.ap.service.vendor_controls import approve_recurring, confirm_bank, set_payer
 
 __all__ = [
     "Batch", "Bill", "DraftInvoice", "Invoice", "KeptBack", "NextBatch", "Queued", "Recurring", "Rows", "Unconfirmed",
-    "Unread", "approve_recurring", "audit_trail", "batch", "batch_file", "batches", "check", "compare", "confirm",
-    "confirm_bank", "decide", "discard_draft", "drafts", "export", "file_text", "handed_over", "keep_drafts",
-    "next_batch", "opened", "past_bills", "queue", "read", "recovered", "remember", "set_payer", "suggested_coding",
-    "undo", "unfetched", "void",
+    "Unread", "approve_recurring", "audit_trail", "batch", "batch_file", "batches", "check", "checked_before",
+    "compare", "confirm", "confirm_bank", "decide", "discard_draft", "drafts", "export", "file_text", "handed_over",
+    "keep_drafts", "next_batch", "opened", "past_bills", "queue", "read", "recovered", "remember", "set_payer",
+    "suggested_coding", "undo", "unfetched", "void",
 ]  # fmt: skip

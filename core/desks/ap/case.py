@@ -98,7 +98,7 @@ class Invoice(Stated):
     is_copy: bool = False  # it says so itself
     corrects: str | None = None  # the invoice that it replaces in full
     trading_name: str | None = None  # the vendor's, beside its legal name
-    buyer: str | None = None
+    buyer: str | None = None  # empty where an e-invoice names none; a table of our own has no place for one
     payee: str | None = None  # where it names one beside the vendor
     means: Means | None = None
     means_code: str | None = None  # of UNTDID 4461

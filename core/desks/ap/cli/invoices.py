@@ -7,25 +7,7 @@ from typing import Annotated, Any, TypeAlias
 import typer
 
 from core.cli.answers import check_switches, comparison_text
-from core.cli.common import (
-    Compare,
-    DateOrder,
-    DecimalMark,
-    Encoding,
-    HiddenRows,
-    Ignore,
-    Json,
-    Mapping,
-    NoMemory,
-    Sheet,
-    Values,
-    Workspace,
-    emit,
-    pairs,
-    upload_of,
-    value_pairs,
-    warn,
-)
+from core.cli.common import Compare, DateOrder, Json, NoMemory, Workspace, emit, pairs, reads_tables, upload_of, warn
 from core.desks.ap.case import Bill, Invoice
 from core.desks.ap.details import ApDetails
 from core.desks.ap.reading.archive import Unread
@@ -35,14 +17,13 @@ from core.engine.callers import DEFAULT_WORKSPACE, Caller, connect
 from core.errors import BadInput
 from core.evidence.readings import Reading, reading_id
 from core.evidence.report import Report
+from core.evidence.wording import some
 from core.intake.files import Upload
 from core.intake.options import ReadOptions
 
 commands = typer.Typer()
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables, UBL or CII XML, PDFs, or ZIPs of these.")]
-Currency = Annotated[str | None, typer.Option(help="For a table's amounts that name none.")]
-SkipBadRows = Annotated[bool, typer.Option("--skip-bad-rows", help="Go on with a table's invoices that have no fault.")]
 _SHOWN = {
     "kind", "number", "date", "vendor", "currency", "order", "lines", "buyer", "payee", "means", "payment", "ibans",
     "due", "discount", "corrects",
@@ -51,27 +32,9 @@ FileContent: TypeAlias = Bill | uploads.Unconfirmed | Unread
 
 
 @commands.command()
-def read(
-    files: Files,
-    mapping: Mapping = None,
-    values: Values = None,
-    ignore: Ignore = None,
-    date_order: DateOrder = None,
-    decimal: DecimalMark = None,
-    currency: Currency = None,
-    sheet: Sheet = None,
-    hidden_rows: HiddenRows = None,
-    encoding: Encoding = None,
-    skip_bad_rows: SkipBadRows = False,
-    workspace: Workspace = DEFAULT_WORKSPACE,
-    as_json: Json = False,
-) -> None:
+@reads_tables
+def read(files: Files, options: ReadOptions, workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False) -> None:
     """Show how invoices are read. Stores nothing."""
-    options = ReadOptions(
-        map=pairs(mapping, "--map", "OURS=THEIRS"), values=value_pairs(values), ignore=ignore or [],
-        date_order=date_order, decimal=decimal, currency=currency, sheet=sheet, hidden_rows=hidden_rows,
-        encoding=encoding, skip_bad_rows=skip_bad_rows,
-    )  # fmt: skip
     results = []
     for file, found in _read(connect(workspace), files, options):
         if isinstance(found, Bill):
@@ -86,18 +49,10 @@ def read(
 
 
 @commands.command()
+@reads_tables
 def check(
     files: Files,
-    mapping: Mapping = None,
-    values: Values = None,
-    ignore: Ignore = None,
-    date_order: DateOrder = None,
-    decimal: DecimalMark = None,
-    currency: Currency = None,
-    sheet: Sheet = None,
-    hidden_rows: HiddenRows = None,
-    encoding: Encoding = None,
-    skip_bad_rows: SkipBadRows = False,
+    options: ReadOptions,
     no_memory: NoMemory = False,
     compare: Compare = False,
     workspace: Workspace = DEFAULT_WORKSPACE,
@@ -106,13 +61,10 @@ def check(
     """Check invoices, and put them in the queue."""
     check_switches(no_memory, compare)
     caller = connect(workspace)
-    options = ReadOptions(
-        map=pairs(mapping, "--map", "OURS=THEIRS"), values=value_pairs(values), ignore=ignore or [],
-        date_order=date_order, decimal=decimal, currency=currency, sheet=sheet, hidden_rows=hidden_rows,
-        encoding=encoding, skip_bad_rows=skip_bad_rows,
-    )  # fmt: skip
     found = _read(caller, files, options, remember=not (no_memory or compare) and options != ReadOptions())
     bills = [item for _, item in found if isinstance(item, Bill)]
+    if not (no_memory or compare):
+        _say_checked_before(caller, bills)
     answers: Sequence[Any] = (
         queue.compare(caller, bills) if compare else queue.check(caller, bills, memory=not no_memory)
     )
@@ -136,7 +88,9 @@ def confirm(
     """Confirm a PDF or a scan as `ap read` shows it, and check it."""
     caller = connect(workspace)
     found = uploads.draft_of(caller, Upload.of(file), ReadOptions(date_order=date_order))
-    [report] = queue.check(caller, [uploads.confirm(caller, found, pairs(values, "--set", "FIELD=VALUE"))])
+    bill = uploads.confirm(caller, found, pairs(values, "--set", "FIELD=VALUE"))
+    _say_checked_before(caller, [bill])
+    [report] = queue.check(caller, [bill])
     emit(as_json, report, _line(report))
 
 
@@ -172,6 +126,12 @@ def _read(
             inside = name.removeprefix(path.name).partition(", row ")[0]
             found.append((str(path) + (inside if inside.startswith("/") else ""), item))
     return found
+
+
+def _say_checked_before(caller: Caller, bills: Sequence[Bill]) -> None:
+    known = uploads.checked_before(caller, bills)
+    if again := [f"{bill.invoice.number} ({known[bill.id]})" for bill in bills if bill.id in known]:
+        warn(f"Checked before, and not entered again: {some(again, 10)}.")
 
 
 def _as_read(file: str, invoice: Invoice | DraftInvoice, readings: Sequence[Reading]) -> dict[str, Any]:

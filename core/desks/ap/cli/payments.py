@@ -17,7 +17,7 @@ from core.desks.ap.service import payments, vendor_controls
 from core.engine.callers import DEFAULT_WORKSPACE, Caller, connect
 from core.errors import BadInput
 from core.evidence.figures import show_money
-from core.evidence.wording import counted
+from core.evidence.wording import counted, some
 
 commands = typer.Typer()
 
@@ -27,7 +27,9 @@ Out = Annotated[Path | None, out_option("Write the file here instead of printing
 @commands.command()
 def export(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the list, and close nothing.")] = False,
-    due_by: Annotated[date | None, day_option("Pay only what is due, or loses its discount, by this day.")] = None,
+    due_by: Annotated[
+        date | None, day_option("Pay only what is due, or loses its discount, by then. For a bank file: in a week.")
+    ] = None,
     pay_on: Annotated[date | None, day_option("The day on which the bank is to pay.")] = None,
     format: Annotated[Format | None, typer.Option(help="CSV, unless you choose a bank file.")] = None,
     no_discounts: Annotated[bool, typer.Option("--no-discounts", help="Take no early-payment discount.")] = False,
@@ -52,6 +54,9 @@ def export(
         _refuse_to_overwrite(out)
     for item, why in run.kept_back:
         warn(f"Kept back {item.invoice.number} from {item.invoice.vendor}: {why}.")
+    if run.early and not due_by:
+        numbers = some([item.invoice.number for item in run.early], 10)
+        warn(f"Not due within a week, and listed all the same: {numbers}. To keep such back, give --due-by.")
     if dry_run or not (run.ready or expect):
         lines = payments.lines_of(run.ready, run.payments)
         listed = Batch(number=run.number, lines=lines, payments=run.payments)

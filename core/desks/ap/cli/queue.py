@@ -114,7 +114,7 @@ def recovered(id: Id, note: Note = "", workspace: Workspace = DEFAULT_WORKSPACE,
 def bank(
     vendor: str,
     iban: Annotated[str, typer.Argument(help="The new account, as you have checked it.")],
-    refuse: Annotated[bool, typer.Option("--refuse", help="Keep the old account.")] = False,
+    refuse: Annotated[bool, typer.Option("--refuse", help="Leave the vendor's account as it is.")] = False,
     workspace: Workspace = DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:

@@ -61,7 +61,7 @@ def read_cii(root: Node) -> Invoice:
         type_code=document.text("TypeCode"),
         is_copy=(document.text("CopyIndicator/*", "CopyIndicator") or "").lower() in ("true", "1"),
         trading_name=agreement.text("SellerTradeParty/SpecifiedLegalOrganization/TradingBusinessName"),
-        buyer=agreement.text("BuyerTradeParty/Name"),
+        buyer=agreement.text("BuyerTradeParty/Name") or "",
         payee=settlement.text("PayeeTradeParty/Name"),
         payment_reference=settlement.text("PaymentReference"),
         **fields.means(

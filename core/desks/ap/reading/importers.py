@@ -53,7 +53,7 @@ class _VendorImporter(TableImporter):
     def matched(self, drafts: Sequence[Draft], stored: Sequence[Record[Vendor]]) -> list[Draft]:
         """A new vendor that takes another's name or code takes its orders too, so a new account is a bank change."""
         known = {record.key for record in stored}
-        with_account = [record for record in stored if record.body.iban]
+        with_account = [record for record in stored if record.body.iban or record.body.pending_iban]
         aliases = {vendor_label(name): r.body for r in with_account for name in r.body.aliases}
         gone = {vendor_label(n): r.body for r in with_account if r.retracted for n in (r.body.vendor, *r.body.aliases)}
 
@@ -64,7 +64,8 @@ class _VendorImporter(TableImporter):
             twin = next((gone[label] for label in labels if label in gone), aliases.get(labels[0]))
             if draft.key in known or twin is None:
                 return draft
-            return replace(draft, body=new.imported_over(twin.model_copy(update={"vendor": new.vendor})))
+            body = new.imported_over(twin.model_copy(update={"vendor": new.vendor}))
+            return replace(draft, body=body.without(twin, [new]) if gone.keys() & labels else body)
 
         return list(map(held_back, drafts))
 

@@ -9,7 +9,7 @@ from typing import Any
 import pypdfium2 as pdfium
 from PIL.Image import Image
 
-from core.evidence.digests import digest
+from core.desks.ap.reading.stamps import stamps_on
 from core.intake.documents.layout import Piece
 from core.intake.documents.ocr import NoOcr, read_picture
 from core.intake.documents.pdf import opened, read_pages, render
@@ -28,7 +28,7 @@ class Page:
     height: float = 842
     scan: bool = False
     turn: int = 0
-    stamps: list[str] = field(default_factory=list)  # what is on it beside upright text: slanted words, pictures
+    stamps: list[str] = field(default_factory=list)  # what is on it beside upright text
 
 
 def pdf_pages(upload: Upload) -> list[Page]:
@@ -49,15 +49,8 @@ def photo_pages(upload: Upload) -> list[Page]:
 def _page(sheet: Any, words: list[Piece]) -> Page:
     shapes, raw = list(sheet.get_objects()), pdfium.raw
     modes = (raw.FPDFTextObj_GetTextRenderMode(shape) for shape in shapes if shape.type == raw.FPDF_PAGEOBJ_TEXT)
-    upright = "".join(word.text for word in words)
-    slanted = [word for word in re.findall(r"[^\W\d_]+", sheet.get_textpage().get_text_range()) if word not in upright]
-    pictures = [
-        f"a picture ({digest(bytes(shape.get_data()), 6)})" for shape in shapes if shape.type == raw.FPDF_PAGEOBJ_IMAGE
-    ]
-    notes = [f"{notes} annotations"] if (notes := raw.FPDFPage_GetAnnotCount(sheet)) else []
-    stamps = [*filter(None, [" ".join(slanted)]), *pictures, *notes]
     width, height = sheet.get_size()
-    return Page(words, width, height, scan=raw.FPDF_TEXTRENDERMODE_INVISIBLE in modes, stamps=stamps)
+    return Page(words, width, height, scan=raw.FPDF_TEXTRENDERMODE_INVISIBLE in modes, stamps=stamps_on(sheet, words))
 
 
 def _scanned(picture: Image | None) -> Page:

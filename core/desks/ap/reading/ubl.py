@@ -52,7 +52,7 @@ def read_ubl(root: Node) -> Invoice:
         type_code=root.text("InvoiceTypeCode", "CreditNoteTypeCode"),
         is_copy=(root.text("CopyIndicator") or "").lower() in ("true", "1"),
         trading_name=None if trading_name == seller else trading_name,
-        buyer=root.one("AccountingCustomerParty/Party").text(*_NAME),
+        buyer=root.one("AccountingCustomerParty/Party").text(*_NAME) or "",
         payee=root.one("PayeeParty").text(*_NAME),
         payment_reference=root.text("PaymentMeans/PaymentID"),
         **fields.means(

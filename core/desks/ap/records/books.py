@@ -1,6 +1,7 @@
 """The books: own companies, vendors, tolerances, orders, receipts, posted invoices and recurring approvals."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
@@ -122,6 +123,12 @@ class Vendor(_Book):
         if self.iban == stored.iban:  # an account that waits is settled only by confirming or refusing it
             return self.model_copy(update={"pending_iban": self.pending_iban or stored.pending_iban})
         return self.model_copy(update={"iban": stored.iban, "pending_iban": self.iban or stored.pending_iban})
+
+    def without(self, undone: Self, standing: Sequence[Self]) -> Self:
+        """An account that rests on an undone import alone is not on file. A manager may still confirm it."""
+        if self.iban is None or self.iban != undone.iban or any(other.iban == self.iban for other in standing):
+            return self
+        return self.model_copy(update={"iban": None, "pending_iban": self.pending_iban or self.iban})
 
     def natural_key(self) -> str:
         return slug(self.vendor)

@@ -22,6 +22,8 @@ _CHECKED_BY_HAND = {
     "bank_changed": "names another bank account",
     "duplicate": "is a duplicate",
     "suspected_duplicate": "may be a duplicate",
+    "payee": "asks that someone else be paid",
+    "document_type": "is not known to be a bill",
 }
 _ESSENTIAL = ("kind", "number", "date", "vendor", "currency", "order", "net", "tax", "payable", "ibans", "marked")
 _CODING = ("expense_account", "approver")
@@ -47,14 +49,19 @@ def decided(item: Queued, decision: Decided, signature: Signature, *, report_rea
         raise BadInput(f"{name} was judged afresh since you opened it. Read it again.")
     if "bank_changed" in item.exceptions and not alone:
         raise BadInput(f"{name} names another bank account, and must be decided on its own.")
-    for code, what in _CHECKED_BY_HAND.items():
-        if code in item.exceptions and decision == "approved":
-            if not alone:
-                raise BadInput(f"{name} {what}, and must be approved on its own.")
-            if not signature.note.strip():
-                raise BadInput(f"{name} {what}. Say in a note how that was checked.")
+    if decision == "approved" and (what := overruled_by_approving(item)):
+        if not alone:
+            raise BadInput(f"{name} {what}, and must be approved on its own.")
+        if not signature.note.strip():
+            raise BadInput(f"{name} {what}. Say in a note why it is paid, and how that was checked.")
     signed = signature.on(item)
     return signed.approved() if decision == "approved" else signed.model_copy(update={"status": decision})
+
+
+def overruled_by_approving(item: Queued) -> str | None:
+    """What says that it is not ours to pay at all. Such an invoice is approved only alone, and with a note."""
+    found = (what for code, what in _CHECKED_BY_HAND.items() if code in (*item.exceptions, *item.cautions))
+    return next(found, "is recommended for rejection" if item.verdict == "recommend_reject" else None)
 
 
 def in_part(item: Queued, amount: Decimal) -> Queued:

@@ -16,6 +16,7 @@ from core.evidence.digests import digest
 from core.evidence.figures import show_money
 
 _LONGEST_TERMS = 3650  # days; longer ones are a slip, and give no due date
+UNTIL_THE_NEXT_RUN = timedelta(7)  # most companies pay weekly, so what falls due later can wait
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ class NextBatch:
     ready: list[Queued]  # as closing the batch would leave them
     payments: list[Payment]
     kept_back: list[KeptBack]
+
+    @property
+    def early(self) -> list[Queued]:
+        """What it pays that could wait for the next run."""
+        return [item for item in self.ready if _can_wait(item, self.terms.pay_on + UNTIL_THE_NEXT_RUN)]
 
     @property
     def mark(self) -> str:
@@ -124,10 +130,16 @@ def _hindrances(item: Queued, vendor: Vendor, objection: str | None, terms: Term
         yield objection
     if not vendor.iban and vendor.payment_method != "cheque":
         yield "the vendor has no bank account on file"
-    pay_by = item.invoice.discount.until if item.invoice.discount and item.discount_taken else item.due
-    if terms.due_by and pay_by and item.to_pay > 0 and min(pay_by, item.due or pay_by) > terms.due_by:
-        offer = f", or {pay_by} for its discount" if item.discount_taken else ""
-        yield f"it is not due until {item.due or pay_by}{offer}"
+    if terms.due_by and _can_wait(item, terms.due_by):
+        offer = item.invoice.discount if item.discount_taken else None
+        days = [str(item.due or ""), f"{offer.until} for its discount" if offer else ""]
+        yield f"it is not due until {', or '.join(filter(None, days))}"
+
+
+def _can_wait(item: Queued, beyond: date) -> bool:
+    offer = item.invoice.discount if item.discount_taken else None
+    days = [day for day in (item.due, offer and offer.until) if day]
+    return item.to_pay > 0 and bool(days) and min(days) > beyond
 
 
 def _stop(vendor: Vendor, amount: Decimal, currency: str | None, format: Format) -> str | None:

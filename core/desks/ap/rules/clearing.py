@@ -95,8 +95,8 @@ def _as_a_correction(at: Circumstances) -> Iterator[Reason]:
 
 def is_ours(at: Circumstances) -> Iterator[Reason]:
     if not (at.match.buyer_is_ours or at.match.fully_matches_an_order):
-        text = f"It is addressed to {at.invoice.buyer}, which is not among your companies."
-        yield Reason("escalate", text, "other_buyer")
+        other = f"It is addressed to {at.invoice.buyer}, which is not among your companies."
+        yield Reason("escalate", other if at.invoice.buyer else "It does not name its buyer.", "other_buyer")
 
 
 def is_owed_by_transfer_to_the_vendor(at: Circumstances) -> Iterator[Reason]:

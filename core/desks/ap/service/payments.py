@@ -9,7 +9,7 @@ from core.desks.ap.records.books import Posted
 from core.desks.ap.records.payments import FORMATS, Batch, BatchLine, Format, Payer, Payment, in_cents
 from core.desks.ap.records.queue import PRODUCT, Queued
 from core.desks.ap.rules import approvals, bank_files
-from core.desks.ap.rules.batches import NextBatch, Terms, batch_of
+from core.desks.ap.rules.batches import UNTIL_THE_NEXT_RUN, NextBatch, Terms, batch_of
 from core.desks.ap.rules.recheck import objections, posted_already
 from core.desks.ap.rules.vendors import Vendors
 from core.desks.ap.service.coding import coded_as_before
@@ -182,7 +182,10 @@ def _terms(format: Format, due_by: date | None, pay_on: date | None, discounts: 
         raise BadInput(f"The day of payment, {pay_on}, is past.")
     if format == "nacha":  # today's date would ask for same-day ACH, which costs more
         day += timedelta(7 - day.weekday() if day.weekday() >= _FRIDAY else 1)
-    return Terms(format, pay_on or day, due_by, discounts)
+    day = pay_on or day
+    if format != "csv":  # a bank pays all of its file on one day, while a table gives each row its due date
+        due_by = due_by or day + UNTIL_THE_NEXT_RUN
+    return Terms(format, day, due_by, discounts)
 
 
 def _next_batch(caller: Caller, terms: Terms) -> NextBatch:

@@ -1,6 +1,6 @@
 """The day's files as invoices to check, drafts to confirm, and files that could not be read."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -15,6 +15,7 @@ from core.desks.ap.records.books import Layout, Posted
 from core.desks.ap.records.drafts import StoredDraft
 from core.desks.ap.records.printed import FIELDS, REQUIRED, DraftInvoice, Payment, as_text
 from core.desks.ap.records.queue import Queued
+from core.desks.ap.rules.approvals import reads_otherwise
 from core.desks.ap.service.model_reading import by_model
 from core.desks.ap.service.run import vendors_in
 from core.engine import mappings
@@ -33,7 +34,7 @@ from core.intake.options import ReadOptions
 from core.intake.validation import validated
 from core.ledger.books import Books
 from core.ledger.changes import changing
-from core.ledger.records import Records
+from core.ledger.records import Records, record_id
 from core.llm.model import Spent
 from core.llm.reader import Reader
 
@@ -86,6 +87,16 @@ def read(caller: Caller, upload: Upload, options: ReadOptions | None = None) -> 
         except BadInput as error:
             found.append(Unread(file.name, str(error), error if isinstance(error, Ambiguous) else None))
     return found
+
+
+def checked_before(caller: Caller, bills: Sequence[Bill]) -> dict[str, date]:
+    """By id, the day on which each arrived that is in the queue as it reads now. Checking it again adds nothing."""
+    caller.require("analyst", "ap")
+    if not (workspace := caller.existing_workspace()):
+        return {}
+    given = {record_id(workspace, Queued.kind, bill.id): bill.invoice for bill in bills}
+    found = Records(workspace).resolve(Queued, list(given)).items()
+    return {r.key: r.body.arrived_on for id, r in found if not reads_otherwise(r.body.invoice, given[id])}
 
 
 def preview_table(caller: Caller, upload: Upload, options: ReadOptions) -> Batch:

@@ -13,7 +13,7 @@ from core.desks.ap.reading.files import is_invoice_file
 from core.desks.ap.records.books import Posted
 from core.desks.ap.service.checking import keep_drafts
 from core.desks.ap.service.queue import check, compare
-from core.desks.ap.service.uploads import Unconfirmed, preview_table, read, remember
+from core.desks.ap.service.uploads import Unconfirmed, checked_before, preview_table, read, remember
 from core.desks.ap.view.checking import to_be_checked
 from core.desks.ap.view.invoice import show_invoice
 from core.engine import demo
@@ -43,6 +43,7 @@ class Drop:
     options: dict[str, str] = field(default_factory=dict)  # the answers to what a document leaves ambiguous
     bills: list[Bill] = field(default_factory=list)
     answers: list[Any] = field(default_factory=list)  # for each bill a report, or a comparison
+    new: set[str] = field(default_factory=set)  # the ids of the bills that were not in the queue before
     unread: list[Unread] = field(default_factory=list)
     unconfirmed: list[Unconfirmed] = field(default_factory=list)
 
@@ -56,13 +57,10 @@ class Drop:
         self.unconfirmed = [item for item in found if isinstance(item, Unconfirmed)]
         if self.keeps:
             keep_drafts(shell.caller(), self.unconfirmed)
-        self.bills, self.answers = [], []
-        self.check([item for item in found if isinstance(item, Bill)])
-
-    def check(self, bills: list[Bill]) -> None:
-        me = shell.caller()
-        self.answers += compare(me, bills) if self.compare else check(me, bills, memory=self.memory, save=self.save)
-        self.bills += bills
+        me, bills = shell.caller(), [item for item in found if isinstance(item, Bill)]
+        self.new |= {bill.id for bill in bills} - checked_before(me, bills).keys()
+        self.answers = compare(me, bills) if self.compare else check(me, bills, memory=self.memory, save=self.save)
+        self.bills = bills
 
     def settle(self, option: str, choice: str) -> None:
         self.options[option] = choice
@@ -133,8 +131,12 @@ def _reviewed(parts: dict[str, Upload | Unread]) -> list[tuple[Upload, ReadOptio
 
 def _outcome(drop: Drop) -> None:
     if drop.answers and drop.save:
-        cleared = sum(report.verdict == "auto_approve" for report in drop.answers)
-        notice("success", f"Checked {len(drop.answers):,}. Cleared by themselves: {cleared:,}.")
+        new = {bill.id: report for bill, report in zip(drop.bills, drop.answers, strict=True) if bill.id in drop.new}
+        if new:
+            cleared = sum(report.verdict == "auto_approve" for report in new.values())
+            notice("success", f"Checked {len(new):,}. Cleared by themselves: {cleared:,}.")
+        if again := len(drop.bills) - len(new):
+            notice("info", f"Checked before, and not entered again: {again:,}.")
     elif drop.answers:
         _unsaved(drop)
     if drop.unread:

@@ -1,12 +1,13 @@
 """The next payment run, the closed batches, our own bank details and the audit trail."""
 
+from datetime import date
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from core.desks.ap.records.payments import FORMATS, BankFormat, Payer
-from core.desks.ap.rules.batches import NextBatch, discount_words, totals
+from core.desks.ap.rules.batches import UNTIL_THE_NEXT_RUN, NextBatch, discount_words, totals
 from core.desks.ap.service import payments as service
 from core.desks.ap.service.decisions import undo
 from core.desks.ap.service.vendor_controls import set_payer
@@ -41,12 +42,12 @@ def payments() -> None:
 def _next_run(me: Caller) -> None:
     layout.section("The next payment run")
     cells = st.columns(4, vertical_alignment="bottom")
-    terms: dict[str, Any] = {
-        "format": cells[0].selectbox("File", FORMATS, format_func=FORMATS.__getitem__),
-        "due_by": cells[1].date_input("Only what is due by", None),
-        "pay_on": cells[2].date_input("Pay on", None, min_value=today(), help="Left empty, as soon as possible."),
-        "discounts": cells[3].checkbox("Take discounts", True),
-    }
+    format = cells[0].selectbox("File", FORMATS, format_func=FORMATS.__getitem__)
+    pay_on = cells[1].date_input("Pay on", None, min_value=today(), help="Left empty, as soon as possible.")
+    discounts, everything = cells[3].checkbox("Take discounts", True), cells[3].checkbox("Also what is due later")
+    due_by = cells[2].date_input("What is due by", (pay_on or today()) + UNTIL_THE_NEXT_RUN, disabled=everything)
+    terms: dict[str, Any] = {"format": format, "pay_on": pay_on, "discounts": discounts}
+    terms["due_by"] = date.max if everything else due_by
     can_be_written = terms["format"] == "csv" or _payer(me, terms["format"])
     run = service.next_batch(me, **terms)
     if run.ready:
@@ -68,6 +69,7 @@ def _list(run: NextBatch) -> None:
         (p.vendor, p.account or "By cheque", show_money(p.amount, p.currency), ", ".join(p.references))
         for p in run.payments
     ]
+    faint("The transfers")
     _rows(["Pay to", "Account", "Amount", "Remittance"], transfers)
     invoices = [
         (
@@ -80,6 +82,7 @@ def _list(run: NextBatch) -> None:
         )
         for item in run.ready
     ]
+    faint("The invoices and credits in them")
     _rows(["Vendor", "Invoice", "Due", "Payable", "Early payment", "Paid or netted"], invoices)
 
 

@@ -10,6 +10,7 @@ from core.desks.ap.case import Bill
 from core.desks.ap.records.coding import Coding
 from core.desks.ap.records.exceptions import TITLES
 from core.desks.ap.records.queue import Queued
+from core.desks.ap.rules.approvals import overruled_by_approving
 from core.desks.ap.rules.batches import totals
 from core.desks.ap.service import decisions
 from core.desks.ap.service.coding import suggested_coding
@@ -172,6 +173,8 @@ def _decision_form(name: str, items: Sequence[Queued], caption: str) -> None:
     with st.form(key, enter_to_submit=False):  # or Enter in the note would approve
         faint(caption)
         st.text_input("Note", key=f"{key}:note")
+        if len(items) == 1 and (what := overruled_by_approving(items[0])):
+            faint(f"It {what}, so an approval needs a note.")
         if len(items) == 1:
             _approval_fields(key, items[0])
         with layout.row():

@@ -14,7 +14,7 @@ from core.ui.text import faint, notice
 
 _SETTLEMENTS = (
     ("Confirm the new account", True, "The new account is confirmed."),
-    ("Keep the old one", False, "The old account stays."),
+    ("Refuse it", False, "The new account is refused."),
 )
 
 
@@ -36,7 +36,7 @@ def vendors() -> None:
 
 def _bank_change(me: Caller, vendor: Vendor, iban: str) -> None:
     kept_back = "Its payments are kept back until a manager settles this."
-    notice("warning", f"{vendor.vendor}: from {vendor.iban} to {iban}. {kept_back}")
+    notice("warning", f"{vendor.vendor}: from {vendor.iban or 'no account'} to {iban}. {kept_back}")
     if me.may("manager", "ap"):
         with layout.row():
             for label, accept, done in _SETTLEMENTS:

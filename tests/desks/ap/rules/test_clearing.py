@@ -13,7 +13,7 @@ from core.desks.ap.records.books import OrderLine
 from core.desks.ap.rules.units import order_units
 from core.evidence.clock import today
 from tests.support.files import table
-from tests.support.invoices import line, ubl
+from tests.support.invoices import cii, line, ubl
 from tests.support.payables import IBAN, Company, invoice
 
 PAYEE = "<cac:PayeeParty><cac:PartyName><cbc:Name>Fay</cbc:Name></cac:PartyName></cac:PayeeParty>"
@@ -69,6 +69,15 @@ def test_with_no_order_the_buyer_must_be_one_of_our_companies():
     assert report.details["unmet"] == ["ours"]
     api.import_file(company.me, "companies", table("company\nBuyer plc"))
     assert statuses(company) == ["approved"]
+
+
+@pytest.mark.parametrize("syntax", [ubl, cii])
+def test_an_e_invoice_that_names_no_buyer_is_not_known_to_be_ours(syntax):
+    company = Company()
+    api.ap.approve_recurring(company.me, "Acme", "5000")
+    upload = syntax(vendor="Acme", order=None, date=today(), ibans=[IBAN])
+    [report] = arrive(company, api.Upload("a.xml", upload.data.replace(b"Buyer plc", b"")))
+    assert (report.details["unmet"], statuses(company)) == (["ours"], ["open"])
 
 
 @pytest.mark.parametrize("batches", [[[0], [1]], [[0, 1]], [[1], [0]]])

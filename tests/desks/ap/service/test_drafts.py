@@ -1,4 +1,6 @@
 import pytest
+from PIL import Image
+from reportlab.lib.utils import ImageReader
 
 from core import api
 from core.desks.ap.reading.files import read_invoice
@@ -8,15 +10,15 @@ from core.llm.reader import Replies
 from tests.desks.ap.reading.test_printed import page
 from tests.support.commands import precedent
 from tests.support.invoices import placed
-from tests.support.payables import Company
+from tests.support.payables import Company, invoice
 
 
-def printed(number="7781", quantity=10, title="INVOICE", beneath=()):
+def printed(number="7781", quantity=10, title="INVOICE", beneath=(), draw=None):
     net = f"{quantity * 10}.00"
     rows = [f"Acme Ltd|||{title}", "1 Mill Road", "", f"Invoice number: {number}", "Invoice date: 2026-06-15"]
     rows += ["PO number: PO-1", "", "Description|Qty|Unit price|Amount", f"Anvil|{quantity}|10.00|{net}"]
     rows += [f"||Subtotal|{net}", f"||VAT 10%|{quantity}.00", f"||Total EUR|{quantity * 11}.00", *beneath]
-    return placed(page(*rows))
+    return placed(page(*rows), draw=draw)
 
 
 @pytest.mark.parametrize(
@@ -34,6 +36,42 @@ def test_a_known_layout_goes_through_only_while_its_page_says_nothing_new(change
     [same], [changed] = api.ap.read(me, printed("7790", 20)), api.ap.read(me, printed("7790", 20, **change))
     assert (same.invoice.payable, {one.status for one in same.readings}) == (220, {"sure"})
     assert changed.new_text and (changed.draft.kind, changed.draft.payment, changed.draft.payable) == read
+
+
+def in_a_form(canvas):
+    canvas.beginForm("stamp")
+    canvas.drawInlineImage(Image.new("RGB", (9, 9), "red"), 300, 300)
+    canvas.endForm()
+    canvas.doForm("stamp")
+
+
+def slanted(canvas):
+    canvas.rotate(30)
+    canvas.drawString(300, 100, "PAID")
+
+
+STAMPS = {
+    "outlines": lambda canvas: canvas.lines([(300, 300, 310, 330), (310, 330, 320, 300)]),
+    "a ring": lambda canvas: canvas.circle(300, 300, 40),
+    "a picture": lambda canvas: canvas.drawImage(ImageReader(Image.new("RGB", (9, 9), "red")), 300, 300),
+    "a picture in a form": in_a_form,
+    "a note": lambda canvas: canvas.textAnnotation("Settled", (300, 300, 340, 340)),
+    "a word that the page has upright too": slanted,
+    "none": lambda canvas: canvas.line(50, 300, 500, 300),
+}
+
+
+@pytest.mark.parametrize("stamp", STAMPS)
+def test_a_stamp_stops_a_known_layout_however_it_is_drawn_and_a_longer_frame_does_not(stamp):
+    def draw(canvas):
+        canvas.roundRect(40, 500, 520, 260, 8)
+        STAMPS[stamp](canvas)
+
+    me, terms = api.connect(), ["UNPAID"]
+    first = printed(beneath=terms, draw=lambda canvas: canvas.roundRect(40, 600, 520, 160, 8))
+    api.ap.confirm(me, *api.ap.read(me, first), {})
+    [second] = api.ap.read(me, printed("7790", 20, beneath=terms, draw=draw))
+    assert isinstance(second, api.ap.Bill) == (stamp == "none")
 
 
 def test_a_draft_is_stored_and_joins_the_queue_once_its_readings_are_checked(tmp_path):
@@ -89,3 +127,21 @@ def test_erasing_a_waiting_draft_deletes_its_file(tmp_path):
     [record], [folder] = api.records(me, "drafts"), (me.files() / "cases").iterdir()
     api.erase(me, "drafts", record.key)
     assert (folder.exists(), api.readings(me)) == (False, [])
+
+
+def test_a_confirmed_wording_suggests_the_kind_of_a_like_charge_and_a_person_still_confirms_it(memory):
+    company = Company()
+
+    def asked(*wordings):
+        company.check(*(invoice(freight="5.00").replace("Freight", wording) for wording in wordings))
+        return {one.quote: one for one in api.readings(company.me)}
+
+    api.confirm(company.me, [asked("Haulage to site")["Haulage to site"].id], "freight")
+    api.index(company.me)
+    found = asked("Haulage to your warehouse", "Birthday cake", "Haulage to site")
+    assert {quote: one.value for quote, one in found.items()} == {
+        "Haulage to your warehouse": "freight",
+        "Birthday cake": "",
+    }
+    api.confirm(company.me, [found["Haulage to your warehouse"].id])
+    assert [record.body.charge for record in api.records(company.me, "charges")] == ["freight"] * 2

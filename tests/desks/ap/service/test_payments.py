@@ -83,6 +83,16 @@ def test_a_discount_is_taken_only_in_time_and_makes_its_invoice_due():
         assert "not due until 2026-07-15" in kept_back(company, due_by=date(2026, 6, 24))["A"]
 
 
+def test_a_bank_file_pays_only_what_is_due_within_a_week_and_a_table_names_the_rest():
+    company = Company("default")
+    company.check(invoice("A"))
+    with clock.as_of(date(2026, 7, 7)):
+        assert kept_back(company, format="sepa") == {"A": "it is not due until 2026-07-15"}
+        for terms in ({"pay_on": date(2026, 7, 8)}, {"due_by": date(2026, 8, 1)}):
+            assert transfers(company, format="sepa", **terms) == [(100, ["A"])]
+        assert "Not due within a week, and listed all the same: A." in precedent("ap", "export", "--dry-run").err
+
+
 def test_only_the_list_that_was_shown_is_closed():
     company = Company("default")
     company.check(invoice("A"))

@@ -187,7 +187,8 @@ def test_the_demo_month_on_the_command_line(tmp_path):
         ("recommend_reject", "duplicate"), ("recommend_reject", "extra_charge"), ("hold", "not_received"),
         ("escalate", "bank_changed"), ("escalate", "unknown_vendor", "no_order"),
     ]  # fmt: skip
-    assert precedent("record", reports[5]["id"], "--decision", "approved", *demo).json["status"] == "approved"
+    approval = ("--decision", "approved", "--note", "We asked for express")
+    assert precedent("record", reports[5]["id"], *approval, *demo).json["status"] == "approved"
     assert "already approved" in precedent("ap", "decide", "F2685", "--decision", "rejected", *demo).err
     assert precedent("ap", "undo", "C2686", *demo).json[0]["status"] == "rejected"
     assert len(precedent("ap", "queue", *demo).json) == 4

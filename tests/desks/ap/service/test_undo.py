@@ -1,8 +1,9 @@
 import pytest
 
 from core import api
+from tests.support.commands import precedent
 from tests.support.files import table
-from tests.support.payables import Company, invoice
+from tests.support.payables import HEADERS, Company, invoice
 
 
 def taught(company):
@@ -119,3 +120,21 @@ def test_rejecting_a_correction_brings_back_an_original_that_stood(number, rejec
         api.ap.decide(company.me, [correction.id], "rejected")
         api.ap.decide(company.me, [original.id], "approved")
         assert company.export() == ["A"]
+
+
+def test_what_a_policy_forbids_is_approved_only_alone_and_with_a_note():
+    company = Company()
+    company.load("policies", "Acme,extra_charge,forbid,,2026-01-01,Delivery is included")
+    company.check(invoice("A", freight="5.00"), invoice("B", price="11.00"))
+    for some, note, cause in ((["B", "A"], "x", "on its own"), (["A"], "", "in a note")):
+        with pytest.raises(api.BadInput, match=cause):
+            api.ap.decide(company.me, some, "approved", note)
+    assert company.waiting() == ["A", "B"]
+    assert api.ap.decide(company.me, ["A"], "approved", "We asked for express")[0].status == "approved"
+
+
+def test_a_table_that_is_checked_again_says_so(tmp_path):
+    Company("default")
+    (tmp_path / "day.csv").write_text(f"{HEADERS['invoices']}\n{invoice('A')}")
+    first, second = (precedent("ap", "check", tmp_path / "day.csv").err for _ in range(2))
+    assert not first and "Checked before, and not entered again: A (" in second
