@@ -5,7 +5,7 @@
 labels.json is a list of {file, date, service, cause, steps: [{step, result, quote}]}, and alerts.json a list of
 {text, repeats}, where `repeats` is a file or null. All the postmortems go into one workspace. A step that was read is
 paired with the labelled one that shares most of its quotation or wording. A cause counts as right if it holds a third
-of the label's words, which is a rough test: --verbose prints both.
+of the label's words, which fails a right cause in other words. So each is printed beside its label, for a judge.
 
 --requests saves what the product would send to a model, as FILE-N.json, and scores nothing. --replies plays back files
 of the same names, each holding the JSON that the request's schema asks for.
@@ -57,7 +57,7 @@ def score_reading(past, label, tell):
         outcome = f"{status} and {'right' if right else 'wrong'}" if getattr(past, part) else "not found"
         yield f"{part}s {outcome}"
         if part == "cause" or not right:
-            tell(f"  {part} {outcome}: {getattr(past, part)}\n    label: {label[part]}")
+            print(f"{label['file']}\n  {part} {outcome}: {getattr(past, part)}\n  label: {label[part]}")
     yield from ["steps labelled"] * len(label["steps"])
     for action in past.actions:
         step = labelled_step(action.text, action.quote, label)
@@ -85,7 +85,7 @@ def score_alert(me, alert, keys, labels, tell):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--verbose", action="store_true", help="print each reading beside its label, and each miss")
+    parser.add_argument("--verbose", action="store_true", help="print each step beside its label, and each miss")
     parser.add_argument("--requests", type=Path)
     parser.add_argument("--replies", type=Path)
     options = parser.parse_args()

@@ -14,7 +14,8 @@ from core.desks.incident.reading.dates import day_in, day_of_incident
 from core.desks.incident.reading.lines import is_troubled, level_of, statuses
 from core.desks.incident.reading.logs import KEPT_LENGTH
 from core.desks.incident.reading.outline import Passage, sentences
-from core.desks.incident.records import Action, Quote
+from core.desks.incident.reading.terms import spaced
+from core.desks.incident.records import Action, Quote, Story
 from core.evidence.dates import find_dates
 from core.intake.dates import DateOrder
 
@@ -38,6 +39,12 @@ _UNKNOWN = re.compile(
     r"cause (?:is|was|remains) (?:still )?(?:unknown|unclear|not)|^\W*$",
     re.I,
 )
+_YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}
+_LOADS_DATA = re.compile(
+    r"\b(?:etl|elt|airflow|dagster|dbt|fivetran|airbyte|warehouse (?:load|sync)\w*|ingest\w*|loader|spark job|"
+    r"(?:data|analytics|events?|reporting|orders|sales) (?:pipeline|load|feed)|"
+    r"(?:nightly|daily|hourly) (?:\w+ )?(?:load|export|import))\b"
+)
 _SUFFERING = re.compile(
     r"\b(?:down|outage|unavailable|unable|stopped|stuck|missing|not (?:be|\w+(?:ing|ed))|n't|delay|lag|degrad|"
     r"disrupt|crash|"
@@ -46,58 +53,43 @@ _SUFFERING = re.compile(
 )
 
 
-@dataclass
-class Account:
-    """One postmortem, as it was read."""
-
-    key: str
-    title: str = ""
-    day: date | None = None
-    ended: date | None = None
-    service: str = ""
-    symptoms: list[str] = field(default_factory=list)
-    logs: list[str] = field(default_factory=list)
-    stated_signature: list[str] = field(default_factory=list)
-    cause: str = ""
-    actions: list[Action] = field(default_factory=list)
-    people: list[str] = field(default_factory=list)
-    pipeline: bool | None = None
-    repeats: str = ""
-    quotes: dict[str, list[Quote]] = field(default_factory=dict)
-    text: str = ""
-    trigger: str = ""
-    told: list[Quote] = field(default_factory=list)
-    to_check: list[str] = field(default_factory=list)
-
-    def cite(self, part: str, passage: Passage, words: str | None = None) -> None:
-        self.quotes.setdefault(part, []).append(
-            Quote(text=(words or passage.text)[:_CAUSE_LENGTH], where=passage.where)
-        )
-
-
 class _Told(NamedTuple):
     passage: Passage
     sentence: str
 
 
-def account_of(key: str, name: str, text: str, passages: list[Passage], order: DateOrder | None) -> Account:
-    account = Account(key, text=text)
-    prose = [passage for passage in passages if not passage.code]
-    title = next(_under(prose, "title"), None)
-    account.title = (title.text if title else re.sub(r"[-_]+", " ", key))[:_TITLE_LENGTH]
-    _dates(account, name, prose, order)
-    _logs(account, passages)
-    _cause(account, prose)
-    _symptoms(account, prose, title)
-    _service(account, prose, title)
-    account.actions = find_actions(passages)
-    _people(account, prose)
-    account.told = find_told(passages, account.actions)
-    account.trigger = next((passage.text[:_CAUSE_LENGTH] for passage in _under(prose, "trigger")), "")
-    if pipeline := next(_under(prose, "pipeline"), None):
-        account.pipeline = {"true": True, "yes": True, "false": False, "no": False}.get(pipeline.text.casefold())
-    account.repeats = next((passage.text[:_TITLE_LENGTH] for passage in _under(prose, "repeats")), "")
-    return account
+@dataclass
+class _Sources:
+    quotes: dict[str, tuple[Quote, ...]] = field(default_factory=dict)
+    to_check: list[str] = field(default_factory=list)
+
+    def cite(self, part: str, passage: Passage, words: str | None = None, sure: bool = True) -> None:
+        quote = Quote(text=(words or passage.text)[:_CAUSE_LENGTH], where=passage.where)
+        self.quotes[part] = (*self.quotes.get(part, ()), quote)
+        self.to_check += [] if sure or part in self.to_check else [part]
+
+
+def account_of(key: str, name: str, text: str, passages: list[Passage], order: DateOrder | None) -> Story:
+    prose, sources = [passage for passage in passages if not passage.code], _Sources()
+    heading = next(_under(prose, "title"), None)
+    title = (heading.text if heading else re.sub(r"[-_]+", " ", key))[:_TITLE_LENGTH]
+    day, ended = _dates(sources, name, prose, order)
+    cause, symptoms = _cause(sources, prose), _symptoms(sources, prose, heading)
+    service, actions = _service(sources, prose, heading), find_actions(passages)
+    people, logs = _people(sources, prose, actions), list(islice(_logs(passages), _MOST_LOG_LINES))
+    stated = {topic: next((p.text for p in _under(prose, topic)), "") for topic in ("trigger", "pipeline", "repeats")}
+    pipeline = _YES_OR_NO.get(stated["pipeline"].casefold(), loads_data(service, title))
+    return Story(
+        title=title, date=day, ended=ended, service=service, symptoms=tuple(symptoms), cause=cause, text=text,
+        actions=tuple(actions), told=tuple(find_told(passages, actions)), people=tuple(people), pipeline=pipeline,
+        logs=tuple(line for _, line in logs), trigger=stated["trigger"][:_CAUSE_LENGTH],
+        stated_signature=tuple(line.strip() for topic, line in logs if topic == "signature"),
+        repeats=stated["repeats"][:_TITLE_LENGTH], quotes=sources.quotes, to_check=tuple(sources.to_check),
+    )  # fmt: skip
+
+
+def loads_data(service: str, title: str) -> bool:
+    return bool(_LOADS_DATA.search(spaced(f"{service} {title}")) or re.search(r"[-_]pipeline$", service))
 
 
 def _under(passages: Sequence[Passage], *topics: str) -> Iterator[Passage]:
@@ -108,16 +100,19 @@ def _told(passages: Sequence[Passage], *topics: str) -> list[_Told]:
     return [_Told(passage, sentence) for passage in _under(passages, *topics) for sentence in sentences(passage.text)]
 
 
-def _dates(account: Account, name: str, prose: list[Passage], order: DateOrder | None) -> None:
-    if found := day_of_incident(name, prose, order):
-        account.day, passage, sure = found
-        account.cite("date", passage, next((s for s in sentences(passage.text) if find_dates(s)), None))
-        account.to_check += [] if sure else ["date"]
+def _dates(
+    sources: _Sources, name: str, prose: list[Passage], order: DateOrder | None
+) -> tuple[date | None, date | None]:
+    if not (found := day_of_incident(name, prose, order)):
+        return None, None
+    began, passage, sure = found
+    sources.cite("date", passage, next((s for s in sentences(passage.text) if find_dates(s)), None), sure)
     ends = (day_in(passage, prose, name, order) for passage in _under(prose, "ended"))
-    account.ended = next((day for day in ends if day and account.day and day >= account.day), None)
+    return began, next((day for day in ends if day and day >= began), None)
 
 
-def _logs(account: Account, passages: list[Passage]) -> None:
+def _logs(passages: list[Passage]) -> Iterator[tuple[str, str]]:
+    """Each line with its topic."""
     for passage in passages:
         if passage.topic in ("later", "lessons"):
             continue
@@ -133,28 +128,26 @@ def _logs(account: Account, passages: list[Passage]) -> None:
                 if len(words.split()) >= 3
                 and (is_troubled(words) or _SUFFERING.search(words) or passage.topic == "symptoms")
             ]
-        for line in (line[:KEPT_LENGTH] for line in lines[: _MOST_LOG_LINES - len(account.logs)]):
-            account.logs.append(line)
-            if passage.topic == "signature":
-                account.stated_signature.append(line.strip())
+        yield from ((passage.topic, line[:KEPT_LENGTH]) for line in lines)
 
 
-def _cause(account: Account, prose: list[Passage]) -> None:
+def _cause(sources: _Sources, prose: list[Passage]) -> str:
     """From its own section. With none, the first sentence that says what caused what is proposed."""
     stated = _told(prose, "cause") or _told(prose, "trigger")
     story = _told(prose, "summary", "", "symptoms", "impact", "fault", "timeline", "title")
     causal = (
         one for form in (_NAMES_THE_CAUSE, _EFFECT_FIRST, _CAUSE_FIRST) for one in story if form.search(one.sentence)
     )
+    # A longer section may open with background or with its template's question, or go on to take itself back.
+    sure = len({one.passage for one in stated}) == 1 and len(stated) <= _MOST_CAUSE_SENTENCES
+    cause = ""
     for passage, sentence in stated[:_MOST_CAUSE_SENTENCES] or islice(causal, 1):
         if _UNKNOWN.search(sentence):
             break
-        if not account.cause or len(account.cause) + len(sentence) < _CAUSE_LENGTH:
-            ending = "" if not account.cause or account.cause[-1] in ".:!?" else "."
-            account.cause = f"{account.cause}{ending} {sentence}".strip()[:_CAUSE_LENGTH]
-            account.cite("cause", passage, sentence)
-    if account.cause and not 0 < len(stated) <= _MOST_CAUSE_SENTENCES:  # a long section may open with background
-        account.to_check.append("cause")
+        if not cause or len(cause) + len(sentence) < _CAUSE_LENGTH:
+            cause = f"{cause}{'.' * (cause[-1:] not in '.:!?')} {sentence}".strip()[:_CAUSE_LENGTH]
+            sources.cite("cause", passage, sentence, sure and not sentence.endswith(("?", ":")))
+    return cause
 
 
 def effect_in(sentence: str) -> str:
@@ -166,19 +159,20 @@ def effect_in(sentence: str) -> str:
     return re.split(r",? (?:after|following|during|when|fixed by) ", sentence)[0].strip(" ,.:")
 
 
-def _symptoms(account: Account, prose: list[Passage], title: Passage | None) -> None:
+def _symptoms(sources: _Sources, prose: list[Passage], title: Passage | None) -> list[str]:
     """From their own section; else from the title and the summary; else from the timeline's first bad news."""
+    symptoms: list[str] = []
 
     def keep(passage: Passage, sentence: str, seen: str) -> None:
-        account.symptoms.append(seen[:_SYMPTOM_LENGTH])
-        account.cite("symptoms", passage, sentence)
+        symptoms.append(seen[:_SYMPTOM_LENGTH])
+        sources.cite("symptoms", passage, sentence)
 
     for passage, sentence in _told(prose, "symptoms"):
         is_an_opening = _LEADS_TO_A_LOG.search(sentence) and not _suffers(sentence)
-        if len(account.symptoms) < _MOST_SYMPTOMS and not (is_an_opening or _UNKNOWN.search(sentence)):
+        if len(symptoms) < _MOST_SYMPTOMS and not (is_an_opening or _UNKNOWN.search(sentence)):
             keep(passage, sentence, sentence)
-    if any(_suffers(re.sub(r"`[^`]*`", "", seen)) for seen in account.symptoms):  # "Detection" may say only who saw it
-        return
+    if any(_suffers(re.sub(r"`[^`]*`", "", seen)) for seen in symptoms):  # "Detection" may say only who saw it
+        return symptoms
     if title and _suffers(seen := effect_in(title.text)):
         keep(title, title.text, seen)
     effects = [(told, effect_in(told.sentence)) for told in _told(prose, "summary", "", "impact")]
@@ -186,46 +180,45 @@ def _symptoms(account: Account, prose: list[Passage], title: Passage | None) -> 
     for told, seen in hurting[:2]:
         keep(*told, seen)
     for passage in _under(prose, "timeline"):
-        if not account.symptoms and _suffers(seen := outline.TIME.sub("", sentences(passage.text)[0], 1)):
+        if not symptoms and _suffers(seen := outline.TIME.sub("", sentences(passage.text)[0], 1)):
             keep(passage, passage.text, seen)
+    return symptoms
 
 
 def _suffers(words: str) -> bool:
     return bool(_SUFFERING.search(words) or is_troubled(words) or statuses(words))
 
 
-def _service(account: Account, prose: list[Passage], title: Passage | None) -> None:
+def _service(sources: _Sources, prose: list[Passage], title: Passage | None) -> str:
     for passage in _under(prose, "service"):
-        account.service = re.split(r"[,;(]| and | [-–—] ", passage.text)[0].strip("`[]\"'. ")[:SERVICE_LENGTH]
-        account.cite("service", passage)
-        return
+        sources.cite("service", passage)
+        return re.split(r"[,;(]| and | [-–—] ", passage.text)[0].strip("`[]\"'. ")[:SERVICE_LENGTH]
     for passage in _under(prose, "title", "symptoms", "summary", ""):
         text = passage.text if passage is title else sentences(passage.text)[0]
         if name := service_in([effect_in(text).replace("`", "")]):
-            account.service = name
-            account.cite("service", passage, text)
-            account.to_check.append("service")
-            return
-    if category := next(_under(prose, "category"), None):
-        account.service = category.text[:SERVICE_LENGTH]
-        account.cite("service", category)
+            sources.cite("service", passage, text, sure=False)
+            return name
+    for passage in _under(prose, "category"):
+        sources.cite("service", passage)
+        return passage.text[:SERVICE_LENGTH]
+    return ""
 
 
-def _people(account: Account, prose: list[Passage]) -> None:
-    """Those who fixed it come first."""
+def _people(sources: _Sources, prose: list[Passage], actions: list[Action]) -> list[str]:
+    """Those who fixed it come first. A label that names a step and no person adds to `actions`."""
     fixers: list[str] = []
     others: list[str] = []
     for passage in _under(prose, "fixer", "people"):
         if names := _names_in(passage.text):
             (fixers if passage.topic == "fixer" else others).extend(names)
-            account.cite("people", passage)
+            sources.cite("people", passage)
         elif passage.topic == "fixer" and not _UNKNOWN.search(passage.text):  # "Resolved by: rolling back"
-            account.actions.append(
+            actions.append(
                 Action(text=passage.text[:STEP_LENGTH], quote=passage.text, where=passage.where, status="to_check")
             )
-    for action in (action for action in account.actions if action.by):
+    for action in (action for action in actions if action.by):
         (fixers if action.result == "worked" else others).append(action.by)
-    account.people = list(dict.fromkeys([*fixers, *others]))[:_MOST_PEOPLE]
+    return list(dict.fromkeys([*fixers, *others]))[:_MOST_PEOPLE]
 
 
 def _names_in(text: str) -> list[str]:

@@ -16,7 +16,8 @@ _ORDINAL_POINT = re.compile(r"(?:(?<=\b\d)|(?<=\b\d\d))\.(?= [A-Z])")  # "4. Mar
 
 
 def day_of_incident(name: str, prose: list[Passage], order: DateOrder | None) -> tuple[date, Passage, bool] | None:
-    """With where it was read, and whether it is sure. A blog's own date is the day of publication."""
+    """With where it was read, and whether it is sure. A blog's date or a file's may be the day of publication,
+    so the text must bear it out, and the timeline must begin on it."""
     front = [passage for passage in prose if passage.where.startswith("front matter")]
     posted = [p for p in front if p.where.casefold() == "front matter, date"]
 
@@ -29,16 +30,23 @@ def day_of_incident(name: str, prose: list[Passage], order: DateOrder | None) ->
     filed = next(days([*posted, *(p for p in prose if p.topic == "published"), file, *front]), None)
     story = [p for topic in _STORY for p in prose if p.topic == topic and (topic == "title" or p not in front)]
     title = next((p for p in story if p.topic == "title"), None)
-    told = days(story, filed[0].year if filed else None)
+    year = filed[0].year if filed else None
     if not filed:
-        return next(((*one, one[1] is title) for one in told), None)
+        return next(((day, passage, passage is title) for day, passage in days(story)), None)
     try:
-        first = next((one for one in told if timedelta(0) <= filed[0] - one[0] <= _WRITTEN_WITHIN), None)
+        first = next((one for one in days(story, year) if timedelta(0) <= filed[0] - one[0] <= _WRITTEN_WITHIN), None)
+        timeline = days((p for p in story if p.topic == "timeline"), year)
+        began = min(timeline, key=lambda one: one[0], default=None)
+        told = first if first and first[1].topic != "timeline" else began or next(days(story, year), None)
     except Ambiguous:  # with a date at hand, one that reads both ways is no reason to refuse the file
         return *filed, False
-    if first and first[0] != filed[0] and (filed[1] is not file or front or first[1].topic == "title"):
-        return *first, first[1] is title
-    return *filed, first[0] == filed[0] if first else filed[1] in posted or not (front or filed[1] is not file)
+    if not told:
+        return *filed, filed[1] in posted
+    agreed = not began or began[0] == told[0]
+    if told[0] == filed[0]:
+        return *filed, agreed
+    is_better = told is began or (told is first and (front or filed[1] is not file or told[1] is title))
+    return (*told, agreed and told[1] is title) if is_better and told[0] < filed[0] else (*filed, False)
 
 
 def day_in(

@@ -63,6 +63,11 @@ def reasons(text: str) -> list[str]:
     return [words.lower() for words in re.findall(r"(?i)\breason[\"']?[:=] ?[\"']?([a-z]+(?: [a-z]+)?)", text)]
 
 
+def error_code(text: str) -> list[str]:
+    """A constant with which a line ends, after a colon, as in "pod does not fit: NodeAffinity"."""
+    return re.findall(r"[a-z)\]]: ((?:[A-Z][a-z]+){2,}|[A-Z]+(?:_[A-Z]+)+)\.?$", text)
+
+
 def errors_given(text: str) -> list[str]:
     """The `error` field of a structured line. Its message says what was being done, and this why it failed."""
     return re.findall(r'\berr(?:or)?(?:": ?|=)"((?:[^"\\]|\\.)+)', text)

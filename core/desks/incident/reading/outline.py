@@ -12,6 +12,7 @@ import yaml
 
 from core.desks.incident.reading.lines import is_troubled, level_of
 from core.desks.incident.reading.topics import BRIEF, topic_of, topic_of_label
+from core.evidence.dates import find_dates
 from core.evidence.wording import capital
 from core.intake.tracebacks import EXCEPTION, is_frame
 
@@ -20,6 +21,12 @@ _MOST_VALUES, _DEEPEST = 4 * MAX_PASSAGES, 8  # YAML's aliases can make a small 
 _TITLE_LENGTH = 140  # characters; a longer first line is the story's beginning
 
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_LINK_DEFINED = re.compile(r"(?m)^ {0,3}\[([^\]\n]+)\]: *<?https?://\S+ *$")
+# A template's prompts stay in many postmortems: as a comment, or in italics or brackets right under a heading.
+_PROMPT = re.compile(
+    r"(?m)^<!--(?:(?!<!--)[\s\S])*?-->|^(?P<heading>##.*\n)\s*(?=(?:\S+\s){4}\S)"
+    r"(?:(?P<mark>[*_])(?![*_ ])(?:(?!(?P=mark)|\n\n)[\s\S])+(?P=mark)|\[[^\[\]]+\]|<[^<>]+>)\.? *$(?!\n\S)"
+)
 _BULLET = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?)?")
 _LABEL = re.compile(r"([A-Za-z][\w '’()/&-]{0,40}?)\s*(?::(?!//)| [-–—] )\s*(.*)")
 TIME = re.compile(
@@ -68,6 +75,10 @@ def of_text(text: str, place: str = "line", topic: str = "") -> list[Passage]:
         if isinstance(fields, dict):
             passages = of_fields(fields, "front matter")
             text = "\n" * match[0].count("\n") + text[match.end() :]
+    defined = {name.casefold() for name in _LINK_DEFINED.findall(text)}
+    text = _PROMPT.sub(lambda found: (found["heading"] or "").strip() + "\n" * found[0].count("\n"), text)
+    text = _LINK_DEFINED.sub("", text)
+    text = re.sub(r"(?<!\])\[([^\[\]]+)\](?![(\[])", lambda link: link[link[1].casefold() in defined], text)
     return [*passages, *_Reader(place, topic).read(text.split("\n"))][:MAX_PASSAGES]
 
 
@@ -203,6 +214,8 @@ class _Reader:
             self._titled = True
             return
         self._titled = True
+        if not topic and self._topic == "timeline" and find_dates(text):  # a day of it, at whatever level
+            level = max(level, self._headings[-1][0] + 1)
         while self._headings[-1][0] >= level:
             self._headings.pop()
         above = self._headings[-1][1]

@@ -6,26 +6,20 @@ from pathlib import PurePath
 from typing import Any
 
 from core.desks.incident.reading import outline
-from core.desks.incident.reading.accounts import Account, account_of
+from core.desks.incident.reading.accounts import account_of
 from core.desks.incident.reading.alerts import not_json
-from core.desks.incident.reading.terms import spaced
+from core.desks.incident.records import Story
 from core.errors import BadInput
-from core.evidence.records import slug
 from core.evidence.redaction import redact
 from core.intake.dates import DateOrder
 from core.intake.files import Upload, read_json
 
 MAX_CHARACTERS, MAX_IN_A_FILE = 500_000, 5000
 _DEEPEST = 10  # levels of JSON that are read
-_LOADS_DATA = re.compile(
-    r"\b(?:etl|elt|airflow|dagster|dbt|fivetran|airbyte|warehouse (?:load|sync)\w*|ingest\w*|loader|spark job|"
-    r"(?:data|analytics|events?|reporting|orders|sales) (?:pipeline|load|feed)|"
-    r"(?:nightly|daily|hourly) (?:\w+ )?(?:load|export|import))\b"
-)
 
 
-def read_postmortems(upload: Upload, order: DateOrder | None = None) -> list[Account]:
-    """One for a file, unless it is a JSON list of them."""
+def read_postmortems(upload: Upload, order: DateOrder | None = None) -> dict[str, Story]:
+    """By key. One for a file, unless it is a JSON list of them."""
     upload.refuse_unreadable()
     if upload.data.startswith((b"%PDF", b"PK\x03\x04")) or upload.suffix in (".csv", ".tsv", ".xls", ".jsonl"):
         raise BadInput(f"{upload.name} is not Markdown, text or JSON. Save the postmortem as one of those.")
@@ -35,22 +29,18 @@ def read_postmortems(upload: Upload, order: DateOrder | None = None) -> list[Acc
         text = redact(text)
         kept = "\n".join(map(outline.plain, text.split("\n")))
         account = account_of(stem, upload.name, kept, outline.of_text(text), order)
-        if stem.casefold() == "index":  # a site that has a folder for each post
-            account.key = slug(f"{account.day or ''} {account.title}")[:80]
-        return [account]
+        return {account.natural_key() if stem.casefold() == "index" else stem: account}  # a folder for each post
     given = _entries(upload.name, text)
-    accounts = []
+    accounts = {}
     for number, fields in enumerate(given, 1):
         _check_length(upload.name, json.dumps(fields))
         key = stem if len(given) == 1 else f"{stem}-{fields.get('id') or number}"
+        if key in accounts:
+            raise BadInput(f"{upload.name} has two postmortems with the key {key}. Give each its own id.")
         passages = outline.of_fields(_masked(fields))
         kept = "\n\n".join(": ".join(filter(None, (one.where, one.text, one.result))) for one in passages)
-        accounts.append(account_of(key, upload.name, kept, passages, order))
+        accounts[key] = account_of(key, upload.name, kept, passages, order)
     return accounts
-
-
-def loads_data(service: str, title: str) -> bool:
-    return bool(_LOADS_DATA.search(spaced(f"{service} {title}")) or re.search(r"[-_]pipeline$", service))
 
 
 def _check_length(name: str, text: str) -> None:

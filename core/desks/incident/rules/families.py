@@ -20,7 +20,6 @@ class Family:
     pattern: str = ""
     vague: bool = False
     weight: int = 0
-    told: str = ""
 
     @cached_property
     def shown_by(self) -> re.Pattern[str]:

@@ -23,7 +23,8 @@ def source_of(clue: Clue) -> Source:
     return quoted(clue.text, clue.where)
 
 
-def read_findings(read: FirstRead) -> Iterator[Finding]:
+def read_findings(read: FirstRead, repeated: Clue | None) -> Iterator[Finding]:
+    """`repeated` is the line by which a past incident was recognised."""
     alert = read.alert
     title = source_of(read.clues[0]) if read.clues else quoted(alert.title, "the alert")
     if read.symptoms:
@@ -34,6 +35,9 @@ def read_findings(read: FirstRead) -> Iterator[Finding]:
         sources = [source_of(clue), *(quoted(frame.text, _place(frame.number, clue)) for frame in clue.frames[:2])]
         yield Finding("trigger", f"Trigger: {diagnosis_of(clue)}.", Basis.COMPUTED, sources, READ, "flag")
         yield Finding("usual_causes", f"It usually comes of {clue.family.causes}.", Basis.COMPUTED, sources[:1], READ)
+    elif repeated:
+        text = f"The trigger is known from a past incident, by this line: “{repeated.message}”."
+        yield Finding("trigger_repeated", text, Basis.COMPUTED, [source_of(repeated)], READ)
     else:
         causes = f" The usual causes are {symptom(read.symptoms[0]).causes}." if read.symptoms else ""
         text = f"No line shows a trigger of a known kind, so on its own the alert leaves it unconfirmed.{causes}"
@@ -42,12 +46,12 @@ def read_findings(read: FirstRead) -> Iterator[Finding]:
     for other in sorted(others.values(), key=lambda clue: -clue.weight)[:3]:
         code = "recent_change" if other.trigger == "change" else "also_seen"
         yield Finding(code, f"Also seen: {diagnosis_of(other)}.", Basis.COMPUTED, [source_of(other)], READ)
-    yield from _about_the_payload(read, title)
+    yield from _about_the_payload(read, title, bool(repeated))
 
 
-def _about_the_payload(read: FirstRead, title: Source) -> Iterator[Finding]:
+def _about_the_payload(read: FirstRead, title: Source, repeated: bool) -> Iterator[Finding]:
     alert = read.alert
-    if needs_logs(read):
+    if needs_logs(read) and not repeated:
         text = "This alert came with no logs. Add the service's logs from just before it fired, and triage it again."
         yield Finding("logs_needed", text, Basis.COMPUTED, [title], READ, "caution")
     if alert.truncated:

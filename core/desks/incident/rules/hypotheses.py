@@ -1,21 +1,24 @@
 """A past incident is a hypothesis. It has the same trigger only if its own signature is in this alert."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from core.desks.incident.reading import terms
+from core.desks.incident.reading.lines import looks_logged
 from core.desks.incident.records import Mark, Story
 from core.desks.incident.rules.causes import agree
 from core.desks.incident.rules.families import CERTAIN, NAMED, SHOWN
 from core.desks.incident.rules.first_read import Clue, FirstRead
 from core.desks.incident.rules.past import PastIncident
 from core.desks.incident.rules.repeats import SAME_LINE, repeats
-from core.desks.incident.rules.signature import TRACED
-from core.desks.incident.rules.symptoms import alike, symptom, symptoms_told
+from core.desks.incident.rules.signature import TRACED, asserted
+from core.desks.incident.rules.symptoms import alike, reason_given, symptom, symptoms_told
 from core.intake.tracebacks import exception_in
 
 SIMILAR = 0.62  # recall's cosine from which two symptoms of no known kind count as one
 _SAME_WORDING = 0.7  # the share of the shorter title's words that the other has too
+_BETWEEN_WORDS = r"[\W\d_]{1,40}"
 _OWN_WORDS = 3  # telling words that a line needs to be the same trouble in another service
 
 
@@ -77,6 +80,11 @@ def weigh(past: PastIncident, read: FirstRead, similarity: float = 0.0) -> Hypot
     for mark in (mark for mark in story.signature if may_recur(mark.text, read)):
         found.signs += [Sign(mark, clue) for clue in read.clues if repeats(mark, clue, story.service)][:1]
     found.echoed = [line.strip() for line in story.logs if not found.signs and _echoes(line, read)]
+    for sign in _in_its_text(story, read) if not found.signs else ():
+        if _is_more_than_the_alarm(sign, story, read):
+            found.signs.append(sign)
+        else:
+            found.echoed.append(sign.mark.text)
     if found.signs:
         found.objection = _objection(found, read, elsewhere)
     found.new = [clue for clue in read.weighty if clue.weight >= SHOWN and not _accounts_for(found, clue)]
@@ -114,6 +122,30 @@ def _echoes(line: str, read: FirstRead) -> bool:
         for clue in read.clues
         if not (clue.routine or clue.frames)
     )
+
+
+def _in_its_text(story: Story, read: FirstRead) -> Iterator[Sign]:
+    """The alert's messages that a postmortem gives word for word in its prose, where nothing marks them as logged."""
+    text = story.text.lower()
+    for clue, forms in read.messages:
+        patterns = (
+            rf"\b{_BETWEEN_WORDS.join(words)}\b(?:[ :=]+\d+)?" for words in forms if max(words, key=len) in text
+        )
+        if found := next(filter(None, (re.search(one, story.text, re.IGNORECASE) for one in patterns)), None):
+            around = story.text[story.text.rfind("\n", 0, found.start()) + 1 : found.end()]
+            around += story.text[found.end() :].partition("\n")[0]
+            mark = Mark(kind="line", text=" ".join(found[0].split()), trigger=clue.trigger)
+            compared = any(found[0] in line for line in story.logs) and found[0] not in " ".join(story.symptoms)
+            if not compared and terms.terms(mark.text) <= terms.terms(asserted(around)) and repeats(mark, clue, ""):
+                yield Sign(mark, clue)
+
+
+def _is_more_than_the_alarm(sign: Sign, story: Story, read: FirstRead) -> bool:
+    """A postmortem also repeats the alert's title, and what people saw. Only a program's line shows a trigger."""
+    text, seen = sign.clue.text, terms.terms(" ".join([story.title, *story.symptoms]))
+    if sign.clue.only_symptom or (read.alert.title.rstrip("…") in text and len(read.clues) > 1):
+        return False
+    return bool(looks_logged(text) or exception_in(text)) or (": " in text and not terms.terms(sign.mark.text) <= seen)
 
 
 def _same_symptom(story: Story, read: FirstRead, elsewhere: bool, similarity: float) -> bool:
@@ -164,4 +196,5 @@ def _objection(found: Hypothesis, read: FirstRead, elsewhere: bool) -> str:
 def _is_distinctive(sign: Sign, at_home: bool) -> bool:
     own = len(terms.telling(sign.mark.text))
     borne_out = bool(sign.mark.needs) or sign.mark.value is not None or sign.clue.weight >= NAMED
-    return sign.mark.sure or own >= _OWN_WORDS or (at_home and (borne_out or own > 1))
+    coded = own > 1 and bool(reason_given(sign.mark.text))
+    return sign.mark.sure or own >= _OWN_WORDS or coded or (at_home and (borne_out or own > 1))

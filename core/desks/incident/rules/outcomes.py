@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from core.desks.incident.case import Incident, IncidentThresholds
 from core.desks.incident.details import TriageDetails
+from core.desks.incident.reading.accounts import loads_data
 from core.desks.incident.reading.lines import looks_logged
-from core.desks.incident.reading.postmortems import loads_data
 from core.desks.incident.records import Action, Quote, Result
 from core.desks.incident.rules.findings import key_clues
 from core.desks.incident.rules.first_read import first_read
@@ -73,7 +73,7 @@ def incident_of(
     if happened.confirm and happened.cause.strip():
         raise BadInput("Either confirm the diagnosis or give another cause, and not both.")
     if happened.confirm and not details.diagnosis:
-        raise BadInput("This report has no diagnosis to confirm. Say what the cause was, with --cause.")
+        raise BadInput("This report has no diagnosis to confirm. Say what the cause was.")
     cause = details.diagnosis if happened.confirm else clean(happened.cause) or (before.cause if before else "")
     if not (cause or happened.steps or before):
         raise BadInput("Mark a step, confirm the diagnosis, or say what the cause was.")

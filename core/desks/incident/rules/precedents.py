@@ -19,6 +19,7 @@ from core.intake.tracebacks import exception_in
 
 NEAREST = 3
 _CRASHES = 4
+_READ_WHOLE = 80  # the nearest postmortems, whose every word is then compared with the alert's
 # What each kind of likeness adds to a passage's cosine. They only order the incidents, and confirm nothing.
 _RARE_WORDS, _KEYWORD, _LINKED, _SERVICE, _SYMPTOM, _ECHO = 0.5, 0.15, 0.03, 0.08, 0.05, 0.3
 
@@ -68,21 +69,21 @@ def precedents_among(
 
 def _nearness(weighed: list[Hypothesis], read: FirstRead, hits: Mapping[str, Likeness]) -> dict[str, float]:
     """A word counts by how few of the team's incidents have it. That part needs no Hindsight."""
-    asked = terms.terms(read.gist)
-    shared = {found.past.key: asked & terms.vocabulary(found.past.story.passages()) for found in weighed}
-    holders = Counter(word for words in shared.values() for word in words)
-    rarity = {word: log((len(weighed) + 1) / max(holders[word], 1)) for word in asked}
-    whole, best = sum(rarity.values()) or 1, max((hit.keyword for hit in hits.values()), default=0) or 1
-    near = {}
+    best, near = max((hit.keyword for hit in hits.values()), default=0) or 1, {}
     for found in weighed:
-        key, hit = found.past.key, hits.get(found.past.key)
-        near[key] = (
+        hit = hits.get(found.past.key)
+        near[found.past.key] = (
             (hit.meaning + _KEYWORD * hit.keyword / best + _LINKED if hit else 0)
-            + _RARE_WORDS * sum(rarity[word] for word in sorted(shared[key])) / whole
             + _SERVICE * found.same_service
             + _SYMPTOM * found.same_symptom
             + _ECHO * bool(found.signs or found.echoed)
         )
+    asked, closest = terms.terms(read.gist), sorted(weighed, key=lambda found: -near[found.past.key])[:_READ_WHOLE]
+    shared = {found.past.key: asked & terms.vocabulary(found.past.story.passages()) for found in closest}
+    holders = Counter(word for words in shared.values() for word in words)
+    rarity = {word: log((len(closest) + 1) / max(holders[word], 1)) for word in sorted(asked)}
+    for key, words in shared.items():
+        near[key] += _RARE_WORDS * sum(rarity[word] for word in sorted(words)) / (sum(rarity.values()) or 1)
     return near
 
 

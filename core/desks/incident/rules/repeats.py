@@ -3,7 +3,7 @@
 import re
 
 from core.desks.incident.reading import terms
-from core.desks.incident.reading.lines import codes, errors_given, reasons
+from core.desks.incident.reading.lines import codes, error_code, errors_given, reasons
 from core.desks.incident.records import Mark
 from core.desks.incident.rules.first_read import Clue
 from core.desks.incident.rules.signature import TRACED, sizes_in
@@ -43,7 +43,7 @@ def repeats(mark: Mark, clue: Clue, service: str) -> bool:
 
 def _set_apart(mark: Mark, clue: Clue, words: frozenset[str]) -> bool:
     """Two lines, however alike, may give another status, reason, error, table, site, state, exception, time or size."""
-    pairs = [(of(mark.text), of(clue.text)) for of in (codes, reasons, _tables, _sites, _states, _thrown)]
+    pairs = [(of(mark.text), of(clue.text)) for of in (codes, error_code, reasons, _tables, _sites, _states, _thrown)]
     sizes = sizes_in(clue.message)
     size = mark.value
     errors = [terms.terms(" ".join(errors_given(text))) for text in (mark.text, clue.text)]

@@ -41,7 +41,8 @@ _TONES: dict[str, Tone] = {"backfired": "flag", "no_effect": "caution", "forbidd
 
 def report_of(read: FirstRead, precedents: Precedents, plan: Plan, memory: MemoryUse) -> Report:
     verdict = "seen_before" if precedents.same else "new_trigger" if precedents.others else "first_time"
-    findings = Findings([*read_findings(read), *key_lines(read), *_hypotheses(precedents, read)])
+    repeated = precedents.same[0].signs[0].clue if precedents.same else None
+    findings = Findings([*read_findings(read, repeated), *key_lines(read), *_hypotheses(precedents, read)])
     for past, quote in _told(precedents):
         findings.add(
             Finding(
@@ -213,7 +214,7 @@ def _details(read: FirstRead, precedents: Precedents, plan: Plan, summary: str) 
         diagnosis=_diagnosis(read, precedents) or None,
         diagnosis_from=explaining.past.key if explaining else None,
         confirmed=confirmed,
-        needs_logs=needs_logs(read),
+        needs_logs=needs_logs(read) and not precedents.same,
         resolved=read.alert.resolved,
         steps=[
             PlannedStep(number=number, part=item.part, text=item.step, incidents=list(item.incidents))

@@ -14,12 +14,12 @@ from core.desks.incident.reading.outline import sentences
 from core.desks.incident.records import Mark, Story
 from core.desks.incident.rules.families import CERTAIN, SHOWN
 from core.desks.incident.rules.first_read import Clue, clues_in
-from core.desks.incident.rules.symptoms import beyond_symptoms, leading, symptoms_in
+from core.desks.incident.rules.symptoms import beyond_symptoms, leading, reason_given, symptoms_in
 
 S = TypeVar("S", bound=Story)
 
 # Signatures and labels hold stems, which compare only with the same stemmer's. Raise this when `terms` gives others.
-SIGNATURE_VERSION = 4
+SIGNATURE_VERSION = 5
 
 _MOST_SYMPTOMS = 4
 _CHOSEN = 4  # lines; so few were picked by their author, and more are pasted output
@@ -111,6 +111,7 @@ def _lines(past: Story, blamed: frozenset[str], clues: list[Clue]) -> Iterator[M
             continue
         if clue.only_symptom:
             own = bool((needs - seen) & terms.terms(beyond_symptoms(clue.text)))
+            own |= bool(reason_given(clue.text) & words & (blamed | terms.terms(past.title)))
         elif clue.weight >= SHOWN:
             own = True
         elif clue.routine or (clue.trigger and not clue.troubled):

@@ -3,9 +3,10 @@
 import re
 from functools import lru_cache
 
-from core.desks.incident.reading.lines import statuses
-from core.desks.incident.reading.terms import spaced
+from core.desks.incident.reading.lines import error_code, is_troubled, statuses
+from core.desks.incident.reading.terms import spaced, telling
 from core.desks.incident.rules.families import STATUSES, SYMPTOMS, Family
+from core.intake.tracebacks import exception_in
 
 _SPOKEN_STATUS = re.compile(
     r"(?<![\w.,:/=-])(?:50[0234]|40[134]|429)(?=s\b|\W*$|(?:\W+(?:on|in|from|for|at|after|across)\b))"
@@ -29,6 +30,12 @@ def beyond_symptoms(text: str) -> str:
     for family in SYMPTOMS.values():
         words = re.sub(rf"(?:{family.shown_by.pattern})\w*", " ", words)
     return words
+
+
+def reason_given(text: str) -> frozenset[str]:
+    """The telling words of the error code that ends a line of trouble, unless that is a symptom or an exception."""
+    codes = (code for code in error_code(text) if not (symptoms_in(code) or exception_in(code)))
+    return telling(" ".join(code for code in codes if is_troubled(text.removesuffix(code))))
 
 
 @lru_cache(maxsize=16384)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from core.desks.incident.reading.accounts import Account
-from core.desks.incident.reading.postmortems import loads_data, read_postmortems
+from core.desks.incident.reading.postmortems import read_postmortems
 from core.desks.incident.records import TeamFamily
 from core.desks.incident.rules.postmortem import Postmortem
 from core.desks.incident.rules.signature import signed
@@ -59,39 +58,12 @@ class PostmortemImporter:
         return Upload.of(_TEMPLATES / "postmortem.md")
 
     def read(self, upload: Upload, options: ReadOptions) -> Batch:
-        upload = options.encoded(upload)
-        batch, keys = Batch(), set()
-        for account in read_postmortems(upload, options.date_order):
-            if account.key in keys:
-                raise BadInput(f"{upload.name} has two postmortems with the key {account.key}. Give each its own id.")
-            keys.add(account.key)
-            past = _record(account)
-            batch.drafts.append(Draft(account.key, past, upload.name))
+        batch = Batch()
+        for key, account in read_postmortems(options.encoded(upload), options.date_order).items():
+            past = signed(Postmortem.model_validate(dict(account)))
+            batch.drafts.append(Draft(key, past, upload.name))
             if past.missing:
-                batch.notes.append(f"Not found in {account.key}, and left empty: {', '.join(past.missing)}.")
+                batch.notes.append(f"Not found in {key}, and left empty: {', '.join(past.missing)}.")
             if waiting := len(past.to_check) + sum(action.status == "to_check" for action in past.actions):
-                batch.notes.append(f"Readings in {account.key} that no plan uses until they are checked: {waiting}.")
+                batch.notes.append(f"Readings in {key} that no plan uses until they are checked: {waiting}.")
         return batch
-
-
-def _record(account: Account) -> Postmortem:
-    past = Postmortem(
-        title=account.title,
-        date=account.day,
-        ended=account.ended,
-        service=account.service,
-        symptoms=tuple(account.symptoms),
-        logs=tuple(account.logs),
-        stated_signature=tuple(account.stated_signature),
-        cause=account.cause,
-        actions=tuple(account.actions),
-        people=tuple(account.people),
-        pipeline=loads_data(account.service, account.title) if account.pipeline is None else account.pipeline,
-        repeats=account.repeats,
-        quotes={part: tuple(quotes) for part, quotes in account.quotes.items()},
-        trigger=account.trigger,
-        text=account.text,
-        told=tuple(account.told),
-        to_check=tuple(account.to_check),
-    )
-    return signed(past)

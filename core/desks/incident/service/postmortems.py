@@ -121,7 +121,7 @@ def after_import(caller: Caller, kind: str, keys: Sequence[str]) -> list[str]:
     if kind != Postmortem.kind or not caller.services.model:
         return []
     if len(unread(caller)) > _MOST_UNREAD:
-        return ["The model has not read this. To have it read all that wait, run: precedent incidents reread"]
+        return ["The model has not read this, as more than ten wait. It can reread them from Incident triage."]
     return read_with_model(caller, keys)
 
 

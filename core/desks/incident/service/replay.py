@@ -1,6 +1,5 @@
 """Each past incident as the alert that it began with, scored against what its postmortem says of the end."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -31,8 +30,8 @@ MEASURES = (
 METHOD = (
     "A case is a postmortem's symptoms and quoted log lines, without its cause or actions. A repeat is an incident "
     "whose cause is worded like an earlier one's, or that says which it repeats. A cause is right when the diagnosis "
-    "is of the kind that the postmortem tells of, or is the cause of an incident that it repeats. Postmortems quote "
-    "the lines that mattered, so a live log is harder than these."
+    "shares two words with the postmortem's cause or is of the same failure family, or is the cause of an incident "
+    "that it repeats. Postmortems quote the lines that mattered, so a live log is harder than these."
 )
 
 
@@ -76,10 +75,11 @@ def _score(pasts: list[PastIncident], place: int, report: Report) -> dict[str, f
 def _is_right(details: TriageDetails, story: Story, repeated: list[PastIncident]) -> bool:
     if source := details.diagnosis_from:
         return any(past.key == source for past in repeated)
-    shared = terms.telling(details.diagnosis or "") & set(story.cause_words)
-    family = TRIGGERS.get(details.trigger or "")
-    told = "|".join(filter(None, (family.pattern, family.told))).replace("\n", "") if family else ""
-    return bool(told and re.search(told, terms.spaced(asserted(story.cause)))) or len(shared) > 1
+    cause, family = asserted(story.cause), TRIGGERS.get(details.trigger or "")
+    shared = terms.terms(details.diagnosis or "") & terms.terms(cause) - terms.terms(story.service)
+    return bool(
+        (len(shared) > 1 and shared - terms.COMMONPLACE) or (family and family.shown_by.search(terms.spaced(cause)))
+    )
 
 
 REPLAY = Replay(MEASURES, trials, METHOD)

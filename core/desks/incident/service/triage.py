@@ -20,17 +20,13 @@ def conclude(read: FirstRead, history: History | None) -> Report:
         return report_of(
             read, Precedents(), make_plan(read, Precedents(), [], ReviewedSteps([], [])), MemoryUse(state="off")
         )
-    precedents = _recall(read, history)
-    plan = make_plan(read, precedents, history.rules("incident"), reviewed(history))
-    nearest = [found.past.key for found in precedents.nearest]
-    return report_of(read, precedents, plan, history.use(precedents.keys[:_MOST_PRECEDENTS], nearest))
-
-
-def _recall(read: FirstRead, history: History) -> Precedents:
     [hits] = history.like(Postmortem, [read.subject])
     passages = history.search(Postmortem, read.gist)
-    records = (r for r in history.all(Postmortem) if not (read.recomputes and r.body.report == read.recomputes))
-    pasts = [PastIncident.of(record) for record in records]
+    stored = [PastIncident.of(record) for record in history.all(Postmortem)]
+    pasts = [past for past in stored if not (read.recomputes and past.story.report == read.recomputes)]
     if crashes := crashes_in(read):
         pasts += fixes_of(crashes, history.labelled(Fix, "origin:supervisor"))
-    return precedents_among(pasts, read, {hit.record.key: hit.similarity for hit in hits}, passages)
+    precedents = precedents_among(pasts, read, {hit.record.key: hit.similarity for hit in hits}, passages)
+    plan = make_plan(read, precedents, history.rules("incident"), reviewed(history, stored))
+    nearest = [found.past.key for found in precedents.nearest]
+    return report_of(read, precedents, plan, history.use(precedents.keys[:_MOST_PRECEDENTS], nearest))

@@ -134,6 +134,35 @@ def test_the_day_of_publication_is_not_the_incidents(front):
     assert (past.title, past.date, past.to_check) == ("Docs outage", date(2026, 3, 4), ("date",))
 
 
+@pytest.mark.parametrize(
+    ("text", "day", "sure"),
+    [
+        ("On March 9 it broke.\n## Timeline\n- 2026-03-09 10:00 Paged.", date(2026, 3, 9), True),
+        ("It broke.", date(2026, 3, 9), False),
+        ("On March 9 we tested it.\n## Timeline\n## March 10\n10:00 Paged.", date(2026, 3, 9), False),
+        ("## Timeline\n- 2025-10-02 10:00 Paged.\n- 2026-02-20 Fix released.", date(2025, 10, 2), False),
+    ],
+)
+def test_the_day_in_a_files_name_is_sure_only_where_the_text_bears_it_out(text, day, sure):
+    past = read(f"# Docs outage\n{text}", "2026-03-09-docs.md")
+    assert (past.date, "date" not in past.to_check) == (day, sure)
+
+
+@pytest.mark.parametrize(
+    "prompt", ["*Say in a line or two what\nlay behind it*", "_Say what lay behind it._", "[Say what lay behind it]",
+               "<!--\nSay what lay behind it\n-->"]
+)  # fmt: skip
+def test_a_templates_prompt_is_no_cause(prompt):
+    assert read(f"# Down\n## Root cause\n\n{prompt}\n\n## Lessons\nNone.").cause == ""
+    past = read(f"# Down\n## Root cause\n\n{prompt}\n\nThe [disk] filled.\n\n[disk]: https://example.com/d")
+    assert (past.cause, past.to_check) == ("The disk filled.", ())
+
+
+@pytest.mark.parametrize("section", ["Say what lay behind it.\n\nThe disk filled.", "What lay behind it?"])
+def test_a_cause_that_is_not_one_plain_paragraph_is_to_check(section):
+    assert read(f"# Down\n## Root cause\n{section}").to_check == ("cause",)
+
+
 def test_a_word_with_a_hyphen_is_no_service():
     assert [read(f"# Blank pages for {name}").service for name in ("logged-in users", "cart-cache")] == [
         "",

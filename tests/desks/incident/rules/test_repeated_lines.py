@@ -78,3 +78,38 @@ def test_a_confirmed_cause_is_recorded_whole():
     report = triage(me, "Connection pool exhausted\nERROR duplicate template banner in registry")
     api.incident.record(me, report.id, Happened(confirm=True))
     assert [record.body.cause for record in api.incident.postmortems(me)] == [cause, cause]
+
+
+SHARD = "indexer: WARNING shard manifest points at a missing segment"
+
+
+@pytest.mark.parametrize(
+    ("told", "verdict"),
+    [
+        ("- 10:05 We noticed this: WARNING shard manifest points at a missing segment", "seen_before"),
+        ("The indexer said that its shard manifest points at a\nmissing segment.", "seen_before"),
+        ("| 10:05 | “Shard manifest points at a missing segment” |", "seen_before"),
+        ("That shard manifest points at a missing segment was a red herring.", "first_time"),
+        ("A segment was missing, and the manifest of one shard points at it.", "first_time"),
+    ],
+)
+def test_a_line_is_known_wherever_the_postmortem_gives_it_word_for_word(told, verdict):
+    report = triage(team({"PM-1": f"# Stale results\n## Timeline\n{told}"}), f"Search is slow\n{SHARD}")
+    assert report.verdict == verdict
+    assert ("unconfirmed" in " ".join(claim.text for claim in report.claims)) == (verdict != "seen_before")
+
+
+def test_an_alerts_title_in_a_postmortem_confirms_nothing():
+    title = "CRITICAL: partner invoices rejected for premium tenants"
+    me = team({"PM-1": f"# Billing broke\n## Timeline\n- 10:00 We were paged with {title}"})
+    report = triage(me, f"{title}\nqueue is at 40")
+    assert report.verdict != "seen_before"
+    assert "also in PM-1" in report.summary
+
+
+def test_a_symptom_that_ends_in_an_error_code_is_known_by_that_code():
+    line = "pod failed to launch on any node (pool-3): {}"
+    me = team({"PM-1": postmortem("Each host can hold only 16 volumes.", line.format("TooManyAttachedVolumes"))})
+    verdicts = [triage(me, line.format(code)).verdict for code in ("TooManyAttachedVolumes", "TaintNotTolerated")]
+    assert verdicts == ["seen_before", "new_trigger"]
+    assert read(postmortem("A bad image.", line.format("BackoffLimitExceeded"))).signature == ()
