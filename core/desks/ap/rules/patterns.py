@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from decimal import Decimal
+from decimal import ROUND_DOWN, Decimal
 from itertools import pairwise
 from statistics import median
 
-from core.desks.ap.case import Invoice
+from core.desks.ap.case import Invoice, to_cents
 from core.desks.ap.records.books import PERIOD_DAYS, Period
 from core.evidence.figures import show_money
 
@@ -33,6 +33,11 @@ class Pattern:
     def __str__(self) -> str:
         amounts = " to ".join(show_money(a, self.currency) for a in dict.fromkeys((self.least, self.most)))
         return f"{self.count} bills of {amounts}, one each {self.period.replace('_', ' ')}"
+
+    @property
+    def offer(self) -> tuple[Decimal, Decimal]:
+        """The range for a standing approval. Half of all next bills fall outside the bare range of the first three."""
+        return to_cents(self.least * (1 - _DRIFT), ROUND_DOWN), to_cents(self.most * (1 + _DRIFT), ROUND_DOWN)
 
     def misfit(self, invoice: Invoice, others: Sequence[date]) -> str | None:
         """`others` are the dates of all the vendor's other bills with no order, decided or not."""
