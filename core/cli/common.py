@@ -1,5 +1,6 @@
 """The options and the output that commands share."""
 
+import gc
 import inspect
 import json
 import re
@@ -187,3 +188,15 @@ def indexing_progress(doing: str = "Indexing") -> Iterator[Any]:
 def _printable(text: str, encoding: str) -> str:
     """Users' text must not steer the terminal, nor fail on one that lacks a character."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text).encode(encoding, "replace").decode(encoding)
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """Cells, records and reports hold no cycles, and looking through millions of them for some takes time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()  # with the next line, this counts them as old, or they would all be looked through now
+        gc.unfreeze()
+        gc.enable()

@@ -1,15 +1,13 @@
 """import, imports, imports undo"""
 
-import gc
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from core.cli.common import Json, Workspace, as_flags, catch_up, emit, reads_tables, warn
+from core.cli.common import Json, Workspace, as_flags, catch_up, emit, reads_tables, warn, without_collecting
 from core.engine import import_log, kinds
 from core.engine.callers import DEFAULT_WORKSPACE, Caller, connect
 from core.engine.imports import Unanswered, import_file, preview_import, refuse_unsettled
@@ -65,7 +63,7 @@ def import_(
     lines: list[str] = []
     for path in _unfolded(files):
         try:
-            with _without_collecting():
+            with without_collecting():
                 result, told = (_preview if dry_run else _store)(caller, kind, Upload.of(path), options)
         except Unanswered as error:
             result, told = _asked(caller, kind, error), []
@@ -122,16 +120,6 @@ def undo(
     lines += [f"  {words}: {some(keys, _KEYS_NAMED)}" for words, keys in named.items() if keys]
     lines += [f"  Kept: {kept.key}, {kept.why}" for kept in done.kept]
     emit(as_json, done, "\n".join(lines))
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """A table's cells and records hold no cycles, and looking through millions of them for some takes time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 def _unfolded(paths: list[Path]) -> Iterator[Path]:

@@ -89,7 +89,7 @@ class Findings:
     def __init__(self, findings: Iterable[Finding] = ()) -> None:
         self.claims: list[Claim] = []
         self.withheld = 0
-        self._evidence: dict[Source, Evidence] = {}
+        self._evidence: dict[object, Evidence] = {}
         for finding in findings:
             self.add(finding)
 
@@ -97,7 +97,7 @@ class Findings:
     def of(cls, report: Report) -> "Findings":
         findings = cls()
         findings.claims, findings.withheld = list(report.claims), report.withheld
-        findings._evidence = {Source.of(item): item for item in report.evidence}
+        findings._evidence = {_key(item): item for item in report.evidence}
         return findings
 
     @property
@@ -173,7 +173,16 @@ class Findings:
         )
 
     def _id(self, source: Source) -> str:
-        source = Source.of(source)
-        if source not in self._evidence:
-            self._evidence[source] = Evidence(id=f"e{len(self._evidence) + 1}", **vars(source))
-        return self._evidence[source].id
+        key = _key(source)
+        if key not in self._evidence:
+            id = f"e{len(self._evidence) + 1}"
+            self._evidence[key] = Evidence(
+                id=id, basis=source.basis, quote=source.quote, where=source.where, record=source.record
+            )
+        return self._evidence[key].id
+
+
+def _key(source: Evidence | Source) -> object:
+    """A plain tuple, which hashes many times faster than a model does."""
+    ref = source.record
+    return source.basis, source.quote, source.where, ref and (ref.kind, ref.key, ref.revision)

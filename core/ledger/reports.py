@@ -15,6 +15,7 @@ from core.evidence.scrubbing import Scrubber
 from core.ledger.changes import Changes
 from core.ledger.database import chunks, now
 from core.ledger.records import record_id
+from core.ledger.rows import Bulk
 from core.ledger.schema import citations, readings, records, reports
 from core.ledger.workspaces import Workspace
 
@@ -57,9 +58,7 @@ def save_reports(changes: Changes, answered: Sequence[tuple[Report, BaseModel]])
             for ref in _cited(report)
         }
         links |= {(report.id, record_id(workspace, BELIEFS, id)): 0 for report, _ in some for id in report.beliefs}
-        if links:
-            cited = [{"report_id": id, "record_id": record, "revision": n} for (id, record), n in links.items()]
-            connection.execute(citations.insert(), cited)
+        Bulk(connection).insert(citations, "report_id record_id revision", ((*link, n) for link, n in links.items()))
         read = {(report.id, one.id): one.status == "to_check" for report, _ in some for one in report.readings}
         if read:
             held = [{"report_id": id, "reading_id": one, "waits": waits} for (id, one), waits in read.items()]

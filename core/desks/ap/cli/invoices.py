@@ -7,7 +7,19 @@ from typing import Annotated, Any, TypeAlias
 import typer
 
 from core.cli.answers import check_switches, comparison_text
-from core.cli.common import Compare, DateOrder, Json, NoMemory, Workspace, emit, pairs, reads_tables, upload_of, warn
+from core.cli.common import (
+    Compare,
+    DateOrder,
+    Json,
+    NoMemory,
+    Workspace,
+    emit,
+    pairs,
+    reads_tables,
+    upload_of,
+    warn,
+    without_collecting,
+)
 from core.desks.ap.case import Bill, Invoice
 from core.desks.ap.details import ApDetails
 from core.desks.ap.reading.archive import Unread
@@ -65,9 +77,10 @@ def check(
     bills = [item for _, item in found if isinstance(item, Bill)]
     if not (no_memory or compare):
         _say_checked_before(caller, bills)
-    answers: Sequence[Any] = (
-        queue.compare(caller, bills) if compare else queue.check(caller, bills, memory=not no_memory)
-    )
+    with without_collecting():
+        answers: Sequence[Any] = (
+            queue.compare(caller, bills) if compare else queue.check(caller, bills, memory=not no_memory)
+        )
     if not (no_memory or compare):
         checking.keep_drafts(caller, [item for _, item in found if isinstance(item, uploads.Unconfirmed)])
     remaining = iter(answers)

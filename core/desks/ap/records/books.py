@@ -22,6 +22,7 @@ Period = Literal["week", "fortnight", "month", "quarter", "half_year", "year"]
 PERIOD_DAYS: dict[Period, int] = {"week": 7, "fortnight": 14, "month": 30, "quarter": 91, "half_year": 182, "year": 365}
 
 
+@lru_cache(maxsize=65536)
 def reference(text: str | None) -> str | None:
     """A number as written, or None for the ways in which people write that there is none."""
     return None if text is None or _NO_NUMBER.fullmatch(text.strip()) else text.strip()

@@ -64,7 +64,7 @@ def position_for(line: P, positions: Sequence[Position], alone: bool = False) ->
     """By line number, else item, else description. `alone` says that the invoice has no other line."""
     number = line.line and line_number(line.line)
     numbered = next((position for position in positions if position.number == number), None)
-    words = [slug(text) for text in (line.item, getattr(line, "description", None)) if text]
+    words = [slug(text) for text in (line.item, line.description if isinstance(line, Line) else None) if text]
     if numbered and (not words or numbered.is_called(words[0])):
         return numbered
     found: list[Position] = []

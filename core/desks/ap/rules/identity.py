@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import Literal
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 from core.desks.ap.case import Invoice
 from core.desks.ap.records.books import reference
@@ -15,12 +15,17 @@ _TURN_OF_THE_YEAR = 31  # days; a number that comes again in January may still b
 _POSTING_DELAY = 60  # days; an invoice is posted by the second month's close at the latest
 
 
+@lru_cache(maxsize=65536)
 def plain_number(number: str) -> str:
     return "".join((reference(number) or "").casefold().split()).lstrip("'")
 
 
-@dataclass(frozen=True)
-class Identity:
+@lru_cache(maxsize=65536)
+def _core(number: str) -> str:
+    return re.sub(r"\D", "", number).lstrip("0") or re.sub(r"\W", "", number)
+
+
+class Identity(NamedTuple):
     number: str  # blank where the invoice has none
     date: date
     amount: Decimal
@@ -35,7 +40,7 @@ class Identity:
     @property
     def core(self) -> str:
         """What `3411`, `003411` and `A3411` share. Only invoices that share it need comparing."""
-        return re.sub(r"\D", "", self.number).lstrip("0") or re.sub(r"\W", "", self.number) or str(self.date)
+        return _core(self.number) or str(self.date)
 
 
 def likeness(new: Identity, old: Identity) -> Literal["duplicate", "suspected_duplicate"] | None:

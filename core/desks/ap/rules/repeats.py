@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Generic, Protocol, TypeVar
 
 from core.desks.ap.case import Invoice, Line
@@ -78,15 +79,17 @@ def is_a_further_delivery(invoice: Invoice, twins: Sequence[Invoice], shares: Se
     return bool(shares) and all(map(explained, shares))
 
 
+@lru_cache(maxsize=65536)
 def _number(text: str) -> str:
     return re.sub(r"[\W_]", "", plain_number(text)).translate(_LOOK_ALIKE).lstrip("0")
 
 
-def _stems(number: str) -> set[str]:
+@lru_cache(maxsize=65536)
+def _stems(number: str) -> frozenset[str]:
     """What is left without a prefix or a suffix. A run of digits is never cut: 100 is no stem of 1001."""
     parts = re.findall(r"\d+|[^\W\d_]+", number)[:_MOST_PARTS]
     stems = {_number("".join(some)) for at in range(1, len(parts)) for some in (parts[:at], parts[at:])}
-    return {stem for stem in stems if len(stem) >= _SHORTEST_STEM}
+    return frozenset(stem for stem in stems if len(stem) >= _SHORTEST_STEM)
 
 
 def _orders(invoice: Invoice) -> frozenset[str]:
