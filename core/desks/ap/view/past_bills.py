@@ -61,8 +61,9 @@ def _standing_approval(vendor: str, pattern: Pattern | None, currency: str | Non
     with st.form(f"standing:{place}:{vendor}", enter_to_submit=False), errors_shown():
         faint("Under a standing approval, one bill a period clears by itself while it is within the range.")
         cells = st.columns(5)
-        least = cells[0].text_input("At least, with tax", typed(pattern.least if pattern else None))
-        most = cells[1].text_input("At most, with tax", typed(pattern.most if pattern else None))
+        lowest, highest = pattern.offer if pattern else (None, None)
+        least = cells[0].text_input("At least, with tax", typed(lowest))
+        most = cells[1].text_input("At most, with tax", typed(highest))
         code = cells[2].text_input("Currency", currency or "")
         usual = periods.index(pattern.period if pattern else "month")
         period = cells[3].selectbox("Once a", periods, usual, lambda period: period.replace("_", " "))

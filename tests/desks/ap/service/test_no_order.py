@@ -41,6 +41,7 @@ def test_a_pattern_has_its_period_and_one_odd_amount_does_not_widen_it(period, c
 
     pattern = pattern_of([nth(n) for n in range(count)], None)
     assert (pattern.period, pattern.least, pattern.most) == (period, 100, 100)
+    assert pattern.offer == (90, 110)
 
 
 def test_a_weekly_standing_approval_has_a_range_and_its_bills_make_no_pattern():
