@@ -17,6 +17,9 @@ class Books:
     def labelled(self, kind: type[B], labels: Iterable[str]) -> list[Record[B]]:
         return self._records.labelled(_book(kind), labels) if self._records else []
 
+    def any_labelled(self, kind: type[B], label: str) -> bool:
+        return self._records.any_labelled(_book(kind), label) if self._records else False
+
     def count_values(self, kind: type[B], field: str, among: int) -> dict[str, int]:
         return self._records.count_values(_book(kind), field, among) if self._records else {}
 

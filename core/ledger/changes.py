@@ -14,7 +14,7 @@ from core.evidence.records import B, Body, Draft, Standing
 from core.ledger.database import chunks, now
 from core.ledger.marks import traces
 from core.ledger.merging import held_back, merged, only_adds_to
-from core.ledger.records import no_such_record, record_id
+from core.ledger.records import Version, no_such_record, record_id
 from core.ledger.rows import Bulk, Row, read_rows, rows_by_id
 from core.ledger.schema import labels, outbox, overwritten, records, revisions, tombstones
 from core.ledger.workspaces import Workspace
@@ -170,6 +170,12 @@ class Changes:
         # Assessments and books are never indexed, so that neither recall nor reflection can cite them.
         indexed = ((row.id, mine) for row, body in changed if body.standing in _INDEXED)
         bulk.insert(outbox, "record_id workspace_id", indexed)
+
+    def version_after(self, before: Version) -> Version:
+        """What these revisions make of it. If anyone else has written too, the ledger's own will differ."""
+        added = len(self._changed) - len(self.overwritten())
+        latest = self.now if self._revisions else before.latest
+        return Version(before.records + added, before.revisions + len(self._revisions), latest)
 
     def overwritten(self) -> list[Row]:
         """The stored records that are changed here, as they were."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -30,6 +30,12 @@ class Revision:
     author: str
     source: str
     why: str
+
+
+class Version(NamedTuple):
+    records: int
+    revisions: int
+    latest: datetime | None
 
 
 def record_id(workspace: Workspace, kind: str, key: str) -> str:
@@ -84,12 +90,17 @@ class Records:
             found |= self._read(kind, query.where(self._labels(kind), labels.c.label.in_(some)))
         return list(found.values())
 
-    def version(self, kinds: Sequence[str] | None = None) -> str:
+    def any_labelled(self, kind: type[B], label: str) -> bool:
+        with self._workspace.database.read() as connection:
+            return bool(connection.scalar(sa.select(sa.exists().where(self._labels(kind), labels.c.label == label))))
+
+    def version(self, kinds: Sequence[str] | None = None) -> Version:
         """Changes whenever any record does, or any of these kinds."""
         state = sa.func.count(), sa.func.sum(records.c.revision), sa.func.max(records.c.recorded_at)
         query = sa.select(*state).where(self._mine, sa.true() if kinds is None else records.c.kind.in_(kinds))
         with self._workspace.database.read() as connection:
-            return " ".join(map(str, connection.execute(query).one()))
+            count, revised, latest = connection.execute(query).one()
+        return Version(count, revised or 0, latest)
 
     def count_labels(self, kind: type[B], prefix: str) -> dict[str, int]:
         """How many records carry each label that starts so, keyed by the rest of the label."""

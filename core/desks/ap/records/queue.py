@@ -7,13 +7,18 @@ from typing import ClassVar, Literal, Self
 from core.desks.ap.case import Bill, Invoice, signed
 from core.desks.ap.records.books import Pack, invoice_account, vendor_label
 from core.desks.ap.records.exceptions import Code
-from core.evidence.records import Body, Number, Standing
+from core.evidence.records import Body, Number, Standing, bare_name
 
 PRODUCT = "Precedent"  # who decided an auto-approval
 Verdict = Literal["auto_approve", "recommend_approve", "hold", "escalate", "recommend_reject"]
 # filed: it is no bill, and is kept unpaid. settled: it is accepted, and is paid otherwise than by our transfer.
 Status = Literal["open", "escalated", "approved", "rejected", "replaced", "filed", "settled"]
 SettledBy = Literal["direct_debit", "card", "cash", "paid", "original"]  # the last: the invoice that it corrects
+
+
+def buyer_label(name: str) -> str:
+    """Of the invoices to that buyer which a person approved."""
+    return f"buyer:{bare_name(name)}"
 
 
 class Queued(Body):
@@ -102,6 +107,8 @@ class Queued(Body):
         labels = {vendor_label(self.invoice.vendor), "undecided" if self.undecided else self.status}
         if self.status == "approved" and self.batch is None:
             labels.add("unexported")
+        if self.accepted and not self.automatic and self.invoice.buyer:
+            labels.add(buyer_label(self.invoice.buyer))
         return labels | ({f"batch:{self.batch}"} if self.batch else set())
 
     def happened_at(self) -> date:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -32,7 +31,7 @@ from core.desks.ap.rules.vendors import Vendors
 from core.evidence.records import Record, bare_name
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class EarlierInvoice:
     """It is posted, in the queue, or earlier in this run."""
 
@@ -43,6 +42,10 @@ class EarlierInvoice:
     booked_to: str | None = None
     posted: bool = False  # the accounting system has it too
     table: str | None = None  # where it is earlier in this run
+    identity: Identity = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.identity = Identity.of(self.invoice)
 
     def is_listed_with(self, bill: Bill) -> bool:
         """One table has both. A file's name does not tell, since each day's export may have the same."""
@@ -73,10 +76,6 @@ class EarlierInvoice:
         item = self.record.body if self.record else None
         by_a_person = isinstance(item, Queued) and item.accepted and not item.automatic and not item.approved_amount
         return self.posted or by_a_person
-
-    @cached_property
-    def identity(self) -> Identity:
-        return Identity.of(self.invoice)
 
 
 @dataclass
@@ -109,6 +108,7 @@ class Facts:
     posted: Sequence[Record[Posted]]
     order_lines: Callable[[Sequence[str]], Sequence[Record[OrderLine]]]
     receipts: Callable[[Sequence[str]], Sequence[Record[Receipt]]]
+    approved_for: Callable[[str], bool]  # whether a person approved any vendor's invoice to this buyer
     companies: Sequence[Record[Company]] = ()
     packs: Sequence[Record[Pack]] = ()
 
@@ -177,7 +177,9 @@ class Payables:
 
     def is_ours(self, buyer: str | None) -> bool:
         """A table of our own names no buyer."""
-        return buyer is None or bare_name(buyer) in self._buyers
+        if buyer is None:
+            return True
+        return bare_name(buyer) in self._companies if self._companies else self._facts.approved_for(buyer)
 
     def cleared_in_month(self, invoice: Invoice) -> Decimal:
         """The exceptions that cleared by themselves for this vendor, in this invoice's month."""
@@ -224,15 +226,16 @@ class Payables:
         """A credit gives quantity back only once it is approved."""
         account = self._account(seen.invoice.vendor)
         account.seen[seen.identity.core].append(seen)
-        self.same_amount(seen.invoice).unindexed.append(seen)
-        if not seen.rejected and not seen.identity.is_credit and not (seen.booked_to or orders_named(seen.invoice)):
+        account.by_amount[seen.identity.is_credit, seen.identity.amount].unindexed.append(seen)
+        has_order = seen.booked_to or seen.identity.order or orders_named(seen.invoice)
+        if not (seen.rejected or seen.identity.is_credit or has_order):
             account.without_order.append(seen)
         _bill(share for share in shares if approved or share.amount >= 0)
 
     def _learn(self, approved: Sequence[Queued]) -> None:
         """A person who approved an invoice answered what it asked. Companies on file are the whole list."""
         names = [name for r in self._facts.companies for name in (r.body.company, *r.body.other_names)]
-        self._buyers = set(map(bare_name, names or filter(None, (item.invoice.buyer for item in approved))))
+        self._companies = set(map(bare_name, names))
         packs = [*(pack for item in approved for pack in item.packs), *(r.body for r in self._facts.packs)]
         self._packs = {pack.key: pack.size for pack in packs if pack.size}
 
@@ -241,9 +244,10 @@ class Payables:
     ) -> None:
         # An approved invoice that comes back as posted is one invoice.
         ours = Twins((record.body.invoice for record in decided if record.body.accepted), self._label)
-        booked = [record for record in posted if record.body.is_booked]
-        theirs = Twins((record.body.invoice for record in booked), self._label)
-        entries = [EarlierInvoice(r.body.invoice, record=r, posted=True) for r in booked if r.body.invoice not in ours]
+        cores = {Identity.of(record.body.invoice).core for record in decided}
+        booked = [EarlierInvoice(r.body.invoice, record=r, posted=True) for r in posted if r.body.is_booked]
+        theirs = Twins((seen.invoice for seen in booked if seen.identity.core in cores), self._label)
+        entries = [seen for seen in booked if seen.identity.core not in cores or seen.invoice not in ours]
         for record in decided:
             item = record.body
             if record.key not in leaving_out and not _is_a_copy(item):
@@ -256,8 +260,13 @@ class Payables:
         for seen in sorted(entries, key=lambda seen: (seen.identity.is_credit, seen.invoice.date)):
             seen = replace(seen, rejected=True) if self.corrections.replacing(seen.invoice) else seen
             self.enter(seen, [], approved=True)
-            for order in [] if seen.rejected else self._lines_by_order(seen.invoice, seen.booked_to):
-                self._awaiting_order[order_label(order)].append(seen)
+            for label in () if seen.rejected else self._orders_billed(seen):
+                self._awaiting_order[label].append(seen)
+
+    def _orders_billed(self, seen: EarlierInvoice) -> set[str]:
+        usual = seen.booked_to or self.order_of(seen.invoice)
+        orders = [seen.booked_to or reference(line.order) or usual for line in seen.invoice.lines] or [usual]
+        return {order_label(order) for order in orders if order}
 
     def _load_orders(self, labels: Iterable[str]) -> None:
         new = [label for label in dict.fromkeys(labels) if label not in self._orders]

@@ -10,7 +10,7 @@ from core.desks.ap.records.queue import Queued
 from core.desks.ap.rules import approvals
 from core.desks.ap.rules.corrections import Corrections
 from core.desks.ap.rules.vendors import Vendors
-from core.desks.ap.service.queue import find, refreshing
+from core.desks.ap.service.queue import deciding, find
 from core.desks.ap.service.teaching import teach
 from core.engine.callers import Caller
 from core.errors import BadInput
@@ -18,7 +18,7 @@ from core.evidence.clock import today
 from core.evidence.records import Draft
 from core.intake.amounts import Amount, read_typed, sign_fits
 from core.ledger.books import Books
-from core.ledger.changes import Changes, changing
+from core.ledger.changes import Changes
 from core.ledger.records import Records
 
 
@@ -80,10 +80,7 @@ def _change(caller: Caller, ids: Sequence[str], edit: Callable[[Queued], Queued]
     """Each invoice is read and changed while no one else can write, so two reviewers cannot both decide it."""
     named = {record.key: record.body for record in (find(caller, id) for id in ids)}
     items = []
-    with (
-        refreshing(caller, {item.invoice.vendor for item in named.values()}),
-        changing(caller.required_workspace(), caller.actor) as changes,
-    ):
+    with deciding(caller, named.values()) as changes:
         for key in named:
             before = find(caller, key).body
             item = edit(before)

@@ -13,7 +13,7 @@ from core.desks.ap.rules.approvals import reads_otherwise, reopened
 from core.desks.ap.rules.judgement import Judgement
 from core.desks.ap.rules.recheck import cautions_of
 from core.desks.ap.service.context import with_context
-from core.desks.ap.service.run import Run
+from core.desks.ap.service.run import Run, approved_for
 from core.desks.ap.service.teaching import teach
 from core.engine.answers import answer_all, compare_all, lane, report_at
 from core.engine.callers import Caller
@@ -26,7 +26,7 @@ from core.evidence.records import Draft, Record
 from core.evidence.report import Report
 from core.ledger.books import Books
 from core.ledger.changes import Changes, changing
-from core.ledger.records import Records, record_id
+from core.ledger.records import Records, Version, record_id
 from core.ledger.reports import load_report, save_reports
 from core.memory.history import History
 
@@ -71,26 +71,30 @@ def opened(caller: Caller, id: str, *, context: bool = True) -> tuple[Bill, Repo
 
 def refresh(caller: Caller) -> None:
     """Judge the undecided invoices afresh, if any record or threshold has changed."""
-    workspace = caller.required_workspace()
-    state = Records(workspace).version(), thresholds(caller, "ap"), today()
-    if _judged_at.get(workspace.id) != state:
-        with changing(workspace, caller.actor) as changes:
-            _judge_queue(caller, changes, run_of(caller, []), lane(caller, memory=True, save=True)[0])
-        _judged_at[workspace.id] = state
+    workspace, run = caller.required_workspace(), run_of(caller, [])
+    version = Records(workspace).version()
+    if _judged_at.get(workspace.id) != (version, run.limits, run.today):
+        _judged_at[workspace.id] = _judge_afresh(caller, run, version), run.limits, run.today
 
 
 @contextmanager
-def refreshing(caller: Caller, vendors: Collection[str]) -> Iterator[None]:
-    """Around a decision, which bears on no other vendor's invoices."""
-    run = replace(run_of(caller, []), only=vendors)
+def deciding(caller: Caller, items: Collection[Queued]) -> Iterator[Changes]:
+    """The transaction of a decision. It bears on no other vendor's invoices, unless it changes who is a known buyer."""
+    workspace = caller.required_workspace()
+    run = replace(run_of(caller, []), only={item.invoice.vendor for item in items})
+    version, buyers = Records(workspace).version(), {item.invoice.buyer for item in items}
 
-    def judge() -> None:
-        with changing(caller.required_workspace(), caller.actor) as changes:
-            _judge_queue(caller, changes, run, lane(caller, memory=True, save=True)[0])
+    def known_buyers() -> set[str]:
+        return {buyer for buyer in buyers if buyer and approved_for(run.books, buyer)}
 
-    judge()
-    yield
-    judge()
+    if not (all_judged := _judged_at.get(workspace.id) == (version, run.limits, run.today)):
+        _judge_afresh(caller, run, version)
+    known = known_buyers()
+    with changing(workspace, caller.actor) as changes:
+        yield changes
+    version = _judge_afresh(caller, run, changes.version_after(version))
+    if all_judged and known == known_buyers():
+        _judged_at[workspace.id] = version, run.limits, run.today
 
 
 def find(caller: Caller, id: str) -> Record[Queued]:
@@ -100,8 +104,9 @@ def find(caller: Caller, id: str) -> Record[Queued]:
         id = ApDetails.of(report_at(caller, "ap", id).report).id
     if record := Records(workspace).get(Queued, id):
         return record
-    numbered = [r for r in Records(workspace).find(Queued) if r.body.invoice.number == id]
-    numbered = [record for record in numbered if record.body.undecided] or numbered
+    for label in ("undecided", None):
+        if numbered := [r for r in Records(workspace).find(Queued, label) if r.body.invoice.number == id]:
+            break
     if len(numbered) != 1:
         which = f"Several invoices have the number {id}" if numbered else f"The queue has no invoice {id}"
         raise BadInput(f"{which}. List the ids with: precedent ap queue --all")
@@ -117,7 +122,7 @@ def run_of(caller: Caller, bills: Sequence[Bill]) -> Run:
 def enqueue(caller: Caller, changes: Changes, run: Run, history: History | None) -> Iterator[Report]:
     """Within the engine's transaction, so that two clerks cannot both bill the last unit."""
     caller.require("analyst", "ap")
-    fresh = _judge_queue(caller, changes, run, history)
+    fresh, _ = _judge_queue(caller, changes, run, history)
     return (fresh.get(bill.id) or _with_status(caller, find(caller, bill.id).body, bill) for bill in run.bills)
 
 
@@ -143,34 +148,41 @@ def _read_again(caller: Caller, bills: Sequence[Bill]) -> list[Bill]:
     return [now[id] for id in ids]
 
 
-def _judge_queue(caller: Caller, changes: Changes, run: Run, history: History | None) -> dict[str, Report]:
-    """Stores what is new or has changed, and returns those reports."""
-    last = Records(changes.workspace).count_kinds().get(Queued.kind, 0)
-    drafts: list[Draft] = []
+def _judge_afresh(caller: Caller, run: Run, version: Version) -> Version:
+    """Again while any invoice closes, since that bears on those before it. Gives the version that this leaves."""
+    any_closed = True
+    while any_closed:
+        with changing(caller.required_workspace(), caller.actor) as changes:
+            _, any_closed = _judge_queue(caller, changes, run, lane(caller, memory=True, save=True)[0])
+        version = changes.version_after(version)
+    return version
+
+
+def _judge_queue(caller: Caller, changes: Changes, run: Run, history: History | None) -> tuple[dict[str, Report], bool]:
+    """Stores what is new or has changed. Returns those reports, and whether any invoice was closed."""
+    last = Records(changes.workspace).count_kinds().get(Queued.kind, 0) if run.bills else 0
+    changed: list[tuple[Queued, str]] = []  # each with its source
     answered: list[tuple[Report, Bill]] = []
     for judged in run.judge(history):
         if judged.queued is None:
             last += 1
-        details = ApDetails.of(judged.report)
-        item = _queued(judged, details, last)
+        item = _queued(judged, last)
         if judged.queued is None or _has_changed(judged.queued.body, item):
             report = judged.report
             report.author = caller.actor
             report.saved = True
-            details.status = item.status
-            report.details = details.as_json()
+            report.details["status"] = item.status
             answered.append((report, judged.match.bill))
-            drafts.append(Draft(item.id, item, item.file))
-        drafts += [Draft(old.id, old, item.file) for old in judged.replaced()]
-    changes.save(drafts, why="checked")
+            changed.append((item, item.file))
+        changed += [(old, item.file) for old in judged.replaced()]
+    changes.save([Draft(item.id, item, source) for item, source in changed], why="checked")
     save_reports(changes, answered)
-    return {bill.id: report for report, bill in answered}
+    return {bill.id: report for report, bill in answered}, any(not item.undecided for item, _ in changed)
 
 
-def _queued(judged: Judgement, details: ApDetails, sequence: int) -> Queued:
+def _queued(judged: Judgement, sequence: int) -> Queued:
     bill, report = judged.match.bill, judged.report
-    lines = [line.model_dump() for line in details.lines]
-    said = json.dumps([report.verdict, [claim.text for claim in report.claims], lines])
+    said = json.dumps([report.verdict, [claim.text for claim in report.claims], report.details["lines"]])
     finding: dict[str, object] = {
         "invoice": bill.invoice,
         "verdict": report.verdict,

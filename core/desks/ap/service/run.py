@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import partial
+from functools import cache, partial
 
 from core.desks.ap.case import ApThresholds, Bill
 from core.desks.ap.records.books import (
@@ -18,7 +18,7 @@ from core.desks.ap.records.books import (
     vendor_label,
 )
 from core.desks.ap.records.history import ChargeWording, Policy, Resolution
-from core.desks.ap.records.queue import Queued
+from core.desks.ap.records.queue import Queued, buyer_label
 from core.desks.ap.rules.beliefs import beliefs_from
 from core.desks.ap.rules.judgement import Judge, Judgement
 from core.desks.ap.rules.payables import Facts, Payables
@@ -72,6 +72,10 @@ def vendors_in(books: Books) -> Vendors:
     return Vendors(books.all(Vendor))
 
 
+def approved_for(books: Books, buyer: str) -> bool:
+    return books.any_labelled(Queued, buyer_label(buyer))
+
+
 def payables_of(books: Books, vendor: str) -> Payables:
     return Payables(_facts(books, [vendor]), [])
 
@@ -105,6 +109,7 @@ def _facts(books: Books, names: Iterable[str]) -> Facts:
         posted=books.labelled(Posted, labels),
         order_lines=partial(books.labelled, OrderLine),
         receipts=partial(books.labelled, Receipt),
+        approved_for=cache(partial(approved_for, books)),
         companies=books.all(Company),
         packs=books.all(Pack),
     )

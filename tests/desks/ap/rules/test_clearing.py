@@ -80,6 +80,20 @@ def test_an_e_invoice_that_names_no_buyer_is_not_known_to_be_ours(syntax):
     assert (report.details["unmet"], statuses(company)) == (["ours"], ["open"])
 
 
+def test_an_approval_makes_its_buyer_known_for_every_vendor_until_it_is_undone():
+    company = Company()
+    api.ap.approve_recurring(company.me, "Bolt", "500")
+    arrive(company, xml(order=None, date=today()), xml("B-1", vendor="Bolt", ibans=[], order=None, date=today()))
+    assert statuses(company) == ["open", "open"]
+    api.ap.decide(company.me, ["R-1"], "approved")
+    assert statuses(company) == ["approved", "approved"]
+    api.ap.undo(company.me, "R-1")
+    [report] = arrive(
+        company, xml("B-2", 5, vendor="Bolt", ibans=[], order=None, date=today() - datetime.timedelta(40))
+    )
+    assert report.details["unmet"] == ["ours"]
+
+
 @pytest.mark.parametrize("batches", [[[0], [1]], [[0, 1]], [[1], [0]]])
 @pytest.mark.parametrize("number", ["R-1", "R-2"])
 def test_only_the_correction_is_paid(batches, number):

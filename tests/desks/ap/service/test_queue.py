@@ -9,6 +9,7 @@ import pytest
 from core import api
 from core.desks.ap.rules.batches import totals
 from core.desks.ap.service import overview
+from core.desks.ap.service.run import Run
 from core.engine.demo import SEEDS
 from core.errors import MemoryUnavailable
 from core.memory.banks import Bank
@@ -18,6 +19,19 @@ from tests.support.invoices import text_pdf, ubl
 from tests.support.payables import HEADERS, IBAN, Company, invoice
 from tests.support.pitches import claim
 from tests.support.servers import completion
+
+
+def test_the_listing_after_a_decision_judges_again_only_if_something_else_has_changed(monkeypatch):
+    company = Company(received=0)
+    company.check(invoice("A"), invoice("B", vendor="Bolt", order=""), invoice("C", 7, vendor="Bolt", order=""))
+    assert company.waiting() == ["A", "B", "C"]
+    api.ap.decide(company.me, ["B"], "approved")
+    with monkeypatch.context() as patch:
+        patch.delattr(Run, "judge")
+        assert company.waiting() == ["A", "C"]
+    company.load("receipts", "PO-1,1,2026-06-01,10,0")
+    api.ap.decide(company.me, ["C"], "approved")
+    assert company.waiting() == []
 
 
 def test_two_reviewers_cannot_both_decide():
