@@ -49,6 +49,8 @@ def with_model(draft: DraftInvoice, name: str, requests: Path | None, replies: P
                 requests.mkdir(parents=True, exist_ok=True)
                 (requests / file).write_text(json.dumps(request.body, indent=1, ensure_ascii=False), "utf-8")
             nothing = {"kind": "other", "payment": "transfer", "items": []}
+            if replies and not (replies / file).is_file():
+                print(f"{file} is not among the replies, so that part counts as not read by the model.")
             return completion((replies / file).read_text("utf-8") if replies else nothing)
 
         server.script = [answer]

@@ -17,6 +17,7 @@ SIGNS = {
     "US$": "USD", "CA$": "CAD", "AU$": "AUD", "NZ$": "NZD", "HK$": "HKD", "MX$": "MXN", "A$": "AUD",
     "C$": "CAD", "S$": "SGD", "R$": "BRL", "$": "USD", "€": "EUR", "£": "GBP", "₹": "INR", "¥": "JPY",
     "₦": "NGN", "₩": "KRW", "₪": "ILS", "₺": "TRY", "₱": "PHP", "Rs.": "INR", "Rs": "INR", "zł": "PLN",
+    "Kč": "CZK",
     "RM": "MYR", "Rp": "IDR", "KSh": "KES",
 }  # fmt: skip
 NAMES = {"dollar": "USD", "euro": "EUR", "pound": "GBP", "rupee": "INR", "yen": "JPY", "franc": "CHF"}

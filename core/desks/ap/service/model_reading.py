@@ -1,6 +1,5 @@
 """The model as a reader of a printed invoice. It only points at words, and code finds them and reads the value."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Literal
@@ -8,15 +7,15 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from core.desks.ap.case import Kind
-from core.desks.ap.reading.printed.numbers import SIGN
+from core.desks.ap.reading.printed.numbers import amount_of, decimal_mark
 from core.desks.ap.records.printed import FIELDS, DraftInvoice, Payment, as_text
 from core.errors import BadInput
-from core.evidence.figures import decimal_mark_of
+from core.evidence.figures import DecimalMark
 from core.evidence.findings import quoted
 from core.evidence.phrases import contains
 from core.evidence.readings import Reading, Spot, reading_id
 from core.evidence.records import bare_name
-from core.intake.amounts import read_amount, read_currency
+from core.intake.amounts import read_currency
 from core.intake.dates import date_order, read_date
 from core.llm.reader import Reader
 
@@ -25,8 +24,8 @@ INSTRUCTIONS = """The sources are the pages of one business document, in any lan
 - payment: paid if it says that all of it is paid; direct_debit or card if the seller will collect it so; else transfer.
 - items: each field that the document states, once. number is the document's own, never a customer's or an order's. \
 date is the day of issue. vendor is the seller's name, and buyer that of whom it is addressed to. order is the buyer's \
-purchase order. net is the total before tax, and tax the total of tax. payable is the amount still to pay, or the \
-total if all of it is paid. currency is its code or sign.
+purchase order. net is the total before tax, and tax the total of tax. payable is what is still to pay of this \
+document, without any balance of earlier ones, or the total if all of it is paid. currency is its code or sign.
 - quote: a few words that hold the value, copied exactly from one line.
 - value: the value alone, copied exactly from the quote.
 Work nothing out, and leave out what is not stated."""
@@ -58,7 +57,7 @@ def by_model(draft: DraftInvoice, reader: Reader, scope: str) -> DraftInvoice:
             in_doubt = draft.scan or name in ("payment", "currency") or (name == "payable" and draft.doubts)
             agreed = {"status": "sure", "by": "rules and model", "doubt": "", "decisive": False}
             readings[name] = ours if in_doubt else ours.model_copy(update=agreed)
-        elif ours and (ours.status == "sure" or (name == "payment" and value == "transfer")):
+        elif ours and (ours.status == "sure" or _would_pay_more(draft, name, value)):
             doubt = f"The model read {as_text(value)}."
             readings[name] = ours.model_copy(update={"status": "to_check", "doubt": doubt, "decisive": True})
         else:
@@ -74,14 +73,22 @@ def by_model(draft: DraftInvoice, reader: Reader, scope: str) -> DraftInvoice:
     return draft.model_copy(update=changes | {"readings": ordered, "layout": layout, "doubts": notes})
 
 
+def _would_pay_more(draft: DraftInvoice, name: str, value: Any) -> bool:
+    """Than what is owed by the rules: on a bill that is settled otherwise, or beyond its own sums."""
+    if name == "payable" and draft.net is not None and draft.payable is not None:
+        return bool(value > draft.payable == draft.net + (draft.tax or 0) - (draft.prepaid or 0))
+    return name == "payment" and value == "transfer"
+
+
 def _found(reply: InvoiceReading, pages: list[str]) -> Iterator[tuple[str, tuple[Any, str, int]]]:
     yield from (("kind", (reply.kind, "", 1)), ("payment", (reply.payment, "", 1)))
+    mark = decimal_mark("\n".join(pages))
     for item in reply.items:
         page = next((at for at, text in enumerate(pages, 1) if contains(_plain(text), _plain(item.quote))), None)
         whole = contains(item.quote, item.value) or (item.field == "currency" and item.value in item.quote)
         if page and item.value.strip() and item.quote.strip(" .|") and whole:
             with suppress(ValueError, BadInput):
-                if (value := _value(item)) is not None:
+                if (value := _value(item, mark)) is not None:
                     yield item.field, (value, item.quote, page)
 
 
@@ -89,14 +96,13 @@ def _plain(text: str) -> str:
     return text.replace(" | ", " ")
 
 
-def _value(item: Item) -> Any:
+def _value(item: Item, mark: DecimalMark) -> Any:
     text = " ".join(item.value.split())
     if item.field == "date":
         day, names_a_day = read_date(text, date_order([(text, "date")]))
         return day if names_a_day else None
     if item.field in ("net", "tax", "payable"):
-        digits = re.sub(SIGN, "", text).strip()
-        return read_amount(digits, decimal_mark_of(digits) or "point").value
+        return amount_of(text, mark)
     return read_currency(text) if item.field == "currency" else text.lstrip("#")
 
 

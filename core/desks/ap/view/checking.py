@@ -41,9 +41,10 @@ def _draft(stored: StoredDraft, may: bool) -> None:
         added = _missed(stored)
     replies = readings_form(f"draft:{stored.digest}", draft.readings, {}, partial(show_source, stored.printed), may)
     if replies:
-        checking.take(me, replies, added)
-        waits = any(one.digest == stored.digest for one in checking.drafts(me))
-        shell.done("Your answers are saved." if waits else f"{stored.file} is confirmed, and was checked.")
+        with errors_shown():  # a draft that is refused can still be discarded
+            checking.take(me, replies, added)
+            waits = any(one.digest == stored.digest for one in checking.drafts(me))
+            shell.done("Your answers are saved." if waits else f"{stored.file} is confirmed, and was checked.")
     if st.button("Discard this draft", type="tertiary", icon=":material/delete:", disabled=not may):
         checking.discard_draft(me, stored)
         shell.done(f"{stored.file} was discarded.")

@@ -146,7 +146,7 @@ def _start(item: Queued) -> None:
         bill, fuller = opened(me, item.id)
         return widen(me, bill, fuller) if me.may("analyst", "ap") else fuller
 
-    answers.start(bill, lambda: report, with_context, "Context follows.")
+    answers.start(bill, lambda: report, with_context, "Notes and like cases from memory follow.")
 
 
 def _what_happened(item: Queued) -> None:

@@ -200,3 +200,76 @@ def test_terms_are_read_beneath_their_label():
 def test_days_are_a_quantity():
     [billed] = read("Description|Days|Day rate|Amount", "Data migration|6|650.00|3,900.00", "Total|||3,900.00").lines
     assert (billed.quantity, billed.unit_price, billed.amount) == (6, 650, 3900)
+
+
+def sure(draft):
+    return {one.field for one in draft.readings if one.status == "sure"}
+
+
+@pytest.mark.parametrize(
+    "totals",
+    [
+        ["Subtotal|100.00", "Tax|10.00", "Total|110.00", "Still open from May|500.00", "Total due|610.00"],
+        ["Subtotal|100.00", "Tax|10.00", "Previous balance|500.00", "Total|610.00"],
+        ["Balance brought forward|500.00", "This month|110.00", "Amount due|610.00"],
+        ["Last bill|700.00", "Payments|-200.00", "Subtotal|100.00", "Tax|10.00", "Total|110.00", "Balance|610.00"],
+    ],
+)
+def test_an_earlier_balance_is_not_offered_as_payable(totals):
+    draft = read("Invoice 17", *(f"||{row}" for row in totals))
+    assert (draft.payable, "payable" in sure(draft)) == (110, False)
+    assert draft.doubts[-1].startswith("It asks for 610.00, but this bill is 110.00.")
+
+
+def test_totals_under_unknown_labels_are_found_by_arithmetic_and_a_tip_is_not_surely_tax():
+    foreign = read("Lasku 17", "||Veroton|200,00", "||ALV 24 %|48,00", "||Maksettava|248,00")
+    tipped = read("Invoice 17", "||Food|200.00", "||Service 10%|20.00", "||Total|220.00")
+    assert (foreign.net, foreign.tax, foreign.payable, tipped.payable) == (200, 48, 248, 220)
+    assert not {"net", "tax"} & (sure(foreign) | sure(tipped))
+
+
+def test_one_band_of_tax_is_not_taken_for_the_whole():
+    bands = ["|300.00|57.00|357.00", "|100.00|7.00|107.00", "|400.00|64.00|464.00"]
+    draft = read("Invoice 17", "", "|Net|VAT|Gross", *bands)
+    assert (draft.net, draft.tax, draft.payable) == (400, 64, 464)
+
+
+def test_what_is_left_may_be_printed_before_what_was_paid():
+    draft = read("Invoice 17", "||Total|110.00", "||Balance due|70.00", "||Transfer of 3 May|40.00")
+    assert (draft.prepaid, draft.payable) == (40, 70)
+
+
+def test_a_slip_that_gives_change_is_a_receipt_whatever_its_title():
+    draft = read("Tax invoice", "Total|5.35", "Cash|10.00", "Back|4.65")
+    assert (draft.kind, draft.payment, draft.payable) == ("receipt", "paid", Decimal("5.35"))
+
+
+@pytest.mark.parametrize(
+    ("head", "foot", "vendor", "is_sure"),
+    [
+        (["Quay Studio", "12 Quay Road"], ["hello@quaystudio.example"], "Quay Studio", True),
+        (["Quay Studio", "12 Quay Road", "", "Bill to:", "Acme"], ["Quay Studio", f"IBAN {IBAN}"], "Quay Studio", True),
+        (["Quay Ltd", "12 Quay Road", "", "Bill to:", "Acme Ltd"], [], "Quay Ltd", True),
+        (["Acme Ltd", "9 Elm St", "ap@acme.example"], [], "Acme Ltd", False),  # it may be the buyer, under a logo
+        (["Acme Corp", "9 Elm St", "", "Bill to:", "Acme Finance"], [], "Acme Corp", False),
+        ([], ["We at Quay Studio are grateful.", "www.quaystudio.example"], "Quay Studio", False),
+    ],
+)
+def test_a_vendor_is_sure_only_where_the_page_bears_it_out_as_no_buyers_name_is(head, foot, vendor, is_sure):
+    draft = read(*head, "", "", "Description|Qty|Price|Amount", "Anvil|2|10.00|20.00", *[""] * 20, *foot)
+    assert (draft.vendor, "vendor" in sure(draft)) == (vendor, is_sure)
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_sure"),
+    [
+        (["Leeds, 4 March 2026", "Due: 3 April 2026"], True),
+        (["Invoice for our visit of 4 March 2026"], False),
+        (["Delivered|4 March 2026"], False),
+        (["Delivered", "4 March 2026"], False),
+        (["4 March 2026", "", "", "Shipped: 2 March 2026"], False),
+    ],
+)
+def test_a_date_with_no_label_is_sure_only_where_it_can_be_nothing_else(rows, is_sure):
+    [date] = [one for one in read(*rows).readings if one.field == "date"]
+    assert (date.value, date.status == "sure") == ("2026-03-04", is_sure)

@@ -89,7 +89,7 @@ def test_a_draft_is_stored_and_joins_the_queue_once_its_readings_are_checked(tmp
     assert not list((company.me.files() / "cases").iterdir())
 
 
-def test_a_scan_is_read_and_only_its_sums_are_sure():
+def test_a_scan_is_read_and_what_it_prints_only_once_is_not_sure():
     draft = read_invoice(api.Upload("a.jpg", page_picture(printed().data, 1)))
     assert (draft.scan, draft.number, draft.payable) == (True, "7781", 110)
     assert {one.field for one in draft.readings if one.status == "sure"} == {"net", "tax", "payable"}
@@ -111,6 +111,22 @@ def test_the_model_bears_a_reading_out_or_casts_doubt_and_invents_nothing():
     read = {one.field: (one.value, one.status) for one in by_model(read_invoice(printed()), Replying(), "").readings}
     assert (read["vendor"], read["payable"]) == (("Acme Ltd", "sure"), ("110.00", "to_check"))
     assert "buyer" not in read
+
+
+def test_the_models_amounts_are_read_by_the_documents_mark_and_bring_back_no_earlier_balance():
+    class Replying:
+        notes = ()
+
+        def read(self, *_):
+            items = [Item(field=field, quote=text, value=text) for field, text in said.items()]
+            return Replies([InvoiceReading(kind="invoice", payment="transfer", items=items)], whole=True)
+
+    said = {"net": "€ 1.000", "payable": "1.600,-"}
+    rows = ["Invoice 17", "Subtotal|€ 1.000", "Tax|100,00", "Total|1.100,00", "From May|500,00", "To pay|1.600,-"]
+    draft = by_model(read_invoice(placed(page(*rows))), Replying(), "")
+    [payable] = [one for one in draft.readings if one.field == "payable"]
+    assert (draft.net, draft.payable, payable.status) == (1000, 1100, "to_check")
+    assert {one.by for one in draft.readings if one.field == "net"} == {"rules and model"}
 
 
 @pytest.mark.parametrize(("last", "amounts"), [("50.00", [20, 30]), ("7.00", [20, 30, 7])])

@@ -5,11 +5,12 @@ import re
 from dataclasses import dataclass
 
 from core.desks.ap.reading.printed import labels
-from core.desks.ap.reading.printed.sheet import Row, Value, values
+from core.desks.ap.reading.printed.sheet import Row, Value, folded, values
 from core.evidence.dates import MONTHS
 from core.intake.dates import DateOrder, read_date
 
 _ORDERS: tuple[DateOrder, DateOrder] = ("dmy", "mdy")
+_HEAD = 15  # rows
 _DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
 _YEAR = r"(?:\d{4}|\d\d)"
 DATE = re.compile(
@@ -26,12 +27,15 @@ class InvoiceDates:
     doubt: str | None = None
     sure: bool = False
     guess: datetime.date | None = None  # where it has no label, or reads both ways
+    borne_out: bool = False  # by the due date and the terms, or by being printed twice
 
 
 def read_dates(rows: list[Row], given: DateOrder | None) -> InvoiceDates:
     issued, source = _first_date(rows, labels.DATE)
     due, _ = _first_date(rows, [labels.DUE])
     terms = _stated_terms(rows)
+    alone = None if issued else _dateline(rows, due)
+    issued = issued or alone
     if issued is None:
         first = next((day[0] for row in rows for day in DATE.finditer(row.text) if is_date(day[0])), "")
         return InvoiceDates(None, terms, guess=_guess(first, rows) if first else None)
@@ -44,7 +48,28 @@ def read_dates(rows: list[Row], given: DateOrder | None) -> InvoiceDates:
         )
     spans = {_span(issued, due, each) for each in ([order] if order else _ORDERS)} - {None}
     days = spans.pop() if len(spans) == 1 else terms
-    return InvoiceDates(readings[order or "dmy"], days, source, sure=_is_the_only(rows, issued))
+    printed = [day[0] for row in rows for day in DATE.finditer(row.text) if is_date(day[0])]
+    the_only_one = set(printed) - {due} == {issued}
+    sure = _is_the_only(rows, issued) or (the_only_one and alone is not None)
+    borne_out = printed.count(issued) > 1 or (terms is not None and _span(issued, due, order or "dmy") == terms)
+    return InvoiceDates(readings[order or "dmy"], days, source, sure=sure, borne_out=borne_out)
+
+
+def _dateline(rows: list[Row], due: str | None) -> str | None:
+    """A date at the head of the page with nothing that could be its label, but for the name of a town on it."""
+    found = set()
+    for cell in (cell for row in rows[:_HEAD] if row.page == 0 for cell in row.cells):
+        day, box = DATE.search(cell.text), cell.box
+        if not day or day.end() < len(cell.text) or not is_date(day[0]) or day[0] == due:
+            continue
+        before = cell.text[: day.start()]
+        left = [other for other in cell.row.cells if other.box.left < box.left][-1:]
+        above = [other for other in (cell.row.previous.cells if cell.row.previous else []) if other.beneath() is cell]
+        labelled = any(not re.search(r"\d", other.text) or other.text.endswith(":") for other in (*left, *above))
+        if re.fullmatch(r"[^\W\d][^\d:,]*, ", before) or not (before or labelled):
+            town = folded(before)
+            found |= set() if labels.DUE.search(town) else {day[0]}
+    return found.pop() if len(found) == 1 else None
 
 
 def _guess(text: str, rows: list[Row]) -> datetime.date | None:
@@ -58,7 +83,8 @@ def _is_the_only(rows: list[Row], issued: str) -> bool:
     for pattern in labels.DATE[:3]:
         found = [(DATE.match(value.text), value) for value in values(rows, pattern)]
         if dated := [(day[0], value) for day, value in found if day]:
-            bare = pattern is labels.DATE[1] and dated[0][1].below
+            bare = pattern is labels.DATE[1] and dated[0][1].below and not dated[0][1].cell.text.endswith(":")
+            bare |= pattern is labels.DATE[2] and not re.search(r"\d|^\S+( \S+)?$", dated[0][1].label)  # a sentence
             return {text for text, value in dated if value.below == dated[0][1].below} == {issued} and not bare
     return False
 

@@ -7,10 +7,10 @@ from decimal import Decimal
 from core.desks.ap.case import Line
 from core.desks.ap.reading.pages import Page
 from core.desks.ap.reading.printed import labels
-from core.desks.ap.reading.printed.dates import DATE, is_date, read_dates
+from core.desks.ap.reading.printed.dates import DATE, InvoiceDates, is_date, read_dates
 from core.desks.ap.reading.printed.items import Table, read_table
 from core.desks.ap.reading.printed.kinds import read_title
-from core.desks.ap.reading.printed.numbers import SIGN, Number, currency, decimal_mark, numbers_in
+from core.desks.ap.reading.printed.numbers import SIGN, Number, currency, decimal_mark, is_the_only_currency, numbers_in
 from core.desks.ap.reading.printed.parties import checks_out, read_buyer, read_ibans, read_vendor
 from core.desks.ap.reading.printed.sheet import Cell, Row, Value, folded, rows_of, values
 from core.desks.ap.reading.printed.totals import Totals, read_totals, without_tax
@@ -20,22 +20,22 @@ from core.evidence.digests import digest
 from core.evidence.figures import DecimalMark
 from core.evidence.readings import Reading, Spot, reading_id
 from core.evidence.wording import shorten
-from core.intake.amounts import read_currency, sign_fits
 from core.intake.dates import DateOrder
 
 _IDENTIFIER = re.compile(r"(?:(?!BOX|VOM|DU|VAN|OF|DATE)[A-Z]{1,4} (?=\d))?[^\W_](?:[\w/.-]*\w)?(?: / \d+)?")
 _HALF_A_PAGE = 300  # points, of A4 or Letter
+_TELLING = 5  # characters: a shorter value may come twice by chance
 _ALWAYS_ASKED = (*REQUIRED, "payment")
 
 
 def read_draft(pages: list[Page], date_order: DateOrder | None, scope: str = "") -> DraftInvoice:
     """`scope` names the file, for the ids of its readings."""
     rows = rows_of([page.words for page in pages])
-    mark = decimal_mark(rows)
+    mark = decimal_mark("\n".join(row.text for row in rows))
     table = read_table(rows, mark)
     around = [row for row in rows if row not in table.rows]
     sums = [_sum(table.lines), _sum(table.lines + table.extras)] if table.lines else []
-    totals = read_totals(around, mark, sums)
+    totals = read_totals(around, mark, sums, rows)
     with_extras = bool(sums) and sums[0] != totals.net and sums[1] in (totals.net, totals.gross)
     lines = without_tax(table.lines + table.extras if with_extras else table.lines, totals)
     number, number_source, sure_number = _identifier(around, labels.NUMBER, labels.SURE_NUMBERS)
@@ -46,9 +46,11 @@ def read_draft(pages: list[Page], date_order: DateOrder | None, scope: str = "")
     signs = _signs(around, stamps, mark)
     kind = "credit_note" if (totals.gross or 0) < 0 else "pro_forma" if "pro_forma" in signs else title.kind
     unnamed = title.cell is None and not any(labels.DOCUMENT.search(row.key) for row in rows)
-    kind = "receipt" if kind == "invoice" and unnamed and totals.gross and not (ibans or order) else kind
-    if kind == "receipt" and not number:  # it is known by its booking or its transaction
+    from_a_till = totals.change_given or (unnamed and totals.gross)
+    kind = "receipt" if kind == "invoice" and from_a_till and not (ibans or order) else kind
+    if not number:  # it may be known by its series, its booking or its transaction
         number, number_source, _ = _identifier(around, [labels.ANY_NUMBER], 0)
+        number, number_source = (None, None) if number == order and kind != "receipt" else (number, number_source)
     payment = _payment(signs, totals, kind == "receipt")
     draft = DraftInvoice(
         scan=any(page.scan for page in pages) or not rows,
@@ -81,24 +83,19 @@ def read_draft(pages: list[Page], date_order: DateOrder | None, scope: str = "")
         text=["\n".join(_spaced(row) for row in rows if row.page == at) for at in range(len(pages))],
         turns={at: page.turn for at, page in enumerate(pages, 1) if page.turn},
     )
-    borne_out = totals.agree and (totals.tax is not None or (bool(lines) and _sum(lines) == totals.gross))
-    signs_named = set(re.findall(SIGN, " ".join(row.text for row in rows)))
+    names_the_document = bool(number_source and labels.TITLES[kind].match(number_source.cell.key))
+    is_no_bill = title.sure and kind in ("receipt", "statement")
     labelled = {
         "kind": title.sure and kind == title.kind and not (kind == "invoice" and {"do_not_pay", "void"} & set(signs)),
-        "number": sure_number,
+        "number": sure_number or (names_the_document and (is_no_bill or _is_repeated(number, draft))),
         "date": dates.sure,
         "vendor": sure_vendor,
         "order": sure_order,
-        "currency": _is_the_only_currency(draft.currency, signs_named),
+        "currency": is_the_only_currency(draft.currency, " ".join(row.text for row in rows)),
         "terms_days": dates.sure,
     }
-    checked = {
-        "net": borne_out and totals.tax is not None and bool(lines) and _sum(lines) == totals.net,
-        "tax": borne_out and bool(totals.tax),
-        "payable": borne_out and totals.payable == totals.gross and not totals.more_follows and kind != "statement",
-        "ibans": all(map(checks_out, ibans)) and len(ibans) == 1 and payment == "transfer",
-    }
-    sure = {name for name, holds in (checked if draft.scan else checked | labelled).items() if holds}
+    sure = {name for name, holds in labelled.items() if holds}
+    sure = (sure & _beyond_a_slip(draft, dates) if draft.scan else sure) | _checked(draft, totals)
     cells = {"kind": title.cell} | {
         name: source.cell
         for name, source in (("number", number_source), ("order", order_source), ("date", dates.source))
@@ -111,6 +108,38 @@ def read_draft(pages: list[Page], date_order: DateOrder | None, scope: str = "")
         one.model_copy(update={"quote": shorten(said, 200)}) if one.field == "payment" else one for one in found
     ]
     return draft.model_copy(update={"readings": readings})
+
+
+def _checked(draft: DraftInvoice, totals: Totals) -> set[str]:
+    """The fields that a sum or a check digit bears out."""
+    lines = _sum(draft.lines) if draft.lines else None
+    adds_up = totals.agree and (totals.tax is not None or lines == totals.gross)
+    is_all = totals.payable == totals.gross and not totals.more_follows and draft.kind != "statement"
+    checked = {
+        "net": adds_up and totals.tax is not None and (lines == totals.net or (totals.net_is_printed and totals.tax)),
+        "tax": adds_up and totals.tax,
+        "payable": adds_up and is_all,
+        "ibans": all(map(checks_out, draft.ibans)) and len(draft.ibans) == 1 and draft.payment == "transfer",
+    }
+    return {name for name, holds in checked.items() if holds}
+
+
+def _beyond_a_slip(draft: DraftInvoice, dates: InvoiceDates) -> set[str]:
+    """OCR may slip on any character, but not into a whole title, nor twice alike."""
+    beyond = {
+        "kind": draft.kind != "invoice" or draft.buyer,  # a till may call its slip an invoice
+        "number": _is_repeated(draft.number, draft),
+        "vendor": _is_repeated(draft.vendor, draft),
+        "date": dates.borne_out,
+        "currency": len(re.findall(SIGN, " ".join(draft.text))) > 1,
+    }
+    return {name for name, holds in beyond.items() if holds}
+
+
+def _is_repeated(value: str | None, draft: DraftInvoice) -> bool:
+    if value is None or len(value) < _TELLING:
+        return False
+    return len(re.findall(rf"(?<!\w){re.escape(value)}(?![\w/-])", " ".join(draft.text), re.IGNORECASE)) > 1
 
 
 class _Pages:
@@ -177,15 +206,6 @@ def _why_unsure(draft: DraftInvoice, name: str, text: str) -> str:
     return "It was read by OCR." if draft.scan else "No label or sum bears it out."
 
 
-def _plain_currency(sign: str) -> str | None:
-    """A bare dollar, yen or rupee is of more than one country."""
-    return None if sign in ("$", "¥", "Rs", "Rs.") else read_currency(sign)
-
-
-def _is_the_only_currency(code: str | None, signs: set[str]) -> bool:
-    return all(sign_fits(sign, code or "") for sign in signs) and code in map(_plain_currency, signs)
-
-
 def _spaced(row: Row) -> str:
     return " | ".join(cell.text for cell in row.cells)
 
@@ -241,7 +261,8 @@ def _identifiers(rows: list[Row], pattern: re.Pattern[str]) -> Iterator[tuple[st
             continue
         dated, rest = DATE.match(value.text), folded(value.text[match.end() :])
         stands_alone = value.inline or not rest or re.match(r" (?:vom|du|van|dated|of|[-/(])", rest)
-        if stands_alone and not (dated and is_date(dated[0])):
+        is_numbered = labels.DOCUMENT.search(value.label) and labels.NUMBERED.search(value.label) and value.inline
+        if stands_alone and (is_numbered or not (dated and is_date(dated[0]))):
             yield match[0], value
 
 
@@ -257,7 +278,9 @@ def _doubts(lines: list[Line], totals: Totals) -> list[str]:
         doubts.append(f"The lines add up to {_sum(lines)}, but the net total is {totals.net}.")
     if totals.net is not None and totals.gross is not None and totals.net + (totals.tax or 0) != totals.gross:
         doubts.append(f"Net and tax add up to {totals.net + (totals.tax or 0)}, but the total is {totals.gross}.")
-    if totals.gross is not None and totals.payable != totals.gross:
+    if totals.asked:
+        doubts.append(f"It asks for {totals.asked}, but this bill is {totals.gross}. The rest may be an earlier one.")
+    elif totals.gross is not None and totals.payable != totals.gross:
         doubts.append(f"The total is {totals.gross}, but the amount due is {totals.payable}.")
     return doubts
 

@@ -32,4 +32,4 @@ def read_title(rows: list[Row]) -> Title:
     if not found:
         return Title("invoice")
     kind, cell, alone = max(found, key=lambda one: (one[0] in ("pro_forma", "credit_note"), round(one[1].box.height)))
-    return Title(kind, cell, alone and {other for other, _, _ in found} == {kind})
+    return Title(kind, cell, (alone or kind == "pro_forma") and {other for other, _, _ in found} == {kind})

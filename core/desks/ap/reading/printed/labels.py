@@ -16,6 +16,7 @@ _DOCUMENT = rf"(?:{_CREDIT}|invoice|rechnungs?|facture|factuur|fa[ck]tura|fattur
 _ORDER = r"(?:purchase order|p o|order|bestell(?:ung)?|auftrags?|(?:bon de )?commande|inkoop order|bestel(?:ling)?)"
 
 DOCUMENT = _words(_DOCUMENT)
+NUMBERED = re.compile(f"{_NO}$")
 # The first that fits a cell names it.
 TITLES: dict[Kind, re.Pattern[str]] = {
     "pro_forma": _words(r"(?:facture )?pro forma(?: invoice| rechnung| factuur)?"),
@@ -39,8 +40,8 @@ SURE_NUMBERS = 3  # of those, the labels that name the document itself
 DATE = [
     _words(
         rf"(?:{_DOCUMENT}|issue|bill(?:ing)?|document|beleg|ausstellungs) (?:date|datum)|date of (?:issue|invoice)"
-        r"|date (?:de (?:la )?|d')?(?:facture|facturation|emission|avoir)|date issued|^issued(?: on)?|emise? le"
-        r"|tax (?:point|date)"
+        r"|date (?:de (?:la )?|d')?(?:facture|facturation|emission|avoir)|date issued|^(?:issued|created)(?: on)?"
+        r"|emise? le|tax (?:point|date)"
     ),
     _words(r"^(?:date(?: paid)?|dated|datum|fecha|data)"),
     _words(rf"^{_DOCUMENT}(?!.*{_ORDER}).{{0,40}}?\s(?:vom|du|van|dated|of|(?<!due\s)date|datum)|^vom$"),
@@ -136,6 +137,10 @@ COLUMNS = {
     "name": _words(r"items?|products?|services?|activity|artikel|leistung(?:en)?|articles?|produits?|prestations?"),
 }
 TOTALS = {
+    "earlier": _words(
+        r"(?:previous|prior|last|opening|past due|overdue) (?:[a-z]+ )?(?:balance|amount|bill|due)|^past due|arrears"
+        r"|balance (?:brought )?forward|saldo vortrag|ancien solde|solde (?:anterieur|precedent)|vorig saldo"
+    ),
     "carried": _words(r"(?:carried|brought) (?:forward|over)|ubertrag|a reporter|^report$|over te dragen"),
     "due": _words(
         r"(?:amount|balance|total) (?:due|payable|to pay|outstanding)|^balance|^to pay|zahl betrag|zu zahlen\w*"
