@@ -50,9 +50,14 @@ def test_a_clerks_day(dashboard):
     sees(page, "is confirmed, and was checked.")
     assert len(api.records(me, "layouts")) == 1
 
+    settle(page)
+    press(page, "Check")
+    press(page, "Key it in again")
+    sees(page, "Check 1 draft")
+
     tab(page, "Payments")
     page.get_by_text("Also what is due later").click()
-    sees(page, "Brightwire Electrical")
+    sees(page, "In all €4,786.22")
     settle(page)
     press(page, "Close this batch")
     with page.expect_download() as download:

@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.desks.ap.case import Bill
+from core.desks.ap.details import ApDetails
 from core.desks.ap.reading.archive import Unread, unpack
 from core.desks.ap.reading.files import is_invoice_file
 from core.desks.ap.records.books import Posted
 from core.desks.ap.service.checking import keep_drafts
 from core.desks.ap.service.queue import check, compare
-from core.desks.ap.service.uploads import Unconfirmed, checked_before, preview_table, read, remember
+from core.desks.ap.service.uploads import Unconfirmed, checked_before, draft_of, preview_table, read, remember
 from core.desks.ap.view.checking import to_be_checked
 from core.desks.ap.view.invoice import show_invoice
 from core.engine import demo
@@ -23,13 +25,14 @@ from core.evidence.wording import counted
 from core.intake.files import Upload
 from core.intake.importers import Batch
 from core.intake.options import ReadOptions
-from core.ui import desk, shell
+from core.ui import desk, layout, shell
 from core.ui.comparison import show_comparison
 from core.ui.imports.flow import review
 from core.ui.imports.source import answer_to
 from core.ui.text import Badge, Cell, errors_shown, faint, notice, table
 
 _LISTED = 200
+_OFFERED = 5  # files to key in again; one that was mis-keyed is dropped by itself
 
 
 @dataclass
@@ -44,6 +47,7 @@ class Drop:
     bills: list[Bill] = field(default_factory=list)
     answers: list[Any] = field(default_factory=list)  # for each bill a report, or a comparison
     new: set[str] = field(default_factory=set)  # the ids of the bills that were not in the queue before
+    printed: dict[str, Upload] = field(default_factory=dict)  # by a bill's id, its PDF or scan
     unread: list[Unread] = field(default_factory=list)
     unconfirmed: list[Unconfirmed] = field(default_factory=list)
 
@@ -66,9 +70,15 @@ class Drop:
         self.options[option] = choice
         shell.attempt(self.read, "The files were read again.")
 
+    def key_again(self, upload: Upload) -> None:
+        me = shell.caller()
+        keep_drafts(me, [draft_of(me, upload, ReadOptions.model_validate(self.options))])
+
     def _read(self, upload: Upload, options: ReadOptions) -> list[Bill | Unconfirmed | Unread]:
         if is_invoice_file(upload):
-            return read(shell.caller(), upload, ReadOptions.model_validate(self.options))
+            found = read(shell.caller(), upload, ReadOptions.model_validate(self.options))
+            self.printed |= {one.id: upload for one in found if isinstance(one, Bill) and not one.invoice.type_code}
+            return found
         found = read(shell.caller(), upload, options)
         if self.save and any(isinstance(item, Bill) for item in found):
             remember(shell.caller(), upload, options)
@@ -137,6 +147,8 @@ def _outcome(drop: Drop) -> None:
             notice("success", f"Checked {len(new):,}. Cleared by themselves: {cleared:,}.")
         if again := len(drop.bills) - len(new):
             notice("info", f"Checked before, and not entered again: {again:,}.")
+        if drop.keeps:
+            _offer_keying_again(drop)
     elif drop.answers:
         _unsaved(drop)
     if drop.unread:
@@ -145,6 +157,21 @@ def _outcome(drop: Drop) -> None:
         answer_to(question, f"ap:{id(drop)}", drop.settle)
     if drop.unconfirmed and not drop.keeps:
         notice("warning", "\n".join(item.why for item in drop.unconfirmed[:_LISTED]))
+
+
+def _offer_keying_again(drop: Drop) -> None:
+    """One that stands approved is undone first."""
+    unapproved = (
+        bill.id
+        for bill, report in zip(drop.bills, drop.answers, strict=True)
+        if bill.id not in drop.new and ApDetails.of(report).status not in ("approved", "settled")
+    )
+    for key in [key for key in dict.fromkeys(unapproved) if key in drop.printed][:_OFFERED]:
+        upload = drop.printed[key]
+        anew = (partial(drop.key_again, upload), f"{upload.name} waits as a draft.")
+        with layout.row():
+            st.text(upload.name)
+            st.button("Key it in again", f"again:{key}", on_click=shell.attempt, args=anew)
 
 
 def _unsaved(drop: Drop) -> None:

@@ -114,7 +114,7 @@ def _with_another_band(net: Decimal, tax: Decimal, money: list[Decimal]) -> tupl
     nets = [net + other for other in printed if net + other in printed]
     taxes = [tax + other for other in (*printed, Decimal(0)) if tax + other in printed]
     wholes = ((n, t) for n, t in product(nets, taxes) if n + t in printed and abs(t - tax) < abs(n - net))
-    return max(wholes, key=lambda whole: abs(sum(whole)), default=None)
+    return max(wholes, key=lambda whole: abs(whole[0]), default=None)
 
 
 def _in_cents(amounts: Iterable[Decimal | None]) -> bool:
