@@ -31,19 +31,24 @@ def findings(repository, everything):
             print("\n".join(f"  {step.place}: {step.code.strip()}" for step in finding.flow) or finding.code)
 
 
+def fill(folder, repositories):
+    """The applications' Python is copied into one folder, again and again until that is large enough."""
+    lines, files = 0, []
+    while lines < LINES:
+        for repository in repositories:
+            top = folder / f"{repository.name}-{lines}"
+            for source in sorted(repository.rglob("*.py")):
+                if lines < LINES:
+                    files.append(copy := top / source.relative_to(repository))
+                    copy.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copy(source, copy)
+                    lines += copy.read_bytes().count(b"\n")
+    return lines, files
+
+
 def speed(repositories):
-    """The applications' Python is copied into one repository, again and again until that is large enough."""
     with tempfile.TemporaryDirectory() as name:
-        folder, lines, files = Path(name), 0, []
-        while lines < LINES:
-            for repository in repositories:
-                top = folder / f"{repository.name}-{lines}"
-                for source in sorted(repository.rglob("*.py")):
-                    if lines < LINES:
-                        files.append(copy := top / source.relative_to(repository))
-                        copy.parent.mkdir(parents=True, exist_ok=True)
-                        shutil.copy(source, copy)
-                        lines += copy.read_bytes().count(b"\n")
+        lines, files = fill(Path(name), repositories)
         git = ["git", "-C", name, "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.org"]
         for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Base"]):
             subprocess.run([*git, *command], check=True)

@@ -3,7 +3,7 @@
 python -m benchmarks.code_learning FOLDER [--list] [--no-gate] [--speed]
 
 FOLDER holds git checkouts, each beside a NAME.json with the hashes of its "fixes" and its "ordinary" commits.
---speed times a full audit with 100 learned fixes of the first repository beside Bandit.
+--speed times a full audit with 100 learned fixes of the first repository beside Bandit, on 100,000 lines of them all.
 """
 
 import json
@@ -14,6 +14,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.code_applications import fill
 from benchmarks.code_packages import timed
 from benchmarks.common import fresh_home
 from core import api
@@ -74,15 +75,15 @@ def speed(caller, repository):
         more = more[20:]
     api.index(caller)
     with tempfile.TemporaryDirectory() as folder:
-        for file in repository.rglob("*.py"):
-            (copy := folder / file.relative_to(repository)).parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(file.read_bytes())
+        lines, _ = fill(Path(folder), sorted(path.parent for path in repository.parent.glob("*/.git")))
         ours = timed(
             "-c", "from core.cli import main; main()", "code", folder, "--json", "--workspace", caller.workspace
         )
         theirs = timed("-m", "bandit", "-q", "-r", "-f", "json", folder)
     fixes = len(api.records(caller, "fixes"))
-    print(f"  {fixes} fixes, CPU: ours {ours[1]:.1f} s, Bandit {theirs[1]:.1f} s, ratio {ours[1] / theirs[1]:.2f}")
+    print(
+        f"  {fixes} fixes, {lines:,} lines, CPU: {ours[1]:.1f} s, Bandit {theirs[1]:.1f} s, {ours[1] / theirs[1]:.2f}"
+    )
 
 
 def main():

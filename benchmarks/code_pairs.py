@@ -68,6 +68,16 @@ def ours(folder):
     return [(finding["path"], finding["rule"]) for finding in report.details["findings"]]
 
 
+def blocking():
+    """For each family, how many flawed halves block when each is submitted alone."""
+    with tempfile.TemporaryDirectory() as home:
+        caller = api.connect(home=home)
+        cases = [(family, api.code.read([api.Upload("app.py", flawed.encode())])) for family, _, flawed, _ in pairs()]
+        verdicts = [(family, api.answer(caller, case, memory=False, model=False).verdict) for family, case in cases]
+        api.disconnect()
+    return Counter(family for family, verdict in verdicts if verdict == "block")
+
+
 def bandit(folder):
     found = _json([sys.executable, "-m", "bandit", "-q", "-r", "-f", "json", folder])["results"]
     return [(result["filename"], result["test_id"][1:]) for result in found]
@@ -111,6 +121,7 @@ def main():
         print(f"{family:10}{count:>6}" + "".join(f"{cell:>22}" for cell in cells))
     found, alarms = scores["ours"]
     print("Missed:", ", ".join(" ".join(pair) for pair in every if pair not in found))
+    print("Blocked:", ", ".join(f"{family} {count}" for family, count in blocking().items()))
     print("False alarms:", ", ".join(map(" ".join, sorted(alarms))))
 
 

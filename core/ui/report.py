@@ -16,7 +16,7 @@ from core.ledger.reports import ReportLine
 from core.ui import layout, shell
 from core.ui.downloads import download
 from core.ui.sources import Sources
-from core.ui.text import Badge, Link, badge, faint, moment, notice, prose, table, words_of
+from core.ui.text import Badge, Link, badge, faint, moment, notice, prose, table, with_code, words_of
 
 _EXPORTS: dict[Format, str] = {"docx": "Word", "md": "Markdown", "html": "HTML", "json": "JSON"}
 _LATEST, _EARLIER = 8, 200  # reports listed among other things, and on a tab of their own
@@ -102,5 +102,6 @@ def _claim(report: Report, claim: Claim, sources: Sources) -> str:
         f'<span class="p-faint">{escape(items[0].where)}</span>{sources.of_evidence(items)}</div>'
         for items in by_place
     )
-    summary = f'<span class="p-text">{tone}{prose(claim.text)}</span>{badge(claim.basis, claim.basis)}'
+    text = with_code(prose(claim.text)) if report.desk == "code" else prose(claim.text)
+    summary = f'<span class="p-text">{tone}{text}</span>{badge(claim.basis, claim.basis)}'
     return f'<details class="p-claim"><summary>{summary}</summary>{evidence}</details>'

@@ -46,6 +46,11 @@ def prose(text: str) -> str:
     return re.sub(r"(?<!\w)[-+][$€£₹]\d", r'<span class="p-unbroken">\g<0></span>', escape(text))
 
 
+def with_code(html: str) -> str:
+    """Escaped text, with what stands between backticks set as code."""
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html)
+
+
 def notice(kind: Literal["info", "success", "warning", "error"], text: str) -> None:
     role = "alert" if kind == "error" else "status"
     st.html(f'<div class="p-box p-{kind}" role="{role}">{escape(text)}</div>')

@@ -3,7 +3,7 @@
 from core.desks.code.case import Submission
 from core.desks.code.details import CodeFinding, Proposal, findings_of
 from core.desks.code.records import Crash, Dismissal, Patch, Scope, Service
-from core.desks.code.service.fixes import Candidate, candidates, dismiss, from_git, record, teach
+from core.desks.code.service.fixes import Candidate, candidates, dismiss, dismissals_of, from_git, record, reopen, teach
 from core.desks.code.service.learned import FixedBug, narrow, promote, taught, try_patterns
 from core.desks.code.service.results import corrected_files, corrected_version, fails, patch, sarif
 from core.desks.code.service.submissions import paste, read, read_paths
@@ -33,6 +33,7 @@ __all__ = [
     "corrected_files",
     "corrected_version",
     "dismiss",
+    "dismissals_of",
     "fails",
     "findings_of",
     "from_git",
@@ -45,6 +46,7 @@ __all__ = [
     "read_paths",
     "record",
     "rehearse",
+    "reopen",
     "sarif",
     "supervise",
     "taught",

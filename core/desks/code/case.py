@@ -29,6 +29,7 @@ class Secret(BaseModel):
     name: str = ""  # what the code calls it
     certain: bool = False  # by its own form, whatever it is called
     plain: bool = False  # a word, as people choose for a database that is thrown away
+    live: bool = True  # its value has the form of one that is in use, and is not of a kind that is meant to be public
     mark: str = ""  # 12 bits of its hash: enough to notice a new value, too few to recover one
 
 

@@ -153,3 +153,23 @@ def test_the_workflows_command_fails_a_new_flaw_and_leaves_sarif(checkout):
     ran = subprocess.run(["sh", "-c", steps[2]["run"]], env=os.environ | {"BASE": "main"}, check=False)
     written = json.loads((checkout.parent / steps[3]["with"]["sarif_file"]).read_text())
     assert (ran.returncode, [one["ruleId"] for one in written["runs"][0]["results"]]) == (3, ["sql-injection"])
+
+
+@pytest.mark.parametrize(
+    ("added", "verdict"),
+    [("<p>{{ name }}</p>", "clean"), ("<p>{{ name|safe }}</p>", "review"), ("<script>go(b)</script>", "review")],
+)
+def test_a_changed_template_needs_a_review_only_for_what_is_unescaped_or_unread(checkout, added, verdict):
+    (page := checkout / "page.html").write_text("<script>go(a)</script>\n")
+    commit(checkout)
+    page.write_text(page.read_text() + added)
+    assert api.answer(api.connect(), api.code.read_paths([checkout], base="HEAD"), memory=False).verdict == verdict
+
+
+def test_only_commits_that_can_be_learned_are_offered(checkout):
+    commit(checkout, app=APP + "def added():\n    return 1\n")
+    git(checkout, "commit", "--amend", "-qm", "Fix by adding")
+    commit(checkout, app=APP.replace("size = 20", "size = 25") + "def added():\n    return 1\n")
+    git(checkout, "commit", "--amend", "-qm", "Fix the size")
+    for history in (checkout, api.Upload("history.txt", git(checkout, "log", "-p", "-U40"))):
+        assert [one.subject for one in api.code.candidates(history)] == ["Fix the size"]

@@ -95,6 +95,7 @@ def record(
         str | None, typer.Option(metavar="FINDING", help="Its fix shipped. Its id, or PATH:LINE.")
     ] = None,
     dismiss: Annotated[str | None, typer.Option(metavar="FINDING", help="It is no flaw. Needs --why.")] = None,
+    reopen: Annotated[str | None, typer.Option(metavar="FINDING", help="Undo its dismissal.")] = None,
     why: Annotated[str, typer.Option("--why", "--reason", metavar="TEXT", help="The reason for a dismissal.")] = "",
     scope: Annotated[
         Literal["finding", "file", "folder", "workspace"], typer.Option(help="How far a dismissal reaches.")
@@ -108,14 +109,18 @@ def record(
 ) -> None:
     """Say what happened after a code audit: a fix shipped, or a finding is dismissed."""
     caller = connect(workspace)
-    if shipped and not dismiss:
+    if sum(map(bool, (shipped, dismiss, reopen))) != 1:
+        raise BadInput("Give either --shipped FINDING, or --dismiss FINDING with --why TEXT, or --reopen FINDING.")
+    if shipped:
         code = Upload.of(after) if after else None
         fix = fixes.record(caller, report_id, shipped, code, title=title, lesson=lesson, on=on)
         _emit_taught(caller, fix, as_json)
-    elif dismiss and not shipped:
+    elif dismiss:
         emit_recorded(caller, fixes.dismiss(caller, report_id, dismiss, why, scope=scope), as_json)
-    else:
-        raise BadInput("Give either --shipped FINDING, or --dismiss FINDING with --why TEXT.")
+    elif reopen:
+        undone = fixes.reopen(caller, report_id, reopen)
+        catch_up(caller)
+        emit(as_json, [one.body for one in undone], "\n".join(f"Undone: {one.body.account()}" for one in undone))
 
 
 @fix_commands.command("list")

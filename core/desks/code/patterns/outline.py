@@ -110,7 +110,23 @@ class Outline:
                 needed.add(frozenset(name.rpartition(".")[2] + opening for name in names))
             elif node.kind in ("name", "member", "kw") or _is_a_key(node):
                 needed.add(frozenset({node.value}))
+            elif word := _word_of_a_literal(node):
+                needed.add(frozenset({word}))
         return [*needed, *(frozenset({"async", called(callee.parent or callee)}) for callee in self.awaited)]
+
+
+def _word_of_a_literal(node: Node) -> str:
+    """One that any code with this literal spells out. Wording that values are put into may differ, as may 0 and -1."""
+    if node.kind == "const":
+        return node.value if re.fullmatch(r"[2-9]", node.value) else ""
+    if (
+        node.kind != "str"
+        or node.is_under("binop", "attr", "fstr")
+        or not node.value.isprintable()
+        or "\\" in node.value
+    ):
+        return ""
+    return max(re.findall(r"\w+", node.value), key=len, default="") if node.value.isascii() else ""
 
 
 def _is_a_key(node: Node) -> bool:

@@ -23,7 +23,6 @@ class Source:
     def __init__(self, text: str, language: str) -> None:
         self.text = text
         self.language = language_named(language)
-        self._words: dict[str, bool] = {}
         self._bindings: dict[Node, dict[int, list[Node]]] = {}
 
     @property
@@ -113,15 +112,15 @@ class Source:
 
     def has_word(self, word: str) -> bool:
         """Without parsing. A word that ends in a bracket must be called."""
-        if word not in self._words:
-            bare = word.removesuffix("(")
-            if bare not in self.text:
-                return False
-            closing = r"(?![\w$])" if bare == word else r"\s*\("
-            places = re.finditer(re.escape(bare) + closing, self.text)
-            earlier = (self.text[max(0, place.start() - 1) : place.start()] for place in places)
-            self._words[word] = any(not (mark.isalnum() or mark == "_") for mark in earlier)
-        return self._words[word]
+        return word in self._words or (word[-1] == "(" and word[:-1] in self._words and word[:-1] in self._called)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {*re.findall(r"\w+", self.text), *(re.findall(r"[\w$]+", self.text) if "$" in self.text else ())}
+
+    @cached_property
+    def _called(self) -> set[str]:
+        return set(re.findall(r"\b(\w++)\s*\(", self.text))
 
     def of(self, node: Node) -> str:
         return self.text[node.start : node.end]

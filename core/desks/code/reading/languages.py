@@ -31,6 +31,17 @@ _OTHERS = re.compile(
 _LIKE_PYTHON = re.compile(r"^[ \t]*(?:(?:async )?def \w+\(|class \w+.*:$|from [\w.]+ import |import [\w.]+$)", re.M)
 _LIKE_SCRIPT = re.compile(r"\b(?:const|let|var) [\w{\[]|\bfunction\b|=>|\brequire\(|\bdocument\.|\bconsole\.|===")
 _LIKE_TYPES = re.compile(r"\w\??: (?:string|number|boolean|any|void|[A-Z]\w+)\b|\binterface \w+")
+_TEST = re.compile(r"(?:^|/)(?:tests?/|__tests__/|test_|(?:conftest|tests)\.py)|[._](?:tests?|spec)\.\w+$")
+_TOOLING = re.compile(
+    r"(?:^|/)(?:\.(?!env)[\w-]+/|\.gitlab-ci|\.travis|(?:tox\.ini|pyproject\.toml|setup\.cfg|Vagrantfile|Makefile)$)"
+    r"|compose[\w.-]*\.ya?ml$|\.(?:dist|template|tpl)$"
+)
+_ASIDE = {
+    "test", "tests", "testing", "testdata", "pytest", "unittest", "unittests", "e2e", "cypress", "playwright", "spec",
+    "specs", "fixture", "fixtures", "mock", "mocks", "fake", "factories", "seed", "seeds", "stories", "benchmarks",
+    "example", "examples", "sample", "samples", "demo", "doc", "docs", "openapi", "swagger", "locale", "locales",
+    "ci", "dev", "development", "local",
+}  # fmt: skip
 
 
 def named(word: str) -> str:
@@ -85,4 +96,9 @@ def parsed(text: str) -> ast.Module | None:
 
 
 def is_test(path: str) -> bool:
-    return bool(re.search(r"(?:^|/)(?:tests?/|__tests__/|test_|conftest\.py)|[._](?:test|spec)\.\w+$", path))
+    return bool(_TEST.search(path))
+
+
+def ships(path: str) -> bool:
+    """Whether nothing in its path says that it serves only tests, examples, builds or a developer's machine."""
+    return not (is_test(path) or _TOOLING.search(path) or _ASIDE & set(re.findall(r"e2e|[a-z]+", path.lower())))

@@ -25,6 +25,24 @@ _NO_SECRET = re.compile(
     r"|^aws_[a-z_]+_(?:key|id|token)$"  # the name of a setting
     r"|^[?&]\w+=$"  # or of an address's parameter
 )
+# An account's id, a signed claim, a sandbox's key, a key for browsers, a password's hash.
+_OPENS_NOTHING = re.compile(r"AC[0-9a-f]{32}|eyJ|AIza|[sr]k_test_|pk[_.]|\w*\$\w+\$")
+_IN_ORDER = re.compile(r"(?i)012345|123456|abcdef|(.)\1{5}")
+
+
+def looks_live(name: str, value: str, is_known_form: bool) -> bool:
+    """Whether the value itself shows that it is in use. Words, alone or joined, may as well be a label or a class."""
+    if _OPENS_NOTHING.match(value):
+        return False
+    if is_known_form:
+        return bool(re.search(r"[A-Za-z0-9+/]{12}", value))
+    words = _words(name)
+    is_any_key = words[-1:] in (["key"], ["token"]) and not _TOKEN_OWNERS & set(words)
+    if is_any_key or {"public", "publishable", "site"} & set(words) or _IN_ORDER.search(value):
+        return False
+    is_a_name = re.fullmatch(r"[a-z]+\d{0,3}(?:[-_.:/][a-z]*\d{0,3})+", value)
+    is_mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
+    return len(value) >= 8 and " " not in value and bool(is_mixed) and not is_a_name
 
 
 def is_placeholder(value: str) -> bool:

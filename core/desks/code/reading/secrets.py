@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from core.desks.code.case import Secret
-from core.desks.code.reading.secret_names import is_credential, is_made_up, is_placeholder
+from core.desks.code.reading.secret_names import is_credential, is_made_up, is_placeholder, looks_live
 from core.evidence.digests import digest
 from core.evidence.redaction import MASK, redact
 
@@ -86,6 +86,7 @@ class Vault:
                     certain=span.certain,
                     mark=mark,
                     plain=bool(re.fullmatch(r"[A-Za-z_-]{1,16}", value)),
+                    live=looks_live(span.name, value, span.certain),
                 )
                 secrets[span.start] = found
         return "".join([*pieces, text[done:]]), list(secrets.values())

@@ -68,7 +68,7 @@ def _pattern(lesson: Lesson, dismissed: Sequence[Record[Dismissal]], trust: Trus
     lowered = "As it is contested, a repeat that no rule finds is rated low." if status == "contested" else ""
     return Belief(
         id=lesson.belief,
-        text=f"Code shaped like `{shape}` was {counts}: {title}.",
+        text=f"Code shaped like “{shape}” was {counts}: {title}.",
         status=status,
         support=lesson.fixes,
         against=dismissed,

@@ -15,7 +15,7 @@ from core.desks.code.case import (
     Severity,
     Submission,
 )
-from core.desks.code.reading.languages import is_test
+from core.desks.code.reading.languages import is_test, ships
 from core.desks.code.reading.syntax.units import Unit
 from core.desks.code.rules.flaws import CheckedFile, Flaw
 from core.desks.code.rules.markup import unescaped_values
@@ -26,11 +26,7 @@ from core.desks.code.rules.repairs.secrets import from_the_environment
 from core.desks.code.rules.script.sinks import is_readable, script_flaws
 from core.desks.code.rules.weaknesses import SECRET
 
-_EXAMPLE = re.compile(r"(?i)(?:^|[/._-])(?:examples?|samples?|fixtures|docs?)(?:$|[/._-])")
-_TEST_SETTINGS = re.compile(r"(?:^|/)(?:pytest\.ini|tox\.ini|pyproject\.toml|setup\.cfg|\.github/workflows/.*)$")
-_THROWAWAY = re.compile(
-    r"\.github/|\.circleci/|\.gitlab-ci|\.travis|\.devcontainer/|compose[\w.-]*\.ya?ml$|Vagrantfile"
-)
+_NEVER_PUBLIC = re.compile(r"(?i)pass|pw|secret|private")
 
 
 @dataclass
@@ -73,10 +69,14 @@ def _secrets(unit: Unit, project: Project) -> list[Flaw]:
 
 
 def _severity(file: CodeFile, secret: Secret) -> Severity:
+    """High takes a value that looks live, in code that ships. A name alone proves nothing."""
+    if not ships(file.path) or file.language == PROSE:
+        is_for_show = secret.plain or is_test(file.path) or file.language == PROSE
+        return "low" if is_for_show and not secret.certain else "medium"
+    if not secret.live:
+        return "medium"
     if secret.certain:
-        return "medium" if secret.kind == "private key" and is_test(file.path) else "critical"
-    if is_test(file.path) or file.language == PROSE or (secret.plain and _EXAMPLE.search(file.path)):
-        return "low"
-    if _EXAMPLE.search(file.path) or _TEST_SETTINGS.search(file.path):
-        return "medium"  # nothing in production reads it, though a real password can be left there
-    return "medium" if secret.plain and _THROWAWAY.search(file.path) else "high"
+        return "critical"
+    # What a browser is sent holds keys that are meant to be seen.
+    may_be_public = file.language in (*SCRIPTS, TEMPLATES) and secret.name and not _NEVER_PUBLIC.search(secret.name)
+    return "medium" if may_be_public else "high"

@@ -36,6 +36,7 @@ class Flaw:
     imported: bool = False  # only another tool reports it
     trail: Sequence[Step] = ()  # the way of a value from outside, from its source to the sink
     no_fix: str = ""  # why it cannot be mended mechanically
+    remote: bool = False  # a request's value reaches it
     inputs: int = 0  # how many unsafe values reach it
     old: bool = False  # the base of the change has it too
     repeats: list[str] = field(default_factory=list)  # the keys of the fixed bugs whose pattern it has

@@ -9,6 +9,15 @@ from core.desks.code.rules.weaknesses import XSS
 _OUTPUT = re.compile(r"\{#.*?#\}|\{\{(.{1,2000}?)\}\}", re.DOTALL)
 _UNESCAPED = re.compile(r"(?<![\w.|])([A-Za-z_][\w.\[\]]*)((?:\s*\|\s*\w+(?:\([^()]*\))?)*?)\s*\|\s*safe\b")
 _ESCAPES = re.compile(r"\b(?:e|escape\w*|forceescape|tojson|int|float|length|urlencode)\b")
+_UNREAD = re.compile(
+    r"""(?is)<script\b[^>]*>(?!\s*</script).*?(?:</script|\Z)|\son\w+\s*=\s*(?:"[^"]*"|'[^']*'|\S+)|javascript:.*?>"""
+    r"|\{%-?\s*autoescape\s+(?:false|off).*?(?:endautoescape|\Z)"
+)
+
+
+def unread_parts(text: str) -> set[str]:
+    """The scripts in a page, and its blocks with escaping off, for which there are no rules."""
+    return set(_UNREAD.findall(text))
 
 
 def unescaped_values(unit: Unit) -> list[Flaw]:

@@ -33,7 +33,11 @@ def mark_old(now: Sequence[CheckedFile], before: Sequence[CheckedFile]) -> None:
             alike[flaw.rule, flaw.mark, likeness(unit, flaw)].append(flaw)
         for unit, flaw in [(one.unit, flaw) for one in now for flaw in one.flaws if not flaw.old]:
             for other in alike[flaw.rule, flaw.mark, likeness(unit, flaw)]:
-                is_worse = rank(flaw.severity) > rank(other.severity) or flaw.inputs > other.inputs
+                # A function that only lost its last caller is rated higher, and is no worse.
+                is_graver = rank(flaw.severity) > rank(other.severity) and (
+                    flaw.detail != other.detail or flaw.remote or not flaw.inputs
+                )
+                is_worse = is_graver or flaw.inputs > other.inputs
                 if id(other) in earlier and not is_worse:
                     flaw.old = True
                     del earlier[id(other)]

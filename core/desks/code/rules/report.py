@@ -8,6 +8,7 @@ from core.desks.code.case import CHECKED, PROSE, PYTHON, SCRIPTS, SETTINGS, TEMP
 from core.desks.code.details import UNTESTED, CodeFinding
 from core.desks.code.rules.checks import FirstRead
 from core.desks.code.rules.lessons import LEARNED
+from core.desks.code.rules.markup import unread_parts
 from core.desks.code.rules.weaknesses import SEVERITIES, rank
 from core.evidence.findings import Finding, quoted, working
 from core.evidence.report import Basis, Tone
@@ -25,12 +26,16 @@ _NAMED, _NAMED_AS_EVIDENCE = 8, 50  # files
 def unchecked_files(read: FirstRead) -> dict[str, str]:
     gaps = dict(read.case.unread)
     code = [file for file in read.case.files if file.language not in (PROSE, SETTINGS)]
+    earlier = {file.path: file.text for file in read.case.earlier}
     for one in read.examined[: len(read.case.files)]:
         file = one.unit.file
         if one.gap:
             gaps[file.path] = f"in the part from line {file.first_line}, {one.gap}" if file.is_hunk else one.gap
         elif file.language == TEMPLATES:
-            gaps[file.path] = "HTML is read only for secrets, and for values that a template marks as safe"
+            if read.case.base is None:
+                gaps[file.path] = "there are no rules for the scripts in HTML"
+            elif unread_parts(file.text) - unread_parts(earlier.get(file.path, "")):
+                gaps[file.path] = "a script in the page, or a block with escaping off, is new or has changed"
         elif file.language not in CHECKED and (file.language not in (PROSE, SETTINGS) or not code):
             gaps[file.path] = f"there are no rules for {file.language}, so it was read for secrets alone"
     return gaps
@@ -129,6 +134,7 @@ def _coverage(read: FirstRead, unchecked: dict[str, str], found: Sequence[CodeFi
     treatments = {
         (PYTHON,): "Python, {}: ruff's security and bug rules, secrets, and flow across functions and files.",
         SCRIPTS: "JavaScript and TypeScript, {}: injection rules and secrets. Other kinds of bug were not checked.",
+        (TEMPLATES,): "HTML, {}: secrets, and values that a template marks as safe.",
         (SETTINGS, PROSE): "Settings and text, {}: secrets alone.",
     }
     for languages, text in treatments.items():

@@ -12,7 +12,7 @@ from core.desks.code.reading.syntax.units import Unit
 from core.desks.code.rules.flaws import LONGEST_SPAN, Flaw
 from core.desks.code.rules.python import surroundings
 from core.desks.code.rules.repairs import simple
-from core.desks.code.rules.weaknesses import BY_RUFF_CODE, MUTABLE, SYNTAX
+from core.desks.code.rules.weaknesses import BY_RUFF_CODE, MUTABLE, SYNTAX, unproven
 
 # These judge by the look of one expression. The flow analysis replaces them wherever it can read the file.
 _REPLACED = {"S102", "S307", "S601", "S602", "S604", "S605", "S608", "S610", "S611"}
@@ -21,7 +21,6 @@ _GUARDS_SOMETHING = re.compile(
     r"(?i)passw|secret|token|otp\b|nonce|salt|session|api_?key|signature|reset|invit|verif|\bpin\b|\bpwd?\b"
 )
 _ONLY_NAMES = re.compile(r"(?i)cache|etag|dedup")  # a digest that nobody gains by forging
-_FROM_OUTSIDE = re.compile(r"(?i)request|recv|cookie|upload|payload|untrusted|b64decode|message|\bbody\b")
 _OUR_WORDS = {
     "B006": "The default `{}` is changed or kept by the function.",
     "S301": "`{}` builds any object.",
@@ -66,12 +65,10 @@ def _flaw(unit: Unit, result: dict[str, Any]) -> Flaw | None:
 
 def _severity(unit: Unit, code: str, line: int, place: tuple[int, int]) -> Severity | None:
     """Some rules matter only in some surroundings. None where this one does not."""
-    usual = BY_RUFF_CODE[code].severity
-    if code in ("S311", "S324", "S303", "S301", "S302"):
+    usual = unproven(BY_RUFF_CODE[code].severity)
+    if code in ("S311", "S324", "S303"):
         first, _, name = unit.function_at(line) or (line, line, "")
         nearby = name + " " + unit.excerpt(max(first, line - 2), line)
-        if code in ("S301", "S302"):
-            return "high" if _FROM_OUTSIDE.search(nearby) else "medium"
         if _GUARDS_SOMETHING.search(nearby):
             return usual
         return None if code == "S311" or _ONLY_NAMES.search(nearby) or is_test(unit.file.path) else "low"

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from core.desks.code.details import Step
 Facts = frozenset[tuple[str, str]]
 ANY = "any"  # safe for every sink
 FILLED = "filled"
+# Marks of a handler's parameter: it is a text and no object; it is one step of an address, and so has no slash.
+TEXT, SEGMENT = "text", "segment"
 GAP = "\x02"  # stands in a text for what is not known
 _MOST_PARTS, _MOST_STEPS = 80, 30  # without these, a text built over many branches grows exponentially
 
@@ -90,9 +92,9 @@ def either(one: Value, other: Value) -> Value:
         return one
     pairs = zip(one.parts, other.parts, strict=False)
     shared = next((n for n, (a, b) in enumerate(pairs) if a != b), min(len(one.parts), len(other.parts)))
-    both = joined([one, replace(other, parts=other.parts[shared:])], exact=False)
+    both = joined([one, Value(other.parts[shared:], steps=other.steps)], exact=False)
     length_of = one.length_of if one.length_of == other.length_of else ""
-    return replace(both, filled=one.filled and other.filled, length_of=length_of, shows=None)
+    return Value(both.parts, False, both.steps, one.filled and other.filled, length_of)
 
 
 @dataclass
@@ -119,13 +121,13 @@ class State:
         """With this path's checks written into it, for when it meets a path that did not make them."""
         if not self.facts:
             return value
-        parts = tuple(
-            part._replace(safe_for=part.safe_for.union(sink for origin, sink in self.facts if origin == part.origin))
-            if isinstance(part, Hole)
-            else part
-            for part in value.parts
-        )
-        return replace(value, parts=parts, filled=value.filled or (name, FILLED) in self.facts)
+        parts = tuple(self._with_checks(part) if isinstance(part, Hole) else part for part in value.parts)
+        filled = value.filled or (name, FILLED) in self.facts
+        return Value(parts, value.exact, value.steps, filled, value.length_of, value.items, value.shows)
+
+    def _with_checks(self, hole: Hole) -> Hole:
+        sinks = [sink for origin, sink in self.facts if origin == hole.origin]
+        return hole._replace(safe_for=hole.safe_for.union(sinks)) if sinks else hole
 
 
 def met(states: Iterable[State | None]) -> State | None:
@@ -147,6 +149,8 @@ def key_of(node: ast.expr) -> str:
     match node:
         case ast.Name(name):
             return name
+        case ast.Attribute(ast.Name(owner), name):
+            return f"{owner}.{name}"
         case ast.NamedExpr(target):
             return target.id
         case ast.Call(ast.Attribute(owner, "values" | "keys" | "items" | "copy"), []):

@@ -29,6 +29,11 @@ def rank(severity: Severity) -> int:
     return SEVERITIES.index(severity)
 
 
+def unproven(severity: Severity) -> Severity:
+    """What rests on a name or on the look of one line does not block."""
+    return min(severity, "medium", key=rank)
+
+
 _ALL = [
     Weakness(SQL, (89, 564, 943), "high", "SQL injection",
              "Whoever controls the value can read or change anything that this connection can.", "S608 S610 S611"),

@@ -22,12 +22,19 @@ def fixes_in(commit: Commit) -> list[Fix]:
     return [
         Fix.model_validate(
             storable(before, after, commit.subject or commit.id[:10], commit.body[:1000])
-            | {"language": language, "fixed_on": commit.day, "origin": "git", "path": hunk.path}
+            | {"language": language, "fixed_on": commit.day, "origin": "git", "path": path}
         )
-        for hunk in commit.hunks
-        if (language := language_of(hunk.path, "")) in CHECKED and not is_test(hunk.path) and not hunk.whole
-        for before, after in changed_parts(hunk.side("-"), hunk.side("+"), language)
+        for path, language, before, after in places_in(commit)
     ]
+
+
+def places_in(commit: Commit) -> Iterator[tuple[str, str, str, str]]:
+    """Each with its path, its language, and its code before and after."""
+    for hunk in commit.hunks:
+        if (language := language_of(hunk.path, "")) in CHECKED and not is_test(hunk.path) and not hunk.whole:
+            yield from (
+                (hunk.path, language, *part) for part in changed_parts(hunk.side("-"), hunk.side("+"), language)
+            )
 
 
 def code_paths(commit: Commit) -> list[str]:

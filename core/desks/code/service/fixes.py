@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from datetime import date
+from itertools import islice
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel
 
@@ -16,7 +17,7 @@ from core.desks.code.reading.secrets import masked
 from core.desks.code.reading.syntax.units import Unit
 from core.desks.code.records import Dismissal, Scope
 from core.desks.code.rules.lessons import LEARNED, REPEAT
-from core.desks.code.service.commits import MOST_PLACES, code_paths, fixes_in
+from core.desks.code.service.commits import MOST_PLACES, code_paths, fixes_in, places_in
 from core.desks.code.service.importer import MAX_SIDE, storable
 from core.desks.code.service.learned import FixedBug, try_new
 from core.desks.code.service.pattern_search import as_read
@@ -24,7 +25,7 @@ from core.desks.code.service.pattern_trials import Repository
 from core.desks.code.service.precedents import paste_mark
 from core.desks.code.service.submissions import read_paths
 from core.engine import answers
-from core.engine.callers import Caller
+from core.engine.callers import Caller, stored
 from core.errors import BadInput
 from core.evidence.clock import happened_on, today
 from core.evidence.fixes import Fix
@@ -107,7 +108,7 @@ def dismiss(
     """Says that a finding is no flaw. To say so beyond one file takes a manager."""
     if scope not in get_args(Scope):
         raise BadInput(f"A dismissal's scope is one of {', '.join(get_args(Scope))}, and not {scope}.")
-    caller.require("analyst" if scope in ("finding", "file") else "manager", "code")
+    caller.require(_role_for(scope), "code")
     if not reason.strip():
         raise BadInput("A dismissal needs a reason, which is shown with every later audit of that code.")
     found = _finding(caller, report_id, finding)
@@ -123,8 +124,40 @@ def dismiss(
     return _save(caller, body.natural_key(), body, f"what happened after {report_id}")
 
 
+def dismissals_of(caller: Caller, report_id: str) -> dict[str, list[Record[Dismissal]]]:
+    """By a finding's id, the dismissals that cover it now, whether they came before its report or after."""
+    caller.require("viewer", "code")
+    if not (dismissals := stored(caller, Dismissal)):
+        return {}
+    saved = answers.report_at(caller, "code", report_id)
+    files = saved.case.files if isinstance(saved.case, Submission) else []
+    covering = {
+        one.id: [r for r in dismissals if r.body.covers(one.id, one.rule, one.path, paste_mark(one.path, files))]
+        for one in (*findings_of(saved.report), *findings_of(saved.report, "dismissed"))
+    }
+    return {id: records for id, records in covering.items() if records}
+
+
+def reopen(caller: Caller, report_id: str, finding: str) -> list[Record[Dismissal]]:
+    """Retracts the dismissals that cover a finding, so that it counts again. It takes the role that made them."""
+    caller.require("analyst", "code")
+    found = _finding(caller, report_id, finding)
+    if not (covering := dismissals_of(caller, report_id).get(found.id)):
+        raise BadInput(f"No dismissal covers the finding at {found.place}.")
+    for one in covering:
+        caller.require(_role_for(one.body.scope), "code")
+    with changing(caller.required_workspace(), caller.actor) as changes:
+        for one in covering:
+            changes.set_retracted(Dismissal, one.key, True, f"reopened from {report_id}")
+    return covering
+
+
+def _role_for(scope: Scope) -> Literal["analyst", "manager"]:
+    return "analyst" if scope in ("finding", "file") else "manager"
+
+
 def candidates(history: Path | Upload, *, limit: int = 50, since: date | None = None) -> list[Candidate]:
-    """Commits that may be fixes, from a repository or a saved `git log -p`. Nothing is stored until one is picked."""
+    """Commits that may be fixes and can be learned, from a repository or a saved `git log -p`. Nothing is stored."""
     if isinstance(history, Path):
         found = git.fix_commits(history, limit, since)
     else:
@@ -133,8 +166,16 @@ def candidates(history: Path | Upload, *, limit: int = 50, since: date | None = 
     return [
         Candidate(commit=c.id[:12], day=c.day, subject=redact(c.subject), paths=paths)
         for c in found
-        if (paths := code_paths(c))
+        if (paths := code_paths(c)) and _can_be_learned(history, c)
     ]
+
+
+def _can_be_learned(history: Path | Upload, commit: git.Commit) -> bool:
+    try:
+        whole = git.commits(history, [commit.id])[0] if isinstance(history, Path) else commit
+    except BadInput:
+        return False
+    return 0 < len(list(islice(places_in(whole), MOST_PLACES + 1))) <= MOST_PLACES
 
 
 def from_git(

@@ -12,12 +12,13 @@ from core.desks.code.rules.beliefs import FixHistory
 from core.desks.code.rules.lessons import Lesson, lessons_of, pattern_of
 from core.desks.code.service.beliefs import fix_history, read_afresh
 from core.desks.code.service.pattern_trials import Repository, trial_of
-from core.desks.code.service.submissions import read_paths
+from core.desks.code.service.submissions import read, read_paths
 from core.engine.callers import Caller, stored
 from core.errors import BadInput
 from core.evidence.clock import today
 from core.evidence.fixes import Fix
 from core.evidence.records import Draft, Record
+from core.intake.files import Upload
 from core.ledger.changes import changing
 from core.memory.history import History
 
@@ -57,13 +58,18 @@ def taught(caller: Caller, *, limit: int | None = None) -> list[FixedBug]:
     return _described(past, past.fixes[:limit])
 
 
-def try_patterns(caller: Caller, repository: Path | None = None, keys: Collection[str] | None = None) -> list[FixedBug]:
-    """Tries the patterns of these fixes, or of all, on ordinary code and on a repository's files as they are now."""
+def try_patterns(
+    caller: Caller, repository: Path | Upload | None = None, keys: Collection[str] | None = None
+) -> list[FixedBug]:
+    """Tries the patterns of these fixes, or of all, on ordinary code and on a repository's folder or a ZIP of it."""
     caller.require("analyst", "code")
     fixes = read_afresh(stored(caller, Fix))
     if unknown := set(keys or ()) - {fix.key for fix in fixes}:
         raise _no_such_fix(min(unknown))
-    code = Repository(repository.resolve().name, read_paths([repository]).files) if repository else None
+    if isinstance(repository, Upload):
+        code: Repository | None = Repository(repository.name, read([repository]).files)
+    else:
+        code = Repository(repository.resolve().name, read_paths([repository]).files) if repository else None
     return try_new(caller, [fix.key for fix in fixes] if keys is None else keys, code)
 
 

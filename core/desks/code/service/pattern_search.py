@@ -12,7 +12,7 @@ from core.desks.code.rules.flaws import LONGEST_SPAN, CheckedFile, Flaw, Repair
 from core.desks.code.rules.lessons import LEARNED, REPEAT, Lesson, pattern_of, snippet
 from core.desks.code.rules.parts import parts_of, reduced
 from core.desks.code.rules.patches import edits_between
-from core.desks.code.rules.weaknesses import SECRET, SYNTAX, WEAKNESSES, by_cwe
+from core.desks.code.rules.weaknesses import SECRET, SYNTAX, WEAKNESSES, by_cwe, unproven
 from core.desks.code.service.first_read import examine
 from core.desks.code.service.fix_trials import changed
 from core.evidence.fixes import Fix
@@ -96,7 +96,7 @@ def _mended_too(one: CheckedFile, here: Sequence[Flaw], repair: Callable[[], Rep
 def _flaw(lesson: Lesson, match: Match) -> Flaw:
     fix = lesson.fixes[0].body
     crashed = any(one.body.exception for one in lesson.fixes)
-    usual: Severity = WEAKNESSES[min(lesson.weaknesses)].severity if lesson.weaknesses else "medium"
+    usual: Severity = unproven(WEAKNESSES[min(lesson.weaknesses)].severity) if lesson.weaknesses else "medium"
     detail = f"It has the shape `{' '.join(lesson.shape.split())[:200]}`."
     lines = match.line, min(match.end_line, match.line + LONGEST_SPAN)
     title = REPEAT + fix.title.removesuffix(".")

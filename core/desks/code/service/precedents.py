@@ -106,7 +106,7 @@ class Precedents:
             if flaw.repeats:
                 same = [fixes[key] for key in flaw.repeats]
             else:
-                like = likeness[finding.id]
+                like = likeness.get(finding.id, {})
                 same = [fix for fix in self.past.fixes if _same_weakness(fix.body, finding)]
                 same.sort(key=lambda fix: -like.get(fix.key, 0))
             same.sort(key=lambda fix: fix.body.language != finding.language)
@@ -119,7 +119,10 @@ class Precedents:
 
     def _likeness(self, found: Sequence[CodeFinding]) -> dict[str, dict[str, float]]:
         """By each finding's id, how like it Hindsight finds each fix."""
-        subject = {f.id: _subject(f) if len(found) <= _OWN_RECALLS else f.title for f in found}
+        if len(found) <= _OWN_RECALLS:
+            subject = {f.id: _subject(f) for f in found}
+        else:  # likeness only orders a finding's precedents, so it is asked for only where there are several
+            subject = {f.id: f.title for f in found if sum(_same_weakness(x.body, f) for x in self.past.fixes) > 1}
         subjects = list(dict.fromkeys(subject.values()))[:_MOST_RECALLS]
         hits = dict(zip(subjects, self.history.like(Fix, subjects), strict=True)) if subjects else {}
         return {id: {hit.record.key: hit.similarity for hit in hits.get(text, ())} for id, text in subject.items()}

@@ -9,7 +9,7 @@ from core.desks.code.details import CodeDetails
 from core.desks.code.rules.report import CORRECTED, FINDINGS
 from core.desks.code.service import results
 from core.desks.code.view.flows import show_flows
-from core.desks.code.view.outcome import findings, what_happened
+from core.desks.code.view.outcome import dismissals, findings, since_the_audit, what_happened
 from core.evidence.report import Report
 from core.ui import answers, layout
 from core.ui.downloads import download
@@ -21,10 +21,13 @@ _NOT_KEPT = "A saved report keeps neither secrets nor large submissions. Audit t
 
 
 def show_answer(case: Submission, report: Report) -> None:
+    dismissed = dismissals(report)
+    with st.container():
+        since_the_audit(report, dismissed)
     answers.show_answer(
         case, report, {FINDINGS: partial(show_flows, case, report), CORRECTED: partial(_corrected, case, report)}
     )
-    what_happened(report)
+    what_happened(report, dismissed)
 
 
 def _corrected(case: Submission, report: Report) -> None:

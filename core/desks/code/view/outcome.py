@@ -3,12 +3,15 @@
 import streamlit as st
 
 from core.desks.code.details import CodeFinding, findings_of
-from core.desks.code.records import Scope
+from core.desks.code.records import Dismissal, Scope
 from core.desks.code.service import fixes
+from core.evidence.records import Record
 from core.evidence.report import Report
+from core.evidence.wording import some
 from core.ui import desk, shell
-from core.ui.text import errors_shown, faint
+from core.ui.text import errors_shown, faint, notice
 
+_NAMED = 5
 _SCOPES: dict[Scope, str] = {
     "finding": "This finding",
     "file": "This rule in this file",
@@ -21,8 +24,22 @@ def findings(report: Report) -> list[CodeFinding]:
     return [*findings_of(report), *findings_of(report, "model_findings")]
 
 
-def what_happened(report: Report) -> None:
-    found = {finding.id: finding for finding in findings(report)}
+def dismissals(report: Report) -> dict[str, list[Record[Dismissal]]]:
+    with errors_shown():
+        return fixes.dismissals_of(shell.caller(), report.id) if report.saved else {}
+    return {}
+
+
+def since_the_audit(report: Report, dismissed: dict[str, list[Record[Dismissal]]]) -> None:
+    """A report stays as it was made, so what was dismissed afterwards is said beside it."""
+    later = [one for one in findings_of(report) if one.id in dismissed]
+    for record in {dismissed[one.id][0].key: dismissed[one.id][0] for one in later}.values():
+        places = some([one.place for one in later if dismissed[one.id][0].key == record.key], _NAMED)
+        notice("info", f"Dismissed since this audit: {places}. {record.body.account()}")
+
+
+def what_happened(report: Report, dismissed: dict[str, list[Record[Dismissal]]]) -> None:
+    found = {finding.id: finding for finding in (*findings(report), *findings_of(report, "dismissed"))}
     if not (found and desk.what_happened(report)):
         return
     chosen = st.selectbox(
@@ -32,7 +49,10 @@ def what_happened(report: Report) -> None:
     with left.form(f"shipped:{report.id}:{chosen}"), errors_shown():
         _shipped(report, found[chosen])
     with right.form(f"dismiss:{report.id}:{chosen}"), errors_shown():
-        _dismissed(report, found[chosen])
+        if chosen in dismissed:
+            _reopened(report, found[chosen], dismissed[chosen])
+        else:
+            _dismissed(report, found[chosen])
 
 
 def _shipped(report: Report, finding: CodeFinding) -> None:
@@ -43,6 +63,14 @@ def _shipped(report: Report, finding: CodeFinding) -> None:
     if st.form_submit_button("This fix shipped", type="primary"):
         own = None if after == proposed else after
         shell.done(f"Recorded as {fixes.record(shell.caller(), report.id, finding.id, own, lesson=lesson).sentence()}")
+
+
+def _reopened(report: Report, finding: CodeFinding, covering: list[Record[Dismissal]]) -> None:
+    for record in covering:
+        faint(record.body.account())
+    if st.form_submit_button("Undo the dismissal"):
+        fixes.reopen(shell.caller(), report.id, finding.id)
+        shell.done(f"The finding at {finding.place} counts again from the next audit.")
 
 
 def _dismissed(report: Report, finding: CodeFinding) -> None:

@@ -59,16 +59,22 @@ def test_words_about_secrets_are_not_secrets():
 @pytest.mark.parametrize(
     ("name", "value", "severities"),
     [
-        ("compose.yml", "shop", ["medium"]),
-        ("compose.yml", VALUE, ["high"]),
-        ("settings.yml", "shop", ["high"]),
+        ("compose.yml", "shop", ["low"]),
+        ("compose.yml", VALUE, ["medium"]),
+        ("settings.yml", VALUE, ["high"]),
+        ("settings.yml", KEY, ["critical"]),
+        ("settings.yml", "shop", ["medium"]),
+        ("settings.yml", "col-md-6", ["medium"]),
+        ("settings.yml", "argon2$id19$" + VALUE, ["medium"]),
+        ("settings/dev.yml", VALUE, ["medium"]),
+        ("tests/keys.yml", KEY, ["medium"]),
         (".env.example", "shop", ["low"]),
         (".env.example", VALUE, ["medium"]),
         (".github/workflows/test.yml", VALUE, ["medium"]),
         ("settings.yml", KEY[:13] + "EXAMPLE", []),
     ],
 )
-def test_a_plain_word_for_a_throwaway_machine_does_not_block(name, value, severities):
+def test_only_a_secret_that_looks_live_in_code_that_ships_blocks(name, value, severities):
     assert [one.severity for one in api.code.findings_of(audit(f"DB_PASSWORD: {value}\n", name))] == severities
 
 

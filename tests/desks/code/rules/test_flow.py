@@ -38,7 +38,7 @@ def audit_all(**files):
     ],
 )
 def test_a_request_is_followed_into_another_file(imports, call):
-    view = f"{imports}\nimport flask\napp = flask.Flask('a')\n@app.get('/<name>')\ndef show(name):\n    return {call}\n"
+    view = f"{imports}\nfrom web import app\n@app.get('/<path:name>')\ndef show(name):\n    return {call}\n"
     [finding] = [
         f for f in api.code.findings_of(audit_all(shop__store=STORE, shop__views=view)) if f.function == "show"
     ]
@@ -115,7 +115,7 @@ FUNCTION = "def show(name):\n    return open('/srv/' + name).read()\n"
         (f"class Files(tornado.web.RequestHandler):\n{METHOD}", "high"),
         (f"@api.route('/<path:name>')\nclass Files(Resource):\n{METHOD}", "high"),
         (f"{FUNCTION}app.add_url_rule('/<path:name>', view_func=show)", "high"),
-        (f"{FUNCTION}app.add_api_route('/{{name}}', show)", "high"),
+        (f"{FUNCTION}app.add_api_route('/{{name:path}}', show)", "high"),
         (f"class Files(Cache):\n{METHOD}", "medium"),
         (f"class Files(MethodView):\n{METHOD.replace('get', 'load')}", "medium"),
         (f"@api.route('/<int:name>')\nclass Files(Resource):\n{METHOD}", None),
@@ -126,3 +126,37 @@ def test_a_handler_without_a_route_decorator_takes_its_parameters_from_a_request
     imports = "import tornado\nfrom web import Cache, MethodView, Resource, api, app\n"
     findings = api.code.findings_of(audit(imports + code))
     assert [(one.title, one.severity) for one in findings] == ([("Path traversal", severity)] if severity else [])
+
+
+SPLICES = "def find(db, value):\n    return " + QUERY + "\n"
+OPENS = "    return open('/srv/' + name).read()\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "severities"),
+    [
+        (SPLICES, ["high"]),
+        (SPLICES + "def report(db, row):\n    return find(db, row.kind)\n", ["medium"]),
+        ("@app.cli.command()\n" + SPLICES, ["medium"]),
+        ("@app.route('/<name>')\ndef show(name):\n" + OPENS, ["medium"]),
+        ("@app.route('/')\n@app.with_name\ndef show(name):\n" + OPENS, ["medium"]),
+        ("def show(request, name):\n" + OPENS, ["high"]),
+        ("def show(request, name):\n" + OPENS + "urlpatterns = [app.path('<int:name>', show)]\n", []),
+        ("def show(request, name):\n" + OPENS + "def page(request):\n    return show(request, 'a')\n", ["medium"]),
+        ("def show(request, book):\n    return open(book.path)\n", []),
+        ("def show():\n    for one in app.Book.objects.filter(id=request.args['a']):\n        open(one.path)\n", []),
+        ("def show(db):\n    return open(db.get(app.Book, request.args['a']).path)\n", []),
+        ("def show():\n    return request.files['a'].open()\n", []),
+        ("def show():\n    return app.Colour.from_string(request.args['a'])\n", []),
+        ("def show():\n    return app.jinja_env.from_string(request.args['a'])\n", ["critical"]),
+        ("def show(schema):\n    return schema.execute(request.args['a'])\n", ["medium"]),
+        ("def show(cursor):\n    return cursor.execute(request.args['a'])\n", ["critical"]),
+        ("def show():\n    return app.redirect('/' + request.args['a'])\n", ["medium"]),
+        ("import pickle\ndef show():\n    return pickle.loads(request.data)\n", ["critical"]),
+        ("import pickle\ndef show(message):\n    return pickle.loads(message.body)\n", ["medium"]),
+        ("import yaml\ndef show():\n    return yaml.load(request.data, yaml.SafeLoader)\n", []),
+    ],
+)
+def test_only_a_way_from_outside_that_the_code_shows_blocks(code, severities):
+    findings = api.code.findings_of(audit(f"import app\nfrom flask import request\n{code}"))
+    assert [one.severity for one in findings] == severities

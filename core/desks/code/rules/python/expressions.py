@@ -1,6 +1,7 @@
 """The value of an expression, as far as it can be told without running it."""
 
 import ast
+import builtins
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,7 +9,20 @@ from dataclasses import replace
 from core.desks.code.reading.syntax.python_formats import pieces_of
 from core.desks.code.reading.syntax.units import Unit
 from core.desks.code.rules.python import escaping, guards
-from core.desks.code.rules.values import ANY, FILLED, FIXED, Hole, State, Trust, Value, either, joined, key_of, unknown
+from core.desks.code.rules.values import (
+    ANY,
+    FILLED,
+    FIXED,
+    TEXT,
+    Hole,
+    State,
+    Trust,
+    Value,
+    either,
+    joined,
+    key_of,
+    unknown,
+)
 from core.desks.code.rules.weaknesses import LDAP, PATH, SHELL, SSRF, XSS
 
 Follow = Callable[[ast.Call, State], Value | None]
@@ -131,6 +145,11 @@ class Evaluator:
             return replace(FIXED, filled=True)
         if node.attr in ("name", "stem") and isinstance(node.value, ast.Call) and "Path" in key_of(node.value.func):
             return owner.made_safe(PATH)
+        match owner.parts:
+            case (Hole(origin, _, marks),) if TEXT in marks and owner.exact and origin.isidentifier():
+                return unknown(f"{origin}.{node.attr}")  # no text has attributes, so a decorator put an object there
+            case (Hole(origin),) if node.attr == "name" and ".FILES" in origin:  # Django cuts its folders off
+                return owner.part(".name").made_safe(PATH)
         return owner.part(f".{node.attr}")
 
     def _subscript(self, node: ast.Subscript, state: State) -> Value:
@@ -319,13 +338,18 @@ class Evaluator:
             return replace(
                 owner if method and last not in ("text", "SQL", "dedent") else joined(arguments[:1]), filled=False
             )
-        if last in _CARRIERS or name == "map" or name in self.formatters:
+        is_a_namesake = isinstance(node.func, ast.Attribute) and hasattr(builtins, last)  # as a query's `filter` is
+        if (last in _CARRIERS and not is_a_namesake) or name == "map" or name in self.formatters:
             copied = (
                 last in ("list", "tuple", "set", "sorted") and bool(node.args) and self.is_filled(node.args[0], state)
             )
             return replace(joined(arguments[1:] if name == "map" else arguments, exact=False), filled=copied)
         if method and last in ("get", "pop", "getlist") and node.args:
-            return replace(joined([owner.part(self._key(node.args[0])), *arguments[1:]]), filled=False)
+            # In `session.get(User, key)` and `client.get(url, params=query)`, what follows is no default.
+            is_a_model = re.fullmatch(r"[A-Z]\w*[a-z]\w*", self.name_of(node.args[0]).rpartition(".")[2])
+            named = [self.look(one.value) for one in node.keywords if one.arg == "default"]
+            defaults = [] if is_a_model else [*arguments[1 : len(node.args)], *named]
+            return replace(joined([owner.part(self._key(node.args[0])), *defaults]), filled=False)
         if method and last == "replace":
             safe = escaping.by_replacing(*(one.text for one in arguments)) if len(arguments) == 2 else []
             return joined([owner.made_safe(*safe) if safe else owner, *arguments[1:2]], exact=False)
@@ -334,4 +358,5 @@ class Evaluator:
             return Value(owner.parts, False, owner.steps, filled=last == "split" and bool(arguments or written_out))
         if last in ("dirname", "getcwd", "home", "cwd") and not any(argument.holes for argument in arguments):
             return FIXED
-        return replace(unknown(f"{name or 'a call'}()@{node.lineno}"), filled=last == "split" and bool(arguments))
+        result = Hole(f"{name or 'a call'}()@{node.lineno}", Trust.UNKNOWN)
+        return Value((result,), filled=last == "split" and bool(arguments))

@@ -11,24 +11,22 @@ from core.desks.code.rules.flaws import Flaw
 from core.desks.code.rules.python import guards
 from core.desks.code.rules.python.callers import Callers, Function
 from core.desks.code.rules.python.expressions import SANITISER, Evaluator
-from core.desks.code.rules.python.handlers import MAY_HAVE_HANDLERS, handlers
-from core.desks.code.rules.python.project import Attributes, Definition, Project, Surroundings, dotted
+from core.desks.code.rules.python.handlers import MAY_HAVE_HANDLERS, ROUTE, handlers, parameters
+from core.desks.code.rules.python.project import Attributes, Definition, Project, Surroundings
 from core.desks.code.rules.python.sinks import Scope, Sinks
 from core.desks.code.rules.python.summaries import Summary, bound, carried
-from core.desks.code.rules.python.triage import may_hold_a_flaw
+from core.desks.code.rules.python.triage import may_hold_a_flaw, may_reach_a_sink, risky_aliases
 from core.desks.code.rules.values import FILLED, FIXED, State, Trust, Value, either, joined, key_of, met, unknown
 from core.desks.code.rules.weaknesses import PATH
 
-_RISKY = re.compile(r"(?:os|subprocess|shutil|requests|httpx|lxml)(?:$|\.(?!path|environ))")
-_ROUTE = re.compile(r"\.(?:route|get|post|put|patch|delete|websocket|api_route)\(\s*['\"]")
-_ENTRY = re.compile(rf"@[\w.]*{_ROUTE.pattern}|def \w+\(\s*(?:self,\s*)?request\b")
+_ENTRY = re.compile(rf"@[\w.]*{ROUTE.pattern}|def \w+\(\s*(?:self,\s*)?request\b")
 _SOURCE = re.compile(r"\breq(?:uest)?\.")
 # What a generator gives is not what it returns, and a stub's work is done elsewhere.
 _NO_PLAIN_BODY = re.compile(r"\byield\b|NotImplementedError|\A\s*(?:pass|\.\.\.)\s*\Z")
+_MAY_STOP = re.compile(r"raise|assert|abort|exit|quit|fail|error|int\(|float\(|UUID\(|relative_to|ip_address")
 _DEEPEST, _MOST_CALLS = 5, 150  # calls followed from one function: one within another, and in all
-_SHORT, _TINY = 15, 2  # lines
+_LONG, _SHORT, _TINY = 30, 15, 2  # lines
 _RUNS_TEXT = re.compile(r"(?i)exec|eval\(|system\(|open\(|shell|output\(|sql|\.raw\(|text\(|search|select ")
-_NUMERIC = re.compile(r"(?:Optional\[)?(?:int|float|bool|(?:uuid\.)?UUID|(?:datetime\.)?date(?:time)?)\]?(?: \| None)?")
 _EXITS = re.compile(r"^(?:(?:sys|os|flask|ctx|pytest|self)\.)?(?:_?exit|abort|quit|fail|skip)$|parser\.error$")
 _EMPTY_MAPPING = re.compile(r"= *(?:\{\}|[\w.]*[dD]ict\((?:list|set)?\))$")
 _ADDS = ("append", "add", "insert", "extend", "update", "appendleft", "write")
@@ -38,7 +36,10 @@ def flow_flaws(unit: Unit, project: Project) -> tuple[list[Flaw], set[tuple[str,
     """The flaws, and each rule and line at which a dangerous call was seen to be safe."""
     routed = handlers(unit.tree) if unit.tree and MAY_HAVE_HANDLERS.search(unit.text) else {}
     if not unit.tree or not (
-        routed or may_hold_a_flaw(unit.text, ("import os as", "from os import")) or _ENTRY.search(unit.text)
+        routed
+        or "request." in unit.text
+        or may_hold_a_flaw(unit.text, ("import os as", "from os import"))
+        or _ENTRY.search(unit.text)
     ):
         return [], set()
     walk = _Walk(unit, unit.tree, project, Callers(unit.tree))
@@ -71,19 +72,21 @@ class _Walk:
 
     def functions(self, outer: dict[str, Value], routed: dict[Function, str]) -> None:
         waiting, self._later = self._later, []
-        aliases = tuple(name for name, full in self.values.imports.items() if name != full and _RISKY.match(full))
+        aliases = risky_aliases(self._project, self.unit)
         for function, own in waiting:
             text, wanted = _body(self.unit, function), self.unit.file.only_calls
             if wanted and function.col_offset <= 4 and function.name not in wanted and "def " not in text:
                 continue
             first = min(one.lineno for one in (function, *function.decorator_list))
             whole = self.unit.text[self.unit.start_of(first) : self.unit.start_of(last_line(function) + 1)]
-            if not may_hold_a_flaw(text, aliases) and not _ENTRY.search(whole) and function not in routed:
+            has_input = "request." in text or function in routed or _ENTRY.search(whole)
+            if not (may_hold_a_flaw(text, aliases) or (has_input and self._leads_to_a_sink(self.unit, function))):
                 continue
             self.sinks.scope, self._own, self._allowance = function, dict, [_MOST_CALLS]
             self._runs_text = bool(_RUNS_TEXT.search(text))
             self.values.groupings.clear()
-            state = State(outer | own() | _parameters(function, self.values, routed.get(function, "")))
+            given = parameters(function, routed.get(function, ""), self.unit, self._project)
+            state = State(outer | own() | given)
             inner = self.block(function.body, state) or state
             self.functions(inner.names, routed)
 
@@ -102,7 +105,7 @@ class _Walk:
         summary = self._summary(callee, bound(callee, call, argument), state)
         here = self.unit.step(call.lineno)
         for flaw in summary.flaws:
-            if here in flaw.trail and (flaw.rule != PATH or flaw.severity == "high"):
+            if here in flaw.trail and (flaw.rule != PATH or flaw.remote):
                 self.sinks.reached(call, flaw, joined(one for one in arguments if any(h.trail for h in one.holes)))
         self.sinks.followed.add(call)
         if not summary.returns:
@@ -111,7 +114,7 @@ class _Walk:
         return summary.result(arguments, f"{self.values.name_of(call.func)}()@{call.lineno}")
 
     def _callee(self, call: ast.Call, arguments: Sequence[Value], state: State) -> Definition | None:
-        """A value from outside is followed far. Otherwise only a short function, a source or a check is."""
+        """A value from outside is followed, but not into a long function with no sink. So is a source or a check."""
         if len(self._stack) >= _DEEPEST or self._allowance[0] <= 0 or getattr(call.func, "id", "") in state.names:
             return None
         name = self._project.names(self.unit).called(call.func, self.sinks.scope)
@@ -125,7 +128,18 @@ class _Walk:
         is_a_source = "return" in text and _SOURCE.search(text)
         claims_to_check = self._runs_text and (SANITISER.search(name) or guards.CHECKER.search(callee.function.name))
         is_given_input = any(hole.trail for one in arguments for hole in one.holes)
-        return callee if is_short or is_a_source or claims_to_check or is_given_input else None
+        if is_given_input and self._leads_to_a_sink(callee.unit, callee.function):
+            return callee
+        is_dropped = isinstance(self.sinks.statement, ast.Expr) and self.sinks.statement.value is call
+        if is_dropped and not (
+            claims_to_check or guards.CHECKER.search(callee.function.name) or _MAY_STOP.search(text)
+        ):
+            return None
+        is_telling = is_short or is_a_source or claims_to_check or (is_given_input and text.count("\n") <= _LONG)
+        return callee if is_telling else None
+
+    def _leads_to_a_sink(self, unit: Unit, function: Function) -> bool:
+        return may_reach_a_sink(self._project, unit, function, _DEEPEST - len(self._stack))
 
     def _summary(self, callee: Definition, given: dict[str, Value], caller: State) -> Summary:
         unit, function, _ = callee
@@ -393,26 +407,3 @@ def _attributes(node: ast.ClassDef, text: str, declared: dict[str, Value]) -> di
         value = Value((literal[2] or "0",), bool(literal[2]), filled=True) if literal else unknown(f"self.{name}")
         found[name] = either(found.get(name, value), value)
     return {f"{owner}.{name}": value for name, value in found.items() if not value.holes for owner in ("self", "cls")}
-
-
-def _parameters(function: Function, evaluator: Evaluator, routed: str) -> dict[str, Value]:
-    routes = routed + " ".join(text for one in function.decorator_list if _ROUTE.search(text := ast.unparse(one)))
-    given = function.args
-    arguments = [a for a in (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg) if a]
-    remote = bool(routes) or [a.arg for a in arguments if a.arg != "self"][:1] == ["request"]
-    defaults = [*zip(reversed(given.args), reversed(given.defaults), strict=False)]
-    defaults += [(one, default) for one, default in zip(given.kwonlyargs, given.kw_defaults, strict=True) if default]
-    injected = [one for one, default in defaults if isinstance(default, ast.Call) and "Depends" in dotted(default.func)]
-    values = {}
-    for argument in arguments:
-        name, annotation = argument.arg, ast.unparse(argument.annotation) if argument.annotation else ""
-        numeric = _NUMERIC.fullmatch(annotation)
-        if "Literal[" in annotation or (routes and numeric) or re.search(rf"<(?:int|float|uuid):{name}>", routes):
-            values[name] = FIXED
-        elif numeric or name in ("self", "cls", "request") or argument in injected or "Depends(" in annotation:
-            values[name] = unknown(name)
-        else:
-            values[name] = (
-                evaluator.from_outside(name, Trust.REMOTE, argument) if remote else unknown(name, Trust.PARAMETER)
-            )
-    return values

@@ -2,6 +2,7 @@
 
 import ast
 import posixpath
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -9,6 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from core.desks.code.case import PYTHON, CodeFile
+from core.desks.code.reading.languages import is_test
 from core.desks.code.reading.secrets import masked
 from core.desks.code.reading.syntax.units import Unit
 from core.desks.code.rules.python.callers import Callers, Function
@@ -85,14 +87,39 @@ class Project:
         self.surroundings: dict[Unit, Surroundings] = {}  # of the files that a call was followed into
         self.variables: dict[tuple[str, str], str] = {}  # the environment variable that each secret would get
         self.summaries: dict[Hashable, Any] = {}  # by a function and what it is given
+        self.calls: dict[Function, list[str] | None] = {}  # what each calls. None where it may hold a sink itself
+        self.reaches: dict[tuple[Function, int], bool] = {}  # whether a sink may be within so many calls
         self._library = library or {}
         self._python = {u.file.path: u for u in units if u.file.language == PYTHON and not u.file.is_hunk}
         self._names: dict[Unit, Names] = {}
         self._found: dict[tuple[Unit, str], Definition | None] = {}
+        self._used: dict[tuple[str, bool], bool] = {}
 
     def texts(self, *languages: str) -> list[str]:
         own = [unit.text for unit in self.units if unit.file.language in languages]
         return [*own, *self._library.values()] if PYTHON in languages else own
+
+    def uses(self, unit: Unit, function: str, *, calls: bool = False) -> bool:
+        """Whether Python outside the tests names this function, or calls it, other than to define or import it."""
+        if (key := (function, calls)) not in self._used:
+            texts = {**self._library, **{path: one.text for path, one in self._python.items()}}
+            name = re.escape(function)
+            word = re.compile(rf"{name}(?<!\w{name})(?<!def {name})" + (r"\(" if calls else r"\b"))
+            paths = (path for path, text in texts.items() if word.search(text) and not is_test(path))
+            self._used[key] = any(_uses(self._unit(path), function, calls) for path in paths)
+        return self._used[key] or (unit not in self._python.values() and _uses(unit, function, calls))
+
+    @cached_property
+    def converters(self) -> dict[str, set[str]]:
+        """For each name in the routes of Django's URL tables, the kinds of text that it is declared to take."""
+        found = defaultdict(set)
+        for text in (text for text in self.texts(PYTHON) if "urlpatterns" in text):
+            for kind, name in re.findall(r"(?<!\?P)<(?:(\w+):)?(\w+)>", text):
+                found[name].add(kind or "str")
+            for name, form in re.findall(r"\(\?P<(\w+)>([^)]*)\)", text):
+                is_a_word = re.fullmatch(r"(?:\\[dw]|\[(?:[\w-]|\\[dw-])+\])[+*\d{},]*", form)
+                found[name].add("slug" if is_a_word else "str" if form.startswith("[^/") else "path")
+        return dict(found)
 
     def names(self, unit: Unit) -> Names:
         if unit not in self._names:
@@ -157,6 +184,12 @@ class Project:
         for stem in self._stems:
             found[posixpath.basename(stem)].append(stem)
         return found
+
+
+def _uses(unit: Unit | None, function: str, calls: bool) -> bool:
+    nodes = ast.walk(unit.tree) if unit and unit.tree else ()
+    used = (getattr(node, "func", None) if calls else node for node in nodes)
+    return any(function in (getattr(node, "id", ""), getattr(node, "attr", "")) for node in used)
 
 
 def dotted(node: ast.expr | None) -> str:

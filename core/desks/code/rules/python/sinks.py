@@ -19,8 +19,8 @@ from core.desks.code.rules.python.project import Project, dotted
 from core.desks.code.rules.python.switches import unsafe_switch
 from core.desks.code.rules.repairs import shell, simple, sql
 from core.desks.code.rules.repairs.sites import Site, target_of
-from core.desks.code.rules.values import GAP, Hole, State, Trust, Value, joined
-from core.desks.code.rules.weaknesses import EVAL, LDAP, PATH, REDIRECT, SHELL, SQL, SSRF, TEMPLATE, XML, XSS
+from core.desks.code.rules.values import GAP, SEGMENT, Hole, State, Trust, Value, joined
+from core.desks.code.rules.weaknesses import EVAL, LDAP, LOADER, PATH, REDIRECT, SHELL, SQL, SSRF, TEMPLATE, XML, XSS
 
 Scope = ast.Module | ast.FunctionDef | ast.AsyncFunctionDef
 _QUERIES = {"execute", "executemany", "executescript", "exec_driver_sql", "execute_sql", "read_sql", "read_sql_query"}
@@ -31,12 +31,17 @@ _OPENS = re.compile(
     r"(?:(?:io|codecs|gzip|aiofiles)\.)?open$|os\.(?:open|remove|unlink|rmdir|listdir|rename|makedirs)$"
     r"|shutil\.(?:rmtree|copy\w*|move)$|(?:.*\.)?(?:send_file|FileResponse)$|.*\.save$"
 )
+_UPLOAD = re.compile(r"(?i)\.files(?:\[[^\]]*\])*$")
+_CONFINED = re.compile(r"(?i)(?:storage|\bfs)\w*\.save$|\.listdir$")
 _PATH_METHODS = {"read_text", "read_bytes", "write_text", "write_bytes", "open", "unlink"}
 _VERBS = {"get", "post", "put", "patch", "delete", "head", "request", "stream", "fetch", "ws_connect", "urlopen"}
 _FETCHES = re.compile(r"(?:requests|httpx|aiohttp|urllib3|tornado\.httpclient)\.|(?:.*\.)?urlopen$")
 _LOOKS_UP = re.compile(r"(?:paged_)?search|find|get_")
 _FILTER = re.compile(rf"(?:\([&|!])*\([\w;.:-]+[~<>]?=.*{GAP}|(?:uid|cn|mail|sAMAccountName)={GAP}$")
 _LXML = re.compile(r"lxml\.(?:etree|objectify)\.(?:fromstring|parse|XML|iterparse)$")
+_LOADS = re.compile(r"(?:c?[pP]ickle|dill|marshal)\.loads?$|jsonpickle\.decode$|yaml\.(?:unsafe_)?load(?:_all)?$")
+_OF_A_DATABASE = re.compile(r"(?i)cur|con|db|database|session|engine|sql|^c\.|^\.")
+_OF_TEMPLATES = re.compile(r"(?i)env|jinja|engine|template|^\.")
 _THROUGH = ", through "
 _REDIRECTS = {"redirect", "HttpResponseRedirect", "RedirectResponse"}
 _PAGES = {"HttpResponse", "HTMLResponse", "make_response"}
@@ -90,6 +95,7 @@ class Sinks:
                 self._fetch(node, state)
                 self._directory(node, name, state)
                 self._xml(node, name, first, state)
+                self._loader(node, name, first, state)
 
     def reached(self, call: ast.Call, inner: Flaw, built_on: Value) -> None:
         """A flaw in a function that this call hands a value from outside to."""
@@ -102,6 +108,7 @@ class Sinks:
         detail = f"{inner.detail.partition(_THROUGH)[0].removesuffix('.')}{_THROUGH}`{dotted(call.func)}`."
         flaw = Flaw.of(inner.rule, (call.lineno, last_line(call)), detail, "flow analysis", inner.severity)
         flaw.built_on, flaw.trail, flaw.inputs = _lines(built_on), inner.trail, inner.inputs
+        flaw.remote = inner.remote
         flaw.no_fix = f"The value is used at {sink.place}, so check it here or mend that line."
         self._add(flaw)
 
@@ -113,10 +120,11 @@ class Sinks:
     def leaves(self, node: ast.expr, state: State) -> None:
         """A query that is returned, kept or passed on is a flaw already, if a value is spliced into it."""
         value = self._values.look(node)
-        is_built_here = len(value.parts) > 1 and not value.items and not isinstance(node, ast.Name | ast.Dict)
+        if len(value.parts) < 2 or value.items or isinstance(node, ast.Name | ast.Dict):
+            return
         if node in self.followed and not self._remote(value, SQL, state):
             return
-        if not (is_built_here and sql_text.is_statement(value.text)) or _is_overwritten(self.statement, self.scope):
+        if not sql_text.is_statement(value.text) or _is_overwritten(self.statement, self.scope):
             return
         holes = self._unsafe(value, SQL, state)
         if spliced := [hole for hole in holes if hole.trust > Trust.PARAMETER or sql_text.is_a_value(value, hole)]:
@@ -156,7 +164,11 @@ class Sinks:
             chosen = [hole for hole in holes if hole.trust > Trust.UNKNOWN or sql_text.is_a_value(value, hole)]
             # A name in a statement that manages the database cannot be bound, and seldom comes from a stranger.
             manages = sql_text.manages(value.text) and all(hole.trust <= Trust.PARAMETER for hole in holes)
-            severity: Severity = "low" if not chosen else "medium" if manages else "high"
+            # With no SQL in sight, `execute` may be anybody's method.
+            is_a_guess = (
+                value.text == GAP and method == "execute" and not _OF_A_DATABASE.search(self._values.name_of(call.func))
+            )
+            severity: Severity = "low" if not chosen else "medium" if manages or is_a_guess else "high"
             flaw = self._flaw(SQL, call, value, chosen or holes, "is spliced into a query", severity)
             if method == "text":  # it only wraps a query, and the call that runs it is the one to mend
                 self._unsent.append(flaw)
@@ -204,9 +216,12 @@ class Sinks:
     def _web(self, call: ast.Call, name: str, first: ast.expr, state: State) -> None:
         """These matter only for what a request brings."""
         value, last = self._values.look(first), name.rpartition(".")[2]
-        if name.endswith(("render_template_string", "jinja2.Template", ".from_string")):
+        if name.endswith(("render_template_string", "jinja2.Template")) or (
+            last == "from_string" and _OF_TEMPLATES.search(name)
+        ):
             if holes := self._remote(value, TEMPLATE, state):
-                self._add(self._flaw(TEMPLATE, call, value, holes, "becomes part of a template"))
+                severity: Severity = "medium" if "SandboxedEnvironment" in self._unit.text else "high"
+                self._add(self._flaw(TEMPLATE, call, value, holes, "becomes part of a template", severity))
         elif last in _PAGES:
             self.answers(first, state)
         elif last in _REDIRECTS:
@@ -222,7 +237,10 @@ class Sinks:
 
     def _address(self, rule: str, call: ast.Call, value: Value, what: str, state: State) -> None:
         """Only the host matters, and a check of it serves a request and a redirect alike."""
-        if re.match(rf"(?:\w+://)?{GAP}", value.text) and value.holes[0] in self._remote(value, SSRF, state):
+        # A browser takes `//host` for another site.
+        follows_a_slash = rule == REDIRECT and value.text == f"/{GAP}" and SEGMENT not in value.holes[0].safe_for
+        chooses_the_host = follows_a_slash or re.match(rf"(?:\w+://)?{GAP}", value.text)
+        if chooses_the_host and value.holes[0] in self._remote(value, SSRF, state):
             self._add(self._flaw(rule, call, value, value.holes[:1], what, "medium"))
 
     def _directory(self, call: ast.Call, name: str, state: State) -> None:
@@ -247,12 +265,24 @@ class Sinks:
         made = [*parsers, *(step for parser in parsers for step in self._values.look(parser).steps)]
         settings = " ".join(map(ast.unparse, (*made, *call.keywords)))
         has_its_own = parsers and name != "lxml.etree.iterparse" and "XMLParser(" not in settings
-        if not (has_its_own or "resolve_entities" in settings or is_test(self._unit.file.path)):
-            remote = [hole for hole in holes if hole.trust == Trust.REMOTE]
+        remote = [hole for hole in holes if hole.trust == Trust.REMOTE]
+        if remote and "resolve_entities=True" in settings:
+            self._add(self._flaw(XML, call, value, remote, "is parsed with entities on", "high"))
+        elif not (has_its_own or "resolve_entities" in settings or is_test(self._unit.file.path)):
             what = "is parsed by lxml with entities on, which before lxml 5 can read this machine's files"
             flaw = self._flaw(XML, call, value, remote or holes, what, "medium")
-            flaw.severity = "high" if remote else "medium"
             self._add(flaw, partial(simple.without_entities, self._unit, call))
+
+    def _loader(self, call: ast.Call, name: str, data: ast.expr, state: State) -> None:
+        if not _LOADS.match(name) or not (holes := self._remote(value := self._values.look(data), LOADER, state)):
+            return
+        if name.startswith("yaml.load") and re.search(
+            r"Safe|Base|Full", " ".join(map(ast.unparse, (*call.args[1:], *call.keywords)))
+        ):
+            return
+        self.found = [flaw for flaw in self.found if (flaw.rule, flaw.line) != (LOADER, call.lineno)]
+        flaw = self._flaw(LOADER, call, value, holes, f"is loaded by `{name}`, which builds any object")
+        self._add(flaw, *[partial(simple.safe_load, self._unit, call)] * name.startswith("yaml.unsafe"))
 
     def _path(self, call: ast.Call, name: str, state: State) -> None:
         if _OPENS.match(name):
@@ -263,17 +293,36 @@ class Sinks:
             return
         for value in map(self._values.look, paths):
             holes = state.unsafe(value, PATH)
-            remote = [
-                h for h in holes if h.trust == Trust.REMOTE and (len(value.parts) > 1 or not name.endswith(".save"))
-            ]
+            remote = [hole for hole in holes if hole.trust == Trust.REMOTE]
+            if len(value.parts) == 1 and (name.endswith(".save") or (remote and _UPLOAD.search(remote[0].origin))):
+                remote = []  # a form's data or an uploaded file, and no path
             if found := remote or [hole for hole in holes if self._escapes_a_folder(value, hole)]:
-                flaw = self._flaw(PATH, call, value, found, "becomes part of a path", "high" if remote else "medium")
+                free = [hole for hole in remote if SEGMENT not in hole.safe_for]
+                # A framework's storage confines the names that it is given, and listing a folder opens no file.
+                is_sure = free and not _CONFINED.search(name) and not self._is_for_administrators()
+                flaw = self._flaw(
+                    PATH, call, value, free or found, "becomes part of a path", "high" if is_sure else "medium"
+                )
                 earlier = next((f for f in self.found if f.rule == PATH and set(f.built_on) & set(flaw.built_on)), None)
                 if not (earlier and earlier.detail == flaw.detail):
                     self._add(flaw)
                 return
             if not holes:
                 self._clear(PATH, call, value)
+
+    def _is_for_administrators(self) -> bool:
+        """Their pages are often meant to reach any file."""
+        decorators = " ".join(ast.unparse(one) for one in getattr(self.scope, "decorator_list", ()))
+        return bool(re.search(r"(?:^| )\w*(?:admin|superuser|staff)\w*(?:$|[ (])", decorators))
+
+    def _is_open_to_anyone(self, hole: Hole) -> bool:
+        """The edge of the submitted code: what is typed at a prompt, or given to a function that nothing here uses."""
+        if hole.trust == Trust.TYPED:
+            return "input" in hole.origin
+        if hole.trust != Trust.PARAMETER or isinstance(self.scope, ast.Module) or self.scope.name.startswith("_"):
+            return False
+        is_registered = any(dotted(one) not in ("staticmethod", "classmethod") for one in self.scope.decorator_list)
+        return not is_registered and not self._project.uses(self._unit, self.scope.name)
 
     def _escapes_a_folder(self, path: Value, hole: Hole) -> bool:
         """A function that opens the path that it is given is no flaw. One that confines a name to a folder may be."""
@@ -298,14 +347,17 @@ class Sinks:
         self, rule: str, node: ast.expr, value: Value, holes: list[Hole], what: str, severity: Severity | None = None
     ) -> Flaw:
         worst = max(holes, key=lambda hole: hole.trust)
-        if severity in (None, "high") and worst.trust == Trust.REMOTE and rule != PATH:
-            severity = "critical"
-        elif severity is None and worst.trust == Trust.UNKNOWN and (value.text == GAP or rule == EVAL):
-            severity = "medium"
+        if severity in (None, "high") and worst.trust == Trust.REMOTE:
+            severity = "high" if rule == PATH else "critical"
+        elif severity in (None, "high"):
+            # A function that runs the command that it is given may be meant to.
+            is_spliced = value.text != GAP or rule == EVAL
+            severity = "high" if is_spliced and self._is_open_to_anyone(worst) else "medium"
         origin = re.sub(r"@\d+|^flask\.|^\.|(?<=\[\])(?:\[\])+", "", worst.origin)[:80]
         detail = f"`{origin}`{_WHO[worst.trust]} {what}."
         flaw = Flaw.of(rule, (node.lineno, last_line(node)), detail, "flow analysis", severity)
         flaw.built_on, flaw.inputs = _lines(value), len({hole.origin for hole in holes})
+        flaw.remote = worst.trust == Trust.REMOTE
         if worst.trail:
             *way, sink = (*worst.trail, *self.way_of(value, node))
             flaw.trail = [step for step, _ in groupby([*dict.fromkeys(way), sink])]

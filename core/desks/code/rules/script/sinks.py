@@ -5,7 +5,7 @@ from functools import partial
 
 from ast_grep_py import SgNode
 
-from core.desks.code.case import Severity
+from core.desks.code.case import SCRIPTS, Severity
 from core.desks.code.reading.syntax.script_nodes import SCOPES, arguments_of, enclosing, lines_of, start_of, text_of
 from core.desks.code.reading.syntax.units import Unit
 from core.desks.code.rules import sql_text
@@ -130,14 +130,27 @@ class _Sinks:
             self.cleared |= {(rule, line) for line in (*range(first, last + 1), *self._values.lines)}
         if not holes or (worst := max(holes, key=lambda hole: hole.trust)).trust < least:
             return None
-        origin = ""
-        severity: Severity | None = "medium" if rule == PATH or (rule, worst.trust) == (EVAL, Trust.UNKNOWN) else None
-        if worst.trust == Trust.REMOTE:
-            origin, severity = ", which comes from the request,", "high" if rule in (PATH, XSS) else "critical"
+        origin = ", which comes from the request," if worst.trust == Trust.REMOTE else ""
+        severity = self._severity(rule, worst, first, is_spliced=value.text != GAP)
         flaw = Flaw.of(rule, (first, last), f"`{worst.origin[:80]}`{origin} {what}.", "flow analysis", severity)
         flaw.built_on, flaw.inputs = list(self._values.lines), len({hole.origin for hole in holes})
         self.flaws.append(flaw)
         return flaw
+
+    def _severity(self, rule: str, worst: Hole, line: int, is_spliced: bool) -> Severity:
+        if worst.trust == Trust.REMOTE:
+            # A browser encodes the brackets in its own address, and opens no file of the server's.
+            if rule in (PATH, XSS) and re.search(
+                r"location\.(?:href|search)" if rule == XSS else "location", worst.origin
+            ):
+                return "medium"
+            return "high" if rule in (PATH, XSS) else "critical"
+        function = self._unit.function_name(line)
+        is_input = worst.trust == Trust.PARAMETER and is_spliced and rule in (SQL, SHELL) and function
+        if not is_input:
+            return "medium"
+        call = re.compile(rf"(?<![\w$])(?<!function ){re.escape(function)}\((?![^()]*\)[^;\n]*\{{)")
+        return "medium" if any(map(call.search, (self._unit.text, *self._project.texts(*SCRIPTS)))) else "high"
 
 
 def _is_checked(hole: Hole, sink: SgNode, rule: str) -> bool:
