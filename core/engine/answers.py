@@ -89,6 +89,8 @@ def _concluded(caller: Caller, cases: Sequence[Case], memory: bool, save: bool) 
     cases = [as_checked(caller, case) if isinstance(case, ReadCase) else case for case in cases]
     read = desk.first_read(cases, thresholds(caller, cases[0].desk), Books(caller.existing_workspace()))
     history, save = lane(caller, memory, save)
+    if save:
+        desk.before_answer(caller)
     concluded = desk.conclude(read, history)
     seconds = round((time.perf_counter() - started) / len(cases), 3)
     for report in concluded:

@@ -104,6 +104,8 @@ class Desk(Generic[C, T, R]):
     # Rule 2: the model's answer can add findings and details to a finished report, and nothing else.
     question: Callable[[C, Report], Question[Any] | None] = lambda _case, _report: None
     take_answer: Callable[[Answer[Any], Report, Findings], Details | None] = lambda _answer, _report, _findings: None
+    # Before an answer that will be saved: completes records of an earlier release that the answer rests on.
+    before_answer: Callable[[Caller], None] = lambda _caller: None
     # What the ledger keeps of having answered.
     assessments: Callable[[C, Report], Sequence[Draft]] = lambda _case, _report: ()
     # At a desk that keeps a queue: concludes the batch, and stores it and its reports, in the transaction of the first
