@@ -49,6 +49,12 @@ def test_an_owners_morning(dashboard):
     press(page, "Rank them")
     sees(page, "Top posts, reel, likes")
 
+    fill(page, QUESTION, "Worst 4 photos among locals")
+    press(page, "Ask")
+    sees(page, "Not understood")
+    settle(page)
+    expect(page.get_by_label("How many")).to_have_value("4")
+
     fill(page, QUESTION, "Stop using emojis")
     press(page, "Ask")
     press(page, "Keep as a rule")

@@ -28,6 +28,7 @@ DESK = Desk(
     first_read=lambda briefs, limits, _books: [first_read(brief, limits) for brief in briefs],
     conclude=one_by_one(conclude),
     unchecked=Unchecked(rulebook.waiting_rules, rulebook.take_replies),
+    before_answer=rulebook.store_meanings,
     directed=directed,
     question=model.question,
     take_answer=model.take_answer,

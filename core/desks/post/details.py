@@ -69,6 +69,7 @@ class PostDetails(ModelDetails):
     slot: str | None
     angle: str | None
     expected: ExpectedRange | None
+    heading: str = ""  # stands for the verdict, which is "plan" for every question
     job: Job | None = None
     outline: list[str] = []
     measure: Measure | None = None  # of the series

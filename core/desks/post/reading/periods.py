@@ -56,7 +56,15 @@ def periods_in(text: str, ahead: bool = False) -> tuple[list[Period], str]:
         rf"(?i)(?:(?P<since>\bsince )|(?P<between>\bbetween ))?\b(?P<first>{point})(?!\w)"
         rf"(?:(?(between) and |(?: to | until | through | ?[-–] ?))(?P<last>{point})(?!\w))?(?:['’]s)?"
     )
-    return found, re.sub(spans, taken, with_dates(text))
+    return found, re.sub(spans, taken, with_dates(_spelled_out(text)))
+
+
+def _spelled_out(text: str) -> str:
+    """As in "this month against last", and "year to date"."""
+    text = re.sub(
+        r"(?i)\b(week|month|quarter|year)[ -]to[ -]date\b", r"this \1", re.sub(r"(?i)\bytd\b", "this year", text)
+    )
+    return re.sub(r"(?i)(\bthis (week|month|quarter|year)\b.* last)(?=\W*$|,| (?:on|for|in|by)\b)", r"\1 \2", text)
 
 
 def _forms(ahead: bool) -> dict[str, Callable[[str], Period]]:

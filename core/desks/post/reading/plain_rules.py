@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from core.desks.post.reading import text as parts
+from core.desks.post.reading.amounts import THING, Found, count, likely_amount, read_amount, thing_named
 from core.desks.post.reading.matching import holds
 from core.desks.post.reading.words import DAY, days_in, formats_in, on_the_24_hour_clock, with_dates
 from core.desks.post.reading.words import terms as subject_words
@@ -15,23 +16,14 @@ from core.desks.post.records.networks import named_in, names_pattern
 from core.evidence.dates import MONTHS
 from core.evidence.figures import find_figures
 
-Found = list[Check] | None
-
-_THINGS = {
-    "hashtags": "hash ?tags?", "emojis": "emojis?", "links": "links?|urls?", "@mentions": "@?mentions?",
-    "exclamation marks": "exclamation (?:mark|point)s?", "em dashes": "em[- ]dash(?:es)?", "prices": "prices",
-    "discounts": "discounts", "questions": "questions?", "characters": "characters|chars", "words": "words",
-    "sentences": "sentences?", "lines": "lines?", "paragraphs": "paragraphs?", "capitalised words": "all[- ]caps",
-}  # fmt: skip
-_THING = f"(?:{'|'.join(_THINGS.values())})"
-_SIZES = ("characters", "words", "sentences", "lines", "paragraphs")
 _QUOTED = r"""["“„«`]([^"“”„«»`]+)["”“»`]|(?<!\w)['‘]((?:[^'‘’]|(?<=\w)['’](?=\w))+)['’](?!\w)"""
 _POSTS = r"(?:(?:an?|any|our|the|every|each|all) )?(?:posts?|captions?)"
 _NEVER = r"(?:never(?: ever)?|do not(?: ever)?|(?:must|should) (?:not|never)|stop|avoid)"
-_USE = r"(?:us(?:e|ing)|includ(?:e|ing)|add|put|have|contain)"
+_USE = r"(?:us(?:e|ing)|includ(?:e|ing)|add|put|have|contain|carry)"
 _ALWAYS = r"(?:always|must(?: always)?|should(?: always)?)"
-_KEEP = rf"(?:(?:{_ALWAYS} )?(?:{_USE}|be|keep(?: {_POSTS}| it)?(?: to)?) )?"
-_AT_MOST = rf"(?:at most|(?:a )?max(?:imum|\.)?(?: of)?|up to|(?:no|not|{_NEVER}(?: {_USE})?) more than)"
+_BANNED = r"(?:are|is) (?:(?:strictly|absolutely) )?(?:banned|forbidden|prohibited|(?:not|never) allowed)"
+_LISTED = r"banned (?:words|phrases|terms|(?:hash)?tags):"
+_STARTS, _ENDS = ("start", "begin", "open", "lead"), ("end", "close", "finish", "sign off")
 _LITERAL = r"⟦\d+⟧"
 _NAME = r"(?-i:[a-z]*[A-Z][\w'’-]*(?: (?:& |of )?[A-Z0-9][\w'’-]*)*)"
 _LITERALS = rf"{_LITERAL}(?:(?:,|,? n?or|,? and)? {_LITERAL})*"
@@ -39,14 +31,23 @@ _TERMS = rf"(?:{_LITERALS}|{_NAME}(?:(?:,|,? or) {_NAME})*)"  # "Toast and Jam" 
 _CALLED = r"(?:(?:the|our) (?:words?|phrases?|terms?|hashtags?|competitors?,?) )?"
 _DAYS = rf"(?:on |at |every )?(?:{DAY}|week(?:end|day)s?)(?:(?:,|,? and|,? or| to) (?:{DAY}))*"
 _CLOCK = r"(\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d)"
-_FRAME = re.compile(rf"(?i)^(?:please |we |{_POSTS} (?=must|should))|(?: (?:per|in|on) {_POSTS}|,? please|,? ever)$")
+_FRAME = re.compile(
+    rf"(?i)^(?:please |we |you (?=must|should)|{_POSTS} (?=must|should))|(?: (?:per|in|on) {_POSTS}|,? please|,? ever)$"
+)
+_NEEDS = re.compile(r"(?i)(?:(?<=post )|(?<=posts )|(?<=caption )|(?<=captions ))(?:(?:needs?|has|have)( to)|needs?)\b")
+_NOT_ALL = re.compile(rf"(?i)\b(?:{_NEVER}|not)\b(?! more).* (?:every|each|all) (?:posts?|captions?)\b")  # some may
+# A reason changes nothing, unless it hides a condition. After a bare ban it may be one: "no tags because they trend".
+_REASON = re.compile(
+    r"(?i)(?:(?<=\d )(\D*?)|,) (?:because|so(?= (?:that|it|they|we|people)\b))\b"
+    r"(?!.*\b(?:but|unless|except|if|when|only|however|though|otherwise)\b)[^.,;:!⟦\d]*\W*$"
+)
 _JOINTS = re.compile(r"[.;!] |,? and |,? but |, |: ")
 
 
 @lru_cache(maxsize=4096)
 def read_plain(text: str) -> RuleReading | None:
     words, literals = _masked(text)
-    checks = _Reader(literals).rule(words)
+    checks = _Reader(literals).rule(_REASON.sub(lambda match: match[1] or "", words))
     if not checks:
         return None
     # A common noun after "mention" is a subject: its word breaks the rule, and other words may too.
@@ -62,8 +63,9 @@ def plain_parts(text: str) -> list[Check]:
     found = [check for piece in _JOINTS.split(words) for check in reader.rule(piece) or ()]
     if found:
         return found
-    if counted := re.search(rf"(?i)(?:{_RANGE}|(\d{{1,6}})) ({_THING})\b", words):
-        return _count(counted[4], counted[1], counted[2] or counted[3]) or []
+    networks = tuple(named_in(words))
+    if counted := likely_amount(words):
+        return [check.model_copy(update={"networks": networks}) for check in counted]
     if not (refused := re.search(rf"(?i)\b(?:{_NEVER}|no)\b([^;]*)", words)):
         return []
     if subject := re.fullmatch(r" (?:mention|say|talk about) ([\w'’& -]{2,30}?)\.?", refused[1]):
@@ -86,7 +88,9 @@ def _masked(text: str) -> tuple[str, list[str]]:
             text = text[: span.start] + aside(span.text) + text[span.end :]
     text = re.sub(r"(?i)\b(do|should|must)n['’]?t\b", r"\1 not", re.sub(r"(?i)\bwe['’]re\b", "we are", text))
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", re.sub(r"(?i)(?<=closed on ).*", lambda m: with_dates(m[0]), text))
-    return re.sub(rf"(?i)\b[a-z]+(?:(?<=ty)-[a-z]+)?(?= (?:to |and \w+ )?{_THING})", _in_digits, text), literals
+    word = r"[a-z]+(?:(?<=ty)-[a-z]+)?"
+    text = re.sub(rf"(?:(?<= to )|(?<= at )|(?<= than )){word}(?=\W*$| per )", _in_digits, text)
+    return re.sub(rf"(?i)\b{word}(?= (?:to |and \w+ )?{THING})", _in_digits, text), literals
 
 
 def _in_digits(word: re.Match[str]) -> str:
@@ -115,11 +119,24 @@ class _Reader:
         names = rf"(?:{names_pattern()})(?:(?:,| or| and) (?:{names_pattern()}))*"
         scope = re.search(rf"(?i)^(?:(?:on|for) {names}[,:]?|{names}:) | (?:on|for) {names}$", words)
         rest = words.replace(scope[0], "") if scope else words
-        rest = _FRAME.sub("", _FRAME.sub("", rest))
         networks = tuple(named_in(re.sub("(?:^|,) ?", " on ", scope[0]))) if scope else ()
+        found = self._clause(rest)
+        # "LinkedIn posts" and "tweets" name a network too.
+        if not (found or scope) and (own := re.search(rf"(?i)\b(?:{names} (?=post|caption)|tweet(?=s?\b))", rest)):
+            networks = tuple(named_in(f"on {own[0]}"))
+            found = self._clause(rest.replace(own[0], "" if own[0].endswith(" ") else "post", 1))
+        return found and [check.model_copy(update={"networks": networks}) for check in found]
+
+    def _clause(self, words: str) -> Found:
+        if _NOT_ALL.search(words):
+            return None
+        words = _NEEDS.sub(lambda match: "must" if match[1] else "must have", words)
+        if amount := read_amount(words):
+            return amount
+        words = _FRAME.sub("", _FRAME.sub("", words))
         for pattern, read in self._forms():
-            if (match := re.fullmatch(pattern, rest, re.IGNORECASE)) and (checks := read(*match.groups())):
-                return [check.model_copy(update={"networks": networks}) for check in checks]
+            if (match := re.fullmatch(pattern, words, re.IGNORECASE)) and (checks := read(*match.groups())):
+                return checks
         return None
 
     def _forms(self) -> Iterator[tuple[str, Callable[..., Found]]]:
@@ -128,32 +145,33 @@ class _Reader:
         said = r"(?-i:say(?:ing)?|mention(?:ing)?|name|talk about)"
         yield rf"{_NEVER} {said} {_CALLED}({_TERMS})", lambda terms: self._wording("ban", terms)
         yield (
-            rf"(?:{_NEVER}(?: {_USE}| write| tag)?|no|banned words:) {_CALLED}({_LITERALS})",
+            rf"(?:{_NEVER}(?: {_USE}| write| tag)?|no|{_LISTED}) {_CALLED}({_LITERALS})",
             lambda terms: self._wording("ban", terms),
         )
+        yield rf"{_CALLED}({_LITERALS}) {_BANNED}", lambda terms: self._wording("ban", terms)
         yield (
             rf"{_NEVER} (?:(?:say|use) the word|say(?= \w+[^sg]$)|mention(?= \w+[^sg]$)) ([\w-]+)",
             lambda word: [Check(kind="ban", what=WORDING, terms=(word,))] if subject_words(word) else None,
         )
         yield rf"[\w'’ ]*?({_LITERAL}|{_NAME}), (?:never|not) (.+)", self._spelling
         yield (
-            rf"(?:always )?(?:say|use|write) ({_LITERAL}),? (?:not|never|instead of) ({_LITERALS})",
+            rf"(?:always )?(?:say|use|write) ({_LITERAL}),? (?:not|never|instead of|rather than) ({_LITERALS})",
             lambda right, wrong: self._wording("ban", wrong, spared=self._holding(right, wrong)),
         )
         yield (
             rf"{_ALWAYS} ({_USE}|mention|say|tag) {_CALLED}({_LITERAL}(?: or {_LITERAL})*)",
             self._required,
         )
-        placed = rf"(start|begin|open|end|sign off)(?: {_POSTS})? with ({_LITERAL}(?: or {_LITERAL})*|an? {_THING})"
-        yield rf"no ({_THING}) at the (start|end)", lambda thing, place: self._placed("no", place, f"a {thing}")
+        placed = rf"({'|'.join(_STARTS + _ENDS)})(?: {_POSTS})? with ({_LITERAL}(?: or {_LITERAL})*|an? {THING})"
+        yield rf"no ({THING}) at the (start|end)", lambda thing, place: self._placed("no", place, f"a {thing}")
         yield rf"(?:({_NEVER}) |{_ALWAYS} )?{placed}", self._placed
         yield (
             rf"(sponsored|giveaway) posts (?:must|should) {_USE} ({_LITERAL})",
             lambda about, term: self._wording("require", term, when=(about.lower(),)),
         )
         yield (
-            rf"no ({_THING}) (?:except|other than) ({_LITERALS})",
-            lambda thing, terms: [Check(kind="count", what=_thing(thing), most=0, terms=self._terms(terms))],
+            rf"no ({THING}) (?:except|other than) ({_LITERALS})",
+            lambda thing, terms: [Check(kind="count", what=thing_named(thing), most=0, terms=self._terms(terms))],
         )
         yield (
             rf"(?:you (?:may|can)|it(?:['’]s| is) (?:fine|ok) to) (?:say|mention|use) ({_TERMS})(?: now)?",
@@ -181,11 +199,13 @@ class _Reader:
         return [Check.model_validate({"kind": kind, "what": WORDING, "terms": self._terms(terms), **more})]
 
     def _placed(self, never: str | None, verb: str, what: str) -> Found:
-        place = "end" if verb.lower() in ("end", "sign off") else "start"
+        place = "end" if verb.lower() in _ENDS else "start"
         if "⟦" in what:
             return self._wording("ban" if never else "require", what, place=place)
         bound = {"most": 0} if never else {"least": 1}
-        return [Check.model_validate({"kind": "count", "what": _thing(what.split(" ", 1)[1]), "place": place, **bound})]
+        return [
+            Check.model_validate({"kind": "count", "what": thing_named(what.split(" ", 1)[1]), "place": place, **bound})
+        ]
 
     def _spelling(self, right: str, wrong: str) -> Found:
         """It is a rule of spelling if all of them have the same letters, whatever words lead up to it."""
@@ -197,19 +217,8 @@ class _Reader:
         return None
 
 
-def _thing(word: str) -> str:
-    return next(name for name, words in _THINGS.items() if re.fullmatch(words, word, re.IGNORECASE))
-
-
-def _count(thing: str, least: str | int | None = None, most: str | int | None = None) -> Found:
-    low, high = (None if bound is None else int(bound) for bound in (least, most))
-    if high is not None and (high < (low or 0) or (high == 0 and _thing(thing) in _SIZES)):
-        return None
-    return [Check(kind="count", what=_thing(thing), least=low, most=high)]
-
-
 def _none_of(things: str) -> Found:
-    found = [_count(thing, most=0) for thing in re.findall(f"(?i){_THING}", things)]
+    found = [count(thing, most=0) for thing in re.findall(f"(?i){THING}", things)]
     return [check for checks in found for check in checks or ()] if all(found) else None
 
 
@@ -229,32 +238,17 @@ def _days(kind: str, what: str, days: str, others: bool = False) -> Found:
     return [Check.model_validate({"kind": kind, "what": what, "terms": terms})] if terms else None
 
 
-_N = r"(\d{1,6})"
-_RANGE = rf"(?:between )?{_N} ?(?:-|–|to|and) ?{_N}"
+_NONE = rf"(?:(?:(?:must |should )?{_USE} )?no|{_NEVER}(?: {_USE}| do| mention)?(?: any)?)"
 _COUNTS: list[tuple[str, Callable[..., Found]]] = [
-    (rf"(?:(?:use )?no|{_NEVER}(?: {_USE}| mention)?(?: any)?) ({_THING}(?:(?:,| or) {_THING})*)", _none_of),
-    (rf"{_KEEP}{_AT_MOST} {_N} ({_THING})", lambda most, thing: _count(thing, most=most)),
     (
-        rf"{_KEEP}{_N} ({_THING})(?: per post)?,? (?:max(?:imum)?|at most|or (?:fewer|less))",
-        lambda n, t: _count(t, most=n),
+        rf"{_NONE} ({THING}(?:(?:,|,? or) {THING})*)",
+        _none_of,
     ),
-    (rf"(?:keep |limit )?({_THING})(?::| to) {_AT_MOST} {_N}", lambda thing, most: _count(thing, most=most)),
-    (rf"({_THING}) are (?:banned|not allowed)", _none_of),
-    (rf"(?:keep (?:it|{_POSTS}) to|(?:use )?only) {_N} ({_THING})", lambda most, thing: _count(thing, most=most)),
-    (rf"limit ({_THING}) to {_N}", lambda thing, most: _count(thing, most=most)),
-    (rf"{_KEEP}(?:under|(?:fewer|less) than) {_N} ({_THING})", lambda n, thing: _count(thing, most=int(n) - 1)),
-    (rf"{_KEEP}at least {_N} ({_THING})", lambda least, thing: _count(thing, least)),
-    (rf"{_ALWAYS} {_USE} an? ({_THING})", lambda thing: _count(thing, 1)),
-    (rf"{_KEEP}exactly {_N} ({_THING})", lambda number, thing: _count(thing, number, number)),
-    (rf"{_KEEP}{_RANGE} ({_THING})", lambda least, most, thing: _count(thing, least, most)),
-    (rf"(?:keep )?(?!sentence|line|paragraph)({_THING})(?::| to)? {_RANGE}", _count),
-    (rf"({_THING}) are (?:fine|ok|allowed)(?: now)?", lambda thing: [Check(kind="allow", what=_thing(thing))]),
+    (rf"({THING}(?:(?:,|,? and) {THING})*) {_BANNED}", _none_of),
+    (rf"{_ALWAYS} {_USE} an? ({THING})", lambda thing: count(thing, 1)),
+    (rf"({THING}) are (?:fine|ok|allowed)(?: now)?", lambda thing: [Check(kind="allow", what=thing_named(thing))]),
     (r"hashtags (?:only |go )at the end", lambda: [Check(kind="count", what="inline hashtags", most=0)]),
     (r"lowercase hashtags only", lambda: [Check(kind="count", what="capitalised hashtags", most=0)]),
-    (
-        rf"(?:keep )?(?:the )?first line(?::| to)? (?:(under)|{_AT_MOST}) {_N} characters",
-        lambda under, n: [Check(kind="count", what="first-line characters", most=max(int(n) - bool(under), 0))],
-    ),
     (
         rf"(?:{_NEVER} (?:discount(?: by)?|offer)|no discounts?(?: of)?) (?:more than|over|above) (\d\d?) ?%(?: off)?",
         lambda most: [Check(kind="discount", what="discount", most=int(most))],

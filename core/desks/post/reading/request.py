@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 from core.desks.post.case import Brief, PostThresholds
 from core.desks.post.reading.periods import MARK, NUMBER, number, periods_in
 from core.desks.post.reading.plain_rules import read_plain
-from core.desks.post.reading.questions import measure_in, read_question
+from core.desks.post.reading.questions import Words, leads_to_a_draft, measure_in, read_question, vocabulary
 from core.desks.post.reading.text import sentences
 from core.desks.post.reading.words import terms
-from core.desks.post.records.jobs import Job, Period
+from core.desks.post.records.jobs import Job, JobKind, Period
 from core.desks.post.records.levels import DAYS, FORMAT, format_family, part_of
 from core.desks.post.records.networks import Network, names_pattern, network
 from core.desks.post.records.posts import has_hour
@@ -29,10 +29,8 @@ _ORDER = re.compile(
     r"|what (?:should|can|could|shall) (?:i|we) (?:post|upload|tweet)(?: next)?\b(?! more| less)"
     r"|(?:write|post)(?= about)|announce\b)"
 )
-_WEEK = re.compile(
-    rf"(?i)^{_POLITE}(?:plan|give|make|create|draft|suggest)\b.*(?:\bcalendar\b|{MARK} posts)"
-    rf"|^{_POLITE}plan (?:(?:our|my|the) )?(?:(?:posts|content) )?(?:for )?{MARK}(?: (?:on|for) \w+)?\W*$"
-)
+_PLANNING = rf"(?i)\b(?:plan|schedule|calendar)\b|\b(?:make|create|draft|suggest)\b.*{MARK} posts"
+_WRITING = r"(?i)\b(?:plan|schedule|calendar|write|draft|ideas?|announce)\b"
 _CHECK = re.compile(
     r"(?i)^(?:please )?(?:check|proofread|review)\b|^(?:is|does) this\b.*\b(?:ok|okay|ready|break|fine)\b"
 )
@@ -88,12 +86,14 @@ def read_job(message: str) -> Job:
     if text.casefold() == READOUT.casefold():
         return Job(kind="report")
     periods, marked = periods_in(text, ahead=True)
-    if _CHECK.search(text) and (quoted_draft(text) or re.search(r"(?i)\b(?:this|draft|caption)\b", marked)):
+    if _CHECK.search(text) and (split_draft(text) or re.search(r"(?i)\b(?:this|draft|caption)\b", marked)):
         return Job(kind="check")
-    if _WEEK.search(marked) and not (periods and len(periods[0].days) == 1 and "calendar" not in marked):
-        return _week(marked, periods)
+    if week := _week(marked, periods):
+        return week
     orders = [(span, order) for span in sentences(marked) if (order := _ORDER.search(span.text))]
     question = read_question(text)
+    if re.search(r"(?i)\bthis:\s", text) and not orders:  # what follows is a text, and no question
+        return Job(kind="unknown", nearest=("check",))
     if question.kind != "unknown" and not (orders and question.kind in ("compare", "test")):
         return question
     if orders and len(periods) == marked.count(MARK):
@@ -101,17 +101,31 @@ def read_job(message: str) -> Job:
         return _plan(marked, span.start + order.start(), span.start + order.end(), periods)
     if _NEWS.fullmatch(text) and not (measure_in(text) or question.nearest):
         return _plan(marked, 0, 0, periods)
-    return question
+    if Words(text).take(vocabulary().judging) or re.search('["“]', text):
+        return _nearer(question, "check")
+    ahead = any(period.first > today() for period in periods_in(text)[0])
+    return _nearer(question, "plan") if ahead or re.search(_WRITING, text) else question
 
 
-def quoted_draft(message: str) -> str | None:
-    """The caption in `Check this: "..."`."""
-    match = re.fullmatch(r"(?s)([^\"“]+)[\"“](.+)[\"”]\W*", message)
-    return match[2] if match and _CHECK.search(match[1]) else None
+def _nearer(question: Job, kind: JobKind) -> Job:
+    """Its period was read as a past one, so it does not go along."""
+    return question.model_copy(update={"nearest": (kind, *question.nearest), "period": None, "against": None})
+
+
+def split_draft(message: str) -> tuple[str, str] | None:
+    """The words that ask for a check, and the draft: it stands in quotation marks, or after a colon."""
+    if quoted := re.fullmatch(r"(?s)([^\"“]*)[\"“](.+)[\"”]([^\"”]*)", message):
+        asking = f"{quoted[1]} {quoted[3]}".strip(" :-–—,.?\n")
+        if leads_to_a_draft(asking) or (_CHECK.search(quoted[1]) and not re.search(r"\w", quoted[3])):
+            return asking, quoted[2]
+    colon = re.fullmatch(r"(?s)([^:]+):\s+(\S.*)", message)
+    if colon and leads_to_a_draft(colon[1]) and re.search(r"(?i)\b(?:this|draft|caption)\b", colon[1]):
+        return colon[1], colon[2]
+    return None
 
 
 def _preferences(message: str) -> list[str]:
-    said = (span.text.strip() for span in sentences(message)) if not quoted_draft(message) else ()
+    said = (span.text.strip() for span in sentences(message)) if not split_draft(message) else ()
     return [sentence for sentence in said if _STANDING.match(sentence) or read_plain(sentence)]
 
 
@@ -136,14 +150,24 @@ def _plan(marked: str, start: int, end: int, periods: list[Period]) -> Job:
     )
 
 
-def _week(marked: str, periods: list[Period]) -> Job:
+def _week(marked: str, periods: list[Period]) -> Job | None:
+    words, known = Words(marked), vocabulary()
+    measures = [name for name, pattern in known.measures.items() if words.take(pattern)]
+    words.take(f"{known.of_a_calendar}|{NUMBER}|{names_pattern()}")
     weeks, each = re.search(rf"(?i)\b({NUMBER})[- ]weeks?\b", marked), re.search(rf"(?i)\b({NUMBER}) posts", marked)
+    several_days = weeks or "calendar" in marked.lower() or (periods and len(periods[0].days) > 1)
+    if words.left(filler=False) or len(measures) > 1 or len(periods) > 1:
+        return None
+    if not (several_days and re.search(_PLANNING, marked)) or (periods and periods[0].last < today()):
+        return None
     period = periods[0] if periods else Period(first=today() + timedelta(1), last=today() + timedelta(1))
     if weeks or period.first == period.last:
         period = Period(
             first=period.first, last=period.first + timedelta(7 * max(number(weeks[1]) if weeks else 1, 1) - 1)
         )
-    return Job(kind="week", period=period, count=min(max(number(each[1]), 1), 7) if each else 3)
+    spread = 1 if re.search(r"(?i)\b(?:a|per) week\b", marked) else max(len(period.days) / 7, 1)
+    count = min(max(round(number(each[1]) / spread), 1), 7) if each else 3
+    return Job(kind="week", period=period, count=count, measure=next(iter(measures), None))
 
 
 def _days(job: Job) -> tuple[str, ...]:

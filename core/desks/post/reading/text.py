@@ -88,6 +88,8 @@ def length(text: str, counted: Counted) -> int:
         return _weight(unicodedata.normalize("NFC", text))
     if counted == "utf16":
         return len(text.encode("utf-16-le", errors="replace")) // 2
+    if counted == "threads":
+        return len(text) + sum(len(span.text.encode()) - len(span.text) for span in emojis(text))
     if counted == "mastodon":
         for link in reversed([link for link in links(text) if "://" in link.text]):
             text = text[: link.start] + "x" * X_LINK_LENGTH + text[link.end :]

@@ -12,9 +12,10 @@ JobKind = Literal[
     "preference", "unknown",
 ]  # fmt: skip
 JOBS: dict[JobKind, str] = {
-    "plan": "Plan a post", "check": "Check a draft", "compare": "Compare", "top": "Top posts", "trend": "Trend",
+    "plan": "Plan a post", "check": "Check a draft", "compare": "Compare posts", "top": "Top posts", "trend": "Trend",
     "report": "Report",
 }  # fmt: skip
+EACH_NETWORK = "network"  # a side that stands for all that have posts
 TRAITS = ("hashtags", "emojis", "links", "questions", "caption length")  # what a caption may have more or less of
 
 
@@ -68,6 +69,7 @@ class Job(BaseModel):
     measure: Measure | None = None  # none: the network's own
     sides: tuple[str, ...] = ()  # formats, days, topics, traits or networks: those to compare, or to keep to
     worst: bool = False
+    total: bool = False  # the sum is asked for, and not what is usual
     count: int = Field(3, ge=1, le=50)  # posts in a ranking, or in a week
     by: Literal["week", "month"] | None = None  # of a trend
     nearest: tuple[JobKind, ...] = ()  # of one that is unknown

@@ -12,11 +12,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from core.desks.post.records.measures import Measure
 from core.errors import BadInput, PrecedentError
 
-Counted = Literal["characters", "graphemes", "bytes", "utf16", "x", "mastodon"]
+Counted = Literal["characters", "graphemes", "bytes", "utf16", "x", "mastodon", "threads"]
 
 FILE = Path(__file__).with_name("networks.toml")
 _UNITS = {"characters": "characters", "graphemes": "characters", "bytes": "bytes", "x": "weighted characters"}
-_UNITS |= {"utf16": "UTF-16 units", "mastodon": "characters"}
+_UNITS |= {"utf16": "UTF-16 units", "mastodon": "characters", "threads": "weighted characters"}
 
 
 class Network(BaseModel):

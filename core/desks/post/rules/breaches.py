@@ -155,8 +155,9 @@ def _listed(name: str, text: str, before: str = "", after: str = "") -> list[Spa
 def _misspelled(spellings: Sequence[str], text: str) -> str | None:
     """Hashtags, handles and addresses have spellings of their own."""
     prose = regex.sub(r"\S*[#@]\S+", "|", parts.without(text, list(parts.links(text))))
-    right = (spellings[0], *([spellings[0].capitalize()] if spellings[0].islower() else []))
     forms = [r"[ -]?".join(map(regex.escape, regex.findall(r"\p{Lu}?[^\p{Lu}\s-]+|\p{Lu}+", one))) for one in spellings]
+    # A word in small letters may take a capital, unless the rule names that as wrong.
+    right = {spellings[0], *({spellings[0].capitalize()} - set(spellings) if spellings[0].islower() else ())}
     wrong = [s.text for s in matching(rf"(?i)(?<!\w)(?:{'|'.join(forms)})(?!\w)", prose) if s.text not in right]
     return f"it writes “{wrong[0]}” for “{spellings[0]}”" if wrong else None
 

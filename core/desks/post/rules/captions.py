@@ -9,7 +9,7 @@ import regex
 
 from core.desks.post.details import CaptionLimits
 from core.desks.post.reading import text as parts
-from core.desks.post.reading.matching import holds
+from core.desks.post.reading.matching import fold, holds
 from core.desks.post.reading.topics import OFFER
 from core.desks.post.reading.words import terms
 from core.desks.post.records.checks import Check
@@ -42,7 +42,14 @@ class Guard(CaptionLimits):
     def faults(self, text: str) -> list[str]:
         broken = [fault for check in self.checks if (fault := breach(check, text, self.setting))]
         invented = [f"you did not give “{words}”" for words in self.invented(text)]
-        return [*over_limits(self.network, text), *broken, *invented]
+        hidden = [f"“{tag.text}” may hold a banned word" for tag in parts.hashtags(text) if self._hides(tag.text)]
+        return [*over_limits(self.network, text), *broken, *invented, *hidden]
+
+    def _hides(self, tag: str) -> bool:
+        """Where a tag's words run together, nobody can be sure. Our own caption can do without it."""
+        banned = [term for check in self.checks if check.kind == "ban" and not check.place for term in check.terms]
+        held = any(term.isalpha() and len(term) > 2 and fold(term) in fold(tag) for term in banned)
+        return held and not any(holds(given, tag) for given in (*self.given, *self.required))
 
     def invented(self, text: str) -> list[str]:
         given = [*self.given, *self.required]
@@ -73,6 +80,7 @@ class Guard(CaptionLimits):
             return bool(self.invented(span.text)) or self.forbids(span.text)
 
         text = parts.without(text, [span for span in (*parts.hashtags(text), *parts.emojis(text)) if offends(span)])
+        text = parts.without(text, [tag for tag in parts.hashtags(text) if self._hides(tag.text)])
         faulty = [span for span in parts.sentences(text) if offends(span)]
         for place, span in enumerate(faulty):
             head = re.split(r", | - | – ", span.text)[0]
@@ -91,11 +99,14 @@ class Guard(CaptionLimits):
         for check in limits:
             spans = [span for span in found(check.what, text) if span.text not in check.terms]
             extra = sorted(spans, key=lambda span: span.text.casefold() not in needed)[check.most :]
+            if check.what == "links":
+                extra = list(dict.fromkeys(_with_its_sentence(text, link) for link in extra))
             if check.what in _SNIPPED:
                 text = _snipped(text, extra)
             for span in sorted(extra, key=lambda span: -span.start):
                 if check.what in _REPLACED:
-                    text = text[: span.start].rstrip() + _REPLACED[check.what] + text[span.end :]
+                    sign = _REPLACED[check.what]
+                    text = text[: span.start].rstrip() + sign + text[span.end :].removeprefix(sign)
                 elif check.what == "capitalised words":
                     text = text[: span.start] + span.text.capitalize() + text[span.end :]
                 elif check.what == "capitalised hashtags":
@@ -171,6 +182,12 @@ def _snipped(text: str, spans: list[parts.Span]) -> str:
     """A hashtag inside a sentence leaves its word behind."""
     worded = [s for s in spans if s.text[0] in "#＃" and regex.match(r" +\p{Ll}|[,.!?]", text[s.end :])]
     return parts.without(text, [parts.Span("#", s.start, s.start + 1) if s in worded else s for s in spans])
+
+
+def _with_its_sentence(text: str, link: parts.Span) -> parts.Span:
+    """Words that lead up to a link would dangle without it."""
+    sentence = next((one for one in parts.sentences(text) if one.start < link.start and link.end <= one.end), None)
+    return sentence or link
 
 
 def _with(text: str, term: str, place: str | None) -> str:

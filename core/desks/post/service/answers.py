@@ -23,7 +23,7 @@ def conclude(request: Request, history: History | None) -> Report:
     brand = brand_of(history, request.limits)
     results = brand.on(request.network.name)
     job = request.job
-    if job.kind == "plan" and (aimed := results.measured_by(job.measure)).settled:
+    if job.kind in ("plan", "week") and (aimed := results.measured_by(job.measure)).settled:
         results = aimed
     sides = [side.strip().lower() for side in job.sides if is_subject(side)]
     subject = request.subject or " ".join(sides)

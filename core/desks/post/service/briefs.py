@@ -5,7 +5,7 @@ from datetime import date
 
 from core.desks.post.case import MOST_BRIEF, MOST_DRAFT, MOST_EARLIER, Brief
 from core.desks.post.details import PostDetails
-from core.desks.post.reading.request import READOUT, quoted_draft
+from core.desks.post.reading.request import READOUT, split_draft
 from core.desks.post.records.jobs import JOBS, Job
 from core.desks.post.records.networks import named_in, network, networks
 from core.desks.post.records.posts import DESK
@@ -30,9 +30,8 @@ def brief(
     job: Job | None = None,
 ) -> Brief:
     """A message, and perhaps a draft to check, as a case. With no `platform`, the text must name one network."""
-    if draft is None:
-        draft = quoted_draft(text.strip())
-        text = text.partition(draft)[0].strip(' :-"“') if draft else text
+    if draft is None and (split := split_draft(text.strip())):
+        text, draft = split
     text = tidy(text).strip() or (_in_words(job) if job else "")
     words = _as_written(draft) if isinstance(draft, Upload) else draft
     if words is not None:

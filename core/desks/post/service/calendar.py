@@ -16,6 +16,7 @@ from core.desks.post.rules.rulebook import checks_of, in_force
 from core.desks.post.rules.week import Entry, Week, entry_faults
 from core.desks.post.service.brand import profile
 from core.desks.post.service.lessons import open_brand
+from core.desks.post.service.rulebook import store_meanings
 from core.engine.callers import Caller, stored
 from core.engine.records import get_record
 from core.errors import BadInput
@@ -115,6 +116,7 @@ def calendar_week(caller: Caller, period: Period | None = None) -> Week:
 
 
 def _save(caller: Caller, plans: Sequence[tuple[str | None, Planned]], forecasts: bool) -> list[str]:
+    store_meanings(caller)
     brand, drafts = open_brand(caller)[1], []
     for key, plan in plans:
         if forecasts and plan.type == "post" and (plan.day >= today() or not plan.expected):

@@ -85,7 +85,7 @@ def _network(usual: Results, chooser: Chooser, period: Period, measure: Measure 
     formats = dict.fromkeys(format for result in posts if (format := result.levels["format"]))
     of_format = {format: [result for result in posts if result.levels["format"] == format] for format in formats}
     best = sorted(posts, key=lambda result: -result.value)[:_TOP]
-    tests = filter(None, map(chooser.experiment, _TESTED))
+    tests = filter(None, (chooser.experiment(one) for one in _TESTED if one != "format" or usual.used(one)))
     return "\n".join(
         [
             f"<h2>{escape(results.title)}</h2>",

@@ -9,8 +9,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from core.desks.post.case import Brief
-from core.desks.post.reading.request import READOUT
-from core.desks.post.records.jobs import TRAITS, Job, JobKind
+from core.desks.post.reading.request import READOUT, read_job
+from core.desks.post.records.jobs import EACH_NETWORK, TRAITS, Job, JobKind
 from core.desks.post.records.measures import Measure
 from core.desks.post.records.networks import network, networks
 from core.errors import BadInput, ModelUnavailable
@@ -31,6 +31,7 @@ class _Where(BaseModel):
     network: str | None = None
     first: date | None = Field(None, description="First day of the period")
     last: date | None = None
+    measure: Measure | None = Field(None, description="To answer in, or to aim at")
 
 
 class _Plan(_Where):
@@ -50,14 +51,14 @@ class _Check(BaseModel):
 
 class _Look(_Where):
     job: Literal["compare", "top", "trend", "report", "when", "usual", "last", "notes", "test", "rules"]
-    measure: Measure | None = None
     sides: list[str] = Field(
-        [], description="To compare or keep to: formats, weekdays, weekend, weekday, morning, evening, paid, networks, "
-        f"subjects, {', '.join(TRAITS)}; or format or topic for the best of these",
+        [], description="To compare or keep to: a format, a day such as Monday, weekend, weekday, morning, evening, "
+        f"paid, a network's name, a subject, {', '.join(TRAITS)}. For all of a kind: format, topic or {EACH_NETWORK}",
     )  # fmt: skip
     against_first: date | None = Field(None, description="Of a second period, to compare with")
     against_last: date | None = None
     worst: bool | None = None
+    total: bool | None = Field(None, description="A sum is asked for")
     count: int | None = None
     by: Literal["week", "month"] | None = None
 
@@ -80,8 +81,8 @@ def directed(case: Brief, model: Model, spent: Spent, summary_of: Callable[[Brie
 
     looks = (
         "Look at measured results. compare: sides or two periods, or why something does badly; top: best or worst "
-        "posts; trend; report: a period's totals; when: best time to post; usual: averages; last: the latest post; "
-        "notes: what the audience said; test: what to try next; rules: list the brand's rules"
+        "posts; trend; report: a period's totals; when: best time to post; usual: averages or sums; "
+        "last: the latest post; notes: what the audience said; test: what to try next; rules: list the brand's rules"
     )
     tools: list[Tool[Any]] = [
         Tool("plan_post", "Plan one post, or write or revise captions or hashtags", _Plan, partial(run, "plan")),
@@ -108,5 +109,7 @@ def _as_case(case: Brief, kind: JobKind | None, given: dict[str, Any]) -> Brief:
     if draft and draft not in case.text:
         raise BadInput("The draft must be copied exactly from the message.")
     job = Job.model_validate(given | {"kind": kind or given["job"]})
+    if job.measure is None and (plain := read_job(case.text)).kind == job.kind:  # it may drop what was plainly said
+        job = job.model_copy(update={"measure": plain.measure})
     platform = network(given.get("network", case.platform)).name
     return case.model_copy(update={"job": job, "platform": platform, "draft": draft or None})

@@ -62,10 +62,11 @@ def question(case: Brief, report: Report) -> Question[PostReply] | None:
         (s for s in records if s.record and s.record.kind == "posts"),
         key=lambda s: not s.record or s.record.key not in related,
     )
+    lengths = [check.most for check in details.guard.checks if check.what == "characters" and check.most]
     instructions = _INSTRUCTIONS.format(
         network=network.title,
         remarks=_READOUT if intent == "readout" else _REPLY,
-        captions=_CAPTIONS.format(length=min(network.length, _CAPTION_LENGTH))
+        captions=_CAPTIONS.format(length=min(network.length, _CAPTION_LENGTH, *lengths))
         if intent == "plan"
         else "give an empty list.",
     )

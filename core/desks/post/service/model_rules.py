@@ -22,7 +22,8 @@ means that the post starts or ends with one, and most 0 that it does not. Capita
 four letters or more. Inline hashtags have words after them.
 - ban, require, allow: what is "wording". `terms` are whole words, phrases, hashtags or emoji, in any case; a ban \
 covers plurals, and leaves `spared` phrases alone. Any one term satisfies a require. `place` is optional.
-- spelling: what is "wording"; terms[0] is the one right spelling of a name, and any others are wrong ones.
+- spelling: what is "wording"; terms[0] is the one right spelling of a name, and any others are wrong ones. \
+A name in small letters may take a capital unless that is among them.
 - discount: most is the largest percentage off. link_tags: terms are parameters, such as utm_source, for every link.
 - closed: what is "opening"; terms are weekdays (Monday) or dates (25 December) on which the business is always shut.
 - avoid, prefer: what is format, topic or weekday. hours: what is "hour"; least and most are minutes after midnight.

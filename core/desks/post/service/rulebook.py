@@ -70,7 +70,7 @@ def add_rule(caller: Caller, text: str, checks: Sequence[Check] | None = None) -
     caller.require("manager", DESK)
     text, workspace = _checked(text), caller.open_workspace()
     key = Rule(desk=DESK, text=text).natural_key()
-    _store(caller, _unstored(caller))
+    store_meanings(caller)
     said_before = Records(workspace).get(Rule, key)
     if checks is not None:
         meaning = Meaning(words=text, checks=_usable(checks), whole=bool(checks), status="confirmed", by="person")
@@ -130,7 +130,7 @@ def waiting_rules(caller: Caller) -> list[WaitingReading]:
 def take_replies(caller: Caller, replies: Sequence[Reply]) -> None:
     """A value is the rule in a plain form, or its checks as JSON. A dropped proposal leaves a reminder."""
     caller.require("manager", DESK)
-    _store(caller, _unstored(caller))
+    store_meanings(caller)
     by_id = {reading_of(record).id: record for record in _saved(caller)}
     _store(caller, [(by_id[one.id], _said(by_id[one.id], one)) for one in replies if one.id and one.id in by_id])
 
@@ -146,6 +146,12 @@ def with_meanings(drafts: list[Draft], stored: list[Record[Any]]) -> list[Draft]
         return replace(draft, body=rule.model_copy(update={"meaning": meaning}))
 
     return list(map(meant, drafts))
+
+
+def store_meanings(caller: Caller) -> None:
+    """A rule of an earlier release, or a pinned belief, keeps the checks with which it is first used."""
+    caller.require("analyst", DESK)
+    _store(caller, [(one, read_rule(one.body.text)) for one in _saved(caller) if not stored_meaning(one.body)])
 
 
 def read_checks(value: str) -> RuleReading:
@@ -185,11 +191,6 @@ def _store(caller: Caller, meant: Sequence[tuple[Record[Rule], Meaning]]) -> Non
     if drafts:
         with changing(caller.required_workspace(), caller.actor) as changes:
             changes.save(drafts, "said what the rule means")
-
-
-def _unstored(caller: Caller) -> list[tuple[Record[Rule], Meaning]]:
-    """Those of an earlier release, and pinned beliefs, with what they mean today."""
-    return [(record, read_rule(record.body.text)) for record in _saved(caller) if not stored_meaning(record.body)]
 
 
 def _saved(caller: Caller) -> list[Record[Rule]]:

@@ -10,6 +10,7 @@ from core.desks.post.case import Brief
 from core.desks.post.details import PostDetails
 from core.desks.post.records.jobs import Job, Period
 from core.desks.post.records.measures import in_unit
+from core.desks.post.records.networks import network_name, networks
 from core.desks.post.rules.answer.context import ANSWER, CAPTION, DRAFT, REMEMBERED, RULES
 from core.desks.post.service import brand, briefs, calendar, rulebook
 from core.desks.post.view.brand import ask_for_zone
@@ -58,7 +59,8 @@ def _at_a_glance(report: Report, details: PostDetails) -> None:
     if "period" in codes and details.job:
         with errors_shown():
             period = details.job.period or Period.months(report.created_at.year, report.created_at.month - 1)
-            offer_report(period, [details.platform], details.job.measure)
+            named = [name for name in map(network_name, details.job.sides) if name in networks()]
+            offer_report(period, named if details.job.sides else [details.platform], details.job.measure)
 
 
 def _links(report: Report) -> None:
@@ -105,6 +107,7 @@ def _to_the_calendar(case: Brief, details: PostDetails, caption: str, key: str) 
             "format": case.format or job.format or details.format or "", "caption": caption,
             "state": "idea" if unwritten else "drafted",
         })  # fmt: skip
+        st.session_state[shell.slot("month")] = day
         shell.done(" ".join([f"It is on the calendar for {day}.", *line.faults]))
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.desks.post.case import Brief
 from core.desks.post.details import PostDetails
-from core.desks.post.records.jobs import JOBS, TRAITS, Job, JobKind
+from core.desks.post.records.jobs import EACH_NETWORK, JOBS, TRAITS, Job, JobKind
 from core.desks.post.records.levels import DAYS, PARTS
 from core.desks.post.records.measures import Measure
 from core.desks.post.service import briefs, lessons
@@ -98,6 +98,7 @@ def _fill(case: Brief, job: Job) -> None:
         name: getattr(job, name) for name in ("about", "format", "event", "measure", "worst", "count", "by")
     }
     values |= {"kind": kind, "sides": list(job.sides), "draft": case.draft or ""}
+    values["all networks"] = EACH_NETWORK in job.sides
     for name, period in (("period", job.period), ("against", job.against)):
         values[name] = (period.first, period.last) if period else ()
     st.session_state.update({_key(name): value for name, value in values.items()})
@@ -158,6 +159,8 @@ def _of_results(kind: JobKind, platform: str) -> dict[str, Any]:
     fields["period"] = _period("Period", "period")
     if kind == "compare":
         fields["against"] = _period("Against the period", "against")
+    if kind == "report" and st.checkbox("All networks", key=_key("all networks")):
+        fields["sides"] = [EACH_NETWORK]
     if kind == "top":
         st.session_state.setdefault(_key("count"), 5)
         fields["count"] = st.number_input("How many", 1, 50, key=_key("count"), width=120)
@@ -168,5 +171,5 @@ def _of_results(kind: JobKind, platform: str) -> dict[str, Any]:
 
 
 def _period(label: str, name: str) -> dict[str, date] | None:
-    days = st.date_input(label, [], key=_key(name), width=220, min_value=date(2000, 1, 1))
+    days = st.date_input(label, [], key=_key(name), width=260, min_value=date(2000, 1, 1))
     return {"first": days[0], "last": days[-1]} if days else None

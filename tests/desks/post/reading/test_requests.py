@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.desks.post.reading.request import read_job
+from core.desks.post.service.briefs import brief
 from core.evidence.clock import as_of
 
 
@@ -29,6 +30,16 @@ READ = {
     "Our new rye loaf": {"kind": "plan", "about": "Our new rye loaf"},
     "Plan next week": {"kind": "week", "period": span("05-18", "05-24")},
     "Stop using emojis": {"kind": "preference"},
+    "How many people did we reach?": {"kind": "usual", "measure": "reach", "total": True},
+    "pull up last month's clicks": {"kind": "report", "measure": "clicks", "total": True,
+                                    "period": span("04-01", "04-30")},
+    "this month vs last": {"kind": "compare", "period": span("05-01", "05-31"), "against": span("04-01", "04-30")},
+    "Which platform works best?": {"kind": "compare", "sides": ["network"]},
+    "Plan 8 posts for June, for saves": {"kind": "week", "period": span("06-01", "06-30"), "count": 2,
+                                         "measure": "saves"},
+    "Give me a post about our advent calendar": {"kind": "plan", "about": "our advent calendar"},
+    "rank April by likes from locals": {"kind": "unknown", "nearest": ["top"], "unread": ["locals"],
+                                        "measure": "likes", "period": span("04-01", "04-30")},
 }  # fmt: skip
 
 
@@ -48,10 +59,31 @@ def test_a_plain_request_fills_in_its_job(request_):
         "shorter",
         "I need a video editor",
         "check our reach this month",
+        "How do I get more reach this month?",
+        "How many posts got comments?",
+        "How many times should we post?",
+        "Which people commented most?",
+        "Which post had the biggest drop?",
+        "Show me the calendar for next week",
+        "likes next month",
+        "Can we post this: reach is down",
     ],
 )
 def test_what_is_not_accounted_for_is_not_answered(request_):
     assert read_job(request_).kind == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("message", "draft"),
+    [
+        ('"Rye is back" - is this ok?', "Rye is back"),
+        ("Proofread this caption: Rye: back at 9:00", "Rye: back at 9:00"),
+        ('Rewrite this to fit X: "Rye is back"', None),
+        ("Review last month: top posts", None),
+    ],
+)
+def test_a_draft_is_taken_only_from_a_message_that_asks_for_a_check(message, draft):
+    assert brief(message, "x").draft == draft
 
 
 @given(st.lists(st.sampled_from([word for words in READ for word in words.split()]) | st.text(max_size=4), max_size=9))

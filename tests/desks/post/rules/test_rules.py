@@ -12,6 +12,9 @@ from core.desks.post.records.networks import network
 from core.desks.post.rules.breaches import Setting, breach, over_limits
 from core.desks.post.rules.captions import Guard
 from core.desks.post.rules.rulebook import in_force
+from core.evidence.records import Draft
+from core.evidence.rules import Rule
+from core.ledger.changes import changing
 from tests.support.posts import ask, brand, claims
 from tests.support.servers import completion
 
@@ -53,6 +56,7 @@ def test_any_words_can_be_read_and_checked(words):
         ("never more than 2 hashtags", "#a #b#c", "#தமிழ் #हिन्दी, on the #16 bus, see a.com/#top"),
         ("Never say 'I'", "I love rye.", "Our rye is back."),
         ("We write our name as BrightBake, never Bright Bake or Brightbake", "Brightbake", "BrightBake #brightbake"),
+        ("It's 'ryeco', never 'Ryeco'", "Ryeco is here", "Try ryeco"),
         ("iBake, never IBake", "IBake is open", "iBake is open"),
         ("Never mention eBay", "Now on ebay", "Now in the shop"),
         ("It's GitLab, not Gitlab", "Try git lab", "No name here"),
@@ -108,7 +112,7 @@ def test_today_is_a_closed_day_when_the_post_goes_out_on_one():
     [
         ("x", "₹" * 140, "₹" * 141),
         ("x", "a" * 256 + " https://example.com/" + "b" * 90, "a" * 257 + " example.com"),
-        ("threads", "a" * 500, "a" * 495 + "“é”"),
+        ("threads", "я" * 496 + "🎉", "a" * 497 + "🎉"),
         ("bluesky", "👨‍👩‍👧‍👦" * 50 + "a" * 250, "a" * 301),
         ("mastodon", "a" * 476 + " https://example.com/" + "b" * 90, "a" * 501),
         ("tiktok", "🎉" * 1100, "🎉" * 1101),
@@ -317,6 +321,17 @@ def test_what_is_stored_is_enforced_and_confirming_makes_a_rule_no_newer():
     assert ask(me, draft="Hi ☕☕").verdict == "breaks_rules"
 
 
+def test_a_rule_of_an_earlier_release_gets_its_checks_stored_by_the_first_saved_answer():
+    me, old = brand(), [Rule(desk="post", text=text) for text in ("No emojis", "At most 1 emoji")]
+    for rule in old:
+        with changing(me.open_workspace(), "Ines") as changes:
+            changes.save([Draft(rule.natural_key(), rule, "an entry")], "added")
+    ask(me, draft="Hi ☕", save=False)
+    assert not any(record.body.meaning for record in api.records(me, "rules"))
+    assert statuses(ask(me, draft="Hi ☕")) == ["replaced", "kept"]
+    assert sorted(record.body.meaning["checks"][0]["most"] for record in api.records(me, "rules")) == [0, 1]
+
+
 def test_a_models_proposal_is_not_enforced_and_what_code_cannot_check_is_left_out(model):
     checks = [{"kind": "count", "what": what, "most": 0} for what in ("emojis", "jokes")]
     model.script = [completion({"rules": [{"number": 1, "checks": checks, "whole": True}]})]
@@ -326,3 +341,17 @@ def test_a_models_proposal_is_not_enforced_and_what_code_cannot_check_is_left_ou
     assert ask(me, draft="Hi ☕", model=False).verdict == "ready"
     assert not api.post.confirm_rule(me, rule.key).checked
     assert ask(me, draft="Hi ☕", model=False).verdict == "breaks_rules"
+
+
+@pytest.mark.parametrize(
+    ("rule", "written", "shown"),
+    [
+        ("Never say cheap", "Lunch is here. #cheapeats #lunch", "Lunch is here. #lunch"),
+        ("No links", "Rye is back. Order at example.com/rye and skip the queue.", "Rye is back."),
+        ("No links", "Rye is back. example.com/rye", "Rye is back."),
+        ("No exclamation marks", "Rye is back!!! Come by", "Rye is back. Come by"),
+    ],
+)
+def test_a_repair_leaves_no_trace_of_what_broke_the_rule(rule, written, shown):
+    guard = Guard(network=network("instagram"), checks=list(read_rule(rule).checks), given=["example.com/rye"])
+    assert guard.repaired(written) == shown

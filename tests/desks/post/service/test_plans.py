@@ -317,6 +317,11 @@ def test_the_model_chooses_the_job_and_the_conversation_keeps_its_network(model)
     assert precedent(*after).json["details"]["platform"] == "linkedin"
 
 
+def test_a_measure_that_was_plainly_asked_for_is_kept_where_the_model_drops_it(model):
+    model.script = [tool_call("look_up", {"job": "top"}), completion({"remarks": [], "captions": []})]
+    assert "Highest likes" in ask(brand(history(4, likes=7)), "Top posts by likes").summary
+
+
 def test_last_month_is_set_beside_the_one_before():
     me = brand(history(noise=0, lift=lambda row: 2 if row["place"] >= 8 else 1))
     with as_of(date(2026, 5, 10)):

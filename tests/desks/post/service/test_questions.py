@@ -38,7 +38,16 @@ def test_answers_say_what_was_counted_and_where_the_posts_are():
     assert "12 in all" in gained.summary and claims(gained, "follows_only")
     posted = ask(me, "How many times did we post in April 2026?", platform="x")
     assert posted.details["job"]["kind"] == "report" and "2 posts" in posted.summary
+    assert (gained.verdict, gained.verdict_words) == ("plan", "Total")
+    everywhere = ask(me, "Report for April 2026 on all networks", platform="instagram")
+    assert everywhere.verdict_words == "Report" and "on X, against March 2026: 2 posts" in everywhere.summary
     assert "Your posts are on X" in ask(me, "Top posts", platform="instagram").summary
+
+
+def test_a_cited_post_is_dated_on_the_brands_clock():
+    me = brand([ROWS[0] | {"note": "People asked for scones"}])
+    api.post.save_profile(me, {"time_zone": "Pacific/Honolulu"})
+    assert "the post of 9 March 2026" in ask(me, platform="x").details["angle"]
 
 
 def test_a_post_reads_as_it_was_written_and_the_client_sees_each_figure_once():

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from core.desks.post.reading.questions import measure_in
 from core.desks.post.reading.topics import usual_topic
 from core.desks.post.reading.words import terms
-from core.desks.post.records.jobs import JOBS, TRAITS, Period
+from core.desks.post.records.jobs import EACH_NETWORK, JOBS, TRAITS, Period
 from core.desks.post.records.levels import DAYS, PARTS, Factor, format_family, is_format
 from core.desks.post.records.measures import FOLLOWS_ONLY
 from core.desks.post.records.networks import network_name, networks
@@ -59,13 +59,8 @@ def answer(context: Context) -> str:
     if results is None:
         text = "The history cannot tell: memory is off, so no results were read."
         return context.say(ANSWER, "too_thin", text, [MEMORY_OFF])
-    if named := [network_name(side) for side in job.sides if network_name(side) in networks()]:
-        each = [results.brand.on(name).measured_by(job.measure).within(job.period) for name in named]
-        return (
-            lookups.by_network(context, each)
-            if job.kind == "compare" and len(named) == len(job.sides)
-            else _mixed(context)
-        )
+    if any(map(_is_network, job.sides)):
+        return _across_networks(context, results)
     if job.kind == "notes":
         return lookups.notes(context, results)
     usual, results = results, results.measured_by(job.measure)
@@ -79,7 +74,7 @@ def answer(context: Context) -> str:
         )
         return context.say(ANSWER, code, text, [plan.tally(usual)])
     if job.kind == "report" and not job.sides:
-        return lookups.period(context, results, job.period or Period.months(today().year, today().month - 1))
+        return _report(context, results)
     traits = [side for side in job.sides if side in TRAITS]
     levels: list[Level] = []
     for side in (side for side in job.sides if side not in (*TRAITS, *_FACTORS)):
@@ -93,6 +88,30 @@ def answer(context: Context) -> str:
     if job.measure == "follows" and job.kind in ("usual", "trend"):
         return joined(text, context.say(ANSWER, "follows_only", FOLLOWS_ONLY, [plan.tally(results)]))
     return text
+
+
+def _report(context: Context, results: Results) -> str:
+    job = context.request.job
+    text = lookups.period(context, results, job.period or Period.months(today().year, today().month - 1))
+    if job.measure == "follows":
+        return joined(text, context.say(ANSWER, "follows_only", FOLLOWS_ONLY, [plan.tally(results)]))
+    return text
+
+
+def _is_network(side: str) -> bool:
+    return network_name(side) in networks() or side.strip().lower().rstrip("s") == EACH_NETWORK
+
+
+def _across_networks(context: Context, results: Results) -> str:
+    job, brand = context.request.job, results.brand
+    if job.kind not in ("compare", "report") or not all(map(_is_network, job.sides)):
+        text = "Networks can be compared or reported on. For anything else, ask about one network at a time."
+        return context.say(ANSWER, "not_understood", text, [context.asked], "caution")
+    named = [brand.on(name) for name in map(network_name, job.sides) if name in networks()]
+    each = [one.measured_by(job.measure) for one in named or brand.each_network() or [results]]
+    if job.kind == "report":
+        return " ".join(_report(context, one) for one in each)
+    return lookups.by_network(context, [one.within(job.period) for one in each])
 
 
 def _of_levels(context: Context, results: Results, levels: list[Level], traits: list[str]) -> str:
@@ -138,11 +157,13 @@ def _of_levels(context: Context, results: Results, levels: list[Level], traits: 
 def is_subject(side: str) -> bool:
     word = side.strip().lower()
     times = (*map(str.lower, DAYS), "weekend", "weekday", *PARTS)
-    return not (is_format(word) or word.rstrip("s") in times or word in (*TRAITS, *_FACTORS, "paid", *networks()))
+    return not (
+        is_format(word) or word.rstrip("s") in times or word in (*TRAITS, *_FACTORS, "paid") or _is_network(word)
+    )
 
 
 def _mixed(context: Context) -> str:
-    text = f"That job cannot be narrowed to {listed(list(context.request.job.sides))}. Compare can take each by itself."
+    text = f"That job cannot be narrowed to {listed(list(context.request.job.sides))}. Compare each by itself."
     return context.say(ANSWER, "not_understood", text, [context.asked], "caution")
 
 

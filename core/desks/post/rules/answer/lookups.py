@@ -74,6 +74,7 @@ def period(context: Context, results: Results, asked: Period) -> str:
         for one in sorted(periods.totals(results, asked), key=lambda one: one.measure != results.measure)
     ]
     text = f"{asked} on {results.title}, against {asked.before()}: {counted(len(posts), 'post')}. {lines[0]}"
+    text += _twice(results) if context.request.job.total else ""
     context.say(ANSWER, "period", text, [working(text), *(recorded(result.record) for result in latest(posts))])
     for line in lines[1:]:
         context.say(ANSWER, "total", line, [working(f"{line} Of the posts that went out in each period.")])
@@ -127,10 +128,12 @@ def ranked(context: Context, results: Results, among: Sequence[Result]) -> str:
 def usual(context: Context, results: Results, among: Sequence[Result], name: str) -> str:
     values = [result.value for result in among if not result.paid] or [result.value for result in among]
     size = counted(len(values), "post") + (", leaving out paid ones" if len(values) < len(among) else "")
-    text = (
-        f"{capital(name)} had a median {results.measure} of {middle(among):,}, from {min(values):,} to {max(values):,} "
-        f"({size}), and {periods.total(results.measure, among):,} in all."
-    )
+    spread = f"{results.measure} of {middle(among):,}, from {min(values):,} to {max(values):,} ({size})"
+    total = f"{periods.total(results.measure, among):,} in all"
+    text = f"{capital(name)} had a median {spread}, and {total}."
+    if context.request.job.total:
+        text = f"{capital(name)}: {counted(len(among), 'measured post')}, with {results.measure} of {total}."
+        text += f"{_twice(results)} They had a median {spread}." if len(among) > 1 else ""
     return context.say(ANSWER, "usual", text, [working(text), *(recorded(result.record) for result in latest(among))])
 
 
@@ -179,6 +182,10 @@ def trait(context: Context, results: Results, name: str) -> str:
     )
     sources = [working(text), *(recorded(result.record) for result in latest(more))]
     return context.say(ANSWER, "comparison" if real else "cannot_tell", text, sources)
+
+
+def _twice(results: Results) -> str:
+    return " Someone who saw two posts is counted twice." if results.measure == "reach" else ""
 
 
 def _gap(first: list[float], second: list[float]) -> tuple[float, float]:

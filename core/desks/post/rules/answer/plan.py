@@ -26,10 +26,11 @@ def format_and_slot(context: Context, section: str = PLAN) -> list[str]:
     """Sets both in the details, and returns the sentences of the summary."""
     request, chooser, lines = context.request, context.chooser, []
     closed = [day for day in request.days if not chooser.allows("weekday", day)]
-    if closed and (sources := context.rules_on("opening", "weekday")):
+    days = [day for day in request.days if day not in closed]
+    only_notice = days and request.job.event and not request.job.period  # nobody asked for those days
+    if closed and not only_notice and (sources := context.rules_on("opening", "weekday")):
         text = f"Your rules leave out {listed(closed)}, so the plan does too."
         lines.append(context.say(section, "closed_day", text, sources, "caution"))
-    days = [day for day in request.days if day not in closed]
     if closed and not days and request.job.event:  # it goes out on the last open day before
         before = (request.job.event - timedelta(step) for step in range(len(DAYS)))
         days = [DAYS[day.weekday()] for day in before if day >= today() and chooser.allows_date(day)][:1]
@@ -91,7 +92,8 @@ def angle(context: Context) -> None:
     chosen = None
     for post in notes:
         lead = "Also keep in mind" if chosen else "Angle: speak to"
-        text = f"{lead} your note on the post of {_day(post)}: “{' '.join(post.body.note.split())}”"
+        day = _day(_on_the_brands_clock(context, post))
+        text = f"{lead} your note on the post of {day}: “{' '.join(post.body.note.split())}”"
         said = context.say(PLAN, "audience_note", text, [recorded(post)])
         chosen = chosen or said
     if topic and not context.request.subject:
@@ -208,7 +210,7 @@ def tests(context: Context, factors: Sequence[Factor] = ("format", "hour", "week
 def remembered(context: Context, complete: bool) -> None:
     for post in context.precedents.related:
         is_early = context.results and context.results.brand.is_provisional(post.body)
-        text = joined(post.body.account(), "Its figures are provisional." if is_early else "")
+        text = joined(_on_the_brands_clock(context, post).account(), "Its figures are provisional." if is_early else "")
         context.say(REMEMBERED, "related_post", text, [recorded(post)])
     if context.results and complete and context.request.subject and not context.precedents.related:
         context.say(REMEMBERED, "no_precedent", "No earlier post is about this.", [tally(context.results)])
@@ -255,8 +257,13 @@ def _first(choice: Choice | None) -> str | None:
     return choice.levels[0] if choice else None
 
 
-def _day(post: Record[Post]) -> str:
-    day = post.body.happened_at()
+def _on_the_brands_clock(context: Context, post: Record[Post]) -> Post:
+    day, minute = context.results.brand.when(post.body.published_at) if context.results else (None, None)
+    return post.body if minute is None else post.body.model_copy(update={"published_on": day})
+
+
+def _day(post: Post) -> str:
+    day = post.happened_at()
     return f"{day.day} {day:%B %Y}" if day else "an unknown day"
 
 

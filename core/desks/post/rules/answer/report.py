@@ -22,6 +22,12 @@ from core.evidence.rules import Rule
 from core.evidence.wording import counted, joined, listed, shorten
 
 _INVITATION = "That holds for this conversation."
+_HEADINGS = {
+    "check": "No draft to check", "compare": "Comparison", "top": "Top posts", "trend": "Trend", "report": "Report",
+    "week": "Proposed calendar", "when": "When to post", "usual": "Your usual post", "last": "Your last post",
+    "notes": "What people said", "test": "What to test", "rules": "Your rules", "preference": "A preference",
+    "readout": "Weekly readout", "unknown": "Not understood",
+}  # fmt: skip
 _VIRAL = 6  # times the median; such a post is no model for the next one
 _BEST, _RECENT = 5, 60  # a caption borrows from the best few of the latest posts
 _TITLE, _DRAFT_GIVEN = 70, 5000  # characters
@@ -51,6 +57,7 @@ def write_report(context: Context, saved: list[Record[Rule]], memory: MemoryUse)
         lines = _with_gaps(context, lines) + [claim.text for claim in context.findings.claims if _is_a_refusal(claim)]
     else:
         lines = _answered(context)
+        context.details.heading = _heading(context)
     lines += compliance.offer_rules(
         context, ANSWER if request.job.kind == "preference" else RULES, _new_rules(request, saved)
     )
@@ -88,7 +95,7 @@ def _answered(context: Context) -> list[str]:
     if intent == "check":
         return [context.say(ANSWER, "no_draft", "Give the text of the draft to have it checked.", [context.asked])]
     if intent == "week":
-        return [jobs.week(context)]
+        return [*_aimed(context), jobs.week(context)]
     if intent == "when" and not (job.sides or job.period) and job.measure in (None, results and results.measure):
         lines = plan.format_and_slot(context, ANSWER)
         plan.why(context, ("weekday", "hour"))
@@ -114,6 +121,15 @@ def _answered(context: Context) -> list[str]:
     if intent in ("compare", "report") and not context.details.tests:
         plan.tests(context, most=1)
     return lines
+
+
+def _heading(context: Context) -> str:
+    job, intent = context.request.job, context.details.intent
+    if any(claim.code == "not_understood" for claim in context.findings.claims):
+        return _HEADINGS["unknown"]
+    if intent == "top" and job.worst:
+        return "Weakest posts"
+    return "Total" if intent == "usual" and job.total else _HEADINGS.get(intent, "")
 
 
 def _aimed(context: Context) -> list[str]:
