@@ -128,6 +128,10 @@ def test_a_handler_without_a_route_decorator_takes_its_parameters_from_a_request
     assert [(one.title, one.severity) for one in findings] == ([("Path traversal", severity)] if severity else [])
 
 
+def test_a_variable_that_an_excerpt_does_not_set_is_its_input():
+    assert api.answer(api.connect(), api.code.paste(QUERY, language="python"), memory=False).verdict == "block"
+
+
 SPLICES = "def find(db, value):\n    return " + QUERY + "\n"
 OPENS = "    return open('/srv/' + name).read()\n"
 

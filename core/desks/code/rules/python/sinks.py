@@ -319,6 +319,8 @@ class Sinks:
         """The edge of the submitted code: what is typed at a prompt, or given to a function that nothing here uses."""
         if hole.trust == Trust.TYPED:
             return "input" in hole.origin
+        if self._unit.file.snippet and hole.trust == Trust.UNKNOWN:
+            return hole.origin.isidentifier()  # an excerpt's variable, which is set in lines that are not shown
         if hole.trust != Trust.PARAMETER or isinstance(self.scope, ast.Module) or self.scope.name.startswith("_"):
             return False
         is_registered = any(dotted(one) not in ("staticmethod", "classmethod") for one in self.scope.decorator_list)
