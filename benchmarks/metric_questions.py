@@ -3,9 +3,13 @@
     python benchmarks/metric_questions.py FOLDER [--verbose] [--requests DIR | --replies DIR]
 
 questions.json is a list of {file, question, metric, kind, period, baseline, filters, ambiguous}, where the periods
-are pairs of dates. Each question is asked of its bare file, and is right if it is answered with the labelled days,
-metric and filter values. A level may be read for any period that ends on the labelled day. Labels are free text, so
-read the lines that are marked OTHER.
+are pairs of dates. A question is right if it is answered over the labelled dates of the table, with the labelled
+metric and filter values. A level may be read for any period that ends on the same date. Labels are free text, so read
+the lines that are marked OTHER.
+
+The first figure is cold: each question is asked of its bare file. For the second, a table's questions are asked in
+order in one workspace, and a question back is answered from the labels and remembered: a word, by the offered choice
+that the label names; a kind, by saying which. What the labels cannot answer that way stays asked.
 
 --requests saves what the product would send to a model, as N.json. --replies plays back files of the same names.
 """
@@ -17,30 +21,101 @@ import re
 import sys
 import tempfile
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from core import api
+from core.desks.metric.case.inquiry import WEEKDAYS
 from core.desks.metric.case.periods import baseline_of, read_period
+from core.desks.metric.service.vocabulary import probing
+from core.errors import Ambiguous
 from tests.support.servers import ScriptedModel, completion
 
+KINDS = {"flow": ["sum"], "count": ["count", "distinct", "sum"], "rate": ["mean", "ratio"]}
+MOST_ANSWERS = 3  # to one question
 
-def is_as_labelled(case, label):
-    metric, period = case.metric, read_period(case.period)
+
+def has_the_dates(me, case, label):
+    period = read_period(case.period)
+    with probing(me, case.metric) as probe:
+        extent = probe.extent()  # which sets its clock
+        at = probe.clock.sql(extent)
+        times = sorted(time for (time,) in probe.ask(f"SELECT DISTINCT {at} FROM {probe.table}") if time is not None)
+
+    def held(span):
+        return [time for time in times if span.start <= time < span.end][-1 if case.metric.is_level else 0 :]
+
     spans = {"period": period, "baseline": baseline_of(period, case.baseline)}
-    days = all(
-        [str(s.first_day), str(s.last_day)][metric.is_level :] == label[n][metric.is_level :] for n, s in spans.items()
-    )
+    return all(held(span) == held(read_period("..".join(label[name]))) for name, span in spans.items())
+
+
+def has_the_figure(metric, label):
     named = metric.value == "value" or metric.value in label["metric"] or (label["kind"] == "rate" and metric.weight)
-    kinds = {"flow": ["sum"], "count": ["count", "distinct", "sum"], "rate": ["mean", "ratio"]}
-    kind = metric.measure in kinds.get(label["kind"], [label["kind"]])
+    if metric.per:
+        named = all(name in label["metric"] for name in metric.table.columns if name in metric.formula.split())
     counted = metric.measure != "count" or "count(*)" in label["metric"]
+    return named and counted and metric.measure in KINDS.get(label["kind"], [label["kind"]])
+
+
+def has_the_rows(me, case, label):
+    """By the rows themselves where the label is SQL on this table, and otherwise by its values."""
     filters = label["filters"] or ""
+    with suppress(api.BadInput), probing(me, case.metric, case.where) as probe:
+        ours, theirs = (f"COALESCE({test or 'TRUE'}, FALSE)" for test in (probe.filter, filters))
+        if not probe.ask(f"SELECT 1 FROM {probe.table} WHERE {ours} <> {theirs} LIMIT 1"):
+            return True
     values = {value for text in case.where for value in text.split("=", 1)[-1].split("|")}
-    negated = any("!=" in text for text in case.where) == bool(re.search("<>|!=|not ", filters))
-    rows = bool(values) == bool(filters) and values >= set(re.findall("'([^']*)'", filters)) and negated
-    return days and named and kind and counted and rows
+    wanted, is_negated = set(re.findall("'([^']*)'", filters)), bool(re.search("<>|!=|not ", filters))
+    if is_negated and wanted and values == set(WEEKDAYS) - wanted:
+        return True
+    return bool(values) == bool(filters) and values >= wanted and any("!=" in text for text in case.where) == is_negated
+
+
+def meaning_of(unclear, label):
+    """The offered choice that the label names."""
+    values = re.findall("'([^']*)'", label["filters"] or "")
+    fitting = [choice for choice in unclear.choices if choice.partition("=")[2] in values or choice == label["metric"]]
+    return next(iter(fitting), None)
+
+
+def ask(me, metric, label, answers):
+    """The result, what was told, and the metric as it stands afterwards."""
+    for asked in range(answers + 1):
+        case = None
+        try:
+            case = api.metric.inquire(me, metric, question=label["question"], keep=False)
+            api.answer(me, case, memory=False, model=False)
+        except api.BadInput as error:
+            told, may_answer = str(error)[:150], asked < answers and not label["ambiguous"]
+            if may_answer and isinstance(error, api.metric.Unclear) and (meaning := meaning_of(error, label)):
+                api.metric.remember_word(me, metric, error.word, meaning)
+            elif may_answer and isinstance(error, Ambiguous) and error.option == "measure" and case:
+                measure = {"level": "level", "rate": "mean"}.get(label["kind"], "sum")
+                metric = api.metric.define(me, spec=api.metric.Spec(measure=measure), like=case.metric)
+            else:
+                return "asked, as it should be" if label["ambiguous"] else "asked", told, metric
+        else:
+            is_right = (
+                has_the_dates(me, case, label) and has_the_figure(case.metric, label) and has_the_rows(me, case, label)
+            )
+            told = f"{case.metric.formula}, {case.period} against {case.baseline} {case.where}"
+            return "OTHER" if not is_right else "right, once answered" if asked else "right", told, metric
+    raise AssertionError
+
+
+def replying(given, name):
+    def reply(request):
+        if given.replies and (given.replies / name).exists():
+            return completion((given.replies / name).read_text("utf-8"))
+        if given.requests and not (given.requests / name).exists():
+            given.requests.mkdir(parents=True, exist_ok=True)
+            (given.requests / name).write_text(json.dumps(request.body, indent=1, ensure_ascii=False), "utf-8")
+        blank = dict.fromkeys(("period", "baseline", "value", "per"), "")
+        return completion(blank | {"where": [], "measure": "as_it_is", "direction": "unstated", "unclear": ["?"]})
+
+    return reply
 
 
 def main():
@@ -49,37 +124,25 @@ def main():
     parser.add_argument("--verbose", action="store_true")
     parser.add_argument("--requests", type=Path)
     parser.add_argument("--replies", type=Path)
-    given, counts, metrics = parser.parse_args(), Counter(), {}
+    given = parser.parse_args()
+    labels = json.loads((given.folder / "questions.json").read_text("utf-8"))
     with tempfile.TemporaryDirectory() as home, ScriptedModel() as server:
         os.environ["PRECEDENT_HOME"] = home
         if given.requests or given.replies:
             os.environ |= {"PRECEDENT_LLM_URL": server.url, "PRECEDENT_LLM_MODELS": "scripted"}
-        me = api.connect()
-        for number, label in enumerate(json.loads((given.folder / "questions.json").read_text("utf-8"))):
-
-            def reply(request, name=f"{number}.json"):
-                if given.replies:
-                    return completion((given.replies / name).read_text("utf-8"))
-                given.requests.mkdir(parents=True, exist_ok=True)
-                (given.requests / name).write_text(json.dumps(request.body, indent=1, ensure_ascii=False), "utf-8")
-                blank = dict.fromkeys(("period", "baseline", "value", "per"), "")
-                return completion(
-                    blank | {"where": [], "measure": "as_it_is", "direction": "unstated", "unclear": ["?"]}
-                )
-
-            server.script, file = [reply], label["file"]
-            try:
-                metrics[file] = metrics.get(file) or api.metric.define_for_questions(me, given.folder / file)
-                case = api.metric.inquire(me, metrics[file], question=label["question"], keep=False)
-                api.answer(me, case, memory=False, model=False)
-                result = "right" if is_as_labelled(case, label) else "OTHER"
-                told = f"{case.metric.formula}, {case.period} against {case.baseline} {case.where}"
-            except api.BadInput as error:
-                result, told = "asked, as it should be" if label["ambiguous"] else "asked", str(error)[:110]
-            counts[result] += 1
-            if given.verbose or result == "OTHER":
-                print(f"{result}: {label['question']}\n    {told}")
-    print(f"{counts.total()} questions: {dict(counts)}")
+        for run, answers in (("cold", 0), ("remembering", MOST_ANSWERS)):
+            me, counts, metrics = api.connect(run), Counter(), {}
+            for number, label in enumerate(labels):
+                server.script, file = [replying(given, f"{number}.json")], label["file"]
+                try:
+                    metric = metrics.get(file) or api.metric.define_for_questions(me, given.folder / file)
+                    result, told, metrics[file] = ask(me, metric, label, answers)
+                except api.BadInput as error:
+                    result, told = "asked", str(error)[:150]
+                counts[result] += 1
+                if result == "OTHER" or (given.verbose and (not answers or result == "right, once answered")):
+                    print(f"{result}: {label['question']}\n    {told}")
+            print(f"{counts.total()} questions, {run}: {dict(counts)}")
 
 
 if __name__ == "__main__":

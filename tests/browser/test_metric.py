@@ -89,3 +89,5 @@ def test_a_newer_file_stays_with_the_metric_that_it_was_given_to(dashboard):
     fill(page, "The question", "Why did it rise in W11?")
     press(page, "Investigate")
     sees(page, re.compile("west rose .* to 30 "))
+    choose(page, "Metric", "east")
+    expect(page.get_by_text(re.compile("west rose"))).to_have_count(0)

@@ -9,8 +9,8 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from core.desks.metric.case.inquiry import Kind
-from core.desks.metric.reading.expressions import Columns, column, find_column
+from core.desks.metric.case.inquiry import WEEKDAYS, Kind
+from core.desks.metric.reading.columns import Columns, column, find_column
 from core.desks.metric.reading.sql import NUMERIC, TEMPORAL, literal, quote
 from core.errors import BadInput
 
@@ -23,6 +23,7 @@ _OPERATORS_IN_A_NAME, _LONGEST_NAME = 3, 300
 _JOINT = r"\s(?:and|or)\s|[&,;]"
 # Quotation marks count only around a whole value, so that O'Neil and 12" pizza need none.
 _QUOTED = r"""(?<![^\s=<>|(,])(?:"(?:[^"]|"")*"|'(?:[^']|'')*')(?![^\s|),&;])"""
+_TO_A_MONDAY = 70_003  # days from one long before any table to 1970; engines number weekdays differently
 _TRUTHS = {"true": "TRUE", "yes": "TRUE", "1": "TRUE", "false": "FALSE", "no": "FALSE", "0": "FALSE"}
 
 
@@ -37,9 +38,18 @@ class Condition:
         """As `conditions` reads it."""
         return f"{self.column}{self.operator}{'|'.join(map(_written, self.values))}"
 
+    @property
+    def _weekdays(self) -> str:
+        """Their numbers, if every value is the name of one."""
+        names = [(value or "").title() for value in self.values]
+        return ", ".join(str(WEEKDAYS.index(name)) for name in names) if set(names) <= set(WEEKDAYS) else ""
+
     def sql(self, columns: Columns, any_case: bool = False) -> str:
         name, kind = quote(self.column), columns[self.column]
         values = [value for value in self.values if value is not None]
+        if kind in ("date", "timestamp") and self.operator in ("=", "!=") and self._weekdays:
+            test = f"(CAST(FLOOR(EPOCH({name}) / 86400) AS BIGINT) + {_TO_A_MONDAY}) % 7 IN ({self._weekdays})"
+            return f"({test})" if self.operator == "=" else none_of([test])
         if kind == "text":
             name = f"CAST({name} AS TEXT)"
         if any_case and kind == "text":

@@ -2,33 +2,16 @@
 
 import math
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from core.desks.metric.case.inquiry import Kind
+from core.desks.metric.reading.columns import Columns, column, find_column
+from core.desks.metric.reading.conditions import conditions
 from core.desks.metric.reading.sql import quote
 from core.errors import BadInput
-from core.intake.columns import Column as Wanted
-from core.intake.columns import fold, match_header
 
-Columns = Mapping[str, Kind]
+ROWS, DISTINCT, WHERE = "rows", "distinct ", " where "  # with which a ratio counts, or takes a part
 MAX_EXPRESSION = 500
-
-
-def find_column(name: str, columns: Columns) -> str | None:
-    name = name.strip()
-    if name in columns:
-        return name
-    header = list(columns)
-    places = match_header(header, [Wanted(name)]).get(name, []) if fold(name) else []
-    return header[places[0]] if len(places) == 1 else None
-
-
-def column(name: str, columns: Columns) -> str:
-    if found := find_column(name, columns):
-        return found
-    raise BadInput(f"The table has no column {name.strip()}. Its columns are: {', '.join(columns)}.")
 
 
 @dataclass(frozen=True)
@@ -39,6 +22,8 @@ class Arithmetic:
 
 
 def arithmetic(text: str, columns: Columns) -> Arithmetic:
+    if text.strip() not in columns and (counted := _counted(text.strip(), columns)):
+        return counted
     if text.strip() in columns or (not re.search(r"[-+*/(]", text) and find_column(text, columns)):
         name = column(text, columns)
         return Arithmetic(number(name, columns), name, (name,))
@@ -57,6 +42,27 @@ def arithmetic(text: str, columns: Columns) -> Arithmetic:
     used: list[str] = []
     sql = _built(trees[0], columns, used, refusal)
     return Arithmetic(sql, text.strip(), tuple(dict.fromkeys(used)))
+
+
+def _counted(text: str, columns: Columns) -> Arithmetic | None:
+    """`rows`, `distinct order_id` and `revenue where region=South`, each as a figure a row that adds up to it."""
+    what, _, condition = text.partition(WHERE)
+    if condition and not what.startswith(DISTINCT):
+        whole, tests = (
+            arithmetic(what, columns),
+            " AND ".join(one.sql(columns) for one in conditions(condition, columns)),
+        )
+        return Arithmetic(f"(CASE WHEN {tests} THEN {whole.sql} ELSE 0 END)", text, whole.columns)
+    if name := counted_column(text, columns):
+        share = f"CAST(1 AS DOUBLE) / COUNT(*) OVER (PARTITION BY {quote(name)})"
+        return Arithmetic(f"(CASE WHEN {quote(name)} IS NULL THEN 0 ELSE {share} END)", DISTINCT + name, ())
+    return Arithmetic("CAST(1 AS DOUBLE)", ROWS, ()) if text == ROWS and not find_column(text, columns) else None
+
+
+def counted_column(text: str, columns: Columns) -> str | None:
+    """The order_id of `distinct order_id`."""
+    is_a_count = text.startswith(DISTINCT) and text not in columns
+    return find_column(text.removeprefix(DISTINCT), columns) if is_a_count else None
 
 
 def quotient(text: str, columns: Columns) -> tuple[str, str] | None:

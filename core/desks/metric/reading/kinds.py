@@ -54,6 +54,10 @@ def named_as_rate(name: str) -> bool:
     return "%" in name or names(name, _AVERAGE)
 
 
+def named_as_price(name: str) -> bool:
+    return names(name, r"\b(?:price|rent|fare|fee|wage|tariff)s?\b")
+
+
 def named_as_share(name: str) -> bool:
     """Such a name may also be that of an amount, as `margin` is."""
     return "%" in name or names(name, _SHARE)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 
 from core.desks.metric.case.inquiry import Kind
-from core.desks.metric.reading.expressions import Columns
+from core.desks.metric.reading.columns import Columns
 from core.desks.metric.reading.sql import NUMERIC, TEMPORAL
 
 PRODUCT = (
@@ -12,7 +12,8 @@ PRODUCT = (
 )
 BUYER = r"\b(?:customer|client|account|buyer|user|member|visitor)"
 MONEY = (
-    r"\b(?:revenue|rev|sales?|turnover|amount|gmv|total|net|gross|takings|value|cost|spend|income|umsatz|bookings)\b"
+    r"\b(?:revenue|rev|sales?|turnover|amount|gmv|total|net|gross|takings|value|cost|spend|income|umsatz|bookings|"
+    r"money)\b"
 )
 TOTAL = r"\b(?:totals?|sum|average|ytd|gesamt)\b"
 PER_UNIT = r"\b(?:price|preis|prix|precio|cost|fee|fare|tariff|cpm|arpu|(?:hourly|daily|day|nightly|room|unit) rate)\b"

@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from core.desks.metric.case.inquiry import Inquiry, MetricThresholds
-from core.desks.metric.reading.expressions import column
+from core.desks.metric.reading.columns import column
 from core.desks.metric.rules.checks import partial
 from core.desks.metric.rules.engine import OpenEngine
 from core.desks.metric.rules.leaves import as_percentiles, by_value, leaves_of

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 
 from core.desks.metric.case.inquiry import Table
 from core.desks.metric.case.periods import DAY, Span
+from core.desks.metric.reading.columns import find_column
 from core.desks.metric.reading.conditions import label
-from core.desks.metric.reading.expressions import find_column, number
+from core.desks.metric.reading.expressions import number
 from core.desks.metric.reading.sql import quote, table_sql
 from core.desks.metric.rules.engine import Rows
 from core.desks.metric.rules.probe import aliased, commas, subquery

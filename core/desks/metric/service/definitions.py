@@ -6,8 +6,9 @@ from contextlib import closing
 from core.desks.metric.case.inquiry import LINKS, Definition, Table
 from core.desks.metric.case.periods import zone
 from core.desks.metric.reading import suggest
+from core.desks.metric.reading.columns import Columns
 from core.desks.metric.reading.conditions import condition_texts
-from core.desks.metric.reading.expressions import Columns
+from core.desks.metric.reading.expressions import arithmetic
 from core.desks.metric.reading.sql import NUMERIC, quote, table_sql
 from core.desks.metric.reading.tables.frame import Frame
 from core.desks.metric.rules.links import link_columns
@@ -67,13 +68,22 @@ def define(
     metric = with_kind(metric, spec, str(home(caller)))
     if spec.by is None:
         metric = _with_suggested_dimensions(caller, metric)
-    metric = with_total_rows(metric, str(home(caller)))
+    metric = _with_total_rows(metric, str(home(caller)))
     rest = {
         "links": {kind: _linked(caller, metric, kind, link, options) for kind, link in (links or {}).items()},
         "where": condition_texts(spec.where or (), metric.table.columns),
         "currency": _currency(metric, spec.currency, opened.frame),
     }
     return metric.model_copy(update=rest)
+
+
+def _with_total_rows(metric: Definition, home: str) -> Definition:
+    """A ratio that counts shows no totals, so they are found by the table's own figure."""
+    columns = metric.table.columns
+    if not metric.per or arithmetic(metric.per, columns).columns:
+        return with_total_rows(metric, home)
+    found = with_total_rows(metric.model_copy(update={"measure": "count"}), home)
+    return metric.model_copy(update={"total_rows": found.total_rows})
 
 
 def _check_zones_and_calendar(spec: Spec) -> None:

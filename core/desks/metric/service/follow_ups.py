@@ -59,7 +59,7 @@ def follow_up(caller: Caller, case: Inquiry, report: Report, question: str) -> R
     question = redact(" ".join(question.split()))
     tools = Tools(case, _limits(caller), Books(caller.existing_workspace()))
     checks, rest = checks_asked(question)
-    reading = read_question(rest, vocabulary(caller, case.metric, rest))
+    reading = read_question(rest, vocabulary(caller, case.metric, rest, period=case.period))
     if reading.measured not in (None, Measured()):
         raise BadInput("That names another metric. Ask it as a new question.")
     asks_for_something = checks or reading.by or reading.where or reading.period or reading.baseline

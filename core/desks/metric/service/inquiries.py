@@ -70,7 +70,7 @@ def inquire(
     caller.require("analyst", "metric")
     question = redact(" ".join(question.split()))
     if question and not understood:
-        understood = understand(caller, metric, question, audience=audience, has_period=bool(period.strip()))
+        understood = understand(caller, metric, question, audience=audience, period=period.strip())
     typed = understood or Understood(metric)
     metric, columns = typed.metric, typed.metric.table.columns
     picked = condition_texts(where, columns)

@@ -7,19 +7,31 @@ from typing import Any
 
 from core.desks.metric.case.inquiry import COUNTS, Definition
 from core.desks.metric.reading import kinds, suggest
-from core.desks.metric.reading.expressions import arithmetic, number, quotient
-from core.desks.metric.reading.sql import NUMERIC, quote, table_sql
+from core.desks.metric.reading.expressions import WHERE, arithmetic, counted_column, number, quotient
+from core.desks.metric.reading.sql import NUMERIC, TEMPORAL, quote, table_sql
 from core.desks.metric.service.engines import SqlEngine, open_engine
 from core.desks.metric.service.specs import Spec
+from core.errors import BadInput
+from core.evidence.readings import Reading, reading_id
 
 _ROWS, _COLUMNS, _DATES = 200, 12, 120  # as many as are looked at
 _TIMES = (1, 100)
+_STRAY = 1.001  # so many days to an order: a few pass midnight
+_KINDS = {
+    "sum": "flow",
+    "count": "flow",
+    "distinct": "distinct count",
+    "level": "level",
+    "mean": "rate",
+    "ratio": "rate",
+}
 
 
 def with_kind(metric: Definition, spec: Spec, home: str) -> Definition:
     if metric.measure in COUNTS:
         return metric
     with closing(open_engine(metric.table, home)) as engine:
+        _check_divisor(metric, engine)
         read = _rate(metric, spec, engine) or ({} if spec.measure or spec.per else _level(metric, engine))
     if "measure" in read and not spec.measure:
         read["suggested"] = (*metric.suggested, "kind")
@@ -29,10 +41,38 @@ def with_kind(metric: Definition, spec: Spec, home: str) -> Definition:
     return metric
 
 
+def kind_reading(metric: Definition) -> Reading:
+    """It is never to check: where a column's kind is open and would change the figure, there is no report."""
+    kind = _KINDS.get(metric.measure, "percentile")
+    return Reading(
+        id=reading_id(metric.table.name, "kind", metric.formula),
+        field="kind",
+        value=kind,
+        status="sure",
+        quote=metric.value or metric.formula,
+        where=metric.table.name,
+        label="Kind of metric",
+        shown=f"{kind.capitalize()}: {'sum of ' * (metric.measure == 'sum')}{metric.formula}",
+        by="rules" if "kind" in metric.suggested else "structure",
+    )
+
+
+def _check_divisor(metric: Definition, engine: SqlEngine) -> None:
+    """Each row carries its share of its order, which adds up by period only if the order lies within one."""
+    if not (name := counted_column(metric.per, metric.table.columns)) or not metric.date:
+        return
+    day = quote(metric.date)
+    day = f"CAST({day} AS DATE)" if metric.table.columns[metric.date] in TEMPORAL else day
+    pairs = f"SELECT DISTINCT {quote(name)} AS id, {day} AS d FROM {table_sql(metric.table)}"
+    [(dated, ids)] = engine.ask(f"SELECT COUNT(id), COUNT(DISTINCT id) FROM ({pairs}) AS s")
+    if dated > _STRAY * ids:
+        raise BadInput(f"A figure for each {name} is not offered, since one {name} has rows on several dates.")
+
+
 def _rate(metric: Definition, spec: Spec, engine: SqlEngine) -> dict[str, Any]:
     name, columns = metric.value, metric.table.columns
     if metric.per:
-        return {"whole": 1} if _is_share(metric, engine) else {}
+        return {"whole": 1} if name.startswith(metric.per + WHERE) or _is_share(metric, engine) else {}
     if name not in columns:
         return {"may_be": "ratio"} if not spec.measure and quotient(name, columns) else {}
     in_per_cent = name in metric.table.percentages

@@ -1,7 +1,7 @@
 """The words that people have explained, for tables with the same columns."""
 
 from core.desks.metric.case.inquiry import Definition
-from core.desks.metric.reading.questions.mentions import FISCAL_YEAR
+from core.desks.metric.reading.questions.time_parser import FISCAL_YEAR
 from core.desks.metric.records import Word
 from core.desks.metric.service.investigations import store
 from core.engine.callers import Caller, stored

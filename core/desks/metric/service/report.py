@@ -15,6 +15,7 @@ from core.desks.metric.rules.report_details import details_of
 from core.desks.metric.rules.run import Run
 from core.desks.metric.rules.study import Study
 from core.desks.metric.service.engines import engines_for
+from core.desks.metric.service.kinds import kind_reading
 from core.desks.metric.service.precedents import guidance
 from core.errors import BadInput
 from core.evidence.beliefs import set_aside
@@ -66,6 +67,7 @@ def conclude(run: Run, history: History | None) -> Report:
         sections=SECTIONS,
         claims=findings.claims,
         evidence=findings.evidence,
+        readings=[kind_reading(study.metric)],
         beliefs=[belief.id for belief in past.beliefs],
         withheld=findings.withheld,
         details=details.as_json(),

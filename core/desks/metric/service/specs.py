@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict
 
 from core.desks.metric.case.inquiry import COUNTS, ROLES, WEEKDAYS, Definition, Measure, Table
 from core.desks.metric.reading import suggest
-from core.desks.metric.reading.expressions import Columns, arithmetic, column, quotient
+from core.desks.metric.reading.columns import Columns, column
+from core.desks.metric.reading.expressions import arithmetic, counted_column, quotient
 from core.desks.metric.reading.sql import NUMERIC
 from core.errors import Ambiguous, BadInput
 from core.intake.columns import apply_choices
@@ -118,6 +119,8 @@ def _value(spec: Spec, measure: Measure, columns: Columns) -> str:
         return column(spec.value, columns)
     if measure == "count":
         return ""  # it counts rows
+    if counted_column(spec.value or "", columns):
+        raise BadInput("A distinct count can stand alone, or divide another figure. It cannot be divided.")
     if measure != "distinct" and (text := spec.value or suggest.value(columns)):
         return arithmetic(text, columns).text
     raise _which("It is not clear which column to measure.", "value", columns, numbers=measure != "distinct")

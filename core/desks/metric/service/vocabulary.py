@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from datetime import date
 from functools import cache, partial
 
 from core.desks.metric.case.inquiry import Definition, Inquiry
-from core.desks.metric.case.periods import DAY, Unit
+from core.desks.metric.case.periods import DAY, Unit, read_period
+from core.desks.metric.reading import suggest
 from core.desks.metric.reading.conditions import label
 from core.desks.metric.reading.questions import Calendar, Vocabulary, spelled
 from core.desks.metric.reading.questions.calendar import trading_holidays
+from core.desks.metric.reading.questions.measures import Rows
 from core.desks.metric.reading.sql import quote
 from core.desks.metric.rules.probe import Probe
 from core.desks.metric.rules.timeline import public_holidays
@@ -20,6 +23,7 @@ from core.desks.metric.service.saved import saved_metrics
 from core.engine.callers import Caller
 
 _MOST_VALUES = 20_000  # of a dimension: those that rules look for in a question
+_GLANCE, _QUARTER_HOUR = 50, 900
 _UNDATED = date(2100, 12, 31)  # stands for the last row of a table that has no dates
 _GRAINS: dict[Unit, int] = {"year": 360, "quarter": 88, "month": 28, "week": 7}  # least days between dates
 
@@ -43,7 +47,13 @@ def calendar_of(caller: Caller, metric: Definition) -> Calendar:
 
 
 def vocabulary(
-    caller: Caller, metric: Definition, question: str, audience: str = "", *, every_column: bool = False
+    caller: Caller,
+    metric: Definition,
+    question: str,
+    audience: str = "",
+    *,
+    period: str = "",
+    every_column: bool = False,
 ) -> Vocabulary:
     """With the values of the dimensions, of the item, and of any column of text that the question names."""
     texts = [name for name, kind in metric.table.columns.items() if kind == "text" and name != metric.date]
@@ -54,10 +64,34 @@ def vocabulary(
         for name in dict.fromkeys(filter(None, [*metric.by, metric.roles.get("item"), *named])):
             rows = probe.ask(commonest.format(quote(name), probe.table, _MOST_VALUES))
             values[name] = [text for (value,) in rows if (text := label(value))]
+        are_events = _are_events(probe)
     others = [
         saved.name for saved in saved_metrics(caller) if metric.name or saved.table.columns == metric.table.columns
     ]
-    return Vocabulary(metric, values, calendar_of(caller, metric), others, [audience] if audience else [])
+    picked = read_period(period, metric.week_starts, metric.time_zone) if period else None
+    calendar = replace(calendar_of(caller, metric), picked=picked)
+    shape = Rows(are_events, cache(partial(has_one_row_for_each, caller, metric)))
+    return Vocabulary(metric, values, calendar, others, [audience] if audience else [], shape)
+
+
+def has_one_row_for_each(caller: Caller, metric: Definition, column: str, where: Sequence[str] = ()) -> bool:
+    with probing(caller, metric, where) as probe:
+        counts = f"COUNT(*), COUNT(DISTINCT {quote(column)})"
+        [(rows, values)] = probe.ask(f"SELECT {counts} FROM {probe.table} WHERE {probe.filter}")
+    return bool(rows == values)
+
+
+def _are_events(probe: Probe) -> bool:
+    """Whether most of the first rows have a time of their own, which is not on the quarter hour."""
+    timed = [name for name, kind in probe.columns.items() if kind in ("timestamp", "instant")]
+    for name in (quote(name) for name in timed if not suggest.names(name, suggest.LOAD_STAMP)):
+        top = f"(SELECT CAST(EPOCH({name}) AS BIGINT) AS t FROM {probe.table} LIMIT {_GLANCE}) AS s"
+        [(rows, own)] = probe.ask(
+            f"SELECT COUNT(*), COUNT(DISTINCT CASE WHEN t % {_QUARTER_HOUR} <> 0 THEN t END) FROM {top}"
+        )
+        if own > rows / 2:
+            return True
+    return False
 
 
 @cache

@@ -13,13 +13,14 @@ from core.desks.metric.service.follow_ups import drill_down, follow_up
 from core.desks.metric.service.inquiries import inquire
 from core.desks.metric.view import charts, checks
 from core.desks.metric.view.definition import remembered
+from core.desks.metric.view.intake import is_of_the_chosen_table
 from core.desks.metric.view.outcome import what_happened
 from core.evidence.export import notices
 from core.evidence.report import Report
 from core.evidence.wording import counted, joined
 from core.ui import answers, desk, layout, shell
 from core.ui.report import show_claims
-from core.ui.text import errors_shown, faint, table, tiles
+from core.ui.text import errors_shown, faint, notice, table, tiles
 
 _EVERYTHING, _ANYONE = "Everything", "Anyone"
 
@@ -29,6 +30,11 @@ def show_answer(case: Inquiry, report: Report) -> None:
     if desk.may_ask("metric"):
         parts[READING] = _correction
     after = {section: partial(part, case, report) for section, part in parts.items()}
+    if not is_of_the_chosen_table(case):
+        notice(
+            "info",
+            f"This answer is about {case.metric.title} in {case.metric.table.name}, and not the metric chosen above.",
+        )
     answers.show_answer(case, report, after, checks.watched())
     _briefs(report)
     if desk.may_ask("metric"):

@@ -8,7 +8,7 @@ import streamlit as st
 from core.desks.metric.case.inquiry import Definition, Inquiry
 from core.desks.metric.reading.questions import Measured, Unclear
 from core.desks.metric.reading.questions.measures import measurable
-from core.desks.metric.reading.questions.mentions import FISCAL_YEAR
+from core.desks.metric.reading.questions.time_parser import FISCAL_YEAR
 from core.desks.metric.service import inquiries
 from core.desks.metric.service.demo import EXAMPLES, example_metric
 from core.desks.metric.service.meanings import explained_words, forget_word, meanings, remember_word
@@ -29,6 +29,7 @@ _WEEKS, _MONTHS = 60, 24  # those offered: enough to reach the same one last yea
 
 def intake() -> None:
     me, metric = shell.caller(), choose_metric()
+    _clear_an_answer_about_another(metric)
     like = "Why did revenue drop 19% in the South in W13?"
     question = st.text_input("The question", key="metric_question", persist_state="session", placeholder=like).strip()
     typed = _typed(metric, question) if metric else None
@@ -51,6 +52,24 @@ def intake() -> None:
         missing = "Type a question, or pick a period." if metric else "Choose a table or a saved metric first."
         answers.submit(pressed, read, missing, watched())
     as_they_run()
+
+
+def _clear_an_answer_about_another(metric: Definition | None) -> None:
+    """Once another metric is chosen. Saving one, which only gives it a name, keeps its answer."""
+    slot, chosen = shell.slot("metric in the controls"), metric and _identity(metric)
+    if st.session_state.get(slot) not in (None, chosen):
+        answers.forget("metric")
+    st.session_state[slot] = chosen
+
+
+def _identity(metric: Definition) -> tuple[object, ...]:
+    return metric.table.name, metric.formula, metric.where
+
+
+def is_of_the_chosen_table(case: Inquiry) -> bool:
+    """An example, or a report that was opened by its address, may be of another."""
+    chosen = st.session_state.get(shell.slot("metric in the controls"))
+    return not chosen or chosen[0] == case.metric.table.name
 
 
 def _typed(metric: Definition, question: str) -> Understood | None:

@@ -64,6 +64,19 @@ def read(text, latest=date(2026, 6, 2), **calendar):
         ("Tuesday last week", "2026-05-26", "", []),
         ("revenue QoQ", "2026-Q1", "previous", []),
         ("why is revenue down from March", "", "2026-03", []),
+        ("why did May beat April's revenue, not the South", "2026-05", "2026-04", ["region!=South"]),
+        ("1H25 over 1H24", "2025-01..2025-06", "2024-01..2024-06", []),
+        ("May 4th revenue this year vs last", "2026-05-04", "2025-05-04", []),
+        ("2025 vs 2024, in March", "2025-03", "2024-03", []),
+        ("the 3 months to May vs the 3 months before", "2026-03..2026-05", "2025-12..2026-02", []),
+        ("YTD vs the same period in 2024", "2026-01-01..2026-06-02", "2024-01-01..2024-06-02", []),
+        (
+            "Easter week (30 March - 5 April) against the week before",
+            "2026-03-30..2026-04-05",
+            "2026-03-23..2026-03-29",
+            [],
+        ),
+        ("revenue in May excluding weekends", "2026-05", "", ["date!=Saturday|Sunday"]),
     ],
 )
 def test_a_plain_question_is_read_without_a_model(text, period, baseline, where):
@@ -79,6 +92,9 @@ def test_a_plain_question_is_read_without_a_model(text, period, baseline, where)
         ("median profit in April", Measured("profit", "median")),
         ("profit as a share of revenue in April", Measured("profit", "ratio", "revenue")),
         ("sales in April", Measured()),
+        ("95th percentile of profit in April", Measured("profit", "p95")),
+        ("average order value in April", Measured("revenue", "ratio", "distinct order_id")),
+        ("the South's share of profit in April", Measured("profit where region=South", "ratio", "profit")),
     ],
 )
 def test_the_metric_comes_from_the_question(text, measured):
@@ -88,10 +104,13 @@ def test_the_metric_comes_from_the_question(text, measured):
 @pytest.mark.parametrize(
     "text",
     [
-        "why did refunds rise in May", "revenue in May, not the South", "North vs South in May", "revenue before May",
+        "why did refunds rise in May", "revenue in May, not the Midlands", "North vs South in May",
         "orders over $100 in May", "why did regions drop in May", "May vs the usual", "revenue and profit in May",
-        "why did revenue growth slow in May", "January and April", "revenue in FY25", "weekend revenue in May",
-        "why did revenue drop from 14 April to 21 April", "Monday 5 May 2026",
+        "why did revenue growth slow in May", "January and April", "revenue in FY25",
+        "revenue last weekend", "revenue before May",
+        "why did revenue drop from 14 April to 21 April", "Monday 5 May 2026", "revenue up to March",
+        "why was revenue low in the fall", "average daily revenue in May", "May revenue vs the 2025 average",
+        "why is the North lower than the South in May vs April", "revenue in the week before Easter Sunday",
     ],
 )  # fmt: skip
 def test_what_may_be_another_question_is_not_taken_as_read(text):
@@ -99,6 +118,65 @@ def test_what_may_be_another_question_is_not_taken_as_read(text):
         assert read(text).unread
     except api.BadInput as error:
         assert "does not exist" not in str(error)
+
+
+def table(me, header, lines, name="t.csv"):
+    return api.metric.define_for_questions(me, api.Upload(name, "\n".join([header, *lines]).encode()))
+
+
+def figures(me, metric, question):
+    report = api.answer(me, api.metric.inquire(me, metric, question=question, keep=False), memory=False, model=False)
+    return report.details["baseline"], report.details["current"]
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted"),
+    [
+        ("average order value, April vs March", (30, 20)),
+        ("items per order, April vs March", (3, 2)),
+        ("the share of revenue paid in cash, April vs March", (2 / 3, 0.25)),
+        ("revenue on Saturdays, April vs March", (40, 10)),
+    ],
+)
+def test_counts_shares_and_weekdays_give_the_right_figures(me, question, wanted):
+    march = ["2025-03-01,a,cash,1,10", "2025-03-01,a,cash,3,30", "2025-03-31,b,card,2,20"]
+    april = ["2025-04-05,c,cash,1,10", "2025-04-30,d,card,1,10", "2025-04-30,d,card,2,20"]
+    idle = [f"2025-02-{day:02},{day},card,1,5" for day in range(1, 29)]
+    metric = table(me, "date,order_id,tender,qty,revenue", march + april + idle)
+    assert figures(me, metric, question) == pytest.approx(wanted)
+
+
+def test_a_nameless_figure_takes_the_questions_noun_but_no_filter_does(me):
+    towns = {'"Ely, Cambs"': 900, '"Hull, Yorks"': 600}
+    lines = [
+        f"01/{m % 12 + 1:02}/{2024 + m // 12},{town},{rent + 5 * m}" for m in range(18) for town, rent in towns.items()
+    ]
+    metric = table(me, "date,town,value", lines)
+    assert figures(me, metric, "How has Ely rent changed since the end of 2024?") == (955, 985)
+    assert figures(me, metric, "median rent, March 2025 vs a year ago") == (760, 820)
+    for question, asked in {
+        "rent in May": "cannot be added",
+        "Ely rent in the suburbs in May": "suburbs",
+        "Why did Bath rise in May?": "Bath",
+        "luxury rent in Ely in May": "luxury",
+    }.items():
+        with pytest.raises(api.BadInput, match=asked):
+            figures(me, metric, question)
+
+
+def test_part_of_a_columns_name_serves_only_where_it_tells_the_column_apart(me):
+    header = "date,north_visits,south_visits,north_visits_pct_change,late_orders,trip_distance"
+    metric = table(me, header, ["2025-03-01,1,2,3,4,5", "2025-04-30,6,7,8,9,10"])
+    assert api.metric.understand(me, metric, "the North in April").metric.value == "north_visits"
+    for word in ("visits", "orders", "trips"):
+        with pytest.raises(api.metric.Unclear, match=word):
+            api.metric.understand(me, metric, f"{word} in April")
+
+
+def test_a_report_names_the_metrics_kind_among_its_readings(me):
+    metric = table(me, "date,mrr", ["2025-03-31,100", "2025-04-30,104"])
+    [kind] = api.answer(me, api.metric.inquire(me, metric, "2025-04", keep=False), memory=False).readings
+    assert (kind.field, kind.value, kind.status) == ("kind", "level", "sure")
 
 
 def test_last_week_is_the_last_that_an_older_table_covers():
@@ -115,7 +193,7 @@ def test_a_fiscal_year_goes_by_the_year_in_which_it_ends():
 
 def test_a_word_is_asked_about_once_and_offered_for_another_wording(memory, me, why):
     rows = shop(["slump"], Shape(weeks=2))
-    with pytest.raises(api.metric.Unclear, match="minster shop"):
+    with pytest.raises(api.metric.Unclear, match="minster"):
         why(rows, "", question="Why did sales drop at the minster shop in W16?")
     metric = api.metric.define(me, api.Upload("t.csv", rows.to_csv(index=False).encode()))
     api.metric.remember_word(me, metric, "minster shop", "store=York")
@@ -125,7 +203,10 @@ def test_a_word_is_asked_about_once_and_offered_for_another_wording(memory, me, 
     assert asked.value.choices[0] == "store=York"
 
 
-@given(st.text("W13 %-.,Q4 2026South/may to", max_size=30))
+PIECES = "W13 Q4 2026 31 1 may to - , ( last same week of first half end since vs ago the before Monday YTD South fy"
+
+
+@given(st.lists(st.sampled_from(PIECES.split()), max_size=8).map(" ".join))
 def test_any_question_is_read_or_refused(text):
     try:
         period = read(text).period
@@ -162,6 +243,17 @@ def test_a_model_reads_a_harder_question_but_cannot_invent_a_segment(model, why)
     assert why(rows, "", question=question).details["reading"]["where"] == ["store=York"]
     with pytest.raises(api.metric.Unclear):
         why(rows, "", question=question)
+
+
+def test_a_model_cannot_pass_over_a_filter_move_plain_dates_or_overrule_the_rules(model, me):
+    metric = table(me, "date,shop,north_visits,south_visits", ["2025-03-01,Ely,1,2", "2025-04-30,Hull,3,4"])
+    reply = {"period": "2025-03", "baseline": "previous", "where": [], "direction": "fall", "unclear": []}
+    model.script = [completion(reply | {"value": "south_visits", "per": "", "measure": "as_it_is"})]
+    asked = api.metric.understand(me, metric, "footfall downtown, April vs March")
+    assert (asked.metric.value, asked.period, asked.baseline) == ("south_visits", "2025-04", "2025-03")
+    for question, word in {"south visits in Bath, April vs March": "Bath", "north, April vs March": "north"}.items():
+        with pytest.raises(api.metric.Unclear, match=word):
+            api.metric.understand(me, metric, question)
 
 
 def calling(*calls):

@@ -31,6 +31,7 @@ QUESTIONS = [
     ({"value": "sales", "roles": {"stock": ""}, "date": "digits"}, []),
     ({"value": "sales", "measure": "p95", "date": "hour"}, ["channel!=${env:HOME}"]),
     ({"value": "fill_rate"}, []),
+    ({"value": "sales where qty>1", "per": "distinct order_id"}, ["day!=Saturday|Sunday"]),
     ({"value": "stock", "measure": "level", "roles": {"id": "sku"}}, []),
 ]
 

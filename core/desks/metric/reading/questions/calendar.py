@@ -7,8 +7,8 @@ from datetime import date, timedelta
 from dateutil.easter import easter
 from dateutil.relativedelta import TH, relativedelta
 
-from core.desks.metric.case.periods import Span, Unit, around
-from core.errors import BadInput
+from core.desks.metric.case.periods import DAY, Span, Unit, around, days
+from core.desks.metric.reading.questions.words import NoReading
 from core.evidence.clock import today
 
 UNITS: tuple[Unit, ...] = ("day", "week", "month", "quarter", "year")
@@ -27,8 +27,8 @@ def trading_holidays(year: int) -> dict[str, date]:
     thanksgiving = date(year, 11, 1) + relativedelta(weekday=TH(4))
     return (
         {name: date(year, *day) for name, day in _FIXED.items()}
-        | {name: easter(year) + timedelta(days) for name, days in _AFTER_EASTER.items()}
-        | {name: thanksgiving + timedelta(days) for name, days in _AFTER_THANKSGIVING.items()}
+        | {name: easter(year) + timedelta(after) for name, after in _AFTER_EASTER.items()}
+        | {name: thanksgiving + timedelta(after) for name, after in _AFTER_THANKSGIVING.items()}
     )
 
 
@@ -39,6 +39,7 @@ class Calendar:
     week_starts: int = 0
     grain: Unit = "day"  # what one date of the table stands for
     fiscal_start: int | None = None  # a month, once someone has said which
+    picked: Span | None = None  # the period of a question that names none
     holidays: Callable[[int], Mapping[str, date]] = field(default=trading_holidays)
 
     def around(self, day: date, unit: Unit) -> Span:
@@ -52,6 +53,9 @@ class Calendar:
     def this(self, unit: Unit) -> Span:
         return self.around(min(today(), self.latest), unit)
 
+    def so_far(self, unit: Unit) -> Span:
+        return days(self.around(self.end, unit).first_day, self.end)
+
     def whole(self, unit: Unit) -> Span:
         """The latest that is over, and that the table covers."""
         span = self.this(unit)
@@ -59,12 +63,12 @@ class Calendar:
         return span if is_covered else span.back(1)
 
     def last(self, unit: Unit) -> Span:
-        """By today's date where the table reaches that far, and otherwise by the table's end."""
+        """By today's date where the table is that recent, and otherwise by the table's end."""
         by_today = self.around(today(), unit).back(1)
-        if by_today.first_day <= self.latest:
+        if by_today.first_day <= self.latest and today() - self.end <= timedelta(by_today.length // DAY):
             return by_today
         if unit == "week" and (whole := self.whole(unit)) != self.this(unit):
-            raise BadInput(
+            raise NoReading(
                 f"The table ends on {self.latest:%A} {self.latest}, so last week may be {self.this(unit).label}, "
                 f"which is cut short, or {whole.label}. Name one of them."
             )

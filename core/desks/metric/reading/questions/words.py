@@ -17,10 +17,18 @@ class Unclear(BadInput):
         super().__init__(f'{self.question}{some} Say what it means with --means "{word}=MEANING"{plain}.')
 
 
+class NoReading(BadInput):
+    """What is not offered, or what the words themselves leave open. No model may settle it."""
+
+
 class Words:
     def __init__(self, text: str) -> None:
         self.whole = text
         self.text = text  # what is left, with every word still in its place
+        self.inferred: list[str] = []  # how each word was read that is not the table's own
+
+    def read_as(self, said: str, meaning: str) -> None:
+        self.inferred.append(f"“{said}” is read as {meaning}.")
 
     def take(self, pattern: str, most: int | None = None) -> list[re.Match[str]]:
         found = list(re.finditer(rf"(?<!\w)(?:{pattern})(?!\w)", self.text, re.IGNORECASE))[:most]
@@ -57,3 +65,10 @@ class Words:
 def spelled(name: str) -> str:
     """A pattern for a name, with any spacing between its words."""
     return r"[\W_]*".join(map(re.escape, re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))) or "(?!)"
+
+
+def column_pattern(name: str) -> str:
+    """Singular or plural, and without a unit in brackets."""
+    bare = re.sub(r"\s*[(\[].*", "", name) or name
+    stem = spelled(re.sub(r"(?i)(?<=\w{3})(?:s|y|ies)$", "", bare))
+    return rf"(?:{spelled(name)}[)\]]?|{stem}(?:e?s|y|ies)?)"

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
-from typing import TYPE_CHECKING, Any
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, get_args
 
 from core.desks.metric.reading.sql import literal
 from core.errors import BadInput
@@ -20,6 +21,7 @@ MAX_SPELLINGS = 2_000_000  # different values in one column that DuckDB cannot r
 _NOTHING = ("", "-", "–", "—", "--", "n/a", "n.a.", "na", "null", "none", "nan", "nat", "\\n", "#n/a")
 _ROWS_SAMPLED, _VALUES_SAMPLED, _DATES_TRIED = 5000, 150, 30
 _MOST = 0.7  # of a sample; a few bad cells must not hide what a column is
+_EVEN_BY_CHANCE = 3  # dates
 _FIGURE = r"[\d,]+\.?\d*"
 _WHOLE = r"-?(?:0|[1-9]\d{0,17})"
 _PLAIN = r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d\d?)?"
@@ -98,7 +100,9 @@ class ColumnReader:
         iso = _matches(n, rf"{_ISO_DAY}(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?")
         plain = f"({iso} AND TRY_CAST(c{n} AS TIMESTAMP) IS NOT NULL)"
         others = self._others(n, plain)
-        order = self.options.date_order or date_order((text, self._place(n, line)) for text, line in others)
+        by_months = None if self.options.date_order else _order_by_months([text for text, _ in others])
+        placed = ((text, self._place(n, line)) for text, line in others)
+        order = self.options.date_order or by_months or date_order(placed)
         read = self._read(n, others, lambda text: _moment(text, order))
         offsets = {offset for _, offset in read.values()}
         zoned = bool(self.options.time_zone) and offsets - {None}
@@ -109,6 +113,9 @@ class ColumnReader:
             return TypedColumn(self._lookup(n, instants, "instant"))
         rest = self._lookup(n, {text: at for text, (at, _) in read.items()}, "timestamp[us]")
         typed = TypedColumn(f"CASE WHEN {plain} THEN TRY_CAST(c{n} AS TIMESTAMP) ELSE {rest} END")
+        if by_months:
+            first = "day" if by_months == "dmy" else "month"
+            typed.notes.append(f"Dates in {self.header[n]} are read {first} first, which spaces them evenly by months.")
         if any(offsets):
             typed.notes.append(f"Times in {self.header[n]} are taken as written. Set a time zone to convert them.")
         return typed
@@ -175,6 +182,21 @@ def heads_a_period(heading: str) -> bool:
     if len(words) > 1 or not re.search(r"\d\d", heading) or re.fullmatch(rf"-?{_FIGURE}", heading):
         return False
     return _reads(_moment, heading, "dmy") or _reads(_moment, heading, "mdy")
+
+
+def _order_by_months(texts: list[str]) -> DateOrder | None:
+    """01/04, 01/07, 01/10 and then 01/01 of the next year are quarters, and not a few days of each January."""
+    fitting: list[DateOrder] = []
+    for order in get_args(DateOrder):
+        try:
+            days = sorted({_moment(text, order)[0] for text in texts[:_VALUES_SAMPLED]})
+        except ValueError:
+            return None
+        steps = {12 * (b.year - a.year) + b.month - a.month if a.day == b.day else 0 for a, b in pairwise(days)}
+        if len(days) > _EVEN_BY_CHANCE and len(steps) == 1 and 0 not in steps and days[0].year < days[-1].year:
+            fitting.append(order)
+    is_one = len(fitting) == 1 and all(_reads(_moment, text, fitting[0]) for text in texts)
+    return fitting[0] if is_one else None
 
 
 def _given(n: int) -> str:
