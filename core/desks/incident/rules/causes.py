@@ -20,9 +20,10 @@ def worded_alike(one: Story, other: Story) -> bool:
 
 def agree(one: Story, mark: Mark, other: Story, its: Mark) -> bool:
     """Whether a line that two incidents had is the signature of both: their causes must bear it out alike."""
+    if (mark.sure and its.sure) or not (one.cause and other.cause) or worded_alike(one, other):
+        return True
     both = terms.terms(mark.text) & terms.terms(one.cause) & terms.terms(other.cause) - terms.terms(one.service)
-    borne_out = len(both) > (1 if set(mark.needs) & set(its.needs) else 2)
-    return (mark.sure and its.sure) or borne_out or not (one.cause and other.cause) or worded_alike(one, other)
+    return len(both) > (1 if set(mark.needs) & set(its.needs) else 2)
 
 
 def by_trigger(pasts: Iterable[PastIncident]) -> list[list[PastIncident]]:
