@@ -1,6 +1,6 @@
 import streamlit as st
 
-from core.ui import home, layout
+from core.ui import demo, home, layout
 from core.ui.report import earlier_reports
 from core.ui.status import indexing_progress
 
@@ -10,7 +10,7 @@ st.markdown(
     "shows where each sentence of the answer comes from. Code decides. A model, if you add one, only reads "
     "and writes prose."
 )
-home.demo_buttons()
+demo.demo_buttons()
 indexing_progress()
 home.desk_cards()
 layout.section("Learned this week")

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from core.engine.demo import is_demo
-from core.ui import home, layout, shell, tour
+from core.ui import demo, layout, shell, tour
 from core.ui.status import indexing_progress
 
 layout.title(
@@ -13,4 +13,4 @@ if is_demo(shell.caller()):
     tour.guided()
 else:
     st.markdown("The tour runs in the demo workspace.")
-    home.demo_buttons()
+    demo.demo_buttons()

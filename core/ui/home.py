@@ -1,44 +1,16 @@
 """The widgets of Home."""
 
-from collections.abc import Callable
 from html import escape
 
 import streamlit as st
 
-from core.engine import imports, overview
-from core.engine.demo import DEMO_WORKSPACE, is_demo, load_demo, reset_demo
-from core.engine.registry import DESKS, listing
+from core.engine import overview
+from core.engine.registry import listing
 from core.evidence.reviewed import ReviewedBelief
 from core.ui import layout, shell
-from core.ui.text import Badge, Link, errors_shown, faint, table
+from core.ui.text import Badge, Link, faint, table
 
 _LEARNED = 5  # beliefs listed, unless it takes more to show one of each desk
-
-
-def demo_buttons() -> None:
-    me, demo = shell.caller(), shell.caller(DEMO_WORKSPACE)
-    loaded = bool(demo.desks()) and is_demo(demo)
-    may_load = len(demo.desks("manager")) == len(DESKS)
-    load: Callable[..., object] | None = None
-    with layout.row():
-        if not loaded and may_load and st.button("Load the demo", icon=":material/science:"):
-            load = load_demo
-        if loaded and demo.desks("analyst") and st.button("Take the tour", icon=":material/tour:"):
-            shell.switch_workspace(DEMO_WORKSPACE)
-            st.switch_page(shell.page("tour"))
-        erases = "Deletes everything in the workspace demo, and loads the invented data afresh."
-        in_demo = me.workspace == demo.workspace
-        if loaded and may_load and in_demo and st.button("Reset the demo", icon=":material/restart_alt:", help=erases):
-            load = reset_demo
-        if imports.importable(me):
-            st.page_link(shell.page("import"), label="Import your own history", icon=":material/upload_file:")
-    if load:
-        with errors_shown():
-            bar = st.progress(0.0, "Loading")
-            load(demo, progress=lambda share, desk: bar.progress(share, f"Loading the history of {desk}"))
-            shell.switch_workspace(DEMO_WORKSPACE)
-            shell.clear_slots()
-            shell.done("The workspace demo now holds invented data. Take the tour, or open a desk and try an example.")
 
 
 def desk_cards() -> None:
