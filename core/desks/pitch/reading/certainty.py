@@ -1,34 +1,46 @@
 """From all that may be a figure to the few readings of a deck: which are sure, and which are worth a question."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from itertools import product
+from itertools import pairwise, product
 
+from core.desks.pitch.reading.grounds import FORECAST
 from core.desks.pitch.reading.statements import Mention
-from core.desks.pitch.reading.values import month_of, this_month
+from core.desks.pitch.reading.values import find_when, month_of, this_month
 from core.desks.pitch.records.metrics import FUNDS, GROWS, INCOME, MARKETS, SEVERAL, TERMS, UNIT_ECONOMICS
 
 _MOST_OFFERED = {"price": 4, FUNDS: 12}  # of one figure; of any other, the best guess and one rival
-_MOST_PLANS_OFFERED, _MOST_OF_ONE_FIGURE = 6, 40
+_MOST_PLANS_OFFERED, _MOST_ASSUMED, _MOST_OF_ONE_FIGURE = 6, 2, 40
 _LEAST_SUM, _MOST_PEOPLE = 1000, 50_000_000
 _AGREES = Decimal("0.02")
 
 
-def weigh(by_rules: Iterable[Mention], by_model: Sequence[Mention], denied: Sequence[Mention]) -> list[Mention]:
+def weigh(
+    by_rules: Iterable[Mention], by_model: Sequence[Mention], denied: Sequence[Mention], in_parts: bool
+) -> list[Mention]:
     """`denied` are the numbers that the model takes for someone else's."""
-    mentions = _assumptions(_latest_is_actual(_distinct(by_rules)))
+    mentions = _assumptions(_latest_is_actual(_distinct(by_rules)), in_parts)
     mentions = _cross_checked(_rivals(_with_the_model(mentions, _distinct(by_model), denied)))
-    return list(_worth_showing([_plausible(one) for one in mentions]))
+    return list(_worth_showing([_plausible(one) for one in _in_order(mentions)]))
+
+
+def _in_order(mentions: list[Mention]) -> list[Mention]:
+    """On a drawn slide, markets that are out of order have more likely been paired wrongly than stated wrongly."""
+    sizes = [one for name in MARKETS for one in mentions if one.name == name and one.sure and one.by == "rules"]
+    if all(a.value > b.value or a.currency != b.currency for a, b in pairwise(sizes)):
+        return mentions
+    doubt = "The sizes are out of order, so a label may belong to another number."
+    return [replace(one, doubt=doubt) if one in sizes and one.passage.block.box else one for one in mentions]
 
 
 def _plausible(one: Mention) -> Mention:
     """However it is labelled: a scale can be lost in the text, and a market's people can pass for the company's."""
     tiny = one.name in ("raise", "pre_money", "post_money", "valuation", *MARKETS) and one.value < _LEAST_SUM
     huge = one.name in ("users", "customers") and one.tense == "actual" and one.value >= _MOST_PEOPLE
-    return replace(one, doubt="It is an unlikely size for this figure.") if one.sure and (tiny or huge) else one
+    return replace(one, doubt="It is an unlikely size for this figure.", grip=1) if one.sure and (tiny or huge) else one
 
 
 def _distinct(mentions: Iterable[Mention]) -> list[Mention]:
@@ -53,11 +65,12 @@ def _latest_is_actual(mentions: list[Mention]) -> list[Mention]:
     return [replace(m, tense="past") if m in actual and m.when and month(m) < latest[m.name] else m for m in mentions]
 
 
-def _assumptions(mentions: list[Mention]) -> list[Mention]:
-    """A company with a forecast and no takings has no margin or churn yet. With no cash, it has no runway yet."""
+def _assumptions(mentions: list[Mention], in_parts: bool) -> list[Mention]:
+    """A company with no takings has no margin or churn yet. With no cash, it has no runway yet."""
     actual = {one.name for one in mentions if one.tense == "actual" and one.sure and one.value}
     planned = {(one.name, one.value) for one in mentions if one.tense == "planned"}
-    unproven = any(name in GROWS for name, _ in planned) and not actual & {*INCOME, "customers"}
+    forecast = any(name in GROWS for name, _ in planned)
+    unproven = (forecast or in_parts) and not actual & {*INCOME, "customers"}
 
     nil = any(one.name in (*INCOME, "customers") and one.tense == "actual" and not one.value for one in mentions)
     held = any(one.name in ("cash", "burn") and one.tense == "actual" for one in mentions)
@@ -68,7 +81,7 @@ def _assumptions(mentions: list[Mention]) -> list[Mention]:
             return one
         average = one.name == "price" and re.search(r"(?i)ARP[AUC]|ACV|average", one.passage.text)
         if (one.name in UNIT_ECONOMICS or average) and unproven:
-            tense = one.tense if "users" in actual or "traction" in one.passage.topics else "planned"
+            tense = one.tense if not forecast or "users" in actual or "traction" in one.passage.topics else "planned"
             return replace(one, tense=tense, setting="The deck shows no revenue, so it may be an assumption.")
         if one.name == "runway" and raising and not held and "traction" not in one.passage.topics:
             return replace(one, name="runway_after", setting="It may be today's runway, or what the round buys.")
@@ -113,7 +126,18 @@ def _rivals(mentions: list[Mention]) -> list[Mention]:
 
     sure = [one for one in mentions if one.sure and one.tense == "actual" and one.name not in SEVERAL]
     doubted = [a for a in sure if any(b.name == a.name and b is not a and standing(b) >= standing(a) for b in sure)]
+    rounds = [one.passage for one in doubted if one.name == "raise"]
+    if all(one in doubted for one in sure if one.name == "raise"):  # then its terms may be another round's too
+        doubted += [one for one in sure if one.name in TERMS and one.passage in rounds]
+    plans = [one for one in mentions if one.sure and one.tense == "planned" and one.when and one.by == "rules"]
+    dated = Counter((one.name, one.when, one.per, one.passage.heading) for one in plans)
+    doubted += [one for one in plans if dated[one.name, one.when, one.per, one.passage.heading] > 1 and _unsaid(one)]
     return [replace(m, doubt="The deck gives another value for it too.") if m in doubted else m for m in mentions]
+
+
+def _unsaid(one: Mention) -> bool:
+    """Whether its date is its row's or its heading's. Two sentences that each give the date are two scenarios."""
+    return one.passage.block.role == "row" or not find_when(one.passage.text)
 
 
 def _cross_checked(mentions: list[Mention]) -> list[Mention]:
@@ -152,7 +176,7 @@ def _cross_checked(mentions: list[Mention]) -> list[Mention]:
 
 
 def _labelled_in_text(one: Mention) -> bool:
-    return one.grip == 3 and not (one.setting or one.passage.block.ocr)
+    return one.grip == 3 and bool(one.currency) and not (one.setting or one.passage.block.ocr)
 
 
 def _is_of_today(one: Mention) -> bool:
@@ -176,11 +200,17 @@ def _worth_showing(mentions: list[Mention]) -> Iterator[Mention]:
             guesses["planned"].append(one)
         elif one.tense == "actual" and (one.grip > 1 or one.value not in (known if one.grip else known | sized)):
             guesses[one.name].append(one)
-    yield from guesses.pop("planned", [])[:_MOST_PLANS_OFFERED]
+    plans = {(one.name, one.value) for one in mentions if one.sure and one.tense == "planned"}
+    fresh = [one for one in guesses.pop("planned", []) if one.when or (one.name, one.value) not in plans]
+    forecast = sorted((one for one in fresh if one.name in FORECAST or one.by != "rules"), key=lambda one: not one.when)
+    assumed = [one for one in fresh if one not in forecast]
+    yield from forecast[:_MOST_PLANS_OFFERED] + assumed[: max(_MOST_ASSUMED - len(forecast), 0)]
     for name, (best, *rest) in guesses.items():
         rivals = [one for one in (best, *rest) if one.grip > 1 and (not one.setting or one.by != "rules")]
         if name in SEVERAL:
-            yield from [best, *rest][: _MOST_OFFERED[name]]
+            shown = sum(one.sure and one.name == name for one in mentions)
+            listed = [one for one in (best, *rest) if not shown or "model" in one.passage.topics or one.by != "rules"]
+            yield from listed[: max(_MOST_OFFERED[name] - shown, 1)]
         elif name in settled:
             yield from rivals[:1]
         else:

@@ -22,6 +22,7 @@ _SENTENCE_END = re.compile(
 )
 _MAX_SENTENCE = 1000
 _TITLE_WORDS = 6  # a longer heading is a sentence, whose words name no topic
+_PARTS_OF_A_NOTE = 4
 _LEAST_FOREIGN = 8  # words; a few names with accents make no language
 
 
@@ -54,6 +55,11 @@ class Deck:
     @cached_property
     def words(self) -> int:
         return sum(len(word) > 1 for passage in self.passages for word in words_in(passage.text))
+
+    @cached_property
+    def in_parts(self) -> bool:
+        """A short note is about the company throughout. A deck has parts that are about other things."""
+        return len({(passage.block.page, passage.heading) for passage in self.passages}) > _PARTS_OF_A_NOTE
 
     @cached_property
     def foreign(self) -> bool:

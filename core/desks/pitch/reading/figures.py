@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from core.desks.pitch.reading.deck import AFTER_TEAM, FOREIGN_DECK, Deck, Passage
+from core.desks.pitch.reading.grounds import grounded
 from core.desks.pitch.reading.statements import Mention, read_statement
 from core.desks.pitch.reading.values import find_numbers, find_when
 from core.desks.pitch.reading.vocabulary import CUES, PLAIN, find_labels, says, words_in
@@ -14,6 +15,7 @@ from core.evidence.figures import SCALES
 from core.intake.documents.blocks import is_number
 
 _LABEL_WORDS = 7
+_LEAST_MARKET = 10_000  # under its own heading; less is a price in the sum that leads to it
 _ASIDE = re.compile(r"\([^)]*\)")
 _BARE = "Only its slide suggests what it is."
 _APART = "Its label may belong to another number."
@@ -30,7 +32,7 @@ def find_mentions(deck: Deck, company: str) -> Iterator[Mention]:
         former = {p.heading for p in slide if says("past", p.text)}
         runs = groupby(slide, lambda passage: passage.block.role == "row")
         found = [one for is_table, run in runs for one in (_table if is_table else _lines)(list(run), company)]
-        for mention in (*found, *_strays(slide, found, company)):
+        for mention in (*grounded(deck, slide, found), *_strays(slide, found, company)):
             mention = replace(mention, doubt=deck.doubt(mention.passage) or mention.doubt)
             if deck.foreign:
                 mention = replace(mention, setting=FOREIGN_DECK)
@@ -54,15 +56,24 @@ def _strays(slide: Sequence[Passage], found: Sequence[Mention], company: str) ->
     about = {topic for topic in _TOPIC_OF.values() if topic in named or any(topic in p.topics for p in slide)}
     for above, line in pairwise(slide):
         amounts = [n for n in find_numbers(line.text) if n.kind == "money"]
+        if amounts and (market := _market_named(line.heading)):
+            guesses = read_statement(f"{market.upper()}: {line.text[amounts[0].start : amounts[0].end]}", line, company)
+            yield from (replace(one, grip=1, doubt=_APART) for one in guesses if one.value >= _LEAST_MARKET)
         if not amounts or any((line.block.text, n.figure.value) in held for n in amounts):
             continue
-        if len(amounts) == 1 and _is_label(above) and _only_names(above.text) and not above.is_heading:
-            text = f"{above.text.rstrip(':')}: {line.text[amounts[0].start :]}"
+        one_amount = len(amounts) == 1 or (line.block.cells and is_number(line.block.cells[-1]))
+        if one_amount and _is_label(above) and _only_names(above.text) and not above.is_heading:
+            text = f"{above.text.rstrip(':')}: {line.text[amounts[-1].start :]}"
             guesses = read_statement(text, replace(line, text=f"{above.text}\n{line.text}"), company)
             yield from (replace(one, grip=1, doubt=_APART) for one in guesses if one.grip > 1)
         if line.block.page and not about & line.topics:
             guesses = read_statement(line.text, replace(line, topics=line.topics | about), company)
             yield from (replace(one, doubt=_BARE) for one in guesses if not one.grip)
+
+
+def _market_named(heading: str) -> str | None:
+    named = {label.name for label in find_labels(heading) if label.name in MARKETS and not label.weak}
+    return named.pop() if len(named) == 1 else None
 
 
 def _lines(lines: Sequence[Passage], company: str) -> Iterator[Mention]:
@@ -92,8 +103,9 @@ def _lines(lines: Sequence[Passage], company: str) -> Iterator[Mention]:
 def _sizes(label: Passage, line: Passage) -> bool:
     """Under the name of a market stands its size: alone, or opening a line that says what the market is."""
     named, numbers = find_labels(label.text)[0], find_numbers(line.text)
-    opens = not named.weak and numbers and numbers[0].kind == "money" and not words_in(line.text[: numbers[0].start])
-    return named.name in MARKETS and bool(opens or len(line.text.split()) <= 3)
+    opens = numbers and numbers[0].kind == "money" and not words_in(line.text[: numbers[0].start])
+    labelled = any(own.name in MARKETS for own in find_labels(line.text))
+    return named.name in MARKETS and bool(opens or (len(line.text.split()) <= 3 and not labelled))
 
 
 def _is_label(line: Passage) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -49,7 +49,10 @@ class Profile:
 
 def read_profile(deck: Deck, company: str | None) -> list[Said]:
     """`company` is the name, where a person gave it."""
-    named = min(_names(deck), key=lambda said: bool(said.doubt), default=None)
+    names = sorted(_names(deck), key=lambda said: bool(said.doubt))
+    named = names[0] if names else None
+    if named and any(not one.doubt and not {*words_in(one.value)} & {*words_in(named.value)} for one in names[1:]):
+        named = replace(named, doubt="The cover bears another name too.")
     guessed = not company and bool(named and named.doubt)
     company = company or (named.value if named else "")
     found = [named, _description(deck, company, guessed), _stage(deck), *_flags(deck, company)]
@@ -75,19 +78,29 @@ def _names(deck: Deck) -> Iterator[Said]:
             coined = not lower.issuperset(words_in(name))
             acts = any(re.match(rf"(?i){re.escape(name)} (?:is|[a-z]+s)\b", text) for text in uses)
             alone = place == 0 and passage.is_heading and part == passage.text and " " not in name
-            addressed = any(re.search(rf"(?i){re.escape(name.replace(' ', ''))}\.[a-z]{{2,}}\b", p.text) for p in body)
-            sure = acts or (addressed and part == passage.text) or (coined and (alone or (place == 0 and bool(uses))))
+            address = "-?".join(map(re.escape, name.split()))
+            addressed = any(re.search(rf"(?i){address}\.[a-z]{{2,}}\b", p.text) for p in body)
+            # On a drawn cover, a badge or a slogan comes first as often as the name does, and recurs as often.
+            titles = place == 0 and (alone or (_in_prose(name, body) if passage.block.box else bool(uses)))
+            sure = (
+                ((acts or addressed) and part == passage.text.rstrip(":"))
+                or (coined and titles)
+                or (acts and place == 0)
+            )
             leads = (
                 place == 0 or " " not in name or name.isupper()
             )  # further down a cover, several words are a subtitle
             if (
                 sure
                 or (leads and (passage.is_heading or (uses and passage.text.startswith(part))))
+                or (coined and place == 0 and uses)
                 or (name == passage.text and " " not in name)
             ):
                 spelled = (m[0] for text in uses if (m := re.search(f"(?i){re.escape(name)}", text)))
                 name = next((one for one in spelled if name.isupper() and one[0].isupper() and not one.isupper()), name)
-                yield Said("company", name, passage, "" if sure else guess)
+                spaced = _with_its_spaces(name, body)
+                doubt = "The deck spells it in two ways." if spaced != name else "" if sure else guess
+                yield Said("company", spaced, passage, doubt)
     acting = [(m[1], p) for p in body if (m := re.match(rf"({_NAME}) (?:is|[a-z]+s) ", p.text)) and not p.is_heading]
     acting = [(name, p) for name, p in acting if not (p.block.cells or _is_no_name(name) or words_in(name)[0] in lower)]
     for name, times in Counter(name for name, _ in acting).most_common(1):
@@ -96,6 +109,19 @@ def _names(deck: Deck) -> Iterator[Said]:
         opens = sentence and passage is body[0] and (" " in name or not name.endswith("s"))
         if opens or times > 1 or (sentence and " " not in name):
             yield Said("company", name, passage, "" if opens else guess)
+
+
+def _in_prose(name: str, body: Sequence[Passage]) -> bool:
+    """Whether a sentence past the cover spells it with capitals, other than at its start."""
+    inside = re.compile(rf"(?<=[a-z,] )(?=[A-Z])(?i:{re.escape(name)})\b")
+    return any(inside.search(p.text) for p in body if p.block.page != body[0].block.page)
+
+
+def _with_its_spaces(name: str, body: Sequence[Passage]) -> str:
+    """A logo, or a PDF's text, may close up words that the deck's own sentences keep apart."""
+    apart = re.sub(r"(?<=[a-z])(?=[A-Z])", " ?", re.escape(name))
+    spellings = (match[0] for passage in body for match in re.finditer(rf"\b{apart}\b", passage.text))
+    return next((one for one in spellings if one != name), name)
 
 
 def _is_no_name(name: str) -> bool:

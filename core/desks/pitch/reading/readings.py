@@ -31,7 +31,8 @@ def read_pitch(case: Pitch, deck: Deck) -> list[Reading]:
     mentions = [one for one in mentions if (one.passage.text, one.value) not in spent]
     heard = [(one, mention) for one in case.quotations for mention in _mention(case, one)]
     by_model = [mention for one, mention in heard if one.whose != "other" and not (parts and one.field == FUNDS)]
-    weighed = weigh(mentions, by_model, [mention for one, mention in heard if one.whose == "other"])
+    denied = [mention for one, mention in heard if one.whose == "other"]
+    weighed = weigh(mentions, by_model, denied, deck.in_parts)
     figures = [_figure(scope, one) for one in (*weighed, *parts)]
     order = {field: place for place, field in enumerate(FIELDS)}
     read = [*_worded(case, said), *sorted(figures, key=lambda one: order.get(one.field, len(order)))]

@@ -20,7 +20,7 @@ from core.desks.pitch.reading.values import (
     this_month,
     value_as,
 )
-from core.desks.pitch.reading.vocabulary import OTHER, PLAIN, TOPICS, Label, find_labels, says, words_in
+from core.desks.pitch.reading.vocabulary import CUES, OTHER, PLAIN, TOPICS, Label, find_labels, says, words_in
 from core.desks.pitch.records.metrics import GROWS, INCOME, MARKETS, METRICS, TERMS, Tense
 from core.evidence.dates import find_dates
 
@@ -28,12 +28,13 @@ _CLAUSE_END = re.compile(r"[,;] |\s[•·|+]\s| (?:and|but|while|so|with|against
 _STATEMENT_END = re.compile(r"; |\s[•·|]\s")
 _PER_UNIT = re.compile(r"\+? ?(?:/ ?|per |an? (?=month|year|week))[a-z]", re.IGNORECASE)
 _FOR = re.compile(r"\bfor (?:an? )?$")
+_PURPOSE = re.compile(r"(?i) (?:to|for) ")
 _REACH = 8  # words between a number and a label that may still be its own
 _MOST_STRANGE = 6  # words, in a statement that is still plain
 _STALE = 15  # months, after which a dated figure may not be today's
 _LEAST_MARKET, _LEAST_ROUND = 1_000_000, 10_000
 _UNLABELLED = "No label is attached to it."
-_AIMED_AT = "It may be reached already, or only aimed at."
+AIMED_AT = "It may be reached already, or only aimed at."
 _WORDY = "The words around it may change its meaning."
 _RUNNING = ("mrr", "burn", "cash", "runway")  # a career is told in revenue, users and exits, and seldom in these
 _AHEAD = frozenset({"plans", "milestones"})
@@ -99,6 +100,7 @@ def read_statement(text: str, passage: Passage, company: str, beside: str = "") 
     sentence = _Sentence(text, passage, beside, frozenset(words_in(company)), labels, numbers)
     attached = _attached(sentence)
     free = [label for label in labels if label not in attached.values()]
+    market = next((one for one in labels[:1] if one.name in MARKETS and not one.weak), None)
     for number in numbers:
         if label := attached.get(number):
             units = (one for one in free if one.name in INCOME and text[number.end : one.start] in (" ", "+ "))
@@ -109,6 +111,13 @@ def read_statement(text: str, passage: Passage, company: str, beside: str = "") 
             name, grip = label.name, 3 if changed else 1
         else:
             name, grip = _by_setting(sentence, number, attached), 0
+        if market and name != market.name and number.kind == "money" and not (grip == 3 and name in MARKETS):
+            if market in free or text[: number.start].rstrip(" ~").endswith("="):  # SOM: 900 × $600 = $540K ARR
+                name, grip, label = market.name, 1, market
+        elif (
+            grip == 1 and name in INCOME and "model" in passage.topics and _by_setting(sentence, number, {}) == "price"
+        ):
+            name, grip, label = "price", 0, None
         if name != OTHER and (mention := _mention(sentence, name, number, label, grip)):
             yield mention
 
@@ -126,6 +135,8 @@ def _attached(sentence: _Sentence) -> dict[Number, Label]:
         for place, number in enumerate(tokens):
             if isinstance(number, Number) and number not in pairs:
                 near = [*reversed(tokens[max(place - 2, 0) : place]), *tokens[place + 1 : place + 2]]
+                if weak:  # in "a seed round at $5M valuation", the label that nothing parts from it
+                    near.sort(key=lambda token: text[number.end : token.start] != " ")
                 own = (t for t in near if isinstance(t, Label) and t not in pairs.values())
                 if label := next((label for label in own if _touches(sentence, label, number)), None):
                     pairs[number] = label
@@ -140,7 +151,7 @@ def _touches(sentence: _Sentence, label: Label, number: Number) -> bool:
     if not _fits(label, number) or label.side == ("after" if before else "before") or crossed:
         return False
     if before and gap.endswith(": ") and label.name in MARKETS and not label.weak and number.kind == "money":
-        return not label.start or not find_labels(gap)
+        return not words_in(sentence.text[: label.start]) or not find_labels(gap)
     if _CLAUSE_END.search(gap) or (not before and re.search(r"[:–—]|\b(?:at|for|to|on|from|is)\b", gap)):
         return False
     strange = [word for word in sentence.strange(start, end) if word in words_in(gap)]
@@ -205,7 +216,7 @@ def _mention(sentence: _Sentence, name: str, number: Number, label: Label | None
     if name == "runway" and not says("today", said) and _bought_by_the_round(sentence, first, last):
         name = "runway_after"
     value = value_as(name, number)
-    least = _LEAST_MARKET if name in MARKETS and grip < 3 else _LEAST_ROUND if name in TERMS[:4] else 0
+    least = _LEAST_MARKET if name == "tam" and grip < 3 else _LEAST_ROUND if name in (*TERMS[:4], *MARKETS) else 0
     if value is None or (value < least and (grip < 3 or number.kind == "count")) or says("them", text[:last]):
         return None
     if name == "burn" and label and label.weak and sentence.strange(first, label.start):
@@ -220,6 +231,7 @@ def _mention(sentence: _Sentence, name: str, number: Number, label: Label | None
     mention = _doubted(sentence, mention, number, (first, start), (end, last))
     when = find_when(text[first : end if name in TERMS else last]) or find_when(lead_in) or find_when(sentence.beside)
     ahead = says("future", f"{sentence.beside} {text[: end if name in TERMS else last]}") and not says("today", said)
+    when = when or _heading_date(sentence)
     if ahead and not says("future", said) and says("present", text[first:last]):
         ahead, mention = False, replace(mention, setting="Its sentence also speaks of plans.")
     elif not when and find_dates(text[:last]) and not says("today", said) and name in GROWS:
@@ -227,9 +239,32 @@ def _mention(sentence: _Sentence, name: str, number: Number, label: Label | None
     timed = _in_time(_in_its_place(mention, says("us", text[:last])), when, ahead, said)
     if timed and timed.sure and name == "burn" and not timed.per and (grip < 3 or timed.tense == "planned"):
         return replace(timed, doubt="It may be for a month or for a year.")
-    if timed and timed.sure and timed.tense == "planned" and (grip < 3 or _is_long(sentence, start, end)):
+    if timed and timed.tense == "planned" and says("today", sentence.beside) and not says("future", sentence.beside):
+        return replace(timed, tense="actual", when=None, setting=AIMED_AT)
+    if timed and timed.sure and timed.tense == "planned" and (grip < 3 or not _is_a_plain_plan(sentence, start, end)):
         return replace(timed, doubt=_WORDY)
     return timed
+
+
+def _heading_date(sentence: _Sentence) -> When | None:
+    """A heading that opens with a date to come, such as `Year 2`, dates the lines that hold nothing but a figure.
+
+    Not on a drawn slide, where the order of the text does not say what it stands over.
+    """
+    heading = sentence.passage.heading
+    when = find_when(heading)
+    opens = when and when.ahead and not words_in(heading[: when.start]) and not sentence.passage.block.box
+    return when if opens and not sentence.beside and not sentence.strange(0, len(sentence.text)) else None
+
+
+def _is_a_plain_plan(sentence: _Sentence, start: int, end: int) -> bool:
+    """`Target: firms with $9M in revenue` has a plan's word too. A date allows a few more words before the figure."""
+    text = sentence.text
+    opening, _ = sentence.clause(start, end, _STATEMENT_END)
+    cues = words_in(" ".join(match[0] for match in CUES["future"].finditer(text)))
+    before = [word for word in sentence.strange(opening, start) if word not in cues]
+    theirs = sentence.passage.topics & (NOT_OURS | {"market"}) and not says("us", text)
+    return len(before) <= (3 if find_when(text) else 1) and not theirs and not _is_long(sentence, start, end)
 
 
 def _is_long(sentence: _Sentence, start: int, end: int) -> bool:
@@ -250,9 +285,18 @@ def _doubted(sentence: _Sentence, mention: Mention, number: Number, lead: _Stret
         mention = replace(mention, grip=1, doubt=_UNLABELLED)
     elif number.kind == "count" and METRICS[name].kind in ("money", "percent") and (value < _LEAST_ROUND or grip == 2):
         mention = replace(mention, grip=1, doubt="It has no unit.")
+    elif name in MARKETS and _is_worked_on(sentence, lead[1], number):
+        mention = replace(mention, grip=1, setting="It may be only a step towards the market's size.")
     elif doubt := _wording(sentence, name, grip, lead, trail):
         mention = replace(mention, setting=doubt, doubt=doubt if grip == 2 else "")
     return mention
+
+
+def _is_worked_on(sentence: _Sentence, start: int, number: Number) -> bool:
+    """A factor of a sum, or what a share is taken of."""
+    _, close = sentence.clause(number.start, number.end, _STATEMENT_END)
+    after = re.sub(r"\([^)]*\)", "", sentence.text[number.start : close])
+    return bool(re.search(r"[=×]|\s[x*]\s", after) or re.search(r"% of (?:\w+ )?$", sentence.text[:start]))
 
 
 def _bought_by_the_round(sentence: _Sentence, first: int, last: int) -> bool:
@@ -272,12 +316,16 @@ def _wording(sentence: _Sentence, name: str, grip: int, lead: _Stretch, trail: _
     if says("hedge", text[lead[0] : trail[0]]) or "<" in text[lead[0] : trail[0]]:
         return "It may be a limit, and not the figure itself."
     pays = re.search(r"(?i)\b(we )?pay", text[lead[0] : trail[0]])
+    if name == "raise" and grip == 3 and sentence.passage.is_heading and len(before) <= 1:
+        return ""
     if name == "price" and pays and (pays[1] or not PERIOD.search(text)):
         return "It may be a payment, and no price."
-    if grip == 2 and (name in MARKETS or (name == "raise" and (topics or after) and "ask" not in topics)):
+    runs_on = after and not _PURPOSE.match(text, trail[0])
+    other_round = runs_on or find_when(text) or ((topics or after) and "ask" not in topics)
+    if grip == 2 and (name in MARKETS or (name == "raise" and other_round)):
         return "Its label is vague."
-    qualified = METRICS[name].kind == "count" and "traction" not in topics and sentence.strange(lead[1], trail[0])
-    if before or qualified:
+    qualified = METRICS[name].kind == "count" and sentence.strange(lead[1], trail[0])
+    if before or qualified or (name == "equity" and runs_on and not text.startswith(" (", trail[0])):
         return _WORDY
     if name in (*TERMS, *MARKETS, "runway_after"):  # what follows says what the round is for, or what the market is
         return _WORDY if sentence.strange(opening, lead[1]) and _is_long(sentence, lead[1], trail[0]) else ""
@@ -302,19 +350,20 @@ def _in_its_place(mention: Mention, ours: bool) -> Mention | None:
             return None
         return replace(mention, setting="Its slide is about something else, so it may not be the company's own.")
     priced = name == "price" and (TOPICS["model"].search(mention.passage.heading) or not topics & _AHEAD)
-    if name in MARKETS or (at_home in topics and (priced or (at_home == "ask" and "plans" not in topics))):
+    titled = name == "raise" and mention.grip == 3 and mention.passage.is_heading and topics == {"milestones"}
+    if name in MARKETS or titled or (at_home in topics and (priced or (at_home == "ask" and "plans" not in topics))):
         return mention
     if "plans" in topics and name == "raise" and ours and mention.grip == 3:
         return replace(mention, setting="It may be a later round.")
     if "plans" in topics and says("today", mention.passage.text) and mention.passage.block.role != "row":
-        return replace(mention, setting=_AIMED_AT)
+        return replace(mention, setting=AIMED_AT)
     if "plans" in topics:
         return replace(mention, tense="planned", setting="")
     if "funds" in topics and name not in (*TERMS, "runway_after") and not ours:
         return None
     if "milestones" in topics or ("ask" in topics and name in GROWS and not ours):
         tense: Tense = "actual" if "traction" in topics or ours or name in TERMS else "planned"
-        return replace(mention, tense=tense, setting=_AIMED_AT)
+        return replace(mention, tense=tense, setting=AIMED_AT)
     if topics & {UNCLEAR, AFTER_TEAM}:
         return replace(mention, setting="It may belong to the part of the deck above it.")
     return mention

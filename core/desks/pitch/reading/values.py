@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
+from core.desks.pitch.reading.vocabulary import find_labels
 from core.desks.pitch.records.metrics import METRICS, Kind
 from core.evidence import clock
 from core.evidence.dates import find_dates
@@ -115,13 +116,21 @@ def find_numbers(text: str) -> list[Number]:
         elif between.strip() in ("-", "–") and last.figure.value < number.figure.value:
             low = replace(last.figure, currency=last.figure.currency or figure.currency)
             numbers[-1] = Number(low, number.kind, last.start, number.end, upper=number.figure)
-        elif _CHANGE.fullmatch(between) and (text[: last.start].lower().endswith("from ") or "to" not in between):
+        elif _is_a_change(text[: last.start], between, text[number.end :]):
             numbers[-1] = replace(number, start=last.start, earlier=last.figure)
         elif last.kind == number.kind and _COMPARED.search(between) and not re.search(r"[A-Z]{3}", between[-5:]):
             numbers[-1] = replace(last, earlier=number.figure)
         else:
             numbers.append(number)
     return numbers
+
+
+def _is_a_change(before: str, between: str, after: str) -> bool:
+    """Not where each end has a label of its own, as in `50 clients → $25K MRR`."""
+    if not _CHANGE.fullmatch(between) or ("to" in between and not before.lower().endswith("from ")):
+        return False
+    first, second = ([label.name for label in find_labels(text) if label.start <= 2] for text in (between, after))
+    return not (first and second) or first == second
 
 
 def _number(text: str, figure: Figure) -> Number:

@@ -89,7 +89,7 @@ def test_each_entry_of_the_vocabulary_does_what_its_example_shows():
         ("ARR is $2M, judging by what studios told Ana about likely kiln orders.", "arr?=2000000"),
         ("# A\n\n## Phase 3\n\nPricing: $900 a year", "planned_price?=900"),
         ("# A\n\n## Pricing strategy\n\nPrice: $900 a year", "price=900"),
-        ("# A\n\n## Business model\n\nStudio: $90/month\n\nOur cut: $14K/year", "price=90 price?=14000"),
+        ("# A\n\n## Business model\n\nPro: $90/month\n\nOur cut: $14K/year", "price=90 price?=14000"),
         ("# A\n\n## Forecast\n\nRevenue: $7M ARR", "planned_arr=7000000"),
         ("# A\n\n## Forecast\n\nBurn: $600K", "planned_burn?=600000"),
         ("Expenses: $600K", "burn?=600000"),
@@ -208,6 +208,26 @@ def test_a_logos_letter_is_no_name_and_a_virtue_is_no_description():
     cover = slide(1, "K", "KILNO", "Fire", "better", "today", "kilno.example")
     first = of_blocks(*cover, *slide(2, "Solution", "Kilno keeps queues short, fees low and support fast."))
     assert (first.profile.company, first.profile.sure_description) == ("Kilno", "")
+
+
+@pytest.mark.parametrize(
+    ("cover", "later", "name", "status"),
+    [
+        (["BETA", "Firing schedules"], "BETA", "BETA", "to_check"),
+        (["Fire Well.", "Kilno", "get-kilno.example"], "Fire Well.", "Kilno", "sure"),
+        (["Kilno Works", "Firing schedules"], "Studios fire with Kilno Works daily.", "Kilno Works", "sure"),
+        (["KilnoWorks", "kilnoworks.example"], "Studios fire with Kilno Works daily.", "Kilno Works", "to_check"),
+        (["Kilno", "Glazo", "kilno.example glazo.example"], "Thanks", "Kilno", "to_check"),
+    ],
+)
+def test_a_name_on_a_drawn_cover_needs_a_second_witness_and_no_rival(cover, later, name, status):
+    [found] = [one for one in of_blocks(*slide(1, *cover), *slide(2, later)).readings if one.field == "company"]
+    assert (found.value, found.status) == (name, status)
+
+
+def test_markets_out_of_order_on_a_drawn_slide_raise_no_flag():
+    first = of_blocks(*slide(1, "Kiln"), *slide(2, "Market", "TAM: $2B", "SAM: $9B"))
+    assert not first.flags and {one.status for one in first.readings if one.field in METRICS} == {"to_check"}
 
 
 def test_a_subtitle_is_no_name_and_a_word_on_the_deck_is_no_description():
