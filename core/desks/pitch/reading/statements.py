@@ -135,7 +135,8 @@ def _attached(sentence: _Sentence) -> dict[Number, Label]:
         for place, number in enumerate(tokens):
             if isinstance(number, Number) and number not in pairs:
                 near = [*reversed(tokens[max(place - 2, 0) : place]), *tokens[place + 1 : place + 2]]
-                if weak:  # in "a seed round at $5M valuation", the label that nothing parts from it
+                # In "a seed round at $5M valuation", the label that nothing parts from it. Not in "closed a $5M round".
+                if weak and not any(isinstance(token, Label) and token.name == OTHER for token in near):
                     near.sort(key=lambda token: text[number.end : token.start] != " ")
                 own = (t for t in near if isinstance(t, Label) and t not in pairs.values())
                 if label := next((label for label in own if _touches(sentence, label, number)), None):
