@@ -6,14 +6,14 @@ from typing import Any
 
 import streamlit as st
 
-from core.engine import erasure, inspector, records
+from core.engine import inspector, records
 from core.engine.callers import Caller
 from core.engine.inspector import Inspected, hindsight_facts
 from core.engine.kinds import desk_of, role_to_change
-from core.errors import BadInput
 from core.evidence.records import Record
 from core.evidence.wording import shorten
 from core.ui import layout, shell
+from core.ui.memory.erase import erase_form
 from core.ui.report import report_table
 from core.ui.text import errors_shown, faint, moment, notice, table, tiles, words_of
 
@@ -76,7 +76,7 @@ def _changes(me: Caller, found: Inspected) -> None:
         _correct(me, record)
         _retract(me, record, len(found.cited_by))
     if me.may("manager", desk_of(record.body)):
-        _erase(me, record)
+        erase_form(me, record, _leave)
 
 
 def _correct(me: Caller, record: Record[Any]) -> None:
@@ -97,21 +97,6 @@ def _retract(me: Caller, record: Record[Any], cited: int) -> None:
         if st.form_submit_button("Retract it", type="primary"):
             records.retract(me, record.body.kind, record.key, why)
             shell.done("The record is retracted. The reports that cite it are listed below.")
-
-
-def _erase(me: Caller, record: Record[Any]) -> None:
-    with layout.folded_form("Erase", "erase", ":material/delete:"):
-        faint(
-            "For personal data. Its text leaves the ledger, saved reports and Hindsight, and no import brings it "
-            "back. Older backups still hold it."
-        )
-        sure = st.checkbox("I understand that this cannot be undone")
-        if st.form_submit_button("Erase it"):
-            if not sure:
-                raise BadInput("Tick the box first: an erased record cannot be brought back.")
-            erased = erasure.erase(me, record.body.kind, record.key)
-            _leave()
-            shell.done(erased.note)
 
 
 def _leave() -> None:
