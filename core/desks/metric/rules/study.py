@@ -19,7 +19,6 @@ PERIOD, BASELINE = SIDES = 0, 1  # a side is a place in `spans` and in `totals`,
 LEAST_CAUSE, _LEAST_FAULT = 0.005, 0.01  # of the baseline; under a flat total, any trifle is most of the change
 MOST = 0.5  # of the change; what explains less is part of it, and not the cause
 LARGE_MOVE = 0.25  # of its own baseline; a segment that moved so far is never ruled out
-_OF_A_USUAL_CHANGE = 0.4  # noise could be the rest of such a change, so a cause must explain more of it
 _OFFSET = 5  # times a usual change; an effect beyond that was cancelled by others
 _STEADY_BEFORE = 14  # slots before the period in which a steady source or seller must have been seen
 _FEW_VALUES = 500
@@ -109,15 +108,10 @@ class Study:
     def usual(self) -> bool:
         return self.confirms("normal_variation")
 
-    def cause(self, size: float, text: str, figures: CheckFigures = NO_FIGURES) -> Result:
+    def cause(self, size: float, text: str, figures: CheckFigures = NO_FIGURES, least: float = LEAST_CAUSE) -> Result:
         """A measured effect, judged by its size."""
-        if not self.is_material(size):
+        if not self.is_material(size, least):
             return Result("ruled_out", f"{text} That is too little to matter." if size else text, size, figures=figures)
-        if self.usual and abs(size) < _OF_A_USUAL_CHANGE * abs(self.sound_change):
-            share = f"That is {abs(size / self.sound_change):.0%} of the change"
-            way = share if size * self.sound_change > 0 else "That worked against the change"
-            told = f"{text} {way}, and too little to name as a cause where the change is usual in size."
-            return Result("ruled_out", told, size, figures=figures)
         if self.usual and abs(size) > _OFFSET * abs(self.sound_change):
             return Result("ruled_out", f"{text} Other moves all but offset that.", size, counts=True, figures=figures)
         if size * self.sound_change <= 0:

@@ -47,7 +47,10 @@ def cause(study: Study, verdict: str, movers: Movers) -> str:
     told = [_measured(study, name, leads=name == verdict) for name in parts[:_NAMED]]
     if verdict in sized:
         return joined(*told, *caveats)
-    return joined(*told, _unmeasured(study, verdict, "the rest" if told else "it"), _few_days(study, movers), *caveats)
+    season = study.results["seasonality"]
+    perhaps = season.text if season.outcome == "inconclusive" else ""
+    rest = _unmeasured(study, verdict, "the rest" if told else "it")
+    return joined(_few_days(study, movers), *told, rest, perhaps, *caveats)
 
 
 def _unmeasured(study: Study, verdict: str, what: str) -> str:

@@ -22,7 +22,7 @@ def test_the_days_that_hold_a_fall_are_named_though_no_cause_is(of_csv):
     rows.loc[rows.day.between("2025-04-21", "2025-04-22"), "rides"] = 5, 200
     report = of_csv(rows, "2025-W17")
     assert [one["day"] for one in report.details["days"][:2]] == ["2025-04-21", "2025-04-22"]
-    assert "Most of it came on Monday 2025-04-21 and Tuesday 2025-04-22" in report.summary
+    assert "). Most of it came on Monday 2025-04-21 and Tuesday 2025-04-22" in report.summary
 
 
 def test_a_fifth_is_part_of_it_and_not_the_cause(of_csv):
@@ -32,6 +32,12 @@ def test_a_fifth_is_part_of_it_and_not_the_cause(of_csv):
     report = of_csv(rows, "2025-04-25..2025-04-26")
     assert report.verdict == "unexplained"
     assert "Part of it is the calendar" in report.summary and "The cause is" not in report.summary
+
+
+def test_thin_days_are_sized_whole_though_one_store_sent_nothing(why):
+    report = why(shop(["late"], Shape(weeks=20, noise=0.05), 4))
+    assert report.verdict == "data_gap"
+    assert checks(report)["data_gap"]["size"] == pytest.approx(report.details["change"], rel=0.25)
 
 
 def test_a_gap_against_the_change_is_a_caveat(of_csv):
@@ -57,6 +63,20 @@ def test_the_same_step_in_earlier_years_is_the_season_and_a_new_one_is_not(of_cs
     assert checks(report)["seasonality"]["size"] == pytest.approx(report.details["change"], rel=0.05)
     once = of_csv(rows.assign(rides=rows.rides.mask(december & (rows.day > "2024-01"), rows.rides * 1.5)), "2025-01")
     assert (once.verdict, checks(once)["seasonality"]["result"]) == ("unexplained", "ruled_out")
+
+
+def test_one_earlier_year_only_suggests_a_season(of_csv):
+    rows = rides("2023-06-01", "2025-02-28")
+    report = of_csv(rows.assign(rides=rows.rides.mask(rows.day.dt.month == 12, rows.rides * 1.5)), "2025-01")
+    assert (report.verdict, checks(report)["seasonality"]["result"]) == ("unexplained", "inconclusive")
+    assert "It may be the season" in report.summary
+
+
+@pytest.mark.parametrize("period", ["2024-06", "2024"])
+def test_slow_growth_is_a_trend_though_older_years_fell(of_csv, period):
+    months = pd.date_range("2018-01-01", "2024-12-01", freq="MS")
+    rows = pd.DataFrame({"month": months, "staff": 90_000 + 100 * abs(np.arange(len(months)) - 40)})
+    assert of_csv(rows, period, measure="level").verdict == "trend"
 
 
 def test_noise_is_seldom_a_season_or_a_trend():

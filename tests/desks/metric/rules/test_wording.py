@@ -16,6 +16,5 @@ def test_a_third_of_a_usual_change_is_given_its_share(of_csv):
     days = pd.date_range("2025-01-01", "2025-02-28")
     sales = [(100 if day.month == 1 else 78) * (0.2, 1, 1.8)[n % 3] for n, day in enumerate(days)]
     report = of_csv(pd.DataFrame({"date": days, "sales": sales}), "2025-02")
-    told = report.model_dump_json()
-    assert "% of the change, and too little to name as a cause" in told
-    assert "too little to matter" not in told
+    assert report.verdict == "normal_variation"
+    assert "Part of it is the calendar" in report.summary and "The rest is normal variation" in report.summary

@@ -15,11 +15,13 @@ _ENOUGH_SLOTS = 4
 _UNTOUCHED, _MOSTLY_UNTOUCHED = 0.25, 0.45  # of the common fall in rows; and of the rows, in items that fell less
 
 
-def late_rows(study: Study, side: int, logged: Mapping[int, Load], silent: set[int]) -> Iterator[Fault]:
-    """`silent` holds the slots that a silent source already accounts for."""
+def late_rows(study: Study, side: int, logged: Mapping[int, Load], silent: Mapping[int, float]) -> Iterator[Fault]:
+    """`silent` holds the share of a slot's usual rows that silent sources already account for."""
     line = study.timeline
     own = [slot for slot in study.slots(side) if not line.holiday(slot) and slot not in study.established.unsound]
-    shares, usual = _shares(line, own), list(_shares(line, line.reference).values())
+    due = {slot: 1 - silent.get(slot, 0) for slot in own}
+    shares = {slot: share / due[slot] for slot, share in _shares(line, own).items() if due[slot] > 0}
+    usual = list(_shares(line, line.reference).values())
     if (
         not shares
         or len(usual) < _ENOUGH_SLOTS
@@ -35,10 +37,11 @@ def late_rows(study: Study, side: int, logged: Mapping[int, Load], silent: set[i
         share = shares[slot] / level
         if slot in failed:
             return share < _THIN_PANEL
-        noise = spread(usual) if line.panel else max(spread(usual), 1 / math.sqrt(line.usual_rows(slot) * level))
+        rows = line.usual_rows(slot) * due[slot] * level
+        noise = spread(usual) if line.panel else max(spread(usual), 1 / math.sqrt(rows))
         return share <= (_THIN_PANEL if line.panel else _THIN) and 1 - share > _BY_CHANCE * noise
 
-    thin = [slot for slot in shares if slot not in silent and is_thin(slot)]
+    thin = [slot for slot in shares if is_thin(slot)]
     is_logged = not failed.isdisjoint(thin)
     if study.probe.conditions and not (is_logged or line.never_quiet):
         return

@@ -1,6 +1,7 @@
 """Missing or late rows, a source gone silent, blank values and a double load. Missing is not zero."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from statistics import median
 
@@ -56,7 +57,7 @@ def _judged(study: Study, faults: list[Fault]) -> Result:
 
 
 def _faults(study: Study) -> list[Fault]:
-    """Each kind leaves alone the slots that an earlier kind accounts for."""
+    """Each kind leaves alone the rows that an earlier kind accounts for."""
     if study.metric.by:
         searched(study)  # every run needs it, and it shows which dimensions have few values
     logged = loads(study)
@@ -68,10 +69,11 @@ def _faults(study: Study) -> list[Fault]:
         elif empty := [slot for slot in _empty(study, side) if slot not in closed]:
             study.established.has_empty_slots = True
             faults.append(_gap(study, side, empty, logged))
-    silent: set[int] = set()
-    for fault, slots in silent_sources(study):
+    silent: defaultdict[int, float] = defaultdict(float)
+    for fault, shares in silent_sources(study):
         faults.append(fault)
-        silent.update(slots)
+        for slot, share in shares.items():
+            silent[slot] += share
     faults += double_loads(study)
     for side in SIDES:
         faults += [*late_rows(study, side, logged, silent), *_blanks(study, side)]

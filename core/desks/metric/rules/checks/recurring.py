@@ -4,13 +4,14 @@ Each takes only what the measured causes leave, so that a holiday does not count
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 from statistics import fmean, median, stdev
 
 from core.desks.metric.case.periods import DAY, WEEK, Span
 from core.desks.metric.rules.results import Result, needs
-from core.desks.metric.rules.study import BASELINE, PERIOD, Study
+from core.desks.metric.rules.study import BASELINE, LEAST_CAUSE, PERIOD, Study
 from core.evidence.wording import listed
 
 _UNKNOWN_NOISE = 0.04  # of a step, where no history shows it
@@ -41,7 +42,12 @@ def seasonality(study: Study) -> Result:
     own = [step - study.established.usual_drift for step in steps.values()]
     if not recurs(own, study.established.usual_deviation or _UNKNOWN_NOISE):
         return Result("ruled_out", f"{text} That is no seasonal pattern.", 0)
-    return _from_what_is_left(study, median(own), text)
+    result = _from_what_is_left(study, median(own), text)
+    if len(steps) > 1:
+        return result
+    if not result.confirmed:
+        return replace(result, counts=False)
+    return Result("inconclusive", f"{text} It may be the season, but one year cannot show that.", result.size)
 
 
 def recurs(steps: Sequence[float], noise: float) -> bool:
@@ -57,16 +63,23 @@ def recurs(steps: Sequence[float], noise: float) -> bool:
 def trend(study: Study) -> Result:
     if study.forecast:
         return needs("an earlier period as the baseline")
-    points = _points(study)
     apart = study.spans[PERIOD].start - study.spans[BASELINE].start
-    if len(points) < _LEAST_POINTS or abs(apart) > _REACH * (points[-1][0] - points[0][0]):
+    stretches = [
+        points
+        for points in (_points(study, spans) for spans in _stretches(study))
+        if len(points) >= _LEAST_POINTS and abs(apart) <= _REACH * (points[-1][0] - points[0][0])
+    ]
+    if not stretches:
         return needs(f"at least {_LEAST_POINTS} earlier figures above zero, which reach as far back as the baseline")
+    points = next(filter(steady_pace, stretches), stretches[0])
     since = study.timeline.day(study.timeline.slot_at(int(points[0][0])))
     if (pace := steady_pace(points)) is None:
         return Result("ruled_out", f"It has not moved steadily one way since {since}.", 0)
     way = "risen" if pace > 0 else "fallen"
-    text = f"It had {way} steadily since {since}, at a pace of {math.expm1(pace * apart):+.1%} over such a step."
-    return _from_what_is_left(study, pace * apart, text)
+    share = math.expm1(pace * apart)
+    rate = f"{share:+.1%}" if abs(share) >= LEAST_CAUSE else f"{share:+.2%}"
+    text = f"It had {way} steadily since {since}, at a pace of {rate} over such a step."
+    return _from_what_is_left(study, pace * apart, text, least=0)  # however slow, it is no noise
 
 
 def steady_pace(points: Points) -> float | None:
@@ -76,28 +89,31 @@ def steady_pace(points: Points) -> float | None:
     return median(slopes) if abs(tau) >= _STEADY else None
 
 
-def _from_what_is_left(study: Study, step: float, text: str) -> Result:
+def _from_what_is_left(study: Study, step: float, text: str, least: float = LEAST_CAUSE) -> Result:
     """`step` is the logarithm of what the baseline would be multiplied by."""
     counted = {name: result.size or 0 for name, result in study.results.items() if result.counts}
     left = study.change - sum(counted.values())
     size = (study.level(study.compared[BASELINE]) + counted.get("calendar", 0)) * math.expm1(step)
-    if size * study.sound_change <= 0:
+    if size * left <= 0 and size * study.sound_change <= 0:
         return Result("ruled_out", f"{text} This time it moved the other way.", size)
     if size * left <= 0:
         return Result("ruled_out", f"{text} Other causes already account for the change.", 0)
-    return study.cause(min(round(size) if abs(size) > _WHOLE_FROM else size, left, key=abs), text)
+    return study.cause(min(round(size) if abs(size) > _WHOLE_FROM else size, left, key=abs), text, least=least)
 
 
-def _points(study: Study) -> Points:
-    """Earlier periods or, where those are too few, a level's earlier dates or a flow's earlier weeks."""
+def _stretches(study: Study) -> Iterator[list[Span]]:
+    """Earlier periods, and a monthly table's last rows. With few periods, a level's dates or a flow's weeks."""
     line = study.timeline
-    spans = line.history[line.lag - 1 :: line.lag][:_MOST_POINTS]
-    if len(spans) < _LEAST_POINTS and (study.metric.is_level or line.coarse):
+    yield (periods := line.history[line.lag - 1 :: line.lag][:_MOST_POINTS])
+    if line.coarse or (len(periods) < _LEAST_POINTS and study.metric.is_level):
         earlier = [slot for slot in sorted(line.slots, reverse=True) if slot < 0]
-        spans = list(map(line.span, earlier[: _MOST_POINTS if line.coarse else _MOST_DAYS]))
-    elif len(spans) < _LEAST_POINTS and line.daily:
+        yield list(map(line.span, earlier[: _MOST_POINTS if line.coarse else _MOST_DAYS]))
+    elif len(periods) < _LEAST_POINTS and line.daily:
         weeks = map(Span(line.period.start, line.period.start + WEEK).back, range(1, _MOST_POINTS + 1))
-        spans = [week for week in weeks if week.start >= max(line.extent.start // DAY * DAY, line.window.start)]
+        yield [week for week in weeks if week.start >= max(line.extent.start // DAY * DAY, line.window.start)]
+
+
+def _points(study: Study, spans: Sequence[Span]) -> Points:
     figures = zip(spans, _per_day(study, spans), strict=True)
     points = sorted((span.start, figure) for span, figure in figures if figure is not None)
     return points if all(figure > 0 for _, figure in points) else []

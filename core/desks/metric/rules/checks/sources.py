@@ -18,8 +18,8 @@ Source = tuple[str, str | None]  # a column and its value
 Seen = dict[int, tuple[int, Sum]]  # by slot, its rows and their total
 
 
-def silent_sources(study: Study) -> Iterator[tuple[Fault, list[int]]]:
-    """Each with the slots that lack it."""
+def silent_sources(study: Study) -> Iterator[tuple[Fault, dict[int, float]]]:
+    """Each with the slots that lack it, and its usual share of their rows."""
     line = study.timeline
     if not study.places:
         return
@@ -37,7 +37,10 @@ def silent_sources(study: Study) -> Iterator[tuple[Fault, list[int]]]:
         for (dimension, value), slots in found.items():
             if dimension == max(lacking, key=lacking.__getitem__):
                 study.established.silent.add((dimension, value))
-                yield _fault(study, side, {dimension: value}, slots, backs[dimension, value]), slots
+                rows = seen[dimension, value]
+                share = median(rows[slot][0] / line[slot].rows for slot in others if slot in rows)
+                fault = _fault(study, side, {dimension: value}, slots, backs[dimension, value])
+                yield fault, dict.fromkeys(slots, share)
 
 
 def _fault(study: Study, side: int, where: dict[str, str | None], slots: list[int], back: Sum) -> Fault:
