@@ -6,7 +6,16 @@ from datetime import date
 from core.desks.metric.case.inquiry import PREVIOUS, Definition
 from core.desks.metric.details import MetricDetails
 from core.desks.metric.reading.importers import cause_named
-from core.desks.metric.records import CAUSE_WORDS, CAUSES, Format, Investigation, SavedMetric, Scan, direction_of
+from core.desks.metric.records import (
+    CAUSE_WORDS,
+    CAUSES,
+    Format,
+    Investigation,
+    SavedMetric,
+    Scan,
+    direction_of,
+    metric_label,
+)
 from core.desks.metric.service.connections import home
 from core.desks.metric.service.follow_ups import reopened
 from core.desks.metric.service.stored_tables import kept
@@ -21,7 +30,7 @@ from core.intake.validation import validated
 from core.ledger.changes import changing
 from core.ledger.records import Records
 
-_LATEST = 50  # reports, among which Home counts those that wait
+LATEST = 50  # reports, among which Home and a scan look for those that wait
 _LONGEST_NAME = 100
 
 
@@ -34,7 +43,13 @@ def save_metric(caller: Caller, metric: Definition, name: str) -> Record[SavedMe
     if not metric.date and not metric.expected:
         raise BadInput("A saved metric needs a date column, or a forecast column.")
     named = kept(caller, metric).model_copy(update={"name": name, "suggested": ()})
-    return store(caller, slug(name), SavedMetric(definition=named, home=str(home(caller))), "saved the metric")
+    workspace, key = caller.open_workspace(), slug(name)
+    before, scanned = Records(workspace).get(SavedMetric, key), Records(workspace).get(Scan, key)
+    saved = store(caller, key, SavedMetric(definition=named, home=str(home(caller))), "saved the metric")
+    if before and before.revision != saved.revision and scanned and not scanned.retracted:
+        with changing(workspace, caller.actor) as changes:
+            changes.set_retracted(Scan, key, True, "the metric was saved again")
+    return saved
 
 
 def record(
@@ -104,18 +119,23 @@ def waiting(caller: Caller) -> list[str]:
     caller.require("viewer", "metric")
     saved = {found.key for found in stored(caller, SavedMetric)}
     unusual = [found.body for found in stored(caller, Scan) if found.body.unusual and found.key in saved]
-    return [
-        *(
-            f"{one.metric} is unusual in {one.period}: {one.change}. Cause: {CAUSE_WORDS[one.verdict]}."
-            for one in unusual
-            if not recorded_from(caller, one.report)
-        ),
-        *_unconfirmed(caller),
-    ]
+    return [*(_alert(one) for one in unusual if not _is_settled(caller, one)), *_unconfirmed(caller)]
+
+
+def _alert(scan: Scan) -> str:
+    """A verdict may be only a part of the change, or only where it sits, so it is not called the cause."""
+    found = "No cause was found" if scan.verdict == "unexplained" else f"Main finding: {CAUSE_WORDS[scan.verdict]}"
+    return f"{scan.metric} is unusual in {scan.period}: {scan.change}. {found}."
+
+
+def _is_settled(caller: Caller, scan: Scan) -> bool:
+    """Whether that period's cause is confirmed, after the scan's own report or another."""
+    confirmed = (found.body for found in stored(caller, Investigation, metric_label(scan.metric)))
+    return any(one.period == scan.period and (not one.where or one.report == scan.report) for one in confirmed)
 
 
 def _unconfirmed(caller: Caller) -> list[str]:
-    if not (lines := answers.reports(caller, "metric", limit=_LATEST)):
+    if not (lines := answers.reports(caller, "metric", limit=LATEST)):
         return []
     done = Records(caller.required_workspace()).labelled(Investigation, [f"report:{line.id}" for line in lines])
     confirmed = {found.body.report for found in done}

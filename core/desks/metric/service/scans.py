@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from core.desks.metric.case.inquiry import Definition
 from core.desks.metric.details import MetricDetails
 from core.desks.metric.records import CAUSE_WORDS, Investigation, Scan, metric_label
+from core.desks.metric.rules.checks import RECURRING
 from core.desks.metric.service.definitions import define
 from core.desks.metric.service.inquiries import inquire
-from core.desks.metric.service.investigations import store
+from core.desks.metric.service.investigations import LATEST, store
 from core.desks.metric.service.saved import saved_metric, saved_metrics
+from core.desks.metric.service.stored_tables import may_name_paths
 from core.desks.metric.service.vocabulary import calendar_of
 from core.engine import answers
 from core.engine.callers import Caller, stored
@@ -17,12 +19,15 @@ from core.evidence.clock import today
 
 
 def scan(caller: Caller, names: Sequence[str] = (), *, save: bool = True) -> list[Scan]:
-    """Investigate the latest whole period of these saved metrics, or of all. An unusual one gets a saved report."""
+    """Investigate the latest whole period of these saved metrics, or of all, and keep what was found.
+
+    With `save`, an unusual one also gets a saved report.
+    """
     caller.require("analyst", "metric")
     metrics = [saved_metric(caller, name) for name in names] or saved_metrics(caller)
     before = {one.metric: one for one in latest_scans(caller)}
     found = [_scanned(caller, metric, before.get(metric.name), save) for metric in metrics]
-    for one in found if save else ():
+    for one in found:
         store(caller, one.natural_key(), one, "scanned", restore=True)
     return in_order(found)
 
@@ -52,25 +57,41 @@ def _investigated(caller: Caller, saved: Definition, before: Scan | None, save: 
         raise BadInput("It has no date column, and so no latest period.")
     calendar = calendar_of(caller, metric)
     period = calendar.whole(calendar.usual_unit).label
+    if before and before.period > period and saved.table.origin and not may_name_paths(caller):
+        return before  # a scheduler has read the file itself, which is newer than the saved copy
     report = answers.answer(caller, inquire(caller, metric, period, keep=False), memory=False, model=False, save=False)
     details = MetricDetails.of(report)
-    usual = next(check.result for check in details.checks if check.name == "normal_variation") == "confirmed"
-    unusual = report.verdict == "data_gap" or not (
-        usual or report.verdict in ("normal_variation", "seasonality", "trend")
-    )
-    report_id = ""
-    if unusual and save:
-        is_known = before and before.report and before.summary == report.summary
-        report_id = (
-            before.report
-            if before and is_known
-            else answers.answer(caller, inquire(caller, metric, period), model=False).id
-        )
-    earlier = (found.body for found in stored(caller, Investigation, metric_label(metric.title)))
-    last = next((one for one in earlier if one.period != period), None)
+    unusual = _is_unusual(report.verdict, details)
+    report_id = before.report if before and before.summary == report.summary else ""
+    if unusual and save and not report_id:
+        report_id = answers.answer(caller, inquire(caller, metric, period), model=False).id
     return Scan(
         metric=saved.name, scanned_on=today(), period=period, figure=metric.show(details.current),
         change=metric.show(details.change, signed=True), percent=details.percent, unusual=unusual,
-        verdict=report.verdict, summary=report.summary, report=report_id,
-        last_time=f"{CAUSE_WORDS[last.cause]} ({last.period or last.confirmed_on})" if last else "",
+        verdict=report.verdict, summary=report.summary, report=report_id, last_time=_last_time(caller, metric, period),
     )  # fmt: skip
+
+
+def _is_unusual(verdict: str, details: MetricDetails) -> bool:
+    """A season or a trend excuses a change only where what it leaves is usual."""
+    checks = {check.name: check for check in details.checks}
+    variation = checks["normal_variation"]
+    if checks["data_gap"].result == "confirmed":
+        return True
+    if verdict in RECURRING and variation.result == "ruled_out":
+        left = next(part.size for part in details.parts if part.name == "unexplained")
+        noise = max((variation.high or 0) - details.baseline, details.baseline - (variation.low or 0))
+        return abs(left) > noise
+    return variation.result != "confirmed" and verdict not in ("normal_variation", *RECURRING)
+
+
+def _last_time(caller: Caller, metric: Definition, period: str) -> str:
+    """The cause that was last confirmed for another period, or else the verdict of the last report on one."""
+    for found in stored(caller, Investigation, metric_label(metric.title)):
+        if found.body.period != period:
+            return f"{CAUSE_WORDS[found.body.cause]} ({found.body.period or found.body.confirmed_on})"
+    for line in answers.reports(caller, "metric", limit=LATEST):
+        subject, _, when = line.title.rpartition(", ")
+        if subject == metric.title and when != period and line.verdict in CAUSE_WORDS:
+            return f"{CAUSE_WORDS[line.verdict]} ({when}, not confirmed)"
+    return ""

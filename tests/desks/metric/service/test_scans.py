@@ -1,16 +1,49 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
 from core import api
 from core.desks.metric.service.investigations import waiting
-from tests.support.metric_shops import WEEK, Shape, shop
+from tests.support.metric_shops import MONDAY, WEEK, Shape, shop
+
+
+def save(me, name, rows):
+    api.metric.save_metric(me, api.metric.define(me, api.Upload("t.csv", rows.to_csv(index=False).encode())), name)
 
 
 def test_a_scan_puts_the_unusual_first_and_on_home_until_its_cause_is_confirmed(me):
     for name, causes in (("calm", []), ("troubled", ["sold_out"])):
-        file = api.Upload(f"{name}.csv", shop(causes, Shape(weeks=10)).to_csv(index=False).encode())
-        api.metric.save_metric(me, api.metric.define(me, file), name)
+        save(me, name, shop(causes, Shape(weeks=10)))
     first, second = api.metric.scan(me)
     assert (first.metric, first.period, first.unusual, first.verdict) == ("troubled", WEEK, True, "stockout")
     assert (second.unusual, second.report) == (False, "")
     assert api.metric.scan(me, ["troubled"])[0].report == first.report
     assert waiting(me)[0].startswith(f"troubled is unusual in {WEEK}")
+
+    save(me, "troubled", shop(["price_cut"], Shape(weeks=10)).assign(day=lambda rows: rows.day + pd.Timedelta(days=7)))
+    assert [one.metric for one in api.metric.latest_scans(me)] == ["calm"]
+    [later] = api.metric.scan(me, ["troubled"], save=False)
+    assert (later.report, later.last_time) == ("", f"a stock-out ({WEEK}, not confirmed)")
+    assert waiting(me)[0].startswith("troubled is unusual in 2025-W17")
     api.metric.record(me, first.report)
+    asked = api.metric.inquire(me, api.metric.saved_metric(me, "troubled"), later.period)
+    api.metric.record(me, api.answer(me, asked, model=False).id)
     assert waiting(me) == []
+
+
+def test_a_page_does_not_put_the_saved_copy_over_a_newer_scan_of_the_file(me, tmp_path):
+    rows, path = shop([], Shape(weeks=4)), tmp_path / "sales.csv"
+    rows[rows.day < pd.Timestamp(MONDAY)].to_csv(path, index=False)
+    api.metric.save_metric(me, api.metric.define(me, path), "sales")
+    rows.to_csv(path, index=False)
+    assert [api.metric.scan(who, save=False)[0].period for who in (me, replace(me, waits=False))] == [WEEK, WEEK]
+
+
+def test_a_season_excuses_only_as_much_as_it_explains(me):
+    months = pd.date_range("2021-01-01", "2025-01-01", freq="MS")
+    sales = np.random.default_rng(0).normal(1000, 10, len(months)) * np.where(months.month == 12, 1.5, 1)
+    for name, last in (("as ever", 1000), ("worse", 700)):
+        save(me, name, pd.DataFrame({"month": months, "sales": [*sales[:-1], last]}))
+    found = [(one.metric, one.verdict, one.unusual) for one in api.metric.scan(me, save=False)]
+    assert found == [("worse", "seasonality", True), ("as ever", "seasonality", False)]
