@@ -4,6 +4,7 @@
 """
 
 import os
+import socket
 import sys
 from collections import Counter
 from itertools import combinations, product
@@ -20,8 +21,9 @@ MIXED = ("holiday", "big_order", "price_cut", "price_rise", "sold_out", "slump",
 
 
 def main(first_seed):
-    os.environ["HINDSIGHT_API_URL"] = "http://127.0.0.1:9"  # the order of checks comes from the ledger
-    with fresh_home() as home:
+    with socket.socket() as unanswered, fresh_home() as home:
+        unanswered.bind(("127.0.0.1", 0))  # no Hindsight is needed: the order of checks comes from the ledger
+        os.environ["HINDSIGHT_API_URL"] = f"http://127.0.0.1:{unanswered.getsockname()[1]}"
         me = api.connect(home=home)
         for cause, verdict in VERDICTS.items():
             cases = [case_of(me, [cause], home, shape, first_seed + n) for n, shape in enumerate(SHAPES)]

@@ -40,23 +40,23 @@ def days_of(weeks, every="D"):
 def daily_totals(periods, plant, chance):
     rows, size = cells(days_of(periods))
     rows["value"] = 50_000 * size * plant.on(rows) * chance.lognormal(0, 0.2, len(rows))
-    return rows, {}
+    return rows, {"measure": "sum"}
 
 
 def weekly_totals(periods, plant, chance):
     rows, size = cells(days_of(periods, "W-MON"))
     rows["value"] = 350_000 * size * plant.on(rows) * chance.lognormal(0, 0.08, len(rows))
-    return rows, {}
+    return rows, {"measure": "sum"}
 
 
 def weekly_counts(periods, plant, chance):
     rows, size = cells(days_of(periods, "W-MON"))
-    return rows.assign(value=chance.poisson(4000 * size * plant.on(rows))), {}
+    return rows.assign(value=chance.poisson(4000 * size * plant.on(rows))), {"measure": "sum"}
 
 
 def few_lines(periods, plant, chance):
     rows, _ = weekly_totals(periods, plant, chance)
-    return rows[(rows.plan == "basic") & (rows.channel != "phone")].drop(columns="plan"), {}
+    return rows[(rows.plan == "basic") & (rows.channel != "phone")].drop(columns="plan"), {"measure": "sum"}
 
 
 def arrivals(periods, plant, chance, daily):
@@ -67,7 +67,7 @@ def arrivals(periods, plant, chance, daily):
 
 def orders(periods, plant, chance):
     rows = arrivals(periods, plant, chance, 600)
-    return rows.assign(value=chance.lognormal(3.5, 1, len(rows)).round(2)), {}
+    return rows.assign(value=chance.lognormal(3.5, 1, len(rows)).round(2)), {"measure": "sum"}
 
 
 def tickets(periods, plant, chance):

@@ -14,22 +14,25 @@ from tests.support.databases import new_database
 from tests.support.metric_shops import WEEK, Shape, checks, shop
 from tests.support.metric_warehouses import load
 
+ODD = "it's 100% a\\b ${system:java.version}"
 ROWS = shop(["price_cut", "sold_out", "doubled", "big_order", "partial"], Shape(orders=True, weeks=5, stock=True))
-ROWS = ROWS.rename(columns={"store": "Store Name"}).replace({"channel": {"till": "it's 100% a\\b"}})
+ROWS = ROWS.rename(columns={"store": "Store Name"}).replace({"channel": {"till": ODD}})
 ROWS["epoch"] = (ROWS.day - pd.Timestamp(0)) // pd.Timedelta(seconds=1)
 ROWS["digits"] = ROWS.day.dt.strftime("%Y%m%d").astype(int)
 ROWS["nanoseconds"] = ROWS.epoch * 10**9
 ROWS["hour"] = ROWS.day.dt.strftime("%Y%m%d%H").astype(int)
 ROWS["fill_rate"] = ROWS.qty / (ROWS.order_id % 7 + 4)
 ROWS["room"] = ROWS.order_id % 7 + 4
+ROWS["discount"] = (ROWS.order_id % 3 / 10).astype("float32")
 ROWS["buyer"] = ROWS.order_id * 7919 % 700
 QUESTIONS = [
     ({"value": "qty*price"}, []),
-    ({"value": "sales/(qty-1)", "date": "epoch", "time_zone": "Europe/London"}, ["channel=it's 100% a\\b"]),
+    ({"value": "sales/(qty-1)", "date": "epoch", "time_zone": "Europe/London"}, [f"channel={ODD}"]),
     ({"value": "sales", "per": "qty", "roles": {"record": ""}}, ["qty>1"]),
     ({"value": "buyer", "measure": "distinct", "date": "nanoseconds"}, []),
     ({"value": "sales", "roles": {"stock": ""}, "date": "digits"}, []),
-    ({"value": "sales", "measure": "p95", "date": "hour"}, ["channel!=${env:HOME}"]),
+    ({"value": "sales", "measure": "p95", "date": "hour"}, []),
+    ({"value": "sales", "measure": "median"}, ["discount=0.1"]),
     ({"value": "fill_rate"}, []),
     ({"value": "sales where qty>1", "per": "distinct order_id"}, ["day!=Saturday|Sunday"]),
     ({"value": "stock", "measure": "level", "roles": {"id": "sku"}}, []),
@@ -82,9 +85,13 @@ def test_postgresql_filters_on_reals_and_sums_money(me, hindsight):
             "INSERT INTO fees VALUES ('2025-04-07', 0.1, 1200.25), ('2025-04-14', 0.1, 900), ('2025-04-14', 0.2, 5)"
         )
     api.metric.add_connection(me, "dw", address)
-    metric = api.metric.define(me, api.metric.Warehouse("dw", "fees"), api.metric.Spec(value="paid"))
+    metric = api.metric.define(me, fees := api.metric.Warehouse("dw", "fees"), api.metric.Spec(value="paid"))
     report = api.answer(me, api.metric.inquire(me, metric, WEEK, where="discount=0.1", keep=False), memory=False)
     assert (report.details["baseline"], report.details["current"]) == (1200.25, 900)
+    for value, middle in (("paid", 452.5), ("discount", 0.15)):
+        metric = api.metric.define(me, fees, api.metric.Spec(value=value, measure="median"))
+        report = api.answer(me, api.metric.inquire(me, metric, WEEK, keep=False), memory=False)
+        assert report.details["current"] == middle
 
 
 @pytest.mark.parametrize("record", ["", "ticket"])
