@@ -40,6 +40,15 @@ def test_thin_days_are_sized_whole_though_one_store_sent_nothing(why):
     assert checks(report)["data_gap"]["size"] == pytest.approx(report.details["change"], rel=0.25)
 
 
+def test_a_row_that_is_always_the_largest_stands_apart_only_from_its_own_past(of_csv):
+    weeks, sizes = pd.date_range("2025-03-03", periods=8, freq="W-MON"), [245, *range(100, 80, -1)]
+    rows = pd.DataFrame([(week, f"s{n}", size) for week in weeks for n, size in enumerate(sizes)])
+    rows.columns = ["day", "store", "sales"]
+    for last, size in ((260, 0), (900, 655)):
+        rows.loc[(rows.day == weeks[-1]) & (rows.store == "s0"), "sales"] = last
+        assert checks(of_csv(rows, "2025-W17", measure="sum"))["outlier"]["size"] == size
+
+
 def test_a_gap_against_the_change_is_a_caveat(of_csv):
     rows = rides()
     rows.loc[rows.day >= "2025-04-21", "rides"] += 600

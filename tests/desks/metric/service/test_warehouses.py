@@ -109,7 +109,7 @@ def test_a_warehouse_sends_no_row_of_a_record_that_stands_apart(me, hindsight, m
     [found] = checks(report)["outlier"]["records"]
     assert (report.verdict, found["value"]) == ("outlier", 90_000)
     assert found["record"] == ("ticket 7200" if record else "one row of Wednesday 2025-04-16")
-    own = [row for sql, answer in sent.items() if "AS recurs" in sql or "ROW_NUMBER" in sql for row in answer]
+    own = [row for sql, answer in sent.items() if "AS usual" in sql or "ROW_NUMBER" in sql for row in answer]
     assert len(own) == 3 + bool(record) and "Private" not in str(own)
 
 

@@ -39,6 +39,7 @@ class _Day:
     count: int
     total: Sum
     least: float
+    usual: float | None  # in a table of totals, what the same rows hold in the other period
 
 
 @dataclass(frozen=True)
@@ -122,24 +123,30 @@ def _apart(study: Study, bar: float) -> str:
     """The records above the bar, as a FROM clause."""
     line, columns = study.timeline, aliased(_identity(study))
     alike = f"OVER (PARTITION BY {commas(columns)})" if columns else "OVER ()"
-    large = (
-        f"SELECT {commas('side, slot, t, v, w', columns)}, MAX(side) {alike} - MIN(side) {alike} AS recurs "
-        f"FROM {_records(study, study.spans)} WHERE ABS(v) > {bar!r}"
-    )
-    tests = []
-    if line.panel or line.coarse:  # a store that is the largest in both periods is a segment, and no stray record
-        tests.append("recurs = 0")
+
+    def in_the_other_period(aggregate: str, value: str) -> str:
+        now, before = (f"{aggregate}(CASE WHEN side = {side} THEN {value} END) {alike}" for side in SIDES)
+        return f"CASE WHEN side = {PERIOD} THEN {before} ELSE {now} END"
+
+    beside, tests = "CAST(NULL AS DOUBLE) AS usual", [f"ABS(v) > {bar!r}"]
+    if line.panel or line.coarse:  # a store that is large in both periods is a segment, and no stray record
+        beside = f"{in_the_other_period('AVG', 'v')} AS usual, {in_the_other_period('MAX', 'ABS(v)')} AS most"
+        tests.append(f"ABS(v) > {_LEAST_TIMES} * COALESCE(most, 0)")
     if line.panel and study.established.unsound and study.established.has_double_load:  # already counted
         tests.append(f"slot NOT IN ({', '.join(map(str, sorted(study.established.unsound)))})")
-    return f"({large}) AS a WHERE {' AND '.join(tests) or 'TRUE'}"
+    rows = f"SELECT {commas('side, slot, t, v, w', columns, beside)} FROM {_records(study, study.spans)}"
+    return f"({rows}) AS a WHERE {' AND '.join(tests)}"
 
 
 def _days(study: Study, bar: float) -> list[_Day]:
     found = study.probe.ask(
-        f"SELECT side, slot, COUNT(*), SUM(v), SUM(w), MIN(ABS(v)) FROM {_apart(study, bar)} "
+        f"SELECT side, slot, COUNT(*), SUM(v), SUM(w), MIN(ABS(v)), SUM(usual) FROM {_apart(study, bar)} "
         "GROUP BY side, slot, SIGN(v)"
     )
-    return [_Day(side, int(slot), n, sum_of(v, w), float(least)) for side, slot, n, v, w, least in found]
+    return [
+        _Day(side, int(slot), n, sum_of(v, w), float(least), None if usual is None else float(usual))
+        for side, slot, n, v, w, least, usual in found
+    ]
 
 
 def _named(study: Study, bar: float, days: list[_Day]) -> list[_Named]:
@@ -169,4 +176,6 @@ def _excess(study: Study, day: _Day) -> Sum:
     slot = study.timeline[day.slot]
     if not study.timeline.panel or study.metric.is_ratio or slot.rows <= day.count:
         return day.total
+    if day.usual is not None:
+        return day.total - Sum(day.usual)
     return day.total - (slot.total - day.total) * (day.count / (slot.rows - day.count))
