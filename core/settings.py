@@ -74,6 +74,7 @@ class Settings(BaseModel):
     oidc_client_id: str | None = None
     oidc_client_secret: SecretStr | None = None
     cookie_secret: SecretStr | None = Field(None, min_length=32)
+    sign_in_hours: float = Field(12, gt=0, allow_inf_nan=False)
     behind_proxy: bool = False
     proxy_user_header: str | None = None
     admins: str = ""
@@ -88,11 +89,19 @@ class Settings(BaseModel):
 
     @property
     def knows_people(self) -> bool:
-        """Whether the dashboard is told who each visitor is, so that roles apply."""
-        return bool(self.oidc_issuer or (self.behind_proxy and self.proxy_user_header))
+        """Whether roles apply. Behind a proxy they always do, so that a visitor whom it does not name holds none."""
+        return bool(self.oidc_issuer or self.behind_proxy)
+
+    def is_administrator(self, person: str) -> bool:
+        return person in self.admins.lower().replace(",", " ").split()
 
     def check_exposure(self, address: str | None) -> None:
         """With no sign-in, whoever reaches the dashboard holds every role."""
+        if self.behind_proxy and not (self.proxy_user_header or self.oidc_issuer):
+            raise BadInput(
+                "Behind a proxy, Precedent must be told who each visitor is. Set PRECEDENT_PROXY_USER_HEADER to the "
+                "header in which the proxy names them, such as X-Forwarded-Email, and PRECEDENT_ADMINS to your address."
+            )
         if not (_is_loopback(address) or self.oidc_issuer or self.behind_proxy):
             raise BadInput(
                 f"Precedent has no sign-in, so it will not listen on {address or 'every address'}. Set "

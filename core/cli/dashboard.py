@@ -19,7 +19,7 @@ commands = typer.Typer()
 def serve(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501, or the next free one.")] = None,
     address: Annotated[str, typer.Option(metavar="HOST", help="Any but loopback needs sign-in.")] = "127.0.0.1",
-    behind_proxy: Annotated[bool, typer.Option("--behind-proxy", help="A proxy in front handles sign-in.")] = False,
+    behind_proxy: Annotated[bool, typer.Option("--behind-proxy", help="A proxy in front names each person.")] = False,
 ) -> None:
     """Start the dashboard."""
     if behind_proxy:

@@ -40,6 +40,8 @@ SHARED = {
     "team": {
         "grant": "Give someone a role in a workspace, or take it away.",
         "team": "List who holds which role.",
+        "bind": "Tie an address's roles to an account at the sign-in provider.",
+        "accounts": "List the account that each address is tied to.",
     },
     "backups": {
         "backup": "Write every workspace to one file, while the product runs.",

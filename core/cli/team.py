@@ -1,4 +1,4 @@
-"""grant, team"""
+"""grant, team, bind, accounts"""
 
 from typing import Annotated, Literal
 
@@ -37,3 +37,22 @@ def team(
     found = team_service.team(connect(workspace), trail)
     lines = [f"{g.person}  {g.desk}  {g.role or 'none'}  (by {g.author}, {g.recorded_at:%Y-%m-%d})" for g in found]
     emit(as_json, found, "\n".join(lines) or f"No one holds a role in {workspace}.")
+
+
+@commands.command()
+def bind(
+    person: Annotated[str, typer.Argument(metavar="EMAIL", help="As their roles were granted.")],
+    account: Annotated[str, typer.Argument(metavar="ACCOUNT", help="As they see it after signing in, or none.")],
+    as_json: Json = False,
+) -> None:
+    """Tie an address's roles to an account at the sign-in provider."""
+    team_service.bind(connect(), person, None if account == "none" else account)
+    accounts(as_json)
+
+
+@commands.command()
+def accounts(as_json: Json = False) -> None:
+    """List the account that each address is tied to."""
+    found = team_service.accounts(connect())
+    lines = [f"{one.person}  {one.account}  (by {one.author}, {one.recorded_at:%Y-%m-%d})" for one in found]
+    emit(as_json, found, "\n".join(lines) or "No address is tied to an account.")

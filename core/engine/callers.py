@@ -111,7 +111,7 @@ def connect_as(
     """For someone whose sign-in you have checked. They may do what their roles allow at this moment."""
     person = person.strip().lower()
     caller = replace(connect(workspace, person, home, wait), signed_in=True)
-    if person and person in caller.services.settings.admins.lower().replace(",", " ").split():
+    if caller.services.settings.is_administrator(person):
         return caller
     found = caller.existing_workspace()
     theirs = grants.held(caller.services.database, found, person) if found else []

@@ -117,8 +117,8 @@ def _index(caller: Caller) -> str:
 def _sign_in(caller: Caller) -> str:
     settings = caller.services.settings
     if not settings.knows_people:
-        alone = "so the dashboard serves this machine alone"
-        return f"None is set, {'and the proxy must keep strangers out' if settings.behind_proxy else alone}."
+        return "None is set, so the dashboard serves this machine alone."
+    settings.check_exposure(None)
     if settings.oidc_issuer:
         _ask_provider(settings.oidc_issuer)
     if not settings.admins and not held(caller.services.database):

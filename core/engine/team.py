@@ -1,4 +1,4 @@
-"""Granting and withdrawing roles."""
+"""Granting and withdrawing roles, and tying them to accounts."""
 
 import re
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from core.engine.registry import DESKS, listing
 from core.errors import BadInput
 from core.evidence.roles import ROLES, Role
 from core.ledger import grants
+from core.ledger.accounts import Binding, bindings, rebind
 from core.ledger.grants import Grant
 
 
@@ -16,9 +17,7 @@ def grant(caller: Caller, person: str, role: Role | None, desks: Sequence[str] =
     names = list(dict.fromkeys(listing(desk).name for desk in desks)) or [desk.name for desk in DESKS]
     for name in names:
         caller.require("manager", name)
-    person = person.strip().lower()
-    if not re.fullmatch(r"[^\s,]{1,254}", person):
-        raise BadInput("Name the person by the email address that they sign in with.")
+    person = _address(person)
     if role is not None and role not in ROLES:
         raise BadInput(f"There is no role {role}. The roles are: {', '.join(ROLES)}.")
     grants.set_role(caller.open_workspace(), person, names, role, caller.actor)
@@ -29,3 +28,23 @@ def team(caller: Caller, trail: bool = False) -> list[Grant]:
     desks, workspace = caller.require_any("manager"), caller.existing_workspace()
     found = (grants.changes if trail else grants.held)(caller.services.database, workspace) if workspace else []
     return [item for item in found if item.desk in desks]
+
+
+def accounts(caller: Caller) -> list[Binding]:
+    caller.require_administrator()
+    return bindings(caller.services.database)
+
+
+def bind(caller: Caller, person: str, account: str | None) -> None:
+    """Give this address's roles, in every workspace, to this account. With none, to the next that shows it verified."""
+    caller.require_administrator()
+    account = (account or "").strip()
+    if account and not re.fullmatch(r"[^\s#]+#.+", account):
+        raise BadInput("That is not an account. Copy the whole line that the person sees after signing in.")
+    rebind(caller.services.database, _address(person), account or None, caller.actor)
+
+
+def _address(person: str) -> str:
+    if not re.fullmatch(r"[^\s,]{1,254}", person := person.strip().lower()):
+        raise BadInput("Name the person by the email address that they sign in with.")
+    return person

@@ -17,7 +17,7 @@ from core.ledger import backup_file
 from core.ledger.backup_file import FILES, LEDGER, Manifest
 from core.ledger.backup_tables import copy_tables, holds_data
 from core.ledger.database import Database
-from core.ledger.schema import workspaces
+from core.ledger.schema import accounts, workspaces
 
 
 class BackupContents(BaseModel):
@@ -64,6 +64,7 @@ def restore_backup(database: Database, home: Path, file: Path) -> BackupContents
             with stored.snapshot() as source, database.write() as target:
                 _refuse_to_overwrite(database, target)
                 target.execute(workspaces.delete())
+                target.execute(accounts.delete())
                 counts, names = copy_tables(source, target), _names(source)
                 target.execute(workspaces.update().values(indexed_in=None))
                 for name in new:

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from core.ledger.schema import metadata, workspaces
+from core.ledger.schema import accounts, metadata, workspaces
 
 _ROWS_AT_ONCE = 500
 
@@ -20,8 +20,8 @@ def copy_tables(source: sa.Connection, target: sa.Connection) -> dict[str, int]:
 
 
 def holds_data(connection: sa.Connection) -> bool:
-    """A workspace with nothing in it does not count: merely looking at a new installation can make one."""
-    tables = [table for table in metadata.sorted_tables if table is not workspaces]
+    """An empty workspace and an account do not count: merely looking at a new installation can make them."""
+    tables = [table for table in metadata.sorted_tables if table not in (workspaces, accounts)]
     return any(connection.scalar(sa.select(sa.exists().select_from(table))) for table in tables)
 
 

@@ -20,7 +20,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-HEAD = "0004"
+HEAD = "0005"
 GONE = ""  # as `moved_to`: the import that added the record was undone
 
 
@@ -203,6 +203,15 @@ grants = Table(
     Column("desk", Text, primary_key=True),
     Column("revision", Integer, primary_key=True),
     Column("role", Text),
+    Column("recorded_at", Moment, nullable=False),
+    Column("author", Text, nullable=False),
+)
+
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("person", Text, primary_key=True),
+    Column("account", Text, nullable=False, unique=True),
     Column("recorded_at", Moment, nullable=False),
     Column("author", Text, nullable=False),
 )

@@ -2,6 +2,7 @@
 
 import base64
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -14,15 +15,16 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from core import settings
 from core.evidence.digests import digest
-from core.ui.visitors import fingerprint
+from core.ui.visitors import fingerprint, sign_in
 
 if TYPE_CHECKING:
     from core.engine.callers import Caller
+    from core.engine.sign_ins import SignIn
 
 _REMEMBERED = 5000
 
-# By the file's digest and the browser's fingerprint: whom it was offered to, with their roles at that moment.
-_offered: OrderedDict[tuple[str, str], "Caller"] = OrderedDict()
+# By the file's digest and the browser's fingerprint: whom it was offered to, with their roles and their sign-in then.
+_offered: OrderedDict[tuple[str, str], tuple["Caller", "SignIn | None"]] = OrderedDict()
 _offering = threading.Lock()
 
 
@@ -34,13 +36,14 @@ def download(
 
     me = shell.caller()
     browser = fingerprint(me.services.settings, st.context.cookies, st.context.headers) if me.signed_in else ""
+    signed_in = sign_in(me.services.settings)
 
     def offer() -> bytes:
         given = data() if callable(data) else data
         content = given.encode() if isinstance(given, str) else given
         if browser:
             with _offering:
-                _offered[digest(content), browser] = me
+                _offered[digest(content), browser] = me, signed_in
                 while len(_offered) > _REMEMBERED:
                     _offered.popitem(last=False)
         return content
@@ -69,11 +72,17 @@ class OnlyToWhomOffered:
 
 def _allowed(request: Request) -> bool:
     from core.engine.callers import connect_as
+    from core.engine.sign_ins import known_as
 
     given = settings.load()
     if not given.knows_people:
         return True
     file = st.runtime.get_instance().media_file_mgr.read_file(request.url.path.rpartition("/")[2].partition(".")[0])
     with _offering:
-        then = file and _offered.get((digest(file.content), fingerprint(given, request.cookies, request.headers)))
-    return bool(then and connect_as(then.actor, then.workspace, wait=False).roles == then.roles)
+        offer = file and _offered.get((digest(file.content), fingerprint(given, request.cookies, request.headers)))
+    if not offer:
+        return False
+    then, signed_in = offer
+    if signed_in and (time.time() >= signed_in.ends or known_as(then.services, signed_in) != then.actor):
+        return False
+    return connect_as(then.actor, then.workspace, wait=False).roles == then.roles

@@ -15,6 +15,7 @@ from core.evidence.figures import plain
 from core.evidence.roles import ROLES
 from core.settings import Settings
 from core.ui import layout, shell
+from core.ui.accounts import show_accounts
 from core.ui.text import errors_shown, faint, notice, table
 
 
@@ -144,6 +145,7 @@ def team() -> None:
         if st.form_submit_button("Set the role", type="primary"):
             roles.grant(me, person, next((known for known in ROLES if known == role), None), chosen or desks)
             shell.done("The role is set. It holds from their next click.")
+    show_accounts()
 
 
 def installation() -> None:

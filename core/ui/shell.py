@@ -20,8 +20,8 @@ def caller(workspace: str | None = None) -> Caller:
     """A page never waits for memory: it answers with what there is, and says so."""
     name = workspace or st.session_state.get("workspace", DEFAULT_WORKSPACE)
     alone = connect(name, st.session_state.get("name"), wait=False)
-    settings = alone.services.settings
-    return connect_as(visitors.person(settings), name, wait=False) if settings.knows_people else alone
+    services = alone.services
+    return connect_as(visitors.person(services), name, wait=False) if services.settings.knows_people else alone
 
 
 def uploaded(file: UploadedFile) -> Upload:

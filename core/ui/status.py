@@ -20,6 +20,8 @@ _PHASES = {
 def status_line() -> None:
     with errors_shown():
         me = shell.caller()
+        if not me.desks():  # the sign-in has expired, or the last role is gone: the page must not stay open
+            st.rerun()
         status, model = memory_status(me), me.services.model
         ready = status.phase == "ready"
         memory = badge("caution", "Memory indexing") if ready and status.waiting else badge(*_PHASES[status.phase])

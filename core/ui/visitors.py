@@ -1,13 +1,18 @@
 """Who is at the dashboard: someone alone, someone who signed in, or someone whom a proxy names."""
 
+import time
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
 from core import settings
 from core.evidence.digests import digest
 from core.settings import Settings
+
+if TYPE_CHECKING:  # the server starts before the engine is imported
+    from core.engine.callers import Services
+    from core.engine.sign_ins import SignIn
 
 _SIGN_IN_COOKIE = "_streamlit_user"
 
@@ -27,12 +32,22 @@ def auth_secrets() -> dict[str, Any]:
     return {"auth": provider}
 
 
-def person(given: Settings) -> str:
-    """Blank for someone unknown, and for an address that its provider says it has not verified."""
+def sign_in(given: Settings) -> "SignIn | None":
+    """This browser's, while it lasts."""
+    from core.engine.sign_ins import SignIn
+
+    claims = st.user.to_dict()
+    found = SignIn.of(claims, given.sign_in_hours) if claims.get("is_logged_in") else None
+    return found if found and time.time() < found.ends else None
+
+
+def person(services: "Services") -> str:
+    """The address under which the visitor holds roles. Blank for someone unknown."""
+    from core.engine.sign_ins import known_as
+
+    given = services.settings
     if given.oidc_issuer:
-        claims = st.user.to_dict()
-        trusted = claims.get("is_logged_in") and str(claims.get("email_verified")).lower() != "false"
-        return str(claims.get("email") or "") if trusted else ""
+        return known_as(services, current) if (current := sign_in(given)) else ""
     return st.context.headers.get(given.proxy_user_header or "", "")
 
 

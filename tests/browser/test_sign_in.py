@@ -5,7 +5,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from core import api
+from core import api, settings
 from core.memory.embedded.postgres import free_port
 from tests.browser.conftest import wait_for
 from tests.support.pages import (
@@ -35,29 +35,31 @@ def provider(dashboard, monkeypatch):
     command = [sys.executable, *start, "--host", "127.0.0.1", "--port", str(port)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
-            settings = {
+            given = {
                 "OIDC_ISSUER": f"http://127.0.0.1:{port}",
                 "OIDC_CLIENT_ID": "precedent",
                 "OIDC_CLIENT_SECRET": "s",
             }
-            for name, value in (settings | {"URL": dashboard.address, "COOKIE_SECRET": "c" * 32}).items():
+            for name, value in (given | {"URL": dashboard.address, "COOKIE_SECRET": "c" * 32}).items():
                 monkeypatch.setenv(f"PRECEDENT_{name}", value)
-            dashboard.also_on_loopback(settings["OIDC_ISSUER"])
+            dashboard.also_on_loopback(given["OIDC_ISSUER"])
             wait_for(server, port)
-            yield settings["OIDC_ISSUER"]
+            yield given["OIDC_ISSUER"]
         finally:
             server.kill()
 
 
-def sign_in(page, email):
+def sign_in(page, provider, email):
+    subject = email.partition("@")[0]
+    assert page.request.put(f"{provider}/users/{subject}", data={"email": email, "email_verified": True}).ok
     # The provider's own page asks for a style sheet from elsewhere.
     page.route(lambda url: "127.0.0.1" not in url, lambda route: route.abort())
     press(page, "Sign in")
-    page.locator("input[name=sub]").fill(email)
+    page.locator("input[name=sub]").fill(subject)
     page.get_by_role("button", name="Authorize").click()
 
 
-def test_roles_hold_for_pages_deep_links_and_downloads(provider, dashboard):
+def test_roles_hold_for_pages_deep_links_and_downloads(provider, dashboard, home):
     company = Company("firm")
     load_fund(company.me)
     report = api.answer(company.me, api.pitch.read(BROKEN))
@@ -68,13 +70,13 @@ def test_roles_hold_for_pages_deep_links_and_downloads(provider, dashboard):
     partner = dashboard(link)
     sees(partner, "Sign in to see")
     expect(partner.get_by_text(report.title)).to_have_count(0)
-    sign_in(partner, "partner@example.com")
+    sign_in(partner, provider, "partner@example.com")
     sees(partner, "Signed in as partner@example.com (viewer).")
     sees_verdict(partner, report.title, "Decline")
     assert partner.url == f"{dashboard.address}/{link}"
     expect(partner.get_by_role("button", name=re.compile("^(Audit|Compare|Record)$"))).to_have_count(0)
     clerk = dashboard.visit()
-    sign_in(clerk, "clerk@example.com")
+    sign_in(clerk, provider, "clerk@example.com")
     sees(clerk, "Signed in as clerk@example.com (analyst).")
 
     for _ in range(5):  # Streamlit soon drops the file, and a refusal counts only while the partner can still fetch it
@@ -100,3 +102,7 @@ def test_roles_hold_for_pages_deep_links_and_downloads(provider, dashboard):
     clerk.get_by_role("link", name="AP queue").click()
     sees(clerk, "clerk@example.com holds no role in this workspace.")
     expect(clerk.get_by_text("Acme")).to_have_count(0)
+
+    settings.save(home, {"PRECEDENT_SIGN_IN_HOURS": "0.0001"})
+    sees(partner, "Your sign-in has expired.")
+    expect(partner.get_by_text(report.title)).to_have_count(0)
