@@ -1,11 +1,14 @@
 """What the benchmarks share: a throwaway home, and the public company data as a portfolio."""
 
+import atexit
 import csv
 import io
 import os
+import socket
 import sys
 import tempfile
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from core import api
@@ -25,6 +28,19 @@ def fresh_home():
         finally:
             stop_memory(api.connect(home=folder))
             api.disconnect()
+
+
+@cache
+def _unanswered():
+    held = socket.socket()
+    held.bind(("127.0.0.1", 0))
+    atexit.register(held.close)
+    return held
+
+
+def no_hindsight():
+    """An address that this process holds and never answers."""
+    return f"http://127.0.0.1:{_unanswered().getsockname()[1]}"
 
 
 def companies():

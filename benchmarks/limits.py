@@ -16,7 +16,7 @@ from contextlib import suppress
 import psutil
 from PIL import Image
 
-from benchmarks.common import fresh_home
+from benchmarks.common import fresh_home, no_hindsight
 from core import api
 from tests.support.files import pdf
 
@@ -129,7 +129,7 @@ def run(home, command, name, data):
     """Its status, its CPU seconds, its peak in MB, and the last thing that it said."""
     (path := home / name).write_bytes(data)
     words = [sys.executable, "-c", "from core.cli import main; main()", *command, str(path)]
-    environment = os.environ | {"PRECEDENT_HOME": str(home), "HINDSIGHT_API_URL": "http://127.0.0.1:9"}
+    environment = os.environ | {"PRECEDENT_HOME": str(home), "HINDSIGHT_API_URL": no_hindsight()}
     before, peak = os.times(), 0
     with (
         (home / "said").open("w+") as said,

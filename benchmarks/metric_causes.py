@@ -4,12 +4,11 @@
 """
 
 import os
-import socket
 import sys
 from collections import Counter
 from itertools import combinations, product
 
-from benchmarks.common import fresh_home
+from benchmarks.common import fresh_home, no_hindsight
 from core import api
 from tests.support.metric_shops import VERDICTS, Shape, case_of, remember
 
@@ -21,9 +20,8 @@ MIXED = ("holiday", "big_order", "price_cut", "price_rise", "sold_out", "slump",
 
 
 def main(first_seed):
-    with socket.socket() as unanswered, fresh_home() as home:
-        unanswered.bind(("127.0.0.1", 0))  # no Hindsight is needed: the order of checks comes from the ledger
-        os.environ["HINDSIGHT_API_URL"] = f"http://127.0.0.1:{unanswered.getsockname()[1]}"
+    with fresh_home() as home:
+        os.environ["HINDSIGHT_API_URL"] = no_hindsight()  # the order of checks comes from the ledger
         me = api.connect(home=home)
         for cause, verdict in VERDICTS.items():
             cases = [case_of(me, [cause], home, shape, first_seed + n) for n, shape in enumerate(SHAPES)]

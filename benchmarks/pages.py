@@ -13,7 +13,7 @@ from statistics import median
 
 from streamlit.testing.v1 import AppTest
 
-from benchmarks.common import fresh_home
+from benchmarks.common import fresh_home, no_hindsight
 from core import api
 from core.engine.registry import DESKS
 from core.evidence.clock import today
@@ -76,7 +76,7 @@ def fill(me):
 
 def main():
     with fresh_home() as home:
-        os.environ.update(PRECEDENT_HOME=str(home), HINDSIGHT_API_URL="http://127.0.0.1:9")  # no page waits for it
+        os.environ.update(PRECEDENT_HOME=str(home), HINDSIGHT_API_URL=no_hindsight())  # no page waits for it
         api.load_demo(api.connect("demo"))
         fill(api.connect("large"))
         bare = seconds("import streamlit as st; st.title('x')")[1]

@@ -13,7 +13,7 @@ import time
 from datetime import date
 from statistics import median
 
-from benchmarks.common import fresh_home
+from benchmarks.common import fresh_home, no_hindsight
 from core import api
 from core.ledger.outbox import Outbox
 from tests.support.posts import history, reels_lead, table
@@ -29,7 +29,7 @@ def main(indexed):
         for row in history(POSTS, reels_lead, start=date(2012, 1, 1), every=1)
     ]
     if not indexed:
-        os.environ["HINDSIGHT_API_URL"] = "http://127.0.0.1:9"
+        os.environ["HINDSIGHT_API_URL"] = no_hindsight()
     with fresh_home() as home:
         me = api.connect("brand", home=home)
         api.post.save_profile(

@@ -218,6 +218,7 @@ class Scan(Body):
     change: str = ""
     percent: float | None = None
     unusual: bool = False
+    judged: bool = True  # without enough history, whatever is not known to be usual is listed with the unusual
     verdict: str = ""
     summary: str = ""
     last_time: str = ""  # the cause that was last confirmed for this metric

@@ -68,6 +68,7 @@ def _investigated(caller: Caller, saved: Definition, before: Scan | None, save: 
     return Scan(
         metric=saved.name, scanned_on=today(), period=period, figure=metric.show(details.current),
         change=metric.show(details.change, signed=True), percent=details.percent, unusual=unusual,
+        judged=not unusual or _is_judged(details),
         verdict=report.verdict, summary=report.summary, report=report_id, last_time=_last_time(caller, metric, period),
     )  # fmt: skip
 
@@ -83,6 +84,11 @@ def _is_unusual(verdict: str, details: MetricDetails) -> bool:
         noise = max((variation.high or 0) - details.baseline, details.baseline - (variation.low or 0))
         return abs(left) > noise
     return variation.result != "confirmed" and verdict not in ("normal_variation", *RECURRING)
+
+
+def _is_judged(details: MetricDetails) -> bool:
+    results = {check.name: check.result for check in details.checks}
+    return results["data_gap"] == "confirmed" or results["normal_variation"] in ("confirmed", "ruled_out")
 
 
 def _last_time(caller: Caller, metric: Definition, period: str) -> str:

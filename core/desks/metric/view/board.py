@@ -20,7 +20,7 @@ def board() -> None:
     if new and may_scan:
         with errors_shown():
             scans += remembered(("board", repr(new)), lambda: scan(me, [m.name for m in new], save=False))
-    header = ["Metric", "Latest period", "Figure", "Change", "Is it usual?", "Cause", "Found last time"]
+    header = ["Metric", "Latest period", "Figure", "Change", "Is it usual?", "Main finding", "Found last time"]
     table(header, map(_row, in_order(scans)), "The saved metrics have not been scanned yet.")
     with layout.row():
         if may_scan and st.button("Scan now", icon=":material/radar:"):
@@ -37,5 +37,5 @@ def _row(one: Scan) -> list[str]:
     if one.error:
         return [one.metric, "", "", "", "Not scanned", one.error, ""]
     change = one.change if one.percent is None else f"{one.change} ({one.percent:+.1f}%)"
-    usual = "Unusual" if one.unusual else "Usual"
+    usual = ("Unusual" if one.unusual else "Usual") if one.judged else "Too little history to tell"
     return [one.metric, one.period, one.figure, change, usual, CAUSE_WORDS[one.verdict].capitalize(), one.last_time]

@@ -47,3 +47,11 @@ def test_a_season_excuses_only_as_much_as_it_explains(me):
         save(me, name, pd.DataFrame({"month": months, "sales": [*sales[:-1], last]}))
     found = [(one.metric, one.verdict, one.unusual) for one in api.metric.scan(me, save=False)]
     assert found == [("worse", "seasonality", True), ("as ever", "seasonality", False)]
+
+
+def test_a_short_history_is_not_judged(me):
+    save(
+        me, "young", pd.DataFrame({"month": pd.date_range("2025-01-01", periods=3, freq="MS"), "sales": [90, 100, 80]})
+    )
+    [one] = api.metric.scan(me, save=False)
+    assert (one.unusual, one.judged) == (True, False)

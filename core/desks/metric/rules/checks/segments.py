@@ -52,11 +52,7 @@ def check(study: Study) -> Result:
 
 
 def _moved_far(study: Study) -> list[Segment]:
-    return [
-        one
-        for one in contributors(study)
-        if study.is_material(one.change) and abs(one.current - one.baseline) >= LARGE_MOVE * abs(one.baseline)
-    ]
+    return [one for one in contributors(study) if abs(one.current - one.baseline) >= LARGE_MOVE * abs(one.baseline)]
 
 
 def _change(segments: list[Segment]) -> float:
