@@ -9,7 +9,6 @@ from core.ledger.database import Database
 from core.ledger.outbox import Outbox
 from core.ledger.workspaces import all_workspaces
 from core.memory.service import Memory
-from core.memory.worker import load_client
 
 _ROUND_SECONDS = 2
 _HEAD_START = 3  # seconds; starting memory takes every core, and the first page should come first
@@ -44,7 +43,6 @@ class Indexer:
         if memory.server.status().phase == "stopped":  # someone asked for that
             return
         identity = memory.server.endpoint(wait=False).identity
-        load_client()  # here, so that the first question does not pay for it
         for workspace in all_workspaces(database):
             if (identity, workspace.id) not in self._checked or Outbox(workspace).backlog().waiting:
                 memory.sync(workspace, wait=False, progress=self._go_on)

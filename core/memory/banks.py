@@ -4,12 +4,15 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from core.evidence.records import Likeness
 from core.evidence.redaction import redact
 from core.memory.status import Endpoint
 from core.memory.worker import trip
+
+if TYPE_CHECKING:
+    from core.memory.client import Client
 
 MISSION = (
     "You are one team's record of what really happened: its cases, decisions, outcomes and standing rules. "
@@ -37,13 +40,13 @@ class Bank:
     timeout: float
 
     def exists(self) -> bool:
-        async def operation(client: Any) -> bool:
-            return await unless_missing(client.documents.list_documents(self.id, limit=1))
+        async def operation(client: "Client") -> bool:
+            return await unless_missing(client.alist_documents(self.id, limit=1))
 
         return trip(self.endpoint, operation, self.timeout)
 
     def create(self) -> None:
-        async def operation(client: Any) -> None:
+        async def operation(client: "Client") -> None:
             # Chunks are stored verbatim with no model call, also where the server has a model.
             await client.acreate_bank(
                 self.id, reflect_mission=MISSION, retain_extraction_mode="chunks", retain_chunk_size=_CHUNK
@@ -66,9 +69,9 @@ class Bank:
             for document in documents
         ]
 
-        async def operation(client: Any) -> None:
+        async def operation(client: "Client") -> None:
             for id in remove:
-                await unless_missing(client.documents.delete_document(self.id, id))
+                await unless_missing(client.adelete_document(self.id, id))
             if items:
                 await client.aretain_batch(self.id, items)
 
@@ -81,7 +84,7 @@ class Bank:
     def search(self, queries: Sequence[str], tags: list[str]) -> list[dict[str, Likeness]]:
         """For each query, the documents found by meaning, by keyword or through an entity."""
 
-        async def one(client: Any, turns: asyncio.Semaphore, query: str) -> dict[str, Likeness]:
+        async def one(client: "Client", turns: asyncio.Semaphore, query: str) -> dict[str, Likeness]:
             text = redact(query).encode()[: _QUERY_BYTES if query.isascii() else 480].decode(errors="ignore")
             if not any(character.isalnum() for character in text):
                 return {}
@@ -97,13 +100,15 @@ class Bank:
                     min_scores={"semantic": 0.0},
                 )
             scores: dict[str, Likeness] = {}
-            for hit in (hit for hit in answer.results if hit.document_id and hit.scores):
+            for hit in answer.results:
+                if not (hit.document_id and hit.scores):
+                    continue
                 best = scores.get(hit.document_id, Likeness())
                 meaning, keyword = hit.scores.semantic or 0, hit.scores.keyword or 0
                 scores[hit.document_id] = Likeness(max(meaning, best.meaning), max(keyword, best.keyword))
             return scores
 
-        async def operation(client: Any) -> list[dict[str, Likeness]]:
+        async def operation(client: "Client") -> list[dict[str, Likeness]]:
             turns = asyncio.Semaphore(_RECALLS_AT_ONCE)
             return await asyncio.gather(*(one(client, turns, query) for query in queries))
 
@@ -112,7 +117,7 @@ class Bank:
     def reflect(self, question: str, tags: list[str]) -> tuple[str, list[str]]:
         """The answer of Hindsight's own model, and the documents behind it. Refused where it has no model."""
 
-        async def operation(client: Any) -> tuple[str, list[str]]:
+        async def operation(client: "Client") -> tuple[str, list[str]]:
             answer = await client.areflect(
                 self.id,
                 redact(question),
@@ -137,16 +142,16 @@ def record_of(document: str) -> str:
 def probe(endpoint: Endpoint, timeout: float) -> str:
     """One line about a server that answers and takes our key."""
 
-    async def operation(client: Any) -> str:
-        await client.banks.list_banks()
+    async def operation(client: "Client") -> str:
+        await client.alist_banks()
         version = await client.aget_version()
         return f"Hindsight {version.api_version}{', with its own model' if version.features.observations else ''}."
 
     return trip(endpoint, operation, timeout)
 
 
-def _timestamp(day: date | None) -> datetime | str:
-    return datetime.combine(day, time(12), UTC) if day else "unset"
+def _timestamp(day: date | None) -> str:
+    return datetime.combine(day, time(12), UTC).isoformat() if day else "unset"
 
 
 async def unless_missing(call: Any) -> bool:

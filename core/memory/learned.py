@@ -103,7 +103,7 @@ class _Sources:
 
     async def _look_up(self, id: str) -> None:
         async def fetch() -> None:
-            fact = await self._client.memory.get_memory(self._bank, id)
+            fact = await self._client.aget_memory(self._bank, id)
             self._known[id] = record_of(dict(fact).get("document_id") or "")
 
         self._known[id] = ""

@@ -7,11 +7,14 @@ import asyncio
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlsplit
 
 from core.errors import MemoryUnavailable
 from core.memory.status import Endpoint
+
+if TYPE_CHECKING:
+    from core.memory.client import Client
 
 T = TypeVar("T")
 SEE_DOCTOR = "Run precedent doctor."
@@ -25,19 +28,13 @@ class Refused(MemoryUnavailable):
     """Hindsight will not take this request, however often it is sent."""
 
 
-def load_client() -> Any:
-    """The client takes seconds to import, so only what talks to Hindsight pays for it."""
-    from hindsight_client import Hindsight
+def trip(endpoint: Endpoint, operation: Callable[["Client"], Awaitable[T]], timeout: float) -> T:
+    from core.memory.client import Client  # only what talks to Hindsight pays for importing an HTTP library
 
-    return Hindsight
-
-
-def trip(endpoint: Endpoint, operation: Callable[[Any], Awaitable[T]], timeout: float) -> T:
-    client_class = load_client()
     result: Future[T] = Future()
 
     async def call() -> T:
-        client = client_class(endpoint.url, endpoint.key, timeout=timeout)
+        client = Client(endpoint, timeout)
         try:
             return await asyncio.wait_for(operation(client), timeout)
         finally:

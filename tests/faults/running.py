@@ -7,8 +7,8 @@ import sys
 import time
 
 from core.memory.embedded.postgres import free_port
-from core.memory.worker import trip
 from tests.support.commands import Ran
+from tests.support.banks import documents_in
 
 PRECEDENT = [sys.executable, "-c", "from core.cli import main; main()"]
 
@@ -69,16 +69,8 @@ class Dashboard:
 
 def documents(caller, with_text=False):
     """The sorted ids of what Hindsight holds for the workspace, or each with its text."""
-
-    async def operation(client):
-        listed = await client.documents.list_documents(bank, limit=5000)
-        ids = sorted(item["id"] if isinstance(item, dict) else item.id for item in listed.items)
-        if with_text:
-            return {id: (await client.documents.get_document(bank, id)).original_text for id in ids}
-        return ids
-
-    bank = caller.open_workspace().id
-    return trip(caller.services.memory.server.endpoint(wait=True), operation, 60)
+    held = documents_in(caller.services.memory.server.endpoint(wait=True), caller.open_workspace().id, with_text)
+    return held if with_text else sorted(held)
 
 
 def _listening(port):

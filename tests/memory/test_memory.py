@@ -10,7 +10,8 @@ from core.engine.records import create_workspace
 from core.memory import scale
 from core.memory.banks import Bank
 from core.memory.history import History
-from core.memory.worker import Refused, trip
+from core.memory.worker import Refused
+from tests.support.banks import documents_in
 from tests.support.files import table
 from tests.support.pitches import MATCH, codes
 from tests.support.servers import Reply, ScriptedModel
@@ -26,14 +27,7 @@ def precedents(caller):
 
 def stored(server, caller):
     """Each document's text, as Hindsight has it."""
-    bank = caller.open_workspace().id
-
-    async def operation(client):
-        listed = await client.documents.list_documents(bank, limit=500)
-        ids = [item["id"] if isinstance(item, dict) else item.id for item in listed.items]
-        return [(await client.documents.get_document(bank, id)).original_text for id in ids]
-
-    return sorted(trip(server.address, operation, 30))
+    return sorted(documents_in(server.address, caller.open_workspace().id).values())
 
 
 @pytest.fixture
