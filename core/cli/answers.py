@@ -13,7 +13,7 @@ from core.engine.cases import Case
 from core.engine.exports import export_report
 from core.errors import BadInput
 from core.evidence.comparison import Comparison
-from core.evidence.export import ENDINGS, MEDIA_TYPES, notices
+from core.evidence.export import ENDINGS, MEDIA_TYPES, notices, withdrawal
 from core.evidence.readings import to_check
 from core.evidence.report import TONE_WORDS, Report
 
@@ -65,6 +65,7 @@ def _write(report: Report, out: Path | None, form: Any) -> None:
 
 def _report_text(report: Report) -> str:
     lines = [f"{report.title}: {report.verdict_words.upper()}", report.summary, *notices(report)]
+    lines += [withdrawal(report)] if report.withdrawn else []
     for section, claims in report.by_section().items():
         lines += ["", section]
         for claim in claims:

@@ -38,8 +38,10 @@ def search(
     """Search and browse the records of all desks, fifty a page."""
     wanted = Search(" ".join(words or []), desk, kind, standing, since, until, retracted)
     found = search_records(connect(workspace), wanted, page)
+    mark = "[retracted]  " * retracted
     lines = [
-        f"{line.kind}  {line.key}  [{line.standing}]  {' '.join(line.account.split())[:200]}" for line in found.lines
+        f"{line.kind}  {line.key}  [{line.standing}]  {mark}{' '.join(line.account.split())[:200]}"
+        for line in found.lines
     ]
     emit(as_json, found, "\n".join([*lines, f"Shown: {len(lines)} of {found.total:,}."]))
 
@@ -56,6 +58,7 @@ def inspect(kind: Kind, key: Key, workspace: Workspace = DEFAULT_WORKSPACE, as_j
         except MemoryUnavailable as error:
             warn(str(error))
     lines = [found.record.body.account(), f"From {found.record.source}. In memory: {found.indexing}. {found.refusal}"]
+    lines += ["It is retracted, and counts nowhere."] if found.record.retracted else []
     lines += [
         f"  {r.revision}  {r.recorded_at:%Y-%m-%d %H:%M}  {r.author} {r.action} it: {r.why}" for r in found.revisions
     ]

@@ -48,7 +48,8 @@ def records(
 ) -> None:
     """List the current records."""
     found = records_service.records(connect(workspace), kind, retracted)
-    lines = [f"{r.body.kind}  {r.key}  [{r.body.standing}]  {r.body.account()}" for r in found]
+    mark = "[retracted]  " * retracted
+    lines = [f"{r.body.kind}  {r.key}  [{r.body.standing}]  {mark}{r.body.account()}" for r in found]
     emit(as_json, [record.to_json() for record in found], "\n".join(lines) or f"No such records in {workspace}.")
 
 

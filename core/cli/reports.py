@@ -11,6 +11,7 @@ from core.cli.common import Json, Workspace, emit, warn
 from core.engine import answers
 from core.engine.callers import DEFAULT_WORKSPACE, connect
 from core.errors import BadInput
+from core.evidence.export import withdrawal
 
 commands = typer.Typer()
 
@@ -19,7 +20,11 @@ commands = typer.Typer()
 def reports(workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False) -> None:
     """List the saved reports, latest first."""
     found = answers.reports(connect(workspace))
-    lines = [f"{line.id}  {line.created_at:%Y-%m-%d}  {line.desk}  {line.verdict}  {line.title}" for line in found]
+    lines = [
+        f"{line.id}  {line.created_at:%Y-%m-%d}  {line.desk}  {line.verdict}  {line.title}"
+        + "  [cites a withdrawn record]" * line.marked
+        for line in found
+    ]
     emit(as_json, found, "\n".join(lines) or f"No reports in {workspace}.")
 
 
@@ -33,7 +38,7 @@ def report(
     """Show or export a saved report."""
     saved = answers.report(connect(workspace), report_id)
     if saved.withdrawn:
-        warn(f"This report cites records that were retracted since: {', '.join(r.key for r in saved.withdrawn)}.")
+        warn(withdrawal(saved.report))
     show_report(saved.report, out, as_json)
 
 

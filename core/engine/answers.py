@@ -1,7 +1,7 @@
 """The one path through a desk: first read, history, model, verifier, ledger."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -217,7 +217,7 @@ def report(caller: Caller, id: str) -> SavedReport:
     found, case = stored.load_report(workspace, id)
     caller.require("viewer", found.desk)
     kind = load_desk(found.desk).case
-    return SavedReport(found, kind.model_validate(case), stored.withdrawn_since(workspace, found))
+    return SavedReport(found, kind.model_validate(case), found.withdrawn)
 
 
 def report_at(caller: Caller, desk: str, id: str) -> SavedReport:
@@ -233,6 +233,15 @@ def reports(
     """Saved reports, latest first. `citing` is a record's kind and key."""
     workspace, desks = caller.existing_workspace(), [d for d in caller.require_any("viewer") if desk in (None, d)]
     return stored.list_reports(workspace, desks, citing, limit) if workspace else []
+
+
+def reports_on(caller: Caller, desk: str, scopes: Collection[str]) -> list[SavedReport]:
+    """Those whose case is this material. A reading that was dropped is in none of them, so each case is asked."""
+    caller.require("viewer", desk)
+    if not (scopes and issubclass(load_desk(desk).case, ReadCase)):
+        return []
+    saved = (report(caller, line.id) for line in reversed(reports(caller, desk)))
+    return [one for one in saved if isinstance(one.case, ReadCase) and one.case.scope() in scopes]
 
 
 def _store(caller: Caller, answered: Sequence[tuple[Report, Case]]) -> None:

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from core.engine import answers
 from core.engine.callers import Caller
 from core.engine.kinds import AT_EVERY_DESK, DESK_OF, body_of, desk_of, readable_kinds, role_to_change
 from core.errors import BadInput
 from core.evidence.mappings import SavedMapping
+from core.evidence.readings import Confirmation
 from core.evidence.records import Body, Record
 from core.evidence.roles import Role
 from core.intake.files import read_json
@@ -91,7 +93,7 @@ def correct(caller: Caller, kind: str, key: str, changes: Mapping[str, Any], why
             why.strip(),
             f"a correction by {caller.actor}",
         )
-    return get_record(caller, kind, key)
+    return _with_its_reports(caller, get_record(caller, kind, key))
 
 
 def retract(caller: Caller, kind: str, key: str, why: str) -> Record[Any]:
@@ -117,7 +119,15 @@ def changeable(caller: Caller, kind: str, key: str, role: Role) -> Record[Any]:
 def _set_retracted(caller: Caller, kind: str, key: str, retracted: bool, why: str) -> Record[Any]:
     with changing(caller.required_workspace(), caller.actor) as changes:
         changes.set_retracted(body_of(kind), key, retracted, why)
-    return get_record(caller, kind, key)
+    return _with_its_reports(caller, get_record(caller, kind, key))
+
+
+def _with_its_reports(caller: Caller, changed: Record[Any]) -> Record[Any]:
+    """A confirmation is part of its case, so the saved reports on that case are worked out again."""
+    if isinstance(changed.body, Confirmation):
+        for saved in answers.reports_on(caller, changed.body.desk, {changed.body.scope}):
+            answers.answer_again(caller, saved.case, saved.report)
+    return changed
 
 
 def _edited(caller: Caller, stored: Body, changes: Mapping[str, Any]) -> Body:

@@ -9,7 +9,8 @@ from core.evidence.printouts import Bullets, Heading, Line, Paragraph, Part, Pri
 from core.evidence.printouts.markdown import to_markdown
 from core.evidence.readings import to_check
 from core.evidence.report import BASIS_MEANINGS, TONE_WORDS, Claim, Report
-from core.evidence.wording import listed
+from core.evidence.scrubbing import ERASED
+from core.evidence.wording import joined, listed
 
 TextFormat = Literal["md", "html", "json"]
 Format = Literal[TextFormat, "docx"]
@@ -35,6 +36,15 @@ def rendered(printout: Printout, form: Literal["md", "html", "docx"]) -> str | b
             from core.evidence.printouts.word import to_docx
 
             return to_docx(printout)
+
+
+def withdrawal(report: Report) -> str:
+    """The mark of a report that rests on records which no longer count."""
+    retracted = ", ".join(ref.key for ref in report.withdrawn if ref.key != ERASED)
+    return joined(
+        retracted and f"This report cites records that were retracted since: {retracted}.",
+        "It cites a record that was erased since." if any(ref.key == ERASED for ref in report.withdrawn) else "",
+    )
 
 
 def notices(report: Report) -> list[str]:

@@ -83,6 +83,7 @@ class Report(BaseModel):
     evidence: list[Evidence]
     readings: list[Reading] = []
     beliefs: list[str] = []  # the ids of those that this answer relied on
+    withdrawn: list[RecordRef] = []  # cited, and retracted or erased since. The ledger fills it in on loading
     withheld: int = 0
     work: Work = Field(default_factory=Work)
     details: dict[str, Any] = {}

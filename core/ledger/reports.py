@@ -48,7 +48,7 @@ def save_reports(changes: Changes, answered: Sequence[tuple[Report, BaseModel]])
         rows = [
             report.model_dump(include={"id", "desk", "title", "verdict", "author"})
             | {"workspace_id": workspace.id, "created_at": first_saved.get(report.id) or now()}
-            | {"report": report.model_dump(mode="json"), "input": case.model_dump(mode="json")}
+            | {"report": report.model_dump(mode="json", exclude={"withdrawn"}), "input": case.model_dump(mode="json")}
             for report, case in some
         ]
         connection.execute(reports.insert(), rows)
@@ -74,7 +74,9 @@ def load_report(workspace: Workspace, id: str) -> tuple[Report, dict[str, Any]]:
             f"The workspace {workspace.name} has no report {id}. Answers given with memory off, and "
             "comparisons, are not saved."
         )
-    return Report.model_validate(row.report), row.input
+    report = Report.model_validate(row.report)
+    report.withdrawn = withdrawn_since(workspace, report)
+    return report, row.input
 
 
 def list_reports(
@@ -144,7 +146,8 @@ def scrub(
 
 def withdrawn_since(workspace: Workspace, report: Report) -> list[RecordRef]:
     """The records that a report cites and that no longer count."""
-    cited = {record_id(workspace, ref.kind, ref.key): ref for ref in _cited(report)}
+    if not (cited := {record_id(workspace, ref.kind, ref.key): ref for ref in _cited(report)}):
+        return []
     query = sa.select(records.c.id).where(records.c.id.in_(cited), ~records.c.retracted)
     with workspace.database.read() as connection:
         counting = set(connection.scalars(query))

@@ -11,6 +11,7 @@ import streamlit as st
 from core.engine import answers
 from core.engine.answers import Answered
 from core.engine.cases import Case
+from core.engine.exports import as_it_stands
 from core.errors import BadInput
 from core.evidence.comparison import Comparison
 from core.evidence.report import Report
@@ -31,7 +32,6 @@ class Asked:
     first: Future[Result]
     rest: Future[Answered] | None = None  # what replaces the first answer, if anything does
     meanwhile: str = ""
-    withdrawn: tuple[str, ...] = ()  # the keys of cited records that were retracted since
     announced: bool = False  # whether the page's address names it yet
 
     @property
@@ -149,12 +149,10 @@ def current(kind: type[C]) -> tuple[C, Report] | None:
                     asked.case, result = asked.rest.result().case, asked.rest.result().report
             elif asked.rest:
                 _await_rest(asked)
-            if asked.withdrawn:
-                notice("warning", f"This report cites records that were retracted since: {', '.join(asked.withdrawn)}.")
         if isinstance(result, Comparison):
             show_comparison(result, asked.case)
         elif isinstance(asked.case, kind):
-            return asked.case, result
+            return asked.case, as_it_stands(shell.caller(), result)
     return None
 
 
@@ -197,8 +195,7 @@ def _asked(name: str) -> Asked | None:
     saved = answers.report(shell.caller(), wanted)
     if saved.report.desk != name:
         raise BadInput(f"{wanted} is a report of another desk: {layout.desk_title(saved.report.desk)}.")
-    withdrawn = tuple(record.key for record in saved.withdrawn)
-    asked = st.session_state[_slot(name)] = Asked(saved.case, finished(saved.report), withdrawn=withdrawn)
+    asked = st.session_state[_slot(name)] = Asked(saved.case, finished(saved.report))
     return asked
 
 

@@ -8,9 +8,10 @@ from itertools import groupby
 import streamlit as st
 
 from core.engine import answers
+from core.engine.callers import Caller
 from core.engine.cases import Case
-from core.engine.exports import export_report
-from core.evidence.export import MEDIA_TYPES, Format, notices
+from core.engine.exports import as_it_stands, export_report
+from core.evidence.export import MEDIA_TYPES, Format, notices, withdrawal
 from core.evidence.report import BASIS_MEANINGS, TONE_WORDS, Claim, Report
 from core.ledger.reports import ReportLine
 from core.ui import layout, shell
@@ -52,6 +53,8 @@ def show_verdict(report: Report) -> None:
     case = f'<div class="p-case">{escape(report.title)}</div>'
     verdict = f'<div class="p-title">{escape(report.verdict_words)}</div>'
     st.html(f'<div class="p-box p-verdict p-{escape(report.verdict)}">{case}{verdict}{prose(report.summary)}</div>')
+    if report.withdrawn:
+        notice("warning", withdrawal(report))
     for line in notices(report):
         notice("warning" if line == report.memory.note else "info", line)
 
@@ -89,9 +92,14 @@ def _exports(report: Report) -> None:
     kept = f"Saved as {report.id}, at this page's address" if report.saved else "This view is not saved"
     with layout.row():
         for form, name in _EXPORTS.items():
-            data = partial(export_report, report, form)
+            data = partial(_exported, shell.caller(), report, form)
             download(name, data, f"{report.id}.{form}", MEDIA_TYPES[form], key=f"export:{report.id}:{form}")
         faint(f"{kept}. {moment(report.created_at)}, {report.author}. Memory {report.memory.state}.")
+
+
+def _exported(me: Caller, report: Report, form: Format) -> str | bytes:
+    """The page may have been open since before a record was withdrawn."""
+    return export_report(as_it_stands(me, report), form)
 
 
 def _claim(report: Report, claim: Claim, sources: Sources) -> str:

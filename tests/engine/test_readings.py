@@ -93,6 +93,17 @@ def test_checking_an_answer_that_is_not_saved_writes_nothing(me, home):
     assert (checked.report.details["figures"]["cash"], checked.report.saved, home.exists()) == ("40000", False, False)
 
 
+@pytest.mark.parametrize("drop", [False, True])
+def test_retracting_a_confirmation_works_its_report_out_again_and_so_does_restoring_it(me, drop):
+    report = audit(me)
+    id = doubts(report)["15000"]
+    [checked] = api.confirm(me, [id], drop=drop)
+    api.retract(me, "confirmations", id, "A slip")
+    assert api.report(me, report.id).report.readings == report.readings != checked.readings
+    api.unretract(me, "confirmations", id)
+    assert api.report(me, report.id).report.readings == checked.readings
+
+
 def test_erasing_a_deal_erases_its_decks_file_and_confirmations(me, home):
     report = audit(me)
     api.confirm(me, [doubts(report)["15000"]])

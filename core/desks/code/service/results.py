@@ -13,13 +13,16 @@ from core.desks.code.rules import patches
 from core.desks.code.rules.weaknesses import SEVERITIES, rank
 from core.desks.code.service.sarif_export import as_sarif
 from core.errors import BadInput
+from core.evidence.export import withdrawal
 from core.evidence.report import Report
 from core.intake.files import Upload
 
 
 def patch(case: Submission, report: Report) -> bytes:
     """A unified diff for the real files. A line that held a secret holds it here, or it would not apply."""
-    return patches.real_patch(_changes(case, report), case.values or {})
+    diff = patches.real_patch(_changes(case, report), case.values or {})
+    mark = f"# {' '.join(withdrawal(report).split())}\n" if diff and report.withdrawn else ""  # git and patch skip it
+    return mark.encode() + diff
 
 
 def corrected_files(case: Submission, report: Report) -> dict[str, bytes]:

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from core.desks.code.details import LOGIC, CodeDetails, CodeFinding, findings_of
 from core.evidence.digests import digest
+from core.evidence.export import withdrawal
 from core.evidence.report import Report
 
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "note"}
@@ -20,6 +21,7 @@ def as_sarif(report: Report) -> dict[str, Any]:
         {"level": "warning", "message": {"text": f"Not checked: {path}: {why}."}}
         for path, why in details.not_checked.items()
     ]
+    gaps += [{"level": "warning", "message": {"text": withdrawal(report)}}] if report.withdrawn else []
     run = {
         "tool": {"driver": {"name": "Precedent", "rules": list(rules.values())}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": gaps}],
