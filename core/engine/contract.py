@@ -53,6 +53,14 @@ class Receiver:
 
 
 @dataclass(frozen=True)
+class Headline:
+    """An answer in a few words, for the tour to show in large type."""
+
+    words: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
 class Scene:
     """A part of the tour's story: something that was done, or a case to answer with memory and without."""
 
@@ -127,7 +135,11 @@ class Desk(Generic[C, T, R]):
     after_import: Callable[[Caller, str, Sequence[str]], list[str]] = lambda _caller, _kind, _keys: []
 
     waiting: Callable[[Caller], list[str]] = lambda _caller: []  # for Home: what waits for a person
-    finish_demo: Callable[[Caller], None] = lambda _caller: None  # after the seeds are imported
+    # After the seeds are imported: leaves work waiting. It does not wait for memory, and changes nothing when repeated.
+    finish_demo: Callable[[Caller], None] = lambda _caller: None
+    keeps_its_dates: Callable[[], set[str]] = set  # a line of the seeds that holds one of these words is not moved
+    headline: Callable[[Report], Headline] = lambda report: Headline(report.verdict_words)
+    case_to_check: Callable[[Caller], C] | None = None  # for the tour: one with a reading that waits for a person
     story: Callable[[Caller], Sequence[Scene]] | None = None
     webhook: Receiver | None = None
 

@@ -1,23 +1,25 @@
 """The demo workspace: invented history, and a prepared case for each desk."""
 
+import gzip
 import shutil
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
+from core.engine import demo_dates
 from core.engine.callers import Caller
 from core.engine.cases import Case
 from core.engine.contract import load_desk
 from core.engine.imports import Imported, import_file
 from core.engine.registry import DESKS, listing
 from core.errors import BadInput
+from core.evidence import clock
 from core.intake.files import Upload
 from core.intake.options import ReadOptions
 from core.ledger.outbox import Outbox
-from core.settings import APP_FOLDER
 
 DEMO_WORKSPACE = "demo"
-SEEDS = APP_FOLDER / "seeds"
+SEEDS = demo_dates.SEEDS
 
 Progress = Callable[[float, str], object]  # is told the share that is done, and the desk that comes next
 
@@ -27,19 +29,20 @@ def load_demo(caller: Caller, desks: Collection[str] | None = None, progress: Pr
     chosen, results = [desk for desk in DESKS if desks is None or desk.name in desks], []
     for desk in chosen:
         caller.require("manager", desk.name)
-    caller.open_workspace().mark_invented(caller.actor)
-    # Reading the seeds must not spend a key's allowance.
-    keyless = replace(caller, services=replace(caller.services, model=None))
+    caller.open_workspace().mark_invented(caller.actor, demo_dates.weeks_until(clock.today()))
+    # Reading the seeds must not spend a key's allowance, or wait for memory.
+    keyless = replace(caller, waits=False, services=replace(caller.services, model=None))
     for place, desk in enumerate(chosen):
         if progress:
             progress(place / len(chosen), desk.title)
-        folder = SEEDS / desk.name
+        folder, hooks = SEEDS / desk.name, load_desk(desk.name)
+        unmoved = hooks.keeps_its_dates()
         results += [
-            import_file(keyless, kind, Upload.of(path), ReadOptions(desk=desk.name))
+            import_file(keyless, kind, seed(caller, path, unmoved), ReadOptions(desk=desk.name))
             for kind in (*desk.imports, "rules")
             for path in sorted([*folder.glob(f"{kind}.*"), *folder.glob(f"{kind}/*")])
         ]
-        load_desk(desk.name).finish_demo(keyless)
+        hooks.finish_demo(keyless)
     return results
 
 
@@ -60,6 +63,27 @@ def is_demo(caller: Caller) -> bool:
     caller.require_any("viewer")
     workspace = caller.existing_workspace()
     return bool(workspace and workspace.is_invented)
+
+
+def weeks_moved(caller: Caller) -> int:
+    """By how much the workspace's invented dates were moved: not at all, outside the demo."""
+    caller.require_any("viewer")
+    workspace = caller.existing_workspace()
+    return workspace.weeks_moved if workspace else 0
+
+
+def weeks_behind(caller: Caller) -> int:
+    """How much later the demo's dates would be after a reset."""
+    return demo_dates.weeks_until(clock.today()) - weeks_moved(caller)
+
+
+def seed(caller: Caller, path: Path, unmoved: Collection[str] = ()) -> Upload:
+    """A file of seeds/, with its dates moved as the workspace's were, except in lines with a word of `unmoved`."""
+    weeks, upload = weeks_moved(caller), Upload.of(path)
+    text = (gzip.decompress(upload.data) if upload.suffix == ".gz" else upload.data).decode()
+    parts = text.splitlines(keepends=True) if unmoved else [text]
+    parts = [part if any(word in part for word in unmoved) else demo_dates.moved(part, weeks) for part in parts]
+    return Upload(upload.name.removesuffix(".gz"), "".join(parts).encode())
 
 
 def examples(desk: str) -> list[Path]:

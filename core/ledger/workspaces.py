@@ -36,9 +36,14 @@ class Workspace:
         """Whether the demo's data was loaded into it."""
         return bool(self.thresholds(_DEMO))
 
-    def mark_invented(self, author: str) -> None:
+    @property
+    def weeks_moved(self) -> int:
+        """By how much the demo's dates were moved when it was first loaded."""
+        return int(self.thresholds(_DEMO).get("weeks", 0))
+
+    def mark_invented(self, author: str, weeks_moved: int) -> None:
         if not self.is_invented:
-            self.set_thresholds(_DEMO, {"loaded": True}, author)
+            self.set_thresholds(_DEMO, {"loaded": True, "weeks": weeks_moved}, author)
 
     def empty(self) -> None:
         """Delete its records, imports, reports and thresholds, and leave no trace of them. Its roles stay."""

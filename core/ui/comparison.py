@@ -1,6 +1,7 @@
 """One case answered with memory and without: both verdicts, the work that each took, and the claims that differ."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import streamlit as st
 
@@ -16,9 +17,9 @@ from core.ui.text import faint, table
 _WORK = ("", "Verdict", "Claims", "Precedents", "Recalls", "Records read", "Model calls (tokens)", "Time")
 
 
-def show_comparison(both: Comparison, case: Case | None = None) -> None:
+def show_comparison(both: Comparison, case: Case | None = None, first: Literal["on", "off"] = "on") -> None:
     sources = Sources(case)
-    lanes = {"on": both.on, "off": both.off}
+    lanes = {"on": both.on, "off": both.off} if first == "on" else {"off": both.off, "on": both.on}
     for column, (state, report) in zip(st.columns(2), lanes.items(), strict=True):
         with column:
             layout.section(f"Memory {state}")

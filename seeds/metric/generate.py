@@ -123,7 +123,7 @@ STORIES = [
     _short_of(10, "Toaster", 5, "A delivery of toasters was refused."),
     _short_of(13, "Blender", 4, None),
     Story("2026-W13", "region=South", "stockout", on(week(13, 6, 6), sold_out, region="South", product="Grinder")),
-    Story("2026-W14", "", "calendar", on([date(2026, 4, 3), date(2026, 4, 6)], missing), "Closed on Good Friday."),
+    Story("2026-W14", "", "calendar", on([date(2026, 4, 3), date(2026, 4, 6)], missing), "Closed for a holiday."),
     Story(
         "2026-W19", "region=North", "pricing", on(_SINCE_W19, scaled(price=0.65), region="North", product="Toaster"),
         "Toasters were marked down for good.",

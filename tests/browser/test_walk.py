@@ -41,18 +41,27 @@ def test_a_new_user_meets_no_fault_on_any_page_empty_or_with_the_demo_and_takes_
     page = dashboard()
     walk(page)
     press(page, "Load the demo")
-    sees(page, "Every record in this workspace is recallable.", timeout=180_000)
     press(page, "Take the tour")
+    sees(page, "3 deals like it", timeout=240_000)
     for desk in DESKS:
         pick(page, desk.title)
         sees(page, desk.tour)
         sees(page, "Only with memory on")
+    page.get_by_test_id("stMain").evaluate("element => element.scrollTo(0, 300)")
+    press(page, "Next: Asked once")
+    sees(page, "1 question")
+    assert page.get_by_test_id("stMain").evaluate("element => element.scrollTop") == 0
+    press(page, "Confirm all")
+    sees(page, "No question")
     press(page, "Next: One story, three desks")
     press(page, "Run the service, and let it crash")
     sees(page, "3. Metric why cites the outage")
     page.set_viewport_size({"width": 800, "height": 1000})
     walk(page)
     press(page, "Reset the demo")
+    sees(page, "It cannot be undone.")
+    assert api.reports(api.connect("demo"), "pitch")
+    press(page, "Delete it and load it afresh")
     sees(page, "now holds invented data")
     assert not [record for record in api.records(api.connect("demo"), "fixes") if record.body.origin == "supervisor"]
 

@@ -8,7 +8,9 @@ import typer
 
 from core import api
 from core.cli import application
+from core.engine.demo_dates import moved, weeks_until
 from core.engine.registry import DESKS
+from core.evidence import clock
 from tests.support.commands import precedent
 
 MATCH, NO_MATCH, BROKEN, *_ = api.examples("pitch")
@@ -18,8 +20,9 @@ def test_a_days_work_on_the_command_line(memory, tmp_path):
     demo = ("--workspace", "demo", "--json")
     assert precedent("demo", "--json").json[0]["added"] == 25
     listed = precedent("records", "--kind", "investments", *demo).json
+    invested_on = moved("2018-02-12", weeks_until(clock.today()))
     first = next(record for record in listed if record["key"] == "inv-01")
-    assert (first["kind"], first["standing"], first["happened_at"]) == ("investments", "outcome", "2018-02-12")
+    assert (first["kind"], first["standing"], first["happened_at"]) == ("investments", "outcome", invested_on)
     assert (first["body"]["amount"], first["body"]["currency"]) == ("600000", "USD")
 
     report = precedent("pitch", MATCH, "--out", tmp_path / "memo.md", *demo).json

@@ -10,9 +10,9 @@ from core.desks.ap.records.history import ChargeWording
 from core.desks.ap.records.payments import Batch, Payer
 from core.desks.ap.records.queue import Queued
 from core.desks.ap.rules.beliefs import as_policy
-from core.desks.ap.service import checking
+from core.desks.ap.service import checking, demo
 from core.desks.ap.service.explanation import question, take_answer
-from core.desks.ap.service.overview import prepared_case, waiting, would_change
+from core.desks.ap.service.overview import waiting, would_change
 from core.desks.ap.service.queue import enqueue
 from core.desks.ap.service.replay import REPLAY
 from core.desks.ap.service.run import Run, beliefs
@@ -45,7 +45,10 @@ DESK = Desk(
     beliefs=beliefs,
     replay=REPLAY,
     as_policy=as_policy,
-    prepared_case=prepared_case,
+    prepared_case=demo.prepared_case,
+    headline=demo.headline,
+    finish_demo=demo.finish_demo,
+    keeps_its_dates=demo.keeps_its_dates,
     source=source,
     unchecked=Unchecked(checking.waiting, checking.take),
     waiting=waiting,

@@ -6,12 +6,12 @@ from core.desks.code.records import Crash, Dismissal, Patch, PatternRuling, Patt
 from core.desks.code.service import model_reading
 from core.desks.code.service.audit import conclude
 from core.desks.code.service.beliefs import beliefs
+from core.desks.code.service.demo import finish_demo, headline, scenes
 from core.desks.code.service.first_read import first_read
 from core.desks.code.service.importer import FIXES
-from core.desks.code.service.learned import after_import, finish_demo
+from core.desks.code.service.learned import after_import
 from core.desks.code.service.replay import REPLAY
 from core.desks.code.service.sources import source
-from core.desks.code.service.story import scenes
 from core.desks.code.service.submissions import prepared_case
 from core.desks.code.service.supervision import waiting
 from core.engine.contract import Desk, one_by_one
@@ -35,5 +35,6 @@ DESK = Desk(
     after_import=after_import,
     finish_demo=finish_demo,
     waiting=waiting,
+    headline=headline,
     story=scenes,
 )

@@ -7,7 +7,7 @@ from core.desks.incident.rules.first_read import first_read
 from core.desks.incident.rules.postmortem import Postmortem
 from core.desks.incident.service import model_alert
 from core.desks.incident.service.beliefs import beliefs
-from core.desks.incident.service.cases import prepared_case
+from core.desks.incident.service.demo import finish_demo, headline, prepared_case
 from core.desks.incident.service.importers import FamilyImporter, PostmortemImporter
 from core.desks.incident.service.inbox import MAX_BODY, receive, waiting
 from core.desks.incident.service.postmortems import after_import, take_replies, waiting_readings
@@ -34,6 +34,8 @@ DESK = Desk(
     beliefs=lambda history, _limits, _books: beliefs(history),
     replay=REPLAY,
     prepared_case=prepared_case,
+    headline=headline,
+    finish_demo=finish_demo,
     source=source,
     waiting=waiting,
     after_import=after_import,

@@ -6,7 +6,7 @@ from core.desks.metric.reading.importers import EVENTS, FORMATS, INVESTIGATIONS
 from core.desks.metric.records import Format, Investigation, SavedMetric, Scan, Word
 from core.desks.metric.rules.export import export_parts
 from core.desks.metric.service import model_read, precedents, report
-from core.desks.metric.service.demo import finish_demo, prepared_case, scenes
+from core.desks.metric.service.demo import finish_demo, headline, prepared_case, scenes
 from core.desks.metric.service.investigations import waiting
 from core.desks.metric.service.replay import REPLAY
 from core.engine.contract import Desk, one_by_one
@@ -29,5 +29,6 @@ DESK = Desk(
     prepared_case=prepared_case,
     waiting=waiting,
     finish_demo=finish_demo,
+    headline=headline,
     story=scenes,
 )

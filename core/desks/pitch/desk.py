@@ -8,7 +8,7 @@ from core.desks.pitch.records.metrics import FIELDS
 from core.desks.pitch.rules.first_read import first_read
 from core.desks.pitch.rules.memo import memo
 from core.desks.pitch.rules.report import evaluations
-from core.desks.pitch.service import audits, deals, history, remarks
+from core.desks.pitch.service import deals, demo, history, remarks
 from core.desks.pitch.service.model_reading import by_model
 from core.desks.pitch.service.replay import REPLAY
 from core.desks.pitch.service.sources import source
@@ -30,7 +30,9 @@ DESK = Desk(
     take_answer=remarks.take_answer,
     beliefs=history.beliefs,
     replay=REPLAY,
-    prepared_case=audits.prepared_case,
+    prepared_case=demo.prepared_case,
+    headline=demo.headline,
+    case_to_check=demo.case_to_check,
     source=source,
     waiting=deals.waiting,
 )

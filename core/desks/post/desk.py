@@ -8,9 +8,9 @@ from core.desks.post.records.calendar import Planned
 from core.desks.post.records.posts import Post, Profile
 from core.desks.post.service import model, rulebook
 from core.desks.post.service.answers import conclude
-from core.desks.post.service.brand import finish_demo, import_choices
-from core.desks.post.service.briefs import prepared_case
+from core.desks.post.service.brand import import_choices
 from core.desks.post.service.conversation import directed
+from core.desks.post.service.demo import finish_demo, headline, prepared_case
 from core.desks.post.service.history import beliefs
 from core.desks.post.service.lessons import waiting
 from core.desks.post.service.replay import REPLAY
@@ -37,6 +37,7 @@ DESK = Desk(
     prepared_case=prepared_case,
     source=source,
     waiting=waiting,
+    headline=headline,
     finish_demo=finish_demo,
     import_choices={Post.kind: import_choices},
     known_again={Post.kind: PostImporter().matched, Rule.kind: rulebook.with_meanings},

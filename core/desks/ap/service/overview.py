@@ -1,17 +1,13 @@
-"""What the AP queue tells Home, the tour, and a manager who is about to review a belief."""
+"""What the AP queue tells Home, and a manager who is about to review a belief."""
 
-from core.desks.ap.case import Bill
 from core.desks.ap.records.books import Vendor
 from core.desks.ap.records.queue import Queued
 from core.desks.ap.rules.judgement import Judgement
 from core.desks.ap.service.payments import unfetched, unpaid
 from core.desks.ap.service.queue import run_of
 from core.desks.ap.service.run import vendors_in
-from core.desks.ap.service.uploads import read
 from core.engine.answers import reports
 from core.engine.callers import Caller, label_counts, stored
-from core.engine.demo import examples
-from core.intake.files import Upload
 from core.ledger.books import Books
 from core.ledger.reports import BELIEFS
 from core.memory.history import History
@@ -29,14 +25,6 @@ def waiting(caller: Caller) -> list[str]:
         "Bank changes to confirm": sum(1 for vendor in stored(caller, Vendor) if vendor.body.pending_iban),
     }
     return [f"{what}: {count:,}" for what, count in counts.items() if count]
-
-
-def prepared_case(caller: Caller) -> Bill:
-    """The first of the example's invoices that has an exception which reviewers' decisions clear."""
-    bills = [bill for bill in read(caller, Upload.of(examples("ap")[0])) if isinstance(bill, Bill)]
-    history = History(caller.existing_workspace(), caller.services.memory, caller.waits)
-    judged = run_of(caller, bills).judge(history, again=True)
-    return next((j.match.bill for j in judged if j.report.beliefs and j.report.verdict == "auto_approve"), bills[0])
 
 
 def would_change(caller: Caller, belief: str, now: History, then: History) -> list[str]:

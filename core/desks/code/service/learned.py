@@ -121,8 +121,8 @@ def after_import(caller: Caller, kind: str, keys: Sequence[str]) -> list[str]:
     return [*(bug.with_matches() for bug in bugs[:_NOTES]), *more]
 
 
-def finish_demo(caller: Caller) -> None:
-    """The invented team has no repository to try its JavaScript on, so it promotes that pattern itself."""
+def promote_untried(caller: Caller) -> None:
+    """The demo's invented team has no repository to try its JavaScript on, so it promotes that pattern itself."""
     for bug in taught(caller):
         if bug.state == "on_trial" and bug.fix.language != PYTHON and bug.fix.origin == "import":
             promote(caller, bug.key)

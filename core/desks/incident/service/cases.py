@@ -8,10 +8,8 @@ from typing import IO
 from core.desks.incident.case import Alert, Incident
 from core.desks.incident.reading.alerts import SERVICE_LENGTH, read_alert
 from core.desks.incident.reading.logs import masked
-from core.engine.callers import Caller
 from core.errors import BadInput
 from core.intake.files import Upload, tidy
-from core.settings import APP_FOLDER
 
 MAX_FILES = 10
 
@@ -41,12 +39,6 @@ def with_logs(
     if service and service.strip():
         alert = alert.model_copy(update={"service": masked(service)[:SERVICE_LENGTH]})
     return case.model_copy(update={"alert": alert})
-
-
-def prepared_case(caller: Caller) -> Incident:
-    """The tour's alert."""
-    caller.require("analyst", "incident")
-    return read(APP_FOLDER / "seeds" / "incident" / "examples" / "1-a-repeat.log")
 
 
 def _alert(given: AlertInput, named: bool, encoding: str | None) -> Alert:

@@ -8,8 +8,9 @@ from core.desks.incident.case import Incident
 from core.desks.incident.service import cases, inbox
 from core.engine.answers import answer
 from core.engine.callers import Caller
+from core.engine.demo import seed
 from core.evidence.report import Report
-from core.ui import answers, desk
+from core.ui import answers, desk, shell
 
 
 def intake() -> None:
@@ -22,7 +23,7 @@ def intake() -> None:
 
     def read(example: str | None) -> Incident | None:
         if example:
-            return cases.read(examples[example])
+            return cases.read(seed(shell.caller(), examples[example]))
         parts = given(text, files)
         return cases.read(parts[0], parts[1:]) if parts else None
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cache, cached_property
@@ -56,6 +57,8 @@ def spread(values: Sequence[float]) -> float:
 def public_holidays(calendar: str) -> Mapping[date, str]:
     if not calendar:
         return {}
+    with suppress(ValueError):  # a business's own days, in place of a country's
+        return {date.fromisoformat(day.strip()): "a company holiday" for day in calendar.split(",")}
     import holidays
 
     country, _, part = calendar.strip().replace("_", "-").partition("-")

@@ -1,72 +1,103 @@
 """The demo's metric, and its prepared cases."""
 
 import random
+from collections.abc import Collection
 from datetime import date, timedelta
 
 from core.desks.metric.case.inquiry import Definition, Inquiry
-from core.desks.metric.records import SavedMetric
+from core.desks.metric.details import MetricDetails
+from core.desks.metric.records import CAUSE_WORDS, SavedMetric
 from core.desks.metric.service.definitions import define
 from core.desks.metric.service.inquiries import inquire
-from core.desks.metric.service.investigations import save_metric
+from core.desks.metric.service.investigations import save_metric, store
+from core.desks.metric.service.scans import scan
 from core.desks.metric.service.specs import Spec
 from core.engine.callers import Caller
-from core.engine.contract import Scene
+from core.engine.contract import Headline, Scene
+from core.engine.demo import SEEDS, seed, weeks_moved
+from core.engine.demo_dates import moved
 from core.evidence import clock
+from core.evidence.events import Outage
+from core.evidence.report import Report
+from core.evidence.wording import counted
 from core.intake.files import Upload
 from core.ledger.records import Records
-from core.settings import APP_FOLDER
 
-# Each under its label. seeds/metric/generate.py says what happened in those weeks.
+# Each under its label, with its week in the seeds. seeds/metric/generate.py says what happened in those weeks.
 EXAMPLES = {
-    "A drop in the South": "Why did revenue drop 19% in the South in W13?",
-    "A short week": "Why was revenue down in W14?",
-    "A gap": "Why did revenue fall in W22?",
-    "A spike": "Why did revenue jump in the East in W28?",
-    "The latest week": "Why is revenue down 60% in W50?",
+    "A drop in the South": "Why did revenue drop 19% in the South in 2026-W13?",
+    "A short week": "Why was revenue down in 2026-W14?",
+    "A gap": "Why did revenue fall in 2026-W22?",
+    "A spike": "Why did revenue jump in the East in 2026-W28?",
+    "The latest week": "Why is revenue down 60% in 2026-W50?",
 }
-_SALES = APP_FOLDER / "seeds" / "metric" / "examples" / "sales.csv.gz"
+_EASTER = "2026-04-03,2026-04-06"  # the shop was shut. Once these days are moved, they are no country's holidays
+_ORDERS = "order value"
 
 
 def example_metric(caller: Caller) -> Definition:
     """The revenue of an invented shop, which `EXAMPLES` ask about."""
+    weeks = weeks_moved(caller)
     spec = Spec(
         name="revenue",
         value="revenue",
         date="date",
         by=("region", "channel", "product"),
-        calendar="GB-ENG",
+        calendar=moved(_EASTER, weeks) if weeks else "GB-ENG",
         currency="GBP",
     )
-    return define(caller, Upload.of(_SALES), spec)
+    return define(caller, seed(caller, SEEDS / "metric" / "examples" / "sales.csv.gz"), spec)
+
+
+def example_case(caller: Caller, label: str, *, keep: bool = True) -> Inquiry:
+    metric = example_metric(caller)
+    return inquire(caller, metric, question=moved(EXAMPLES[label], weeks_moved(caller)), keep=keep)
 
 
 def finish_demo(caller: Caller) -> None:
-    """For the demo: save its metric, unless that was saved before."""
+    """Save the demo's two metrics, unless that was done before. One was unusual last week, and waits for a person."""
     caller.require("manager", "metric")
     records = Records(caller.open_workspace())
-    if not records.find(SavedMetric) and not records.find(SavedMetric, retracted=True):
-        save_metric(caller, example_metric(caller), "revenue")
+    if records.find(SavedMetric) or records.find(SavedMetric, retracted=True):
+        return
+    sunday = clock.today() - timedelta(clock.today().isoweekday())
+    save_metric(caller, _daily_orders(caller, _ORDERS, sunday, silent=(3, 4)), _ORDERS)
+    save_metric(caller, example_metric(caller), "revenue")
+    [found] = scan(caller, [_ORDERS], save=False)  # a saved report would say that nothing is indexed yet
+    store(caller, found.natural_key(), found, "scanned")
 
 
 def prepared_case(caller: Caller) -> Inquiry:
-    """For the tour: a drop in the South. The demo's saved metric already holds the copy of its table."""
-    return inquire(caller, example_metric(caller), question=EXAMPLES["A drop in the South"])
+    """For the tour. The demo's saved metric already holds the copy of its table."""
+    return example_case(caller, "A drop in the South")
+
+
+def headline(report: Report) -> Headline:
+    cause = f"Cause: {CAUSE_WORDS[report.verdict]}"
+    if any(item.record and item.record.kind == Outage.kind for item in report.evidence):
+        return Headline("Traced to the crash", cause)
+    return Headline(f"{counted(MetricDetails.of(report).checks_run, 'check')} run", cause)
 
 
 def outage_case(caller: Caller, day: date) -> Inquiry:
-    """For the tour: an invented table of daily orders, in which one feed sent nothing on its last day."""
-    chance, lines = random.Random(1), ["date,feed,region,revenue"]
-    for back in range(70, -1, -1):
-        for feed, size in (("web shop", 5200), ("tills", 3100), ("marketplace", 1400)):
-            if back == 0 and feed == "web shop":
-                continue
-            for region in ("North", "South"):
-                lines.append(f"{day - timedelta(back)},{feed},{region},{size * chance.gauss(1, 0.04):.2f}")
-    spec = Spec(name="daily revenue", value="revenue", date="date", by=("feed", "region"), currency="GBP")
-    metric = define(caller, Upload("invented orders.csv", "\n".join(lines).encode()), spec)
+    """For the tour: one feed sent nothing on the table's last day."""
+    metric = _daily_orders(caller, "daily revenue", day, silent=(0,))
     return inquire(caller, metric, period=day.isoformat(), keep=False)
 
 
 def scenes(caller: Caller) -> list[Scene]:
     """For the tour's story: a table that lacks the rows which the crashed service did not load."""
     return [Scene("Metric why cites the outage", case=outage_case(caller, clock.today()))]
+
+
+def _daily_orders(caller: Caller, name: str, last: date, silent: Collection[int]) -> Definition:
+    """An invented table. The web shop has no rows on the `silent` days, which count back from the last."""
+    chance, lines = random.Random(1), ["date,feed,region,revenue"]
+    for back in range(70, -1, -1):
+        for feed, size in (("web shop", 5200), ("tills", 3100), ("marketplace", 1400)):
+            if back in silent and feed == "web shop":
+                continue
+            for region in ("North", "South"):
+                lines.append(f"{last - timedelta(back)},{feed},{region},{size * chance.gauss(1, 0.04):.2f}")
+    spec = Spec(name=name, value="revenue", date="date", by=("feed", "region"), currency="GBP")
+    return define(caller, Upload("invented orders.csv", "\n".join(lines).encode()), spec)

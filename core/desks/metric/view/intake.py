@@ -10,7 +10,7 @@ from core.desks.metric.reading.questions import Measured, Unclear
 from core.desks.metric.reading.questions.measures import measurable
 from core.desks.metric.reading.questions.time_parser import FISCAL_YEAR
 from core.desks.metric.service import inquiries
-from core.desks.metric.service.demo import EXAMPLES, example_metric
+from core.desks.metric.service.demo import EXAMPLES, example_case
 from core.desks.metric.service.meanings import explained_words, forget_word, meanings, remember_word
 from core.desks.metric.service.typed_questions import Understood, measuring, understand
 from core.desks.metric.view.checks import as_they_run, watched
@@ -41,7 +41,7 @@ def intake() -> None:
 
     def read(example: str | None) -> Inquiry | None:
         if example:
-            return inquire(example_metric(me), question=EXAMPLES[example])
+            return example_case(me, example, keep=bool(pressed and pressed.save))
         if metric and not asked:
             raise BadInput("The question is not clear yet. Settle what is asked above, or reword it.")
         if asked and (asked.period or asked.baseline or asked.metric.expected):

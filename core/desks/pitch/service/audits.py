@@ -4,8 +4,6 @@ from collections.abc import Mapping
 
 from core.desks.pitch.case import STAGES, Pitch, stage_named
 from core.desks.pitch.reading.typed import check_correction
-from core.engine.callers import Caller
-from core.engine.demo import examples
 from core.errors import BadInput
 from core.evidence.redaction import redact
 from core.intake.documents import Progress, read_document
@@ -40,9 +38,3 @@ def corrected(
     for name, typed in (figures or {}).items():
         check_correction(name, typed)
     return case.model_copy(update=changes)
-
-
-def prepared_case(caller: Caller) -> Pitch:
-    """The example that the tour shows."""
-    caller.require("analyst", "pitch")
-    return read(Upload.of(examples("pitch")[0]))

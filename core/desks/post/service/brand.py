@@ -1,7 +1,6 @@
 """The brand's profile."""
 
 from collections.abc import Mapping
-from datetime import date
 from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
@@ -17,7 +16,6 @@ from core.evidence.clock import today
 from core.evidence.records import Draft
 from core.intake.validation import validated
 from core.ledger.changes import changing
-from core.ledger.records import Records
 
 
 def profile(caller: Caller) -> Profile | None:
@@ -39,20 +37,6 @@ def save_profile(caller: Caller, fields: Mapping[str, Any]) -> Profile:
             raise BadInput("This workspace's profile was erased, and cannot be made again.")
         changes.set_retracted(Profile, PROFILE_KEY, False, "saved the profile")
     return new
-
-
-def finish_demo(caller: Caller) -> None:
-    """Give the demo its café's profile. One that a person retracted or erased stays so."""
-    caller.require("manager", DESK)
-    workspace = caller.open_workspace()
-    cafe = Profile(
-        name="Finch & Kettle (invented)", voice="Warm, plain and a little dry", since=date(2026, 6, 9),
-        topics=("coffee", "baking", "behind the scenes", "events"), networks=("instagram", "facebook"),
-        time_zone="Europe/London",
-    )  # fmt: skip
-    if not Records(workspace).revisions(Profile.kind, PROFILE_KEY):
-        with changing(workspace, caller.actor) as changes:
-            changes.save([Draft(PROFILE_KEY, cafe, FROM_PROFILE)], "saved the profile")
 
 
 @cache

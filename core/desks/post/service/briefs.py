@@ -71,12 +71,6 @@ def readout_brief(caller: Caller, *, platform: str | None = None, until: date | 
     return brief(READOUT, platform or usual_network(caller), at=str(until) if until else None)
 
 
-def prepared_case(caller: Caller) -> Brief:
-    """The tour's request."""
-    caller.require("analyst", DESK)
-    return brief("Write an Instagram post for our new coffee")
-
-
 def moment(text: str, name: str) -> str:
     """A day or a time that a person typed for the option `name`, in ISO form."""
     try:

@@ -142,7 +142,7 @@ def test_the_demos_prepared_case_takes_fewer_checks_with_memory(me):
     assert skipped(both.on) and "wrong_premise" not in codes(both.on)
     kept = set(me.files().rglob("*.parquet"))
     case, _ = api.metric.reopened(me, api.answer(me, prepared_case(me)).id)
-    assert kept == set(me.files().rglob("*.parquet")) == {Path(case.home, case.metric.table.path)}
+    assert kept == set(me.files().rglob("*.parquet")) and Path(case.home, case.metric.table.path) in kept
 
 
 @pytest.mark.slow

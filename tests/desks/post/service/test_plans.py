@@ -5,7 +5,7 @@ from icalendar import Calendar
 
 from core import api
 from core.desks.post.records.posts import PROFILE_KEY, Profile
-from core.desks.post.service.brand import finish_demo
+from core.desks.post.service.demo import finish_demo
 from core.evidence.clock import as_of
 from tests.support.commands import precedent
 from tests.support.posts import ask, brand, claims, history, reels_lead, table
