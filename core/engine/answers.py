@@ -16,6 +16,7 @@ from core.evidence.comparison import Comparison
 from core.evidence.findings import Findings
 from core.evidence.readings import Confirmation
 from core.evidence.records import RecordRef
+from core.evidence.redaction import redacted
 from core.evidence.report import ModelUse, Report, Work
 from core.evidence.wording import joined, some
 from core.ledger import reports as stored
@@ -71,7 +72,7 @@ def answer_all(
     if any(case.desk != name for case in cases):
         raise BadInput("Cases that are answered together must be of one desk.")
     caller.require("analyst", name)
-    desk = load_desk(name)
+    desk, cases = load_desk(name), [redacted(case) for case in cases]
     if queue and memory and save and desk.enqueue:
         with changing(caller.open_workspace(), caller.actor) as changes:
             read = desk.first_read(cases, thresholds(caller, name), Books(changes.workspace))
@@ -111,6 +112,7 @@ def as_checked(caller: Caller, case: Read) -> Read:
 def answer_again(caller: Caller, case: Case, report: Report) -> Answered:
     """The computed report, asked for in the way that this one was, and in its place."""
     caller.require("analyst", case.desk)
+    case = redacted(case)
     asked = case.model_copy(update={"recomputes": report.id}) if hasattr(case, "recomputes") else case
     [again] = _concluded(caller, [asked], report.memory.state != "off", report.saved)
     again.id, again.created_at, again.author = report.id, report.created_at, report.author
@@ -148,6 +150,7 @@ def with_model(
     desk, model, first = load_desk(case.desk), caller.services.model, report
     if model is None or report.model.state == "on":
         return Answered(case, report)
+    case = redacted(case)
     notes: list[str] = []
     if desk.checking and isinstance(case, ReadCase):
         reader = Reader(model, spent, KeptReplies(caller, case) if report.saved else heard.pieces, progress)

@@ -14,6 +14,7 @@ class Case(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     desk: ClassVar[str]
+    verbatim: ClassVar[tuple[str, ...]] = ()  # the fields in which the engine masks no secrets
 
 
 class ReadCase(Case):

@@ -21,6 +21,7 @@ def names_in(code: str) -> str:
 class Fix(Body):
     kind: ClassVar[str] = "fixes"
     standing: ClassVar[Standing] = Standing.OUTCOME
+    verbatim: ClassVar[tuple[str, ...]] = ("before", "after")  # code is masked as it is read, so that it parses
 
     title: str
     language: str = "python"

@@ -9,6 +9,7 @@ from core.evidence.records import Body, Standing
 class SavedMapping(Body):
     kind: ClassVar[str] = "mappings"
     standing: ClassVar[Standing] = Standing.BOOK
+    verbatim: ClassVar[tuple[str, ...]] = ("answers",)  # they must match the next file
 
     desk: str
     of: str  # the kind of import

@@ -41,6 +41,7 @@ class Body(BaseModel):
     kind: ClassVar[str]
     standing: ClassVar[Standing]
     retractable: ClassVar[bool] = True
+    verbatim: ClassVar[tuple[str, ...]] = ()  # the fields in which the ledger masks no secrets
 
     def natural_key(self) -> str:
         """The record's key where the user gives none."""

@@ -32,6 +32,7 @@ class Column:
     help: str = ""
     loose: str = ""  # headers that may mean something else, so that a match is asked about
     sought: bool = False  # money or a date: where no heading names it, an unread column like it is asked about
+    is_code: bool = False  # its importer masks its secrets, in a way that leaves it code
     may_be_rounded: bool = False  # its importer copes with an identifier that a spreadsheet made 4.5E+12
 
 

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
 from core.errors import Ambiguous, BadInput
+from core.evidence.redaction import may_hold_secret, names_a_secret, redact, redact_under
 from core.intake.amounts import read_currency
 from core.intake.columns import Column, apply_choices, fold, is_guess, match_header
 from core.intake.files import Upload
@@ -129,6 +131,7 @@ def find_table(
     ]
     if preset.group and preset.group not in options.map:
         mapping.setdefault(preset.group, [0])
+    body = _masked(body, header, mapping, columns)
     layout = replace(layout_of(sheets, sheet, header, body), preset=preset.system or None)
     table = Table(file, header, mapping, [], [], sheet.delimiter, layout, preset, guessed, ignored, options.mended)
 
@@ -205,6 +208,22 @@ class _Finder:
 
 def _headings(row: Row) -> list[str]:
     return [" ".join(cell_text(cell).split()) for cell in row.cells]
+
+
+def _masked(rows: list[Row], header: list[str], mapping: dict[str, list[int]], columns: Sequence[Column]) -> list[Row]:
+    """Column by column, since nearly all are cleared at one look. A heading counts only where its column is read."""
+    read = {place for places in mapping.values() for place in places}
+    code = {place for column in columns if column.is_code for place in mapping.get(column.name, ())}
+    masks: dict[tuple[int, Cell], str] = {}
+    for place, cells in enumerate(zip_longest(*(row.cells for row in rows), fillvalue="")):
+        texts = {cell for cell in cells if type(cell) is str} if place not in code else set()
+        if place in read and names_a_secret(header[place]):
+            masks |= {(place, text): clean for text in texts if (clean := redact_under(header[place], text)) != text}
+        elif may_hold_secret("\n".join(texts)):
+            masks |= {(place, text): clean for text in texts if (clean := redact(text)) != text}
+    if not masks:
+        return rows
+    return [replace(row, cells=[masks.get(at, at[1]) for at in enumerate(row.cells)]) for row in rows]
 
 
 def _as_the_preset_reads(table: Table, body: Sequence[Row]) -> Iterator[Row]:

@@ -4,13 +4,15 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from core.errors import BadInput
 from core.evidence.records import B, Body, Draft, Standing
+from core.evidence.redaction import redact, redacted
 from core.ledger.database import chunks, now
 from core.ledger.marks import traces
 from core.ledger.merging import held_back, merged, only_adds_to
@@ -25,6 +27,8 @@ _RECORD = (
 )
 _INDEXED = {standing for standing in Standing if standing.may_be_precedent}
 _REVISION = "record_id revision action body recorded_at author source why import_id"
+
+_reason = lru_cache(maxsize=1)(redact)  # an import gives one for all its rows
 
 
 class Tally(BaseModel):
@@ -69,6 +73,8 @@ class Changes:
     ) -> Tally:
         """Add each record or revise it. An import, all of one kind, applies only what changed since the last."""
         marks = marks or {}
+        # A row of a table, which is what has a mark, was masked as it was read, and much more quickly.
+        drafts = [draft if draft.key in marks else _masked(draft) for draft in drafts]
         ids = [record_id(self.workspace, draft.body.kind, draft.key) for draft in drafts]
         if imported and drafts and not self._exists(self._of_kind(drafts[0].body.kind)):  # none need be looked up
             self._stored |= dict.fromkeys(ids)
@@ -135,7 +141,17 @@ class Changes:
         row.recorded_at, row.author = self.now, self.author
         self._changed[row.id] = row, body
         self._revisions.append(
-            (row.id, row.revision, action, row.body, self._stamp, self.author, row.source, why, self._import_id)
+            (
+                row.id,
+                row.revision,
+                action,
+                row.body,
+                self._stamp,
+                self.author,
+                row.source,
+                _reason(why),
+                self._import_id,
+            )
         )
         after = [] if row.retracted else body.echoes(row.key, row.source)
         if before or after:
@@ -294,6 +310,15 @@ class Changes:
 
     def _of_kind(self, kind: str) -> sa.ColumnElement[bool]:
         return (records.c.workspace_id == self.workspace.id) & (records.c.kind == kind)
+
+
+def _masked(draft: Draft) -> Draft:
+    if (body := redacted(draft.body)) is draft.body:
+        return draft
+    try:
+        return replace(draft, body=body.model_validate_json(body.model_dump_json()))
+    except ValidationError:  # a mask can be longer than what it hides
+        raise BadInput("This holds a password or a key, which is never stored. Take it out, and try again.") from None
 
 
 def _body(kind: type[B], row: Row) -> B:

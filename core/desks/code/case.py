@@ -111,6 +111,7 @@ class Submission(Case):
     """Code with its secrets masked, and what other tools reported of it."""
 
     desk: ClassVar[str] = "code"
+    verbatim: ClassVar[tuple[str, ...]] = ("files", "reported", "earlier", "library", "values")  # masked as code
 
     title: str
     files: list[CodeFile]

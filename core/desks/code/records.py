@@ -201,6 +201,7 @@ class Service(Body):
 class Crash(Body):
     kind: ClassVar[str] = "crashes"
     standing: ClassVar[Standing] = Standing.ASSESSMENT
+    verbatim: ClassVar[tuple[str, ...]] = ("reproducer",)  # masked as code
 
     id: str
     service: str
@@ -234,6 +235,7 @@ class Crash(Body):
 class Patch(Body):
     kind: ClassVar[str] = "patches"
     standing: ClassVar[Standing] = Standing.ASSESSMENT
+    verbatim: ClassVar[tuple[str, ...]] = ("diff",)  # masked as code
 
     id: str
     service: str

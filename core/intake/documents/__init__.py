@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 
 from core.errors import BadInput
 from core.evidence.digests import digest
-from core.evidence.redaction import redact
+from core.evidence.redaction import redact, redact_rows
 from core.intake.documents.blocks import Block, Document, Progress, is_photo, refuse_too_long
 from core.intake.documents.scans import Scanner
 from core.intake.files import OLE, Upload, tidy
@@ -38,6 +39,7 @@ def read_document(upload: Upload, progress: Progress = lambda words: None) -> Do
             raise BadInput(f"{upload.name} holds only images, and no text was read in them. {advice}")
         cause = "has text only on hidden slides, if any" if document.hidden else "is empty: it holds no text"
         raise BadInput(f"{upload.name} {cause}.")
+    document.blocks = list(_with_tables_masked(document.blocks))
     document.unread, document.why_unread = scanner.unread, scanner.cause
     document.turns = {number: turn for number, turn in scanner.turns.items() if turn}
     return document
@@ -87,3 +89,14 @@ def _cleaned(block: Block) -> Block:
         return redact(" ".join(tidy(text).split()))
 
     return block.model_copy(update={"text": clean(block.text), "cells": [clean(cell) for cell in block.cells]})
+
+
+def _with_tables_masked(blocks: Iterable[Block]) -> Iterator[Block]:
+    """A cell may be known for a secret only by its heading, or by the cell before it."""
+    for _, run in groupby(blocks, lambda block: (block.page, len(block.cells))):
+        rows = list(run)
+        for block, cells in zip(rows, redact_rows([row.cells for row in rows]), strict=True):
+            text = block.text
+            for was, now in zip(block.cells, cells, strict=True):
+                text = text.replace(was, now)
+            yield block if cells == block.cells else block.model_copy(update={"text": text, "cells": cells})

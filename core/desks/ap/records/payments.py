@@ -110,6 +110,7 @@ class Batch(Body):
 
     kind: ClassVar[str] = "batches"
     standing: ClassVar[Standing] = Standing.BOOK
+    verbatim: ClassVar[tuple[str, ...]] = ("lines", "payments", "bank_file")  # made of masked invoices
     retractable: ClassVar[bool] = False
 
     number: int

@@ -19,6 +19,7 @@ from core.evidence.digests import digest
 from core.evidence.figures import plain
 from core.evidence.readings import Reading, Reply, WaitingReading, reading_id, to_check
 from core.evidence.records import Body, Draft
+from core.evidence.redaction import MASK
 from core.evidence.wording import some
 from core.intake.amounts import read_typed
 from core.intake.validation import validated
@@ -41,7 +42,8 @@ def keep_drafts(caller: Caller, found: Sequence[uploads.Unconfirmed]) -> None:
         draft = one.draft.model_copy(update={"readings": readings, "text": []})
         stored = StoredDraft(digest=digest(one.upload.data), file=one.upload.name, draft=draft)
         _save(caller, [stored], "read")
-        keep_files(caller, stored.printed.model_copy(update={"original": one.upload.data}))
+        if not any(MASK in page for page in one.draft.text):  # or the file would hold what its text has had masked
+            keep_files(caller, stored.printed.model_copy(update={"original": one.upload.data}))
 
 
 def drafts(caller: Caller) -> list[StoredDraft]:

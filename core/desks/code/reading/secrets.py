@@ -14,7 +14,8 @@ from functools import cache
 from core.desks.code.case import Secret
 from core.desks.code.reading.secret_names import is_credential, is_made_up, is_placeholder, looks_live
 from core.evidence.digests import digest
-from core.evidence.redaction import MASK, redact
+from core.evidence.redaction import MASK, redact, secrets_in
+from core.evidence.secret_forms import BY_NAME, BY_PLACE
 
 PLACEHOLDER = re.compile(r"REDACTED_\d+_")
 
@@ -68,7 +69,7 @@ class Vault:
         pieces: list[str] = []
         secrets: dict[int, Secret] = {}
         done, line = 0, 1
-        spans = [*_by_form(text), *_by_name(text, code), *_on_lines(text, suspect_lines)]
+        spans = [*_by_form(text), *_by_name(text, code), *_by_place(text, code), *_on_lines(text, suspect_lines)]
         for span in _apart(spans):
             value = text[span.start : span.end]
             placeholder = value if PLACEHOLDER.fullmatch(value) else self._placeholder(value)
@@ -144,6 +145,15 @@ def _by_form(text: str) -> Iterator[_Span]:
             if not is_placeholder(found["value"]):
                 example = found["value"].lower() in ("password", "pass", "passwd", "pwd", "pw", "token")
                 yield _Span(*found.span("value"), "" if example else kind)
+
+
+def _by_place(text: str, code: bool) -> Iterator[_Span]:
+    """What the shared masker finds. In code that is only what stands in a string or a comment, and is no template."""
+    for start, end in secrets_in(text, BY_PLACE if code else (*BY_PLACE, *BY_NAME)):
+        before, value = _name_at(text, start)[1], text[start:end]
+        in_words = before.count('"') % 2 or before.count("'") % 2 or re.search(r"(?:^|\s)(?:#|//)", before)
+        if (in_words or not code) and not is_placeholder(value) and not re.search(r"[{}$\\]|%[(s]", value):
+            yield _Span(start, end, "")
 
 
 def _token(text: str, run: re.Match[str]) -> Iterator[_Span]:

@@ -62,6 +62,8 @@ class Definition(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
+    verbatim: ClassVar[tuple[str, ...]] = ("table", "links", "where", "total_rows")  # they must match the table
+
     name: str = ""
     table: Table
     measure: Measure = "sum"
@@ -154,6 +156,7 @@ class Inquiry(Case):
     """Why a metric moved from its baseline to a period, in the rows that meet the conditions."""
 
     desk: ClassVar[str] = "metric"
+    verbatim: ClassVar[tuple[str, ...]] = ("where",)  # they must match the table
 
     metric: Definition
     period: str = ""

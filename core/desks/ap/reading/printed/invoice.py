@@ -19,6 +19,7 @@ from core.desks.ap.records.printed import FIELDS, REQUIRED, DraftInvoice, Paymen
 from core.evidence.digests import digest
 from core.evidence.figures import DecimalMark
 from core.evidence.readings import Reading, Spot, reading_id
+from core.evidence.redaction import redacted
 from core.evidence.wording import shorten
 from core.intake.dates import DateOrder
 
@@ -107,7 +108,7 @@ def read_draft(pages: list[Page], date_order: DateOrder | None, scope: str = "")
     readings = [
         one.model_copy(update={"quote": shorten(said, 200)}) if one.field == "payment" else one for one in found
     ]
-    return draft.model_copy(update={"readings": readings})
+    return redacted(draft.model_copy(update={"readings": readings}))
 
 
 def _checked(draft: DraftInvoice, totals: Totals) -> set[str]:

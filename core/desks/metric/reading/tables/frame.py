@@ -16,6 +16,7 @@ from core.desks.metric.reading.tables.cells import Cells, blank_broken_cells, lo
 from core.desks.metric.reading.tables.column_types import ColumnReader, TypedColumn, heads_a_period
 from core.desks.metric.reading.tables.non_data_rows import drop_non_data_rows
 from core.desks.metric.reading.tables.scratch import converter, scratch_folder
+from core.desks.metric.reading.tables.secrets import without_secrets
 from core.desks.metric.reading.tables.wide import with_dates_down
 from core.errors import BadInput
 from core.evidence.digests import digest
@@ -94,7 +95,10 @@ def _convert(source: Path | Upload, options: ReadOptions) -> tuple[Frame, Path]:
             path = source.resolve()
         with path.open("rb") as file:
             if file.read(4) == b"PAR1":
-                return Frame(name, path, _columns(path, name), options), folder
+                columns = _columns(path, name)
+                texts = {column: column for column, kind in columns.items() if kind == "text"}
+                clean = without_secrets(path, texts, folder / "masked.parquet")
+                return Frame(name, clean, columns, options), folder
         with converter() as database:
             cells = load_cells(database, path, name, options, folder)
             dropped = drop_non_data_rows(database, cells)
@@ -110,6 +114,8 @@ def _convert(source: Path | Upload, options: ReadOptions) -> tuple[Frame, Path]:
                 raise BadInput(f"{name} has a header and no rows.")
             database.execute(f"COPY cells TO {literal(folder / 'cells.parquet')}")
         (folder / "unpacked").unlink(missing_ok=True)
+        headings = {f"c{n}": heading for n, heading in enumerate(cells.header)}
+        without_secrets(folder / "cells.parquet", headings, folder / "masked.parquet").replace(folder / "cells.parquet")
         text: dict[str, Kind] = dict.fromkeys(cells.header, "text")
         frame = Frame(name, folder / "cells.parquet", text, options, tuple(notes), cells=cells, faults=faults)
         return _typed(frame, {}), folder
