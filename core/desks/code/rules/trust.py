@@ -19,6 +19,7 @@ class Trust:
     state: PatternState
     why: str
     trial: PatternTrial
+    vouched: bool = False  # a person, and not only the trial, stands behind it
 
 
 def allowed_in(lines: int) -> int:
@@ -34,10 +35,10 @@ def trust_in(
     if ruling and ruling.promoted:
         state, why = "active", "A person promoted it."
     if pinned:
-        return Trust("active", "A standing rule blocks on it.", trial)
+        return Trust("active", "A standing rule blocks on it.", trial, vouched=True)
     if state == "active" and len(against) >= demoted_at:
         return Trust("on_trial", f"Its findings were dismissed {len(against)} times.", trial)
-    return Trust(state, why, trial)
+    return Trust(state, why, trial, vouched=bool(ruling and ruling.promoted))
 
 
 def _as_tried(lesson: Lesson, trial: PatternTrial) -> tuple[PatternState, str]:

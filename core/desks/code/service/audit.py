@@ -7,6 +7,7 @@ from core.desks.code.details import CodeDetails, CodeFinding
 from core.desks.code.rules.checks import FirstRead
 from core.desks.code.rules.findings import listed, proposal_of, why_no_fix
 from core.desks.code.rules.flaws import Flaw
+from core.desks.code.rules.lessons import LEARNED
 from core.desks.code.rules.patches import shown_diff
 from core.desks.code.rules.report import MOST_CLAIMS, SECTIONS, claims_of, summary_of, unchecked_files, verdict_of
 from core.desks.code.rules.weaknesses import rank
@@ -17,6 +18,9 @@ from core.evidence.findings import Findings
 from core.evidence.report import MemoryUse, Report
 from core.memory.history import History
 
+_MOST_REPAIRS = 20  # each reads its file again, which would otherwise be most of a large audit
+_NOT_TRIED = f"Past repairs are tried on the {_MOST_REPAIRS} worst repeats. Mend those, or audit this file alone."
+
 
 def conclude(read: FirstRead, history: History | None) -> Report:
     past = Precedents.of(history, read.limits, read.case.files) if history else None
@@ -24,6 +28,8 @@ def conclude(read: FirstRead, history: History | None) -> Report:
     for one in read.examined:
         if not one.unit.file.only_calls:
             search(one)
+    if past:
+        past.hold_back_noisy(read.examined)
     old = set_old_aside(read, search)
     by_file = [listed(one, number) for number, one in enumerate(read.examined)]
     pairs = _worst_first([pair for in_file in by_file for pair in in_file])
@@ -72,6 +78,9 @@ def _worst_first(pairs: Sequence[tuple[Flaw, CodeFinding]]) -> list[tuple[Flaw, 
 
 def _mend(read: FirstRead, by_file: Sequence[Sequence[tuple[Flaw, CodeFinding]]], search: Search) -> str:
     """Gives each finding its fix, and returns the diff of them all."""
+    standing = _worst_first([pair for pairs in by_file for pair in pairs if not pair[1].dismissed])
+    for flaw in [flaw for flaw, _ in standing if flaw.rule.startswith(LEARNED) and flaw.repairs][_MOST_REPAIRS:]:
+        flaw.repairs, flaw.no_fix = [], _NOT_TRIED
     wanted = [[flaw for flaw, finding in _worst_first(pairs) if not finding.dismissed] for pairs in by_file]
     mended = mend(list(zip(read.examined, wanted, strict=True)), search)
     patch = ""

@@ -30,6 +30,7 @@ from core.memory.history import History
 _OWN_RECALLS = 8  # with more findings than this, those of one kind share a recall
 _MOST_RECALLS = 24  # likeness only orders the precedents, so the rest can do without
 _MOST_GUESSES = 20
+_NOISY_MATCHES, _NOISY_FILES = 25, 5
 _QUOTED = 2000  # characters
 ON_TRIAL, NEAR = "pattern_on_trial", "nearest_fix"  # the codes of those claims
 
@@ -45,6 +46,7 @@ class Precedents:
     claims: list[tuple[CodeFinding | None, Finding]] = field(default_factory=list)
     beliefs: list[str] = field(default_factory=list)
     precedents: list[str] = field(default_factory=list)
+    noisy: set[str] = field(default_factory=set)  # the rules of lessons that are not rare in this submission
 
     @classmethod
     def of(cls, history: History, limits: CodeThresholds, files: Sequence[CodeFile]) -> "Precedents":
@@ -60,8 +62,22 @@ class Precedents:
         return recollection
 
     def search(self, one: CheckedFile) -> None:
-        pattern_search.search(one, self.lessons)
+        pattern_search.search(one, [lesson for lesson in self.lessons if lesson.rule not in self.noisy])
         standing_rules.add_banned(one, self.orders)
+
+    def hold_back_noisy(self, examined: Sequence[CheckedFile]) -> None:
+        """A pattern that was rare where it was tried may fit what is only a habit of another project."""
+        for lesson in (lesson for lesson in self.lessons if not self.past.trust[lesson.rule].vouched):
+            counts = [n for one in examined if (n := sum(flaw.rule == lesson.rule for flaw in one.flaws))]
+            if sum(counts) > _NOISY_MATCHES and len(counts) >= _NOISY_FILES:
+                self.noisy.add(lesson.rule)
+                text = (
+                    f"The pattern of “{lesson.fixes[0].body.title.rstrip('.')}” fits {sum(counts):,} places in "
+                    f"{len(counts):,} files here, so it is held back in this audit. Narrow it, or promote it."
+                )
+                self._say(None, "pattern_noisy", text, [recorded(lesson.fixes[0])], NEAREST, "caution")
+        for one in examined:
+            one.flaws[:] = [flaw for flaw in one.flaws if flaw.rule not in self.noisy]
 
     def note_set_aside(self, examined: Sequence[CheckedFile]) -> None:
         """A retired pattern finds nothing. Where it would have, the report says why it did not."""

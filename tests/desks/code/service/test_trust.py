@@ -114,3 +114,14 @@ def test_a_dismissal_for_one_paste_does_not_silence_the_next(scope):
     assert api.answer(caller, api.code.paste(code)).verdict == "clean"
     assert api.answer(caller, api.code.paste(code + "show(input())\n")).verdict == "block"
     assert audit(code, caller=caller).verdict == "block"
+
+
+def test_a_pattern_that_fits_everywhere_in_a_submission_is_held_back_there_unless_it_was_promoted(tmp_path):
+    caller = team(SECONDS_BUG | {"id": "ttl"})
+    for file in range(5):
+        (tmp_path / f"jobs{file}.py").write_text("".join(REPEAT.replace("waited", f"waited{n}") for n in range(6)))
+    report = api.answer(caller, api.code.read_paths([tmp_path]))
+    assert rules(report) == [] and "pattern_noisy" in {claim.code for claim in report.claims}
+    precedent("fixes", "promote", "ttl", "--workspace", "team")
+    found = api.code.findings_of(api.answer(caller, api.code.read_paths([tmp_path])))
+    assert (len(found), sum(bool(one.fix) for one in found)) == (30, 20)
