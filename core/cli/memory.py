@@ -89,16 +89,15 @@ def erase(
     kind: Kind,
     key: Key,
     yes: Annotated[bool, typer.Option("--yes", help="It cannot be undone.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what would go and what would stay.")] = False,
     workspace: Workspace = DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
     """Remove a record's text from the ledger, from reports and from Hindsight, for personal data."""
-    caller = connect(workspace)
-    citing = inspector.inspect(caller, kind, key).cited_by
-    if not yes:
-        raise BadInput(f"Erasing cannot be undone, and rewrites the {len(citing)} reports that cite {key}. Add --yes.")
-    erased = erasure.erase(caller, kind, key)
-    emit(as_json, erased, erased.note)
+    erased = erasure.erase(connect(workspace), kind, key, dry_run=dry_run or not yes)
+    if not (yes or dry_run):
+        raise BadInput(f"Erasing cannot be undone. Add --yes.\n{erased.text()}")
+    emit(as_json, erased, erased.text())
 
 
 @commands.command()

@@ -9,6 +9,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from core.engine.callers import Caller
 from core.engine.cases import Case, Details, Thresholds
+from core.engine.copies import Erasing
 from core.engine.registry import listing
 from core.engine.sources import Excerpt, Place
 from core.engine.trials import Replay
@@ -142,6 +143,7 @@ class Desk(Generic[C, T, R]):
     case_to_check: Callable[[Caller], C] | None = None  # for the tour: one with a reading that waits for a person
     story: Callable[[Caller], Sequence[Scene]] | None = None
     webhook: Receiver | None = None
+    erasing: Erasing = field(default_factory=Erasing)  # where it copies words to, which an erase follows
 
 
 def one_by_one(

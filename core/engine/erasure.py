@@ -2,30 +2,39 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from typing import Any
 
-from core.engine import mappings
-from core.engine.answers import report
+from pydantic import ValidationError
+
+from core.engine import answers, lineage, mappings
 from core.engine.beliefs import beliefs, derive
 from core.engine.callers import Caller
-from core.engine.case_files import delete_files
-from core.engine.cases import CaseRecord, ReadCase
+from core.engine.case_files import delete_files, folder_of
+from core.engine.cases import Case, CaseRecord, ReadCase
 from core.engine.contract import load_desk
-from core.engine.kinds import desk_of
+from core.engine.copies import Json, KeptFile
+from core.engine.kinds import body_of, desk_of
+from core.engine.lineage import Lineage, erasing_at
 from core.engine.records import changeable
 from core.engine.registry import DESKS
+from core.engine.remains import Remains, Staying
 from core.engine.snapshots import scratch_id
 from core.errors import BadInput, MemoryUnavailable
 from core.evidence.beliefs import Review
 from core.evidence.readings import Confirmation
 from core.evidence.records import Record, slug
-from core.evidence.scrubbing import ERASED
-from core.ledger import import_log, reports
-from core.ledger.changes import Changes, changing
+from core.evidence.report import Report
+from core.evidence.rules import Rule
+from core.evidence.scrubbing import ERASED, Scrubber
+from core.evidence.telltales import Telltales
+from core.evidence.wording import joined, some
+from core.ledger import erasing, import_log
+from core.ledger.changes import Changes
+from core.ledger.erasing import RecordText, Ref, ReportText
 from core.ledger.outbox import Outbox
 from core.ledger.records import Records
 from core.ledger.what_if import Supposing
@@ -33,53 +42,221 @@ from core.memory import learned
 from core.memory.banks import Bank
 
 BACKUPS = "Backups and exports made before now still hold it, and so do the files that it came from."
+_NAMED = 5
 
 
-@dataclass(frozen=True)
+@dataclass
 class Erased:
-    reports: list[str]  # those that its text was taken out of
-    left_hindsight: bool
-    note: str
+    reports: list[str] = field(default_factory=list)  # those that its text was taken out of
+    left_hindsight: bool = False
+    note: str = ""
+    parts: list[Ref] = field(default_factory=list)  # the records that were erased with it
+    copies: list[Ref] = field(default_factory=list)  # the records that its words were taken out of
+    files: list[str] = field(default_factory=list)  # that were deleted
+    stays: list[Staying] = field(default_factory=list)
+
+    def reach(self) -> list[str]:
+        lists = {
+            "Records that go with it": [" ".join(ref) for ref in self.parts],
+            "Records that lose what was copied from it": [" ".join(ref) for ref in self.copies],
+            "Saved reports that lose its words": self.reports,
+            "Kept files that go with it": self.files,
+        }
+        return [f"{what}: {some(names, _NAMED)}." for what, names in lists.items() if names]
+
+    def text(self) -> str:
+        stays = [f"  {one.sentence()}" for one in self.stays]
+        return "\n".join([self.note, *self.reach(), *(["What stays:"] if stays else []), *stays])
 
 
-def erase(caller: Caller, kind: str, key: str) -> Erased:
-    """Remove a record's text from the ledger, from reports and from Hindsight. No import brings it back."""
-    found, workspace = changeable(caller, kind, key, "manager"), caller.required_workspace()
-    # A better mapping may have left the same words under an earlier key.
-    copies = [changeable(caller, kind, other, "manager") for other in import_log.other_keys(workspace, kind, key)]
-    quoting = {id: text for record in (*copies, found) for id, text in _reviews_quoting(caller, record).items()}
-    scrubbed: list[str] = []
-    read = [record.body.read_case() for record in (found, *copies) if isinstance(record.body, CaseRecord)]
-    with changing(workspace, caller.actor) as changes:
-        told: list[Any] = []
-        for record in (found, *copies):
-            revisions = Records(workspace).revisions(kind, record.key)
-            bodies = [revision.body for revision in revisions]
-            # The report that it was recorded from holds the same words, and does not cite it.
-            origins = re.findall(r"\br-[0-9a-f]{10}\b", f"{record.key} {bodies} {[one.source for one in revisions]}")
-            read += _read_cases(caller, origins)
-            scrubbed += reports.scrub(changes, _codes, kind, record.key, bodies, origins)
-            for echo in record.body.echoes(record.key, ""):
-                echoed = [echo.body.model_dump(mode="json")]
-                scrubbed += reports.scrub(changes, _codes, echo.body.kind, echo.key, echoed)
-            told += [record.key, *(list(body.values()) for body in bodies)]
-        _erase_confirmations(changes, {case.scope() for case in read})
-        for id, text in quoting.items():
-            said = [{"text": revision.body["text"]} for revision in Records(workspace).revisions(Review.kind, id)]
-            scrubbed += reports.scrub(changes, _codes, Review.kind, id, said)
-            changes.blank(Review, id, {"text": text})
-        quotes = _sharing_words(told, kind)
-        mappings.scrub(changes, kind, quotes)
-        for record in (found, *copies):
-            import_log.scrub_names(changes, kind, record.key, quotes)
-            changes.erase(type(found.body), record.key)
-    scrubbed = list(dict.fromkeys(scrubbed))
-    for case in read:
-        delete_files(caller, case)
+def erase(caller: Caller, kind: str, key: str, *, dry_run: bool = False) -> Erased:
+    """Remove a record's text, and the product's copies of it, from the ledger, kept files and Hindsight.
+
+    No import brings it back. A dry run says the same of what goes and what stays, and changes nothing.
+    """
+    erasure, workspace = _Erasure(caller, changeable(caller, kind, key, "manager")), caller.required_workspace()
+    with workspace.database.write() as connection:
+        erased = erasure.run(Changes(workspace, caller.actor, connection))
+        if dry_run:
+            connection.rollback()
+            return replace(erased, note=f"Nothing is erased yet. {BACKUPS}")
+    erasure.finish()
     workspace.forget_deleted_text()
-    waits = _take_out_of_hindsight(caller) if found.body.standing.may_be_precedent else ""
-    note = f"Erased, also from the saved reports that held it ({len(scrubbed)}). {waits}{BACKUPS}"
-    return Erased(scrubbed, not waits, note)
+    touched = {kind, *(other for other, _ in (*erased.parts, *erased.copies))}
+    waits = _take_out_of_hindsight(caller) if any(body_of(one).standing.may_be_precedent for one in touched) else ""
+    note = joined(f"Erased, also from the saved reports that held it ({len(erased.reports)}).", waits, BACKUPS)
+    return replace(erased, left_hindsight=not waits, note=note)
+
+
+class _Erasure:
+    def __init__(self, caller: Caller, record: Record[Any]) -> None:
+        self._caller, self._record, self._desk = caller, record, desk_of(record.body)
+        self._result = Erased()
+        self._cases: list[ReadCase] = []  # whose files and confirmations hold the same words
+        self._files: Sequence[KeptFile] = ()
+        # A better mapping may have left the same words under an earlier key.
+        keys = [record.key, *import_log.other_keys(caller.required_workspace(), record.body.kind, record.key)]
+        self._refs = [(record.body.kind, key) for key in keys]
+        self._reviews = _reviews_quoting(caller, self._desk, self._refs)
+        scopes = {record.body.scope} if isinstance(record.body, Confirmation) else set()
+        self._checked = [saved.report.id for saved in answers.reports_on(caller, self._desk, scopes)]
+
+    def run(self, changes: Changes) -> Erased:
+        held = erasing.all_records(changes)
+        related = erasing_at(self._desk).related(self._caller, held[self._refs[0]], held)
+        parts = {echo for ref in self._refs for echo in lineage.echoes(held[ref])} | set(related.parts)
+        self._result.parts = sorted(parts & held.keys())
+        gone = [held.pop(ref) for ref in (*self._refs, *self._result.parts)]
+        found = Lineage(self._origins(gone), set(self._checked))
+        self._files = related.files
+        cells = [cell for file in self._files if file.texts and not file.stays for cell in file.texts(None)]
+        bodies = [body for text in gone for body in text.bodies]
+        every = Telltales.of([key for _, key in self._refs], bodies, lineage.vocabulary(), cells)
+        scopes = {case.scope() for case in self._cases}
+        for ref in [ref for ref, text in held.items() if text.kind == Confirmation.kind]:
+            if held[ref].bodies[-1]["scope"] in scopes:
+                changes.erase(Confirmation, held.pop(ref).key)
+                self._result.parts.append(ref)
+
+        lineage.follow(changes, gone, held, related, found, every)
+        rare = lineage.distinctive(every, held, found.copies)
+        remains = Remains(self._caller, every, rare)
+        self._clean_copies(changes, held, found, every, rare)
+        requoted = self._clean_reviews(changes, held, found, rare)
+        for saved in erasing.report_texts(changes):
+            remains.in_report(self._clean_report(changes, saved, [*gone, *requoted], found, rare))
+        self._remove(changes, gone)
+        changes.flush()
+
+        remains.in_ledger(changes)
+        remains.in_files(self._desk, self._files)
+        folders = {folder_of(self._caller, case) for case in self._cases}
+        self._result.files = [file.name for file in self._files if not file.stays]
+        self._result.files += ["the document that it was read from" for folder in folders if folder.exists()]
+        return replace(self._result, stays=remains.listed)
+
+    def finish(self) -> None:
+        """What cannot be rolled back."""
+        for case in self._cases:
+            delete_files(self._caller, case)
+        for file in self._files:
+            if not file.stays:
+                file.path.unlink(missing_ok=True)
+        for saved in (answers.report(self._caller, id) for id in self._checked):
+            answers.answer_again(self._caller, saved.case, saved.report)
+
+    def _origins(self, gone: Sequence[RecordText]) -> set[str]:
+        """The reports that it was recorded from hold the same words, and do not cite it. So do others on that case."""
+        named = {id for text in gone for id in lineage.reports_named(text)}
+        cases: list[Case] = [self._record.body.read_case()] if isinstance(self._record.body, CaseRecord) else []
+        for id in named:
+            with suppress(BadInput):  # an id in someone's text need not be a report's
+                cases.append(answers.report_at(self._caller, self._desk, id).case)
+        self._cases = [case for case in cases if isinstance(case, ReadCase)]
+        alike = answers.reports_on(self._caller, self._desk, {case.scope() for case in self._cases})
+        return named | {saved.report.id for saved in alike}
+
+    def _clean_copies(
+        self, changes: Changes, held: Mapping[Ref, RecordText], found: Lineage, every: Telltales, rare: Telltales
+    ) -> None:
+        for ref, copies in found.copies.items():
+            cases = erasing.report_texts(changes, lineage.reports_named(held[ref]) - found.origins)
+            own = {phrase for saved in cases for phrase in lineage.own_words(saved, every)}
+            taken = [(copy.fields, lineage.to_take_out(copy, every, rare, own)) for copy in copies]
+            if not _rewrite(changes, held[ref], taken):
+                continue
+            self._result.copies.append(ref)
+            left = changes.body(body_of(ref[0]), ref[1])
+            if isinstance(left, Rule) and left.text == ERASED:
+                changes.set_retracted(Rule, ref[1], True, "what it said was erased")
+            for echo in sorted(lineage.echoes(held[ref]) & held.keys()):
+                if _rewrite(changes, held[echo], [(list(held[echo].bodies[-1]), words) for _, words in taken]):
+                    self._result.copies.append(echo)
+                if all((one.body.kind, one.key) != echo for one in left.echoes(ref[1], "")):
+                    changes.set_retracted(body_of(echo[0]), echo[1], True, "what it told of was erased")
+
+    def _clean_reviews(
+        self, changes: Changes, held: Mapping[Ref, RecordText], found: Lineage, rare: Telltales
+    ) -> list[RecordText]:
+        """Returns how they read before, which is how reports quote them."""
+        before = []
+        for id, text in self._reviews.items():
+            review = held[Review.kind, id]
+            before.append(replace(review, bodies=[{"text": body["text"]} for body in review.bodies]))
+            changes.blank(Review, id, {"text": rare.out_of(text)})  # the belief may still have rested on a copy
+            found.further |= erasing.citing(changes, [(Review.kind, id)])
+            self._result.copies = list(dict.fromkeys([*self._result.copies, (Review.kind, id)]))
+        return before
+
+    def _clean_report(
+        self, changes: Changes, saved: ReportText, quoted: Sequence[RecordText], found: Lineage, rare: Telltales
+    ) -> ReportText:
+        is_origin, is_direct = saved.id in found.origins, saved.id in found.origins or saved.id in found.citing
+        if not (is_direct or saved.id in found.further or saved.desk == self._desk):
+            return saved
+        hook, report, case = erasing_at(saved.desk), saved.report, saved.case
+        words = replace(rare, keys=frozenset(), values=frozenset())
+        if not is_origin:
+            words = words.less(lineage.own_words(saved, rare))
+        carried = {name: words.out_of(case[name]) for name in hook.carried if name in case}
+        if not (is_direct or saved.id in found.further):
+            # It may hold a word through a belief or a total. A model may have hit on any word that is no name.
+            telling = words.names if report["model"]["state"] == "on" else words.names | words.words
+            is_copy = not hook.quotes_tables and words.found_in(report | {"author": ""}) & telling
+            if not is_copy and case | carried == case:
+                return saved
+        for text in (text for text in quoted if is_direct or (text.kind == Review.kind and saved.id in found.further)):
+            scrubber = Scrubber(text.kind, text.key, text.bodies, None if is_origin else saved.case)
+            clean = scrubber.report(Report.model_validate(report), _codes(saved.desk))
+            report, case = (
+                clean.model_dump(mode="json", exclude={"withdrawn"}),
+                scrubber.json(case) if is_origin else case,
+            )
+        refs = [item.get("record") for item in report["evidence"]]
+        report = words.out_of(report) | {"author": saved.author, "id": saved.id}
+        for item, ref in zip(report["evidence"], refs, strict=True):
+            item["record"] = ref
+        case = words.out_of(case) if is_origin else case | carried
+        if not is_direct and (report, case) == (saved.report, saved.case):
+            return saved
+        erasing.rewrite_report(changes, saved.id, report, case)
+        self._result.reports.append(saved.id)
+        return replace(saved, report=report, case=case)
+
+    def _remove(self, changes: Changes, gone: Sequence[RecordText]) -> None:
+        kind = self._record.body.kind
+        quotes = _sharing_words([[text.key, *(list(body.values()) for body in text.bodies)] for text in gone], kind)
+        mappings.scrub(changes, kind, quotes)
+        for text in reversed(gone):
+            import_log.scrub_names(changes, text.kind, text.key, quotes)
+            with suppress(BadInput):  # it was an echo of one before it
+                changes.erase(body_of(text.kind), text.key)
+
+
+def _rewrite(changes: Changes, text: RecordText, taken: Sequence[tuple[Sequence[str], Telltales]]) -> bool:
+    """Whether any revision lost something."""
+    kind, tidy = body_of(text.kind), erasing_at(lineage.desk_holding(text)).tidy
+
+    def clean(body: Json) -> Json:
+        left = body
+        for fields, words in taken:
+            left = left | {name: words.out_of(left[name]) for name in fields if name in left}
+        with suppress(ValidationError):  # it then stays, and is listed
+            return body if left == body else tidy(kind.model_validate(left)).model_dump(mode="json")
+        return body
+
+    if all(clean(body) == body for body in text.bodies):
+        return False
+    changes.rewrite(kind, text.key, clean, partial(_reason_without, [words for _, words in taken]))
+    return True
+
+
+def _reason_without(taken: Sequence[Telltales], why: str) -> str:
+    """What was done stays, and the note after it may go."""
+    done, colon, note = why.partition(": ")
+    for words in taken:
+        note = words.out_of(note)
+    return done + colon + note
 
 
 def _sharing_words(told: Any, kind: str) -> Callable[[str], bool]:
@@ -104,32 +281,16 @@ def _codes(desk: str) -> set[str]:
     return found
 
 
-def _read_cases(caller: Caller, report_ids: list[str]) -> list[ReadCase]:
-    """The cases that a record was made from, whose files and confirmations hold the same words."""
-    cases = []
-    for id in set(report_ids):
-        with suppress(BadInput):  # an id in someone's text need not be a report's
-            cases.append(report(caller, id).case)
-    return [case for case in cases if isinstance(case, ReadCase)]
-
-
-def _erase_confirmations(changes: Changes, scopes: set[str]) -> None:
-    for taken_back in (False, True) if scopes else ():
-        for said in Records(changes.workspace).find(Confirmation, retracted=taken_back):
-            if said.body.scope in scopes:
-                changes.erase(Confirmation, said.key)
-
-
-def _reviews_quoting(caller: Caller, record: Record[Any]) -> dict[str, str]:
+def _reviews_quoting(caller: Caller, desk: str, erased: list[Ref]) -> dict[str, str]:
     """A review quotes its belief, perhaps in this record's words. By id, how each such belief reads without it."""
-    desk, erased = desk_of(record.body), (record.body.kind, record.key)
-    reviewed = [held for held in beliefs(caller, desk) if held.review]
-    quoting = [held.id for held in reviewed if any((item.kind, item.key) == erased for item in held.cited)]
+    workspace = caller.required_workspace()
+    reviewed = (
+        [held for held in beliefs(caller, desk) if held.review] if Records(workspace).find(Review, limit=1) else []
+    )
+    quoting = [held.id for held in reviewed if any((item.kind, item.key) in erased for item in held.cited)]
     if not quoting:
         return {}
-    left = {
-        belief.id: belief.text for belief in derive(caller, desk, Supposing(caller.required_workspace(), [], [erased]))
-    }
+    left = {belief.id: belief.text for belief in derive(caller, desk, Supposing(workspace, [], erased))}
     return {id: left.get(id, ERASED) for id in quoting}
 
 

@@ -9,8 +9,8 @@ from core.evidence.report import Report
 ERASED = "[erased]"
 _WINDOW = 24  # characters of a long text that give it away, where a report shortened it
 # Codes, dates and figures are no one's words, and a report would not open without them.
-_NOT_WORDS = re.compile(r"[a-z_]+|[A-Z]{3}|[-+\d.:TZ]+|r-[0-9a-f]+|[ -~]{0,2}")
-_NAMES = (
+NOT_WORDS = re.compile(r"[a-z_]+|[A-Z]{3}|[-+\d.:TZ]+|r-[0-9a-f]+|[ -~]{0,2}")
+NAMES = (
     "people",
     "reviewer",
     "author",
@@ -27,11 +27,11 @@ class Scrubber:
     def __init__(self, kind: str, key: str, bodies: Iterable[Any], case: Any = None) -> None:
         """`bodies` are all the record's revisions, as JSON. Words that another `case` brought itself are its own."""
         self._kind, self._key = kind, key
-        fields = {(name, text.strip()) for body in bodies for name, text in _strings(body) if text.strip()}
-        self._names = {key, *(text for name, text in fields if name in _NAMES)}
-        texts = {text for _, text in fields if not _NOT_WORDS.fullmatch(text)} | self._names
+        fields = {(name, text.strip()) for body in bodies for name, text in strings(body) if text.strip()}
+        self._names = {key, *(text for name, text in fields if name in NAMES)}
+        texts = {text for _, text in fields if not NOT_WORDS.fullmatch(text)} | self._names
         texts |= {line.strip() for text in texts for line in text.splitlines() if len(line.strip()) >= _WINDOW}
-        its_own = "\n".join(text for _, text in _strings(case)).casefold()
+        its_own = "\n".join(text for _, text in strings(case)).casefold()
         self._windows = {
             piece
             for text in texts - {key}
@@ -72,7 +72,7 @@ class Scrubber:
             }
         if isinstance(value, list):
             return [self.json(item, codes) for item in value]
-        if not isinstance(value, str) or value in codes or (_NOT_WORDS.fullmatch(value) and value not in self._names):
+        if not isinstance(value, str) or value in codes or (NOT_WORDS.fullmatch(value) and value not in self._names):
             return value
         folded = value.casefold()
         return ERASED if any(window in folded for window in self._windows) else self._phrases.sub(ERASED, value)
@@ -83,12 +83,12 @@ def _whole(text: str) -> str:
     return re.escape(text) if re.search("[\u0e00-\u0eff\u3040-\u9fff]", text) else rf"(?<!\w){re.escape(text)}(?!\w)"
 
 
-def _strings(value: Any, field: str = "") -> Iterator[tuple[str, str]]:
+def strings(value: Any, field: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(value, str):
         yield field, value
     elif isinstance(value, dict):
         for name, item in value.items():
-            yield from _strings(item, name)
+            yield from strings(item, name)
     elif isinstance(value, list):
         for item in value:
-            yield from _strings(item, field)
+            yield from strings(item, field)

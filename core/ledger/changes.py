@@ -121,12 +121,26 @@ class Changes:
 
     def blank(self, kind: type[Body], key: str, fields: Mapping[str, Any]) -> None:
         """Overwrite fields in every revision, where they quote a record that is being erased."""
-        row = self._existing(kind.kind, key)
-        for earlier in self.connection.execute(revisions.select().where(revisions.c.record_id == row.id)).all():
+        self.rewrite(kind, key, lambda body: body | dict(fields), lambda why: why)
+
+    def rewrite(
+        self, kind: type[Body], key: str, clean: Callable[[dict[str, Any]], dict[str, Any]], why: Callable[[str], str]
+    ) -> None:
+        """Overwrite every body that is kept of a record, and each revision's reason. It is for an erase alone."""
+        row, execute = self._existing(kind.kind, key), self.connection.execute
+        for earlier in execute(revisions.select().where(revisions.c.record_id == row.id)).all():
             which = (revisions.c.record_id == row.id) & (revisions.c.revision == earlier.revision)
-            self.connection.execute(revisions.update().where(which).values(body=earlier.body | dict(fields)))
-        body = kind.model_validate(json.loads(row.body) | dict(fields))
-        self._changed[row.id] = replace(row, body=body.model_dump_json()), body
+            execute(revisions.update().where(which).values(body=clean(earlier.body), why=why(earlier.why)))
+        for earlier in execute(overwritten.select().where(overwritten.c.record_id == row.id)).all():
+            which = (overwritten.c.record_id == row.id) & (overwritten.c.import_id == earlier.import_id)
+            execute(overwritten.update().where(which).values(imported=earlier.imported and clean(earlier.imported)))
+        imported, undone = (text and json.dumps(clean(json.loads(text))) for text in (row.imported, row.undone))
+        body = kind.model_validate(clean(json.loads(row.body)))
+        self._changed[row.id] = replace(row, body=body.model_dump_json(), imported=imported, undone=undone), body
+
+    def body(self, kind: type[B], key: str) -> B:
+        """As these changes leave it."""
+        return _body(kind, self._existing(kind.kind, key))
 
     def derive_again(self, kind: type[Body]) -> None:
         """Work out each record's texts and labels afresh, which a newer release may do better."""

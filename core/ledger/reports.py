@@ -1,6 +1,6 @@
 """Saved reports, the cases that they answered, and their links to the records that they cite."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -11,7 +11,6 @@ from pydantic import BaseModel
 from core.errors import BadInput
 from core.evidence.records import RecordRef
 from core.evidence.report import Report
-from core.evidence.scrubbing import Scrubber
 from core.ledger.changes import Changes
 from core.ledger.database import chunks, now
 from core.ledger.records import record_id
@@ -117,31 +116,6 @@ def _marked(workspace: Workspace, ids: Sequence[str]) -> set[str]:
     query = sa.select(citations.c.report_id).where(citations.c.revision > 0, ~counts)
     with workspace.database.read() as connection:
         return {id for some in chunks(ids) for id in connection.scalars(query.where(citations.c.report_id.in_(some)))}
-
-
-def scrub(
-    changes: Changes,
-    codes: Callable[[str], Collection[str]],
-    kind: str,
-    key: str,
-    bodies: Sequence[Any],
-    origins: Sequence[str] = (),
-) -> list[str]:
-    """In every report that cites the record, and in those that it was recorded from. Returns their ids."""
-    citing = sa.select(citations.c.report_id).where(citations.c.record_id == record_id(changes.workspace, kind, key))
-    which = (reports.c.workspace_id == changes.workspace.id) & (reports.c.id.in_(citing) | reports.c.id.in_(origins))
-    ids = list(changes.connection.scalars(sa.select(reports.c.id).where(which)))
-    for id in ids:
-        row = changes.connection.execute(reports.select().where(reports.c.id == id)).one()
-        scrubber = Scrubber(kind, key, bodies, None if id in origins else row.input)
-        report = scrubber.report(Report.model_validate(row.report), codes(row.desk))
-        clean = {
-            "title": report.title,
-            "report": report.model_dump(mode="json"),
-            "input": scrubber.json(row.input) if id in origins else row.input,
-        }
-        changes.connection.execute(reports.update().where(reports.c.id == id).values(clean))
-    return ids
 
 
 def withdrawn_since(workspace: Workspace, report: Report) -> list[RecordRef]:

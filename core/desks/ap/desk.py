@@ -11,6 +11,7 @@ from core.desks.ap.records.payments import Batch, Payer
 from core.desks.ap.records.queue import Queued
 from core.desks.ap.rules.beliefs import as_policy
 from core.desks.ap.service import checking, demo
+from core.desks.ap.service.erasing import ERASING
 from core.desks.ap.service.explanation import question, take_answer
 from core.desks.ap.service.overview import waiting, would_change
 from core.desks.ap.service.queue import enqueue
@@ -36,6 +37,7 @@ DESK = Desk(
         StoredDraft,
     ],
     importers=importers.ALL,
+    erasing=ERASING,
     export_heading="Invoice check",
     first_read=Run,
     conclude=Run.reports,

@@ -7,6 +7,7 @@ from core.desks.code.service import model_reading
 from core.desks.code.service.audit import conclude
 from core.desks.code.service.beliefs import beliefs
 from core.desks.code.service.demo import finish_demo, headline, scenes
+from core.desks.code.service.erasing import ERASING
 from core.desks.code.service.first_read import first_read
 from core.desks.code.service.importer import FIXES
 from core.desks.code.service.learned import after_import
@@ -23,6 +24,7 @@ DESK = Desk(
     details=CodeDetails,
     kinds=[Fix, Dismissal, Service, Crash, Patch, PatternTrial, PatternRuling],
     importers={Fix.kind: FIXES},
+    erasing=ERASING,
     export_heading="Code audit",
     first_read=one_by_one(first_read),
     conclude=one_by_one(conclude),

@@ -8,6 +8,7 @@ from core.desks.incident.rules.postmortem import Postmortem
 from core.desks.incident.service import model_alert
 from core.desks.incident.service.beliefs import beliefs
 from core.desks.incident.service.demo import finish_demo, headline, prepared_case
+from core.desks.incident.service.erasing import ERASING
 from core.desks.incident.service.importers import FamilyImporter, PostmortemImporter
 from core.desks.incident.service.inbox import MAX_BODY, receive, waiting
 from core.desks.incident.service.postmortems import after_import, take_replies, waiting_readings
@@ -23,6 +24,7 @@ DESK = Desk(
     details=TriageDetails,
     kinds=[Postmortem, Received, Webhook, TeamFamily],
     importers={Postmortem.kind: PostmortemImporter(), TeamFamily.kind: FamilyImporter()},
+    erasing=ERASING,
     export_heading="Incident triage",
     first_read=lambda cases, limits, books: [
         first_read(case, limits, [r.body for r in books.all(TeamFamily)]) for case in cases

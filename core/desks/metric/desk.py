@@ -7,6 +7,7 @@ from core.desks.metric.records import Format, Investigation, SavedMetric, Scan, 
 from core.desks.metric.rules.export import export_parts
 from core.desks.metric.service import model_read, precedents, report
 from core.desks.metric.service.demo import finish_demo, headline, prepared_case, scenes
+from core.desks.metric.service.erasing import ERASING
 from core.desks.metric.service.investigations import waiting
 from core.desks.metric.service.replay import REPLAY
 from core.engine.contract import Desk, one_by_one
@@ -18,6 +19,7 @@ DESK = Desk(
     details=MetricDetails,
     kinds=[Investigation, Event, Format, SavedMetric, Word, Scan, Outage],
     importers={Investigation.kind: INVESTIGATIONS, Event.kind: EVENTS, Format.kind: FORMATS},
+    erasing=ERASING,
     export_heading="Metric investigation",
     export_parts=export_parts,
     first_read=one_by_one(report.first_read),

@@ -9,6 +9,7 @@ from core.desks.pitch.rules.first_read import first_read
 from core.desks.pitch.rules.memo import memo
 from core.desks.pitch.rules.report import evaluations
 from core.desks.pitch.service import deals, demo, history, remarks
+from core.desks.pitch.service.erasing import ERASING
 from core.desks.pitch.service.model_reading import by_model
 from core.desks.pitch.service.replay import REPLAY
 from core.desks.pitch.service.sources import source
@@ -20,6 +21,7 @@ DESK = Desk(
     details=PitchDetails,
     kinds=KINDS,
     importers=deals.IMPORTERS,
+    erasing=ERASING,
     export_heading="Investment committee memo",
     export_parts=memo,
     first_read=lambda cases, limits, _books: [first_read(case, limits) for case in cases],

@@ -11,6 +11,7 @@ from core.desks.post.service.answers import conclude
 from core.desks.post.service.brand import import_choices
 from core.desks.post.service.conversation import directed
 from core.desks.post.service.demo import finish_demo, headline, prepared_case
+from core.desks.post.service.erasing import ERASING
 from core.desks.post.service.history import beliefs
 from core.desks.post.service.lessons import waiting
 from core.desks.post.service.replay import REPLAY
@@ -24,6 +25,7 @@ DESK = Desk(
     details=PostDetails,
     kinds=[Post, Profile, Planned],
     importers={Post.kind: PostImporter()},
+    erasing=ERASING,
     export_heading="Post plan",
     first_read=lambda briefs, limits, _books: [first_read(brief, limits) for brief in briefs],
     conclude=one_by_one(conclude),
