@@ -12,6 +12,7 @@ from core.engine.contract import load_desk
 from core.engine.copies import Copy, Erasing, Json, Related, of_kind
 from core.engine.kinds import DESK_OF, body_of
 from core.evidence.beliefs import Review
+from core.evidence.rules import PROMOTED, Rule
 from core.evidence.telltales import Telltales, Vocabulary, folded
 from core.ledger import erasing
 from core.ledger.changes import Changes
@@ -108,7 +109,13 @@ def to_take_out(copy: Copy, every: Telltales, rare: Telltales, own: Collection[s
 
 
 def _made_from_beliefs(erased: RecordText, held: Mapping[Ref, RecordText]) -> Iterator[Copy]:
-    """A review quotes its belief, and so does the rule that pins it. A correction's rule is its review's reason."""
+    """A review quotes its belief, and so does the rule that pins it. A correction's rule is its review's reason.
+
+    A rule that was promoted from an observation has Hindsight's words for the records behind it.
+    """
+    for rule_made in of_kind(held, Rule):
+        if rule_made.notes[0].startswith(PROMOTED):
+            yield Copy((rule_made.kind, rule_made.key), ["text"], worded_by_us=True)
     for review in of_kind(held, Review, desk=desk_holding(erased)):
         yield Copy((review.kind, review.key), ["text"], worded_by_us=True)
         for action, rule in {(body["action"], tuple(body["rule"])) for body in review.bodies if body.get("rule")}:

@@ -8,6 +8,8 @@ from core.evidence.findings import Finding, Source, recorded
 from core.evidence.records import Body, Record, Standing
 from core.evidence.report import Basis, Report
 
+PROMOTED = "the promotion of Hindsight's observation"  # how the source of such a rule begins
+
 
 class Rule(Body):
     kind: ClassVar[str] = "rules"

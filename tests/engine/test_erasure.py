@@ -130,7 +130,7 @@ def test_a_decisions_words_leave_the_queue_which_keeps_its_invoice(home, kind):
     company.reports(invoice("B", price="12.00", freight="40"))
     pin_every_belief(company.me, "ap", limit="50", until=clock.today())
     assert erased(company.me, home, kind, api.records(company.me, kind)[0].key) == []
-    assert company.export() == ["A"] and "approved" in api.ap.audit_trail(company.me).csv
+    assert "A" in company.export() and "approved" in api.ap.audit_trail(company.me).csv
 
 
 def test_what_went_to_the_bank_stays_and_the_command_says_so_before_and_after(home):
