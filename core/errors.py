@@ -2,9 +2,17 @@
 
 from collections.abc import Mapping
 
+# The first is kept in reports, which pages show. The command line's warnings put the second in its place.
+SEE_DOCTOR = "An administrator finds the cause in Settings, under Installation."
+RUN_DOCTOR = "Run precedent doctor."
+
 
 class PrecedentError(Exception):
-    """Something is wrong with the installation."""
+    """Something is wrong with the installation. A mend that takes a command, a flag or a variable is given apart."""
+
+    def __init__(self, message: str = "", command_line: str = "") -> None:
+        super().__init__(f"{message} {command_line}" if command_line else message)
+        self.on_a_page = message
 
 
 class BadInput(PrecedentError):
@@ -21,7 +29,7 @@ class Ambiguous(BadInput):
     def __init__(self, question: str, option: str, choices: Mapping[str, str]) -> None:
         flag = "--" + option.replace("_", "-")
         answers = " or ".join(f"{flag} {value} ({meaning})" for value, meaning in choices.items())
-        super().__init__(f"{question} Say which with {answers}.")
+        super().__init__(question, f"Say which with {answers}.")
         self.question = question
         self.option = option
         self.choices = dict(choices)

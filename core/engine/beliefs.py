@@ -102,7 +102,7 @@ def desk_named_in(id: str) -> str:
 
 
 def no_such_belief(id: str) -> BadInput:
-    return BadInput(f"There is no belief {id}. List them with: precedent beliefs")
+    return BadInput(f"There is no belief {id}.", "List them with: precedent beliefs")
 
 
 def beliefs_digest(caller: Caller, desk: str | None = None, on: date | None = None) -> str:

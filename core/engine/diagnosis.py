@@ -12,7 +12,7 @@ from urllib.request import urlopen
 from pydantic import BaseModel, ValidationError
 
 from core.engine.callers import Caller
-from core.errors import ModelUnavailable, PrecedentError
+from core.errors import SEE_DOCTOR, ModelUnavailable, PrecedentError
 from core.ledger.engines import DAMAGED
 from core.ledger.grants import held
 from core.ledger.outbox import Outbox
@@ -21,7 +21,6 @@ from core.ledger.workspaces import all_workspaces
 from core.llm.model import Question, Spent
 from core.memory.banks import probe
 from core.memory.embedded.server import EmbeddedServer
-from core.memory.worker import SEE_DOCTOR
 
 _LEAST_FREE_BYTES = 500 * 2**20
 
@@ -94,8 +93,10 @@ def _memory(caller: Caller) -> str:
 
 def _memorys_mend(caller: Caller) -> str:
     if isinstance(server := caller.services.memory.server, EmbeddedServer):
-        return f"Run precedent stop, and try again. The log is {server.files.log}."
-    return "Check HINDSIGHT_API_URL and that server's disk, and start or restart that server."
+        mend = "Run precedent stop, and try again" if caller.waits else "Start memory again from the sidebar"
+        return f"{mend}. The log is {server.files.log}."
+    where = "HINDSIGHT_API_URL, HINDSIGHT_API_KEY" if caller.waits else "Hindsight's address, its key"
+    return f"Check {where} and that server's disk, and start or restart that server."
 
 
 def _index(caller: Caller) -> str:

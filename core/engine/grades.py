@@ -43,7 +43,9 @@ def grade(model: Model, truth: Sequence[Source], one: str, other: str, seed: str
 class ModelRuns:
     def __init__(self, caller: Caller, runs: int) -> None:
         if runs and caller.services.model is None:
-            raise BadInput("Runs with a model need one. Set GROQ_API_KEY or PRECEDENT_LLM_URL.")
+            raise BadInput(
+                "Runs with a model need one. Add it in Settings.", "Or set GROQ_API_KEY or PRECEDENT_LLM_URL."
+            )
         self.tally = Repeats(runs=runs, answers=0)
 
     def run(self, past: Caller, trial: Trial, on: Report, off: Report, scored: Replayed) -> tuple[Report, Report]:

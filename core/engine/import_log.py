@@ -52,7 +52,7 @@ def undo_import(caller: Caller, id: str, dry_run: bool = False) -> Undone:
     """Take back what an import added and revised. Hindsight follows at `index`, or at the next question."""
     line = next((line for line in imports(caller) if line.id == id), None)
     if line is None:
-        raise BadInput(f"The workspace {caller.workspace} has no import {id}. List them with: precedent imports")
+        raise BadInput(f"The workspace {caller.workspace} has no import {id}.", "List them with: precedent imports")
     caller.require(role_to_change(line.kind), line.desk)
     with changing(caller.required_workspace(), caller.actor, dry_run, import_id=id) as changes:
         done = import_log.take_back(changes, id, body_of(line.kind))

@@ -50,7 +50,7 @@ def confirm(
         elif held := reports.holding(caller.required_workspace(), id):
             by_report.setdefault(max(held, key=held.__getitem__), []).append(reply)
         else:
-            raise BadInput(f"There is no reading {id} to check. List those that wait with: precedent readings")
+            raise BadInput(f"There is no reading {id} to check.", "List those that wait with: precedent readings")
     done = [report for desk, replies in by_desk.items() for report in check_records(caller, desk, replies)]
     for report_id, replies in by_report.items():
         saved = answers.report(caller, report_id)

@@ -95,7 +95,7 @@ class Changes:
     def revise(self, kind: type[B], key: str, edit: Callable[[B], B], why: str, source: str) -> None:
         row = self._existing(kind.kind, key)
         if row.retracted:
-            raise BadInput(f"{key} is retracted. Restore it with: precedent unretract {kind.kind} {key}")
+            raise BadInput(f"{key} is retracted.", f"Restore it with: precedent unretract {kind.kind} {key}")
         self.save([Draft(key, edit(kind.model_validate_json(row.body)), source)], why)
 
     def set_retracted(self, kind: type[Body], key: str, retracted: bool, why: str) -> None:

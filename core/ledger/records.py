@@ -45,8 +45,8 @@ def record_id(workspace: Workspace, kind: str, key: str) -> str:
 
 def no_such_record(workspace: Workspace, kind: str, key: str) -> BadInput:
     return BadInput(
-        f"The workspace {workspace.name} has no record {key} among its {kind}. "
-        f"List the keys with: precedent records --kind {kind}"
+        f"The workspace {workspace.name} has no record {key} among its {kind}.",
+        f"List the keys with: precedent records --kind {kind}",
     )
 
 

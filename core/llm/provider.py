@@ -107,7 +107,7 @@ def _refusal(status: int, body: str, retry_after: str | None) -> Failure:
     if status == 403:
         return Failure("is blocked for this key, or refused the key; check both in Settings", Next.NEXT_MODEL)
     if status == 413 or "context_length_exceeded" in body:
-        return Failure("found the request too large; lower PRECEDENT_LLM_TOKEN_BUDGET", Next.SHRINK)
+        return Failure("found the request too large; lower the token budget in Settings", Next.SHRINK)
     if status == 429:
         try:
             return Failure("is at its rate limit", Next.WAIT, max(0, float(retry_after or 1)))

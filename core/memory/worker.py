@@ -10,14 +10,13 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlsplit
 
-from core.errors import MemoryUnavailable
+from core.errors import SEE_DOCTOR, MemoryUnavailable
 from core.memory.status import Endpoint
 
 if TYPE_CHECKING:
     from core.memory.client import Client
 
 T = TypeVar("T")
-SEE_DOCTOR = "Run precedent doctor."
 
 
 class Missing(MemoryUnavailable):
@@ -63,9 +62,9 @@ def _translated(error: Exception, endpoint: Endpoint, timeout: float) -> MemoryU
     if isinstance(error, OSError):
         return MemoryUnavailable(f"{server} cannot be reached. {SEE_DOCTOR}")
     if status in (401, 403):
-        return MemoryUnavailable(f"{server} refused the key. Check HINDSIGHT_API_KEY.")
+        return MemoryUnavailable(f"{server} refused the key. {SEE_DOCTOR}")
     if status == 404:
-        return Missing(f"{server} answered 404. Check that HINDSIGHT_API_URL names a Hindsight.")
+        return Missing(f"{server} answered 404, so it may be no Hindsight. {SEE_DOCTOR}")
     if status in (400, 413, 422):
         return Refused(f"{server} refused the request ({status}).")
     return MemoryUnavailable(f"{server} failed ({status or type(error).__name__}). {SEE_DOCTOR}")

@@ -137,7 +137,7 @@ def _recompute(work: Callable[[], Answered]) -> None:
         with st.spinner("Working it out again"):
             answered = work()
     except PrecedentError as error:
-        shell.tell(str(error), "error")
+        shell.tell(error.on_a_page, "error")
         st.rerun()
     answers.replace(answered)
     shell.done(f"The verdict is now: {answered.report.verdict_words}.")

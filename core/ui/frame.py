@@ -95,7 +95,7 @@ def closed(title: str) -> None:
 def failed(error: Exception) -> bool:
     """An error's own words may hold a case's text, so the log gets only its type and its place."""
     if isinstance(error, PrecedentError):
-        notice("error", str(error))
+        notice("error", error.on_a_page)
         return True
     place = "".join(traceback.format_tb(error.__traceback__))
     logging.getLogger("precedent").error("Traceback of %s:\n%s", type(error).__name__, place)

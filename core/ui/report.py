@@ -68,10 +68,12 @@ def show_claims(report: Report, heading: str, claims: Iterable[Claim], sources: 
 
 def earlier_reports(desk: str | None, *, latest: bool = False) -> None:
     """Of one desk, or of all."""
-    lines = answers.reports(shell.caller(), desk, limit=_LATEST if latest else _EARLIER)
-    report_table(lines, "No report is saved yet.")
-    if len(lines) == _EARLIER:
-        faint(f"These are the latest {_EARLIER}. The command precedent reports lists them all.")
+    slot = shell.slot("reports listed", desk)
+    most = _LATEST if latest else st.session_state.get(slot, _EARLIER)
+    lines = answers.reports(shell.caller(), desk, limit=most + 1)
+    report_table(lines[:most], "No report is saved yet.")
+    if len(lines) > most and not latest:
+        st.button("Show earlier reports", on_click=st.session_state.update, args=({slot: most + _EARLIER},))
 
 
 def report_table(lines: Sequence[ReportLine], empty: str) -> None:

@@ -81,6 +81,6 @@ def attempt(action: Callable[[], object], done: str) -> None:
     try:
         action()
     except PrecedentError as error:
-        tell(str(error), "error")
+        tell(error.on_a_page, "error")
     else:
         tell(done)

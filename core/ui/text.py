@@ -14,7 +14,7 @@ from typing import Literal
 
 import streamlit as st
 
-from core.errors import Ambiguous, PrecedentError
+from core.errors import PrecedentError
 
 _SHORT_CELL = 16  # characters: a date with its time stays on one line
 
@@ -99,7 +99,7 @@ def errors_shown() -> Iterator[None]:
     try:
         yield
     except (PrecedentError, OSError) as error:
-        notice("error", error.question if isinstance(error, Ambiguous) else str(error))
+        notice("error", error.on_a_page if isinstance(error, PrecedentError) else str(error))
 
 
 def _cell(value: Cell) -> str:

@@ -99,7 +99,6 @@ def test_roles_hold_for_pages_deep_links_and_downloads(provider, dashboard, home
         expect(clerk.get_by_text(report.title).or_(clerk.get_by_text("PlateParade"))).to_have_count(0)
 
     api.grant(company.me, "clerk@example.com", None)
-    clerk.get_by_role("link", name="AP queue").click()
     sees(clerk, "clerk@example.com holds no role in this workspace.")
     expect(clerk.get_by_text("Acme")).to_have_count(0)
 

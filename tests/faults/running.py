@@ -7,8 +7,8 @@ import sys
 import time
 
 from core.memory.embedded.postgres import free_port
-from tests.support.commands import Ran
 from tests.support.banks import documents_in
+from tests.support.commands import Ran
 
 PRECEDENT = [sys.executable, "-c", "from core.cli import main; main()"]
 

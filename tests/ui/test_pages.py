@@ -74,3 +74,12 @@ def test_a_viewer_reads_a_report_and_each_tab_and_is_offered_nothing_else(desk, 
     for label, drawn in each_tab(app, desk):
         assert "p-error" not in text_of(drawn), label
         assert {button.label for button in drawn.main.button if not button.disabled} <= ONLY_READING, label
+
+
+def test_a_page_leaves_out_the_mend_that_takes_a_command():
+    me = api.connect()
+    create_workspace(me)
+    with pytest.raises(api.BadInput, match="precedent records --kind"):
+        api.inspect(me, "investments", "gone")
+    said = text_of(opened("memory", kind="investments", key="gone"))
+    assert "has no record gone" in said and "precedent records" not in said

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from filelock import FileLock, Timeout
 
-from core.errors import MemoryUnavailable
+from core.errors import SEE_DOCTOR, MemoryUnavailable
 from core.memory.embedded.state import Files, Plan, Process, State, lack_of_room
 from core.memory.status import Endpoint, Status
 from core.settings import APP_FOLDER, GROQ_URL, Settings, child_environment
@@ -114,7 +114,7 @@ class EmbeddedServer:
             elif self._status(state).phase != "starting":
                 return state
             elif time.time() - max(state.changed_at, began) > _LONGEST_STEP:
-                raise MemoryUnavailable("The memory server is stuck. Run precedent stop, and try again.")
+                raise MemoryUnavailable(f"The memory server is stuck. {SEE_DOCTOR}")
             time.sleep(0.1)
 
     @contextlib.contextmanager

@@ -85,9 +85,9 @@ def as_policy(belief: Belief, limit: Decimal | None, until: date | None, text: s
     if about.exception in NEVER_AUTO:
         raise BadInput(f"{TITLES[about.exception].capitalize()} never clears by itself, so no policy can allow it.")
     if until is None or until < clock.today():
-        raise BadInput("A policy made from a belief needs an expiry, today or later (--until).")
+        raise BadInput("A policy made from a belief needs an expiry, today or later.", "Use --until.")
     if limit is None and about.exception not in SIZELESS:
-        raise BadInput("A policy made from a belief needs a limit (--limit).")
+        raise BadInput("A policy made from a belief needs a limit.", "Use --limit.")
     policy = Policy(
         vendor=about.vendor, exception=about.exception, effect="allow", limit=limit, effective_on=clock.today(),
         expires_on=until, belief=belief.id, text=text or None, charge=about.charge,

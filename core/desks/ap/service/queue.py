@@ -109,7 +109,7 @@ def find(caller: Caller, id: str) -> Record[Queued]:
             break
     if len(numbered) != 1:
         which = f"Several invoices have the number {id}" if numbered else f"The queue has no invoice {id}"
-        raise BadInput(f"{which}. List the ids with: precedent ap queue --all")
+        raise BadInput(f"{which}.", "List the ids with: precedent ap queue --all")
     return numbered[0]
 
 

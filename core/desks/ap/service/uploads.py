@@ -125,7 +125,7 @@ def draft_of(caller: Caller, upload: Upload, options: ReadOptions | None = None)
     options = options or ReadOptions()
     found = is_invoice_file(first) and (_stored(caller, first, options) or read_invoice(first, options.date_order))
     if not isinstance(found, DraftInvoice):
-        raise BadInput(f"{upload.name} needs no confirming. Use: precedent ap check")
+        raise BadInput(f"{upload.name} needs no confirming.", "Use: precedent ap check")
     return Unconfirmed(first, found)
 
 

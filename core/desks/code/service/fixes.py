@@ -81,13 +81,13 @@ def record(
     caller.require("analyst", "code")
     found = _finding(caller, report_id, finding)
     if not found.context:
-        raise BadInput(f"The code at {found.place} is not in the report. Add the fix with: precedent fixes add")
+        raise BadInput(f"The code at {found.place} is not in the report.", "Add the fix with: precedent fixes add")
     if after is not None:
         mended = _as_shipped(found, _text(after))
     elif found.fix:
         mended = found.fix.after
     else:
-        raise BadInput(f"No fix was proposed for {found.place}. Give the code that shipped, with --after FILE.")
+        raise BadInput(f"No fix was proposed for {found.place}. Give the code that shipped.", "Use --after FILE.")
     usual = found.title.removeprefix(REPEAT)
     if found.function and not found.rule.startswith(LEARNED):
         usual += f" in {found.function}"

@@ -154,7 +154,7 @@ def _lesson_of(past: FixHistory, key: str) -> Lesson:
 
 
 def _no_such_fix(key: str) -> BadInput:
-    return BadInput(f"There is no fixed bug {key}. List them with: precedent fixes list")
+    return BadInput(f"There is no fixed bug {key}.", "List them with: precedent fixes list")
 
 
 def _described(past: FixHistory, fixes: Sequence[Record[Fix]]) -> list[FixedBug]:

@@ -51,7 +51,7 @@ def case_of(caller: Caller, key: str) -> Incident:
     caller.require("viewer", "incident")
     entry = Records(caller.required_workspace()).get(Received, key)
     if not entry or entry.retracted:
-        raise BadInput(f"The inbox has no alert {key}. List them with: precedent incidents inbox")
+        raise BadInput(f"The inbox has no alert {key}.", "List them with: precedent incidents inbox")
     return Incident(alert=entry.body.alert, inbox=key)
 
 

@@ -33,7 +33,7 @@ def record(caller: Caller, report_id: str, happened: Happened) -> Record[Postmor
     with changing(caller.required_workspace(), caller.actor) as changes:
         before = Records(changes.workspace).get(Postmortem, key)
         if before and before.retracted:
-            raise BadInput(f"{key} is retracted. Restore it with: precedent unretract postmortems {key}")
+            raise BadInput(f"{key} is retracted.", f"Restore it with: precedent unretract postmortems {key}")
         past = outcomes.incident_of(saved.case, saved.report, happened, caller.actor, before.body if before else None)
         if changes.save([Draft(key, past, f"what happened after {report_id}")], "what happened").erased:
             raise BadInput(f"The record {key} was erased, and cannot be made again.")
@@ -57,7 +57,7 @@ def postmortem(caller: Caller, key: str) -> Record[Postmortem]:
     caller.require("viewer", "incident")
     if found := Records(caller.required_workspace()).get(Postmortem, key):
         return found
-    raise BadInput(f"There is no postmortem {key}. List the keys with: precedent records --kind postmortems")
+    raise BadInput(f"There is no postmortem {key}.", "List the keys with: precedent records --kind postmortems")
 
 
 def correct(caller: Caller, key: str, correction: Correction) -> Record[Postmortem]:

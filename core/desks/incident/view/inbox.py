@@ -88,7 +88,7 @@ def _open(key: str) -> None:
     try:
         answers.ask(inbox.case_of(shell.caller(), key), answer=triage)
     except PrecedentError as error:
-        shell.tell(str(error), "error")
+        shell.tell(error.on_a_page, "error")
     st.session_state["incident_tab"] = "Triage"
 
 

@@ -40,8 +40,8 @@ def connections(caller: Caller) -> list[str]:
 def connection_key(caller: Caller, name: str) -> str:
     if name not in (known := connections(caller)):
         raise BadInput(
-            f"There is no connection {name} (there are: {', '.join(known) or 'none'}). A manager adds one with: "
-            "precedent metrics connect NAME"
+            f"There is no connection {name} (there are: {', '.join(known) or 'none'}).",
+            "A manager adds one with: precedent metrics connect NAME",
         )
     return f"{caller.required_workspace().id}/{name}"
 

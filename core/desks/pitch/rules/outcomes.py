@@ -65,8 +65,9 @@ def new_deal(report: Report, company: str | None, description: str | None, deck:
     company = company or next(named, None) or PitchDetails.of(report).company
     guess = read.description if not description and len(read.terms.split()) >= _LEAST_TERMS else None
     if not company or not (described := description or guess):
-        lacking = "name (--company)" if not company else "description (--description)"
-        raise BadInput(f"The audit did not find this company's {lacking}. Give it, so that it can be found again.")
+        lacking, flag = ("name", "--company") if not company else ("description", "--description")
+        cause = f"The audit did not find this company's {lacking}. Give it, so that it can be found again."
+        raise BadInput(cause, f"Use {flag}.")
     deal = Investment(company=company, description=described, guessed_description=guess, deck=deck)
     return as_audited(deal, report, None, None)
 

@@ -46,7 +46,8 @@ def record(
             deal = outcomes.new_deal(report, name, description, deck, profile)
             if not name and _company(caller, deal.company):
                 raise BadInput(
-                    f"The deck may be from {deal.company}, which is on record. Give the company's name (--company)."
+                    f"The deck may be from {deal.company}, which is on record. Give the company's name.",
+                    "Use --company.",
                 )
         if on_record and on_record.cheques and happened.outcome in ENDINGS:
             key = _end(changes, on_record, happened, currency, f"what happened after {report_id}")

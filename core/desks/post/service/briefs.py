@@ -43,10 +43,10 @@ def brief(
     if len(text) > MOST_BRIEF or len(words or "") > MOST_DRAFT:
         raise BadInput(f"A message may have {MOST_BRIEF:,} characters, and a draft {MOST_DRAFT:,}.")
     if not (platform := platform or named_network(text)):
-        raise BadInput(f"Say which network with --platform: {', '.join(networks())}.")
+        raise BadInput(f"Say which network: {', '.join(networks())}.", "Use --platform.")
     return Brief(
         text=redact(text) or "Check my draft", platform=network(platform).name, draft=words,
-        format=(format or "").strip().lower() or None, at=moment(at, "--at") if at else None, paid=paid,
+        format=(format or "").strip().lower() or None, at=moment(at, "The posting time") if at else None, paid=paid,
         job=job and job.model_copy(update={"about": redact(job.about), "sides": tuple(map(redact, job.sides))}),
     )  # fmt: skip
 
@@ -72,7 +72,7 @@ def readout_brief(caller: Caller, *, platform: str | None = None, until: date | 
 
 
 def moment(text: str, name: str) -> str:
-    """A day or a time that a person typed for the option `name`, in ISO form."""
+    """A day or a time that a person typed for what `name` names, in ISO form."""
     try:
         return read_moment(text.strip(), date_order([(without_clock(text), name)])).isoformat()
     except Ambiguous:

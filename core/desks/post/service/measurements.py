@@ -69,7 +69,7 @@ def update(caller: Caller, key: str, entry: Measured) -> Record[Post]:
     """Give a post new figures, a note, or a corrected text, topic, format or time."""
     caller.require("analyst", DESK)
     if not (fields := _fields(caller, entry)):
-        raise BadInput("Give something to change, such as --topic, --note or --reach.")
+        raise BadInput("Give something to change.", "Use --topic, --note or --reach, for example.")
     return _revise(caller, key, fields | ({"published_on": None} if entry.at else {}))
 
 
@@ -91,9 +91,11 @@ def _logged(caller: Caller, fields: dict[str, Any]) -> Record[Post]:
     linked, id = read_link(fields.get("link", ""))
     fields.setdefault("platform", linked)
     if not (fields["platform"] and "published_at" in fields):
-        raise BadInput("A post takes its network (--platform) and its real posting time (--at).")
+        raise BadInput("A post takes its network and its real posting time.", "Use --platform and --at.")
     if not fields.keys() & set(COUNTS):
-        raise BadInput("A post becomes evidence once it is measured. Give a figure, such as --reach or --views.")
+        raise BadInput(
+            "A post becomes evidence once it is measured. Give a figure.", "Use --reach or --views, for example."
+        )
     post, workspace = _valid(fields), caller.open_workspace()
     stored = [record for gone in (False, True) for record in Records(workspace).find(Post, retracted=gone)]
     [draft] = PostImporter().matched([Draft(id or post.natural_key(), post, f"an entry by {caller.actor}")], stored)
@@ -141,7 +143,7 @@ def _fields(caller: Caller, entry: Measured) -> dict[str, Any]:
         except ValueError as error:
             raise BadInput(f"{name}: {typed!r} {error}.") from None
     if entry.measured_at or fields.keys() & set(COUNTS):
-        fields["measured_at"] = moment(entry.measured_at, "--measured-at") if entry.measured_at else str(today())
+        fields["measured_at"] = moment(entry.measured_at, "The day of measuring") if entry.measured_at else str(today())
     if entry.at:
         fields["published_at"] = _on_the_brands_clock(caller, moment(entry.at, "The posting time"))
     return fields

@@ -200,7 +200,7 @@ def _saved(caller: Caller) -> list[Record[Rule]]:
 def _record(caller: Caller, key: str) -> Record[Rule]:
     if found := next((record for record in _saved(caller) if record.key == key), None):
         return found
-    raise BadInput(f"There is no rule {key}. List the keys with: precedent posts rules")
+    raise BadInput(f"There is no rule {key}.", "List the keys with: precedent posts rules")
 
 
 def _usable(checks: Sequence[Check]) -> tuple[Check, ...]:

@@ -14,7 +14,7 @@ class Unclear(BadInput):
         self.question = question or f"“{word}” was not understood, and may change the answer."
         some = f" It may be: {'; '.join(choices)}." if choices else ""
         plain = "" if question else f', or --means "{word}=" if it does not matter'
-        super().__init__(f'{self.question}{some} Say what it means with --means "{word}=MEANING"{plain}.')
+        super().__init__(f"{self.question}{some}", f'Say what it means with --means "{word}=MEANING"{plain}.')
 
 
 class NoReading(BadInput):

@@ -17,7 +17,7 @@ def without_secrets(path: Path, headings: Mapping[str, str], target: Path) -> Pa
 
     Masked values are numbered, so that those which differed still count, and group, apart.
     """
-    file, masks = f"read_parquet({literal(path)}, hive_partitioning = false)", []
+    file, masks = f"read_parquet({literal(path)}, hive_partitioning = false)", list[str]()
     with converter() as database:
         for column, heading in headings.items():
             cell = f"CAST({quote(column)} AS VARCHAR)"
