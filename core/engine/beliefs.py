@@ -18,6 +18,7 @@ from core.evidence.beliefs import Belief, Review
 from core.evidence.printouts.markdown import as_markdown
 from core.evidence.records import Body, Record
 from core.evidence.reviewed import ReviewedBelief
+from core.evidence.rules import Rule
 from core.ledger.books import Books
 from core.ledger.records import Records, Revision
 from core.ledger.reports import BELIEFS, ReportLine
@@ -61,7 +62,7 @@ def beliefs(caller: Caller, desk: str | None = None, on: date | None = None) -> 
     for name in desks:
         listed = listing(name)
         if present.keys() & (kinds := {*listed.imports, *listed.other_kinds, *listed.shared_kinds}):
-            state = stored.version([*kinds, "rules"]), workspace.thresholds(name), clock.today()
+            state = stored.version([*kinds, Rule.kind, Review.kind]), workspace.thresholds(name), clock.today()
             known = _derived.get((workspace.id, name))
             if not known or known[0] != state:
                 known = _derived[workspace.id, name] = state, list(map(ReviewedBelief.of, derive(caller, name)))

@@ -32,6 +32,7 @@ class Belief:
     rule: str = ""  # its wording as a standing rule, with no counts, for a manager who pins it
     effect: str = ""  # what the desk does because of it
     acts_alone: bool = False  # whether it lets the product act with no person
+    followed: bool = True  # whether the desk's answers rely on it today, unless a manager has set it aside
 
     @property
     def desk(self) -> str:

@@ -6,6 +6,9 @@ from typing import Any, NamedTuple, Self
 
 from core.evidence.beliefs import Belief, Review, Status
 from core.evidence.records import Record
+from core.evidence.wording import joined
+
+_OLD = "Its evidence is old, but the desk goes by it until a manager retires it."
 
 
 class Cited(NamedTuple):
@@ -25,6 +28,7 @@ class ReviewedBelief:
     rule: str
     effect: str
     acts_alone: bool
+    followed: bool
     last_recorded: datetime | None  # when the newest of its records was stored or changed
     review: Review | None = None
 
@@ -41,8 +45,9 @@ class ReviewedBelief:
             belief.status,
             cited,
             belief.rule or belief.text,
-            belief.effect,
+            joined(belief.effect, _OLD if belief.status == "stale" and belief.followed else ""),
             belief.acts_alone,
+            belief.followed,
             max((record.recorded_at for record in (*belief.support, *belief.against)), default=None),
         )
 
@@ -53,7 +58,7 @@ class ReviewedBelief:
         if self.status == "superseded" and self.acts_alone:  # a policy acts in its place, which no review stops
             return replace(self, review=review, status=status)
         effect = f"None: a manager {review.action} it on {review.on}. {review.why}".strip()
-        return replace(self, review=review, status=status, effect=effect, acts_alone=False)
+        return replace(self, review=review, status=status, effect=effect, acts_alone=False, followed=False)
 
     @property
     def support(self) -> list[str]:
@@ -101,6 +106,7 @@ class ReviewedBelief:
             "last_seen",
             "effect",
             "acts_alone",
+            "followed",
             "needs",
             "review",
         )

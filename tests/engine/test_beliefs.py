@@ -1,16 +1,20 @@
-from datetime import date, timedelta
+import itertools
+from datetime import date, datetime, timedelta
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from core import api
+from core.engine.demo import prepared_case
+from core.engine.registry import DESKS
 from core.evidence import clock
 from tests.support.commands import precedent
 from tests.support.payables import Company, invoice
 from tests.support.pitches import BROKEN, codes, load_fund
 
 TODAY = date(2026, 7, 1)
+WORKSPACES = itertools.count()
 
 
 @pytest.fixture(autouse=True)
@@ -42,28 +46,70 @@ def test_a_belief_counts_its_records_and_says_that_it_acts_alone(company):
     assert held.first_seen == held.last_seen == date(2026, 5, 1)
 
 
-@given(
-    st.lists(
-        st.tuples(st.integers(1, 60), st.sampled_from(["approved"] * 4 + ["rejected"]), st.integers(0, 700)),
-        min_size=1,
-        max_size=7,
-    )
+DECISIONS = st.tuples(
+    st.integers(1, 60),
+    st.sampled_from(["approved"] * 6 + ["rejected"]),
+    st.sampled_from([10, 20, 30, 500, 540, 560, 700]),
+    st.sampled_from(["Freight"] * 3 + ["Packing"]),
 )
+POLICIES = st.none() | st.tuples(st.sampled_from(["allow", "forbid"]), st.integers(1, 60), st.integers(0, 700))
+
+
+@given(st.lists(DECISIONS, min_size=1, max_size=8), POLICIES, st.sampled_from([0, 60, 300]))
+@settings(max_examples=25)
+@example([(40, "approved", 560, "Freight")] * 3, None, 60)
+@example([*[(40, "approved", 20, "Freight")] * 3, (9, "approved", 10, "Packing")], None, 0)
+@example([(40, "approved", 20, "Freight")] * 3, ("forbid", 20, 100), 0)
+@example([(40, "approved", 20, "Freight")] * 3, ("allow", 10, 100), 0)
 @pytest.mark.filterwarnings("ignore::hypothesis.errors.HypothesisWarning")
-def test_the_page_cannot_disagree_with_the_desk(decisions):
-    company = Company(f"books {abs(hash(tuple(decisions)))}")
-    company.load(
-        "resolutions",
-        *(
-            f"{n},Acme,extra_charge,{size},{word},{TODAY - timedelta(age)},"
-            for n, (size, word, age) in enumerate(decisions, 1)
-        ),
-    )
-    believed = [held for held in api.beliefs(company.me) if held.acts_alone]
-    limit = int(believed[0].text.partition("up to ")[2].partition(":")[0]) if believed else 0
-    for size in {max(limit, 1), limit + 1}:
-        verdict = company.check(invoice(freight=size, date=TODAY), save=False)
-        assert verdict.startswith("auto_approve") == (size <= limit)
+def test_the_page_cannot_disagree_with_the_ap_desk(decisions, policy, backdated):
+    company = Company(f"books {next(WORKSPACES)}")
+    rows = [
+        f"{n},Acme,extra_charge,{size},{word},{TODAY - timedelta(age)},{charge}"
+        for n, (size, word, age, charge) in enumerate(decisions, 1)
+    ]
+    company.load("resolutions", *rows)
+    if policy:  # which goes by the invoice's date, as the page says
+        company.load("policies", f"Acme,extra_charge,{policy[0]},{policy[1]},{TODAY - timedelta(policy[2])},")
+    day = TODAY - timedelta(0 if policy else backdated)
+
+    def clears(charge, size):
+        bill = invoice(freight=size, date=day).replace("Freight", charge)
+        return company.check(bill, save=False).startswith("auto_approve")
+
+    for held in api.beliefs(company.me):
+        assert held.acts_alone == (clears("Freight", 1) or clears("Packing", 1))
+        assert held.acts_alone == ("no reviewer" in held.effect)
+        if held.status == "established":
+            limit = int(held.text.partition("up to ")[2].partition(":")[0])
+            assert any(clears(one, limit) and not clears(one, limit + 1) for one in ("Freight", "Packing"))
+
+
+@pytest.mark.parametrize("desk", [desk.name for desk in DESKS if desk.name != "ap"])
+def test_a_desk_relies_only_on_what_the_page_says_that_it_follows(desk):
+    with clock.as_of(real_today := datetime.now().astimezone().date()):
+        me = api.connect("demo")
+        api.load_demo(me, [desk])
+        case = api.pitch.read(BROKEN) if desk == "pitch" else prepared_case(me, desk)
+        at_first = sorted(api.answer(me, case, save=False).beliefs)
+    assert at_first
+
+    @given(st.sets(st.sampled_from(at_first)), st.sampled_from([0, 900]))
+    @settings(max_examples=3)
+    @example(set(), 900)
+    def agree(retired, days_later):
+        with clock.as_of(real_today + timedelta(days_later)):
+            for id in retired:
+                api.review(me, id, api.Ruling("retired", "To see the desk obey"))
+            page = {held.id: held for held in api.beliefs(me, desk)}
+            relied_on = set(api.answer(me, case, save=False).beliefs)
+            for id in retired:
+                api.review(me, id, api.Ruling("restored"))
+        assert relied_on <= {id for id, held in page.items() if held.followed} - retired
+        assert all("goes by it" in page[id].effect for id in relied_on if page[id].status == "stale")
+        assert retired or relied_on
+
+    agree()
 
 
 def test_a_belief_is_contested_by_a_rejection_superseded_by_a_policy_and_goes_stale(company):

@@ -8,13 +8,14 @@ from decimal import Decimal
 from functools import cached_property
 
 from core.desks.ap.case import ApThresholds, Invoice
-from core.desks.ap.records.exceptions import NEVER_AUTO, SIZELESS, TITLES, Difference, show_size
+from core.desks.ap.records.exceptions import NEVER_AUTO, SIZELESS, TITLES, Code, Difference, show_size
 from core.desks.ap.records.history import Policy, Resolution
 from core.desks.ap.rules.precedent import Experience, Support, months_before
 from core.errors import BadInput
 from core.evidence import clock
 from core.evidence.beliefs import Belief, Status
 from core.evidence.records import Draft, Record
+from core.evidence.wording import joined
 
 _IN_A_SENTENCE = {
     "price": "A price difference",
@@ -30,6 +31,27 @@ _IN_A_SENTENCE = {
 
 
 @dataclass(frozen=True)
+class _Sort:
+    """Invoices that the desk tells apart within one habit, since precedent for one is none for another."""
+
+    vendor: str
+    currency: str | None
+    charge: str
+
+
+@dataclass(frozen=True)
+class _Answer:
+    sort: _Sort
+    size: Decimal | None
+    support: Support
+
+    @property
+    def policy(self) -> Policy | None:
+        """The one that decides in the reviewers' place, if any does."""
+        return next((r.body for r in self.support.records[:1] if isinstance(r.body, Policy)), None)
+
+
+@dataclass(frozen=True)
 class _Habit:
     """One vendor's decisions on one exception, latest first."""
 
@@ -37,35 +59,53 @@ class _Habit:
     experience: Experience
     limits: ApThresholds
 
-    @cached_property
-    def _invoice(self) -> Invoice:
-        return bare_invoice(self.decisions[0].body, clock.today())
+    @property
+    def code(self) -> Code:
+        return self.decisions[0].body.exception
 
     @cached_property
-    def _charges(self) -> tuple[str, ...]:
-        """The belief is about the charge that was last approved."""
-        charge = next((r.body.charge for r in self.decisions if r.body.decision == "approved"), None)
-        return tuple(charge.split(";")) if charge else ()
+    def approvals(self) -> list[Record[Resolution]]:
+        return [record for record in self.decisions if record.body.decision == "approved"]
 
-    def asked(self, size: Decimal | None) -> Support:
-        """What the desk would say today of an invoice with this exception, had no manager set the belief aside."""
-        difference = Difference(self.decisions[0].body.exception, size, "", (), self._charges)
-        return self.experience.support(self._invoice, difference, self.limits, self._invoice.date, reviewed=False)
+    @cached_property
+    def sorts(self) -> list[_Sort]:
+        """The latest approved first."""
+        bodies = [record.body for record in self.approvals]
+        stated: list[str | None] = [body.currency for body in bodies if body.currency]
+        currencies = list(dict.fromkeys(stated or [None]))
+        found = (
+            _Sort(body.vendor, currency, charge)
+            for body in bodies
+            for currency in ([body.currency] if body.currency else currencies)
+            for charge in (self.experience.approved_charges(body) if self.code == "extra_charge" else [""])
+        )
+        return list(dict.fromkeys(found))
 
-    def policy(self, found: Support) -> Policy | None:
-        """The one that decides in the reviewers' place, if any does."""
-        first = (r.body for support in (found, self.asked(Decimal(0))) for r in support.records[:1])
-        return next((body for body in first if isinstance(body, Policy)), None)
+    def asked(self, sort: _Sort, size: Decimal | None, reviewed: bool) -> _Answer:
+        """What the desk says of such an invoice of today. Without `reviewed`, had no manager set the belief aside."""
+        today, difference = clock.today(), Difference(self.code, size, "", (), (sort.charge,) if sort.charge else ())
+        about = self.decisions[0].body.model_copy(update={"vendor": sort.vendor, "currency": sort.currency})
+        support = self.experience.support(bare_invoice(about, today), difference, self.limits, today, reviewed)
+        return _Answer(sort, size, support)
 
-    def largest_cleared(self) -> tuple[Decimal | None, Support]:
-        """Support only grows as the size falls, so the sizes that were approved are searched by halving."""
-        if self.decisions[0].body.exception in SIZELESS:
-            return None, self.asked(None)
-        approved = (r.body.amount for r in self.decisions if r.body.decision == "approved")
-        sizes = sorted({size for size in approved if size is not None}, reverse=True) or [Decimal(0)]
-        place = bisect_left(sizes, True, key=lambda size: self.asked(size).weight == "enough")
-        size = sizes[min(place, len(sizes) - 1)]
-        return size, self.asked(size)
+    def largest_cleared(self, sort: _Sort, reviewed: bool) -> _Answer:
+        """Or the answer at the smallest size. Support only grows as the size falls, so it is searched by halving."""
+        if self.code in SIZELESS:
+            return self.asked(sort, None, reviewed)
+        limits = (policy.limit for policy in self.experience.policies(sort.vendor, self.code))
+        known = {size for size in (*(r.body.amount for r in self.approvals), *limits) if size is not None}
+        sizes = sorted(known, reverse=True) or [Decimal(0)]
+        place = bisect_left(sizes, True, key=lambda size: self.asked(sort, size, reviewed).support.weight == "enough")
+        return self.asked(sort, sizes[min(place, len(sizes) - 1)], reviewed)
+
+    def answers(self) -> list[_Answer]:
+        """Those that clear, or else the latest approval's. A review is overlooked unless a policy acts anyway."""
+        set_aside = self.experience.is_set_aside(self.decisions[0].body.vendor, self.code)
+        for reviewed in (True, False) if set_aside else (False,):
+            found = [self.largest_cleared(sort, reviewed) for sort in self.sorts]
+            if clearing := [one for one in found if one.support.weight == "enough"]:
+                return sorted(clearing, key=lambda one: one.policy is not None)
+        return found[:1]
 
 
 def bare_invoice(decided: Resolution, day: date) -> Invoice:
@@ -96,36 +136,55 @@ def as_policy(belief: Belief, limit: Decimal | None, until: date | None, text: s
 
 
 def _belief(habit: _Habit) -> Belief:
-    last, limits = habit.decisions[0].body, habit.limits
-    approvals = [r for r in habit.decisions if r.body.decision == "approved"]
+    last, limits, approvals = habit.decisions[0].body, habit.limits, habit.approvals
     rejections = [r for r in habit.decisions if r.body.decision == "rejected"]
-    size, support = habit.largest_cleared()
-    status: Status = "established" if support.weight == "enough" else "emerging"
-    if policy := habit.policy(support):
+    first, *_ = answers = habit.answers()
+    clears = first.support.weight == "enough"
+    status: Status = "emerging"
+    if first.policy:
         status = "superseded"
+    elif clears:
+        status = "established"
     elif approvals[0].body.decided_on < months_before(clock.today(), limits.precedent_months):
         status = "stale"
-    elif support.weight == "conflicting":
+    elif first.support.weight == "conflicting":
         status = "contested"
-    clears = policy.effect == "allow" if policy else status == "established"
-    acts_alone = clears and last.exception not in NEVER_AUTO and not limits.shadow
-    up_to = f" up to {show_size(last.exception, size, last.currency)}" if size and status == "established" else ""
-    verb = "is approved" if status == "established" else "was approved"
-    exception = _IN_A_SENTENCE.get(last.exception) or TITLES[last.exception].capitalize()
-    claim = f"{exception} from {last.vendor} {verb}{up_to}"
-    if policy:
-        effect = f"A policy decides now{', with no reviewer' if acts_alone else ''}. {policy.account()}"
-    elif acts_alone:
-        effect = "Such an invoice clears with no reviewer, within the caps."
-    else:
-        effect = f"Such an invoice goes to a person. {support.text}"
+    acts_alone = clears and habit.code not in NEVER_AUTO and not limits.shadow
+    exception = _IN_A_SENTENCE.get(habit.code) or TITLES[habit.code].capitalize()
+    said = f"is approved{_up_to(habit, first)}" if status == "established" else "was approved"
+    claim = f"{exception} from {last.vendor} {said}"
     return Belief(
-        id=habit.experience.habit_id(last.vendor, last.exception),
+        id=habit.experience.habit_id(last.vendor, habit.code),
         text=f"{claim}: {len(approvals)} of {len(approvals) + len(rejections)}.",
         status=status,
         support=approvals,
         against=rejections,
         rule=f"{claim}.",
-        effect=effect,
+        effect=joined(_effect(habit, answers, acts_alone), "" if acts_alone else _lapsed(habit)),
         acts_alone=acts_alone,
+        followed=status not in ("stale", "superseded"),
     )
+
+
+def _up_to(habit: _Habit, answer: _Answer) -> str:
+    return f" up to {show_size(habit.code, answer.size, answer.sort.currency)}" if answer.size else ""
+
+
+def _effect(habit: _Habit, answers: Sequence[_Answer], acts_alone: bool) -> str:
+    if policy := answers[0].policy:
+        return f"A policy decides now{', with no reviewer' if acts_alone else ''}. {policy.account()}"
+    if not acts_alone:
+        return f"Such an invoice goes to a person. {answers[0].support.text}"
+    each = dict.fromkeys(f"{one.sort.charge}{_up_to(habit, one)}".strip() for one in answers if not one.policy)
+    several = len({(sort.charge, sort.currency) for sort in habit.sorts}) > 1
+    which = f" That holds for: {'; '.join(each)}." if several and any(each) else ""
+    return f"Such an invoice clears with no reviewer, within the caps.{which}"
+
+
+def _lapsed(habit: _Habit) -> str:
+    """A policy goes by the invoice's date, so it outlasts its own last day."""
+    policies = habit.experience.policies(habit.decisions[0].body.vendor, habit.code)
+    ended = [p.expires_on for p in policies if p.effect == "allow" and not p.belief and p.expires_on]
+    if days := [day for day in ended if day < clock.today()]:
+        return f"An invoice dated within the policy that ended on {max(days)} is still judged by that policy."
+    return ""

@@ -82,7 +82,7 @@ class Experience:
     ) -> Support:
         """Policies speak first, then reviewers. Without `reviewed`, a manager's setting aside is overlooked."""
         policies = self._policies_for(invoice.vendor, difference.code)
-        decisions = self._decisions_on(invoice, difference.code, limits)
+        decisions = self._decisions_on(invoice.vendor, difference.code, months_before(today, limits.precedent_months))
         if things := self._charges.things(difference.charges):
             decisions = [r for r in decisions if self._bears_on(r.body, things)]
             policies = _Policies(
@@ -117,6 +117,20 @@ class Experience:
         """For each vendor and exception, latest first."""
         return [found for found in self._resolutions.values() if found]
 
+    def is_set_aside(self, vendor: str, code: str) -> bool:
+        return self._set_aside(self.habit_id(vendor, code)) is not None
+
+    def policies(self, vendor: str, code: Code) -> list[Policy]:
+        """Its own and those for all vendors, in force or not."""
+        found = self._policies_for(vendor, code)
+        return [record.body for record in (*found.own, *found.general)]
+
+    def approved_charges(self, approval: Resolution) -> list[str]:
+        """A wording for each thing that an approval of an extra charge is precedent for."""
+        if approval.charge:
+            return [thing.replace("_", " ") for thing in sorted(self._charges.things(approval.charge.split(";")))]
+        return sorted(kinds_named(approval.note or "") - {"late_fee"} or _UNNAMED)
+
     def _bears_on(self, said: Resolution | Policy, things: frozenset[str]) -> bool:
         """A word for a charge must name all that is charged. A word against one need name only a part, or nothing."""
         is_policy = isinstance(said, Policy)
@@ -133,11 +147,10 @@ class Experience:
         own = [p for p in self._policies[self._label(vendor), code] if self._same_vendor(p.body.vendor or "", vendor)]
         return _Policies(own, self._policies[self._label(None), code])
 
-    def _decisions_on(self, invoice: Invoice, code: Code, limits: ApThresholds) -> list[Record[Resolution]]:
-        """This vendor's that have not aged out, latest first."""
-        oldest = months_before(invoice.date, limits.precedent_months)
-        alike = self._resolutions[self._label(invoice.vendor), code]
-        names = {name for name in {r.body.vendor for r in alike} if self._same_vendor(name, invoice.vendor)}
+    def _decisions_on(self, vendor: str, code: Code, oldest: date) -> list[Record[Resolution]]:
+        """This vendor's that have not aged out, latest first. An invoice's own date cannot bring one back."""
+        alike = self._resolutions[self._label(vendor), code]
+        names = {name for name in {r.body.vendor for r in alike} if self._same_vendor(name, vendor)}
         return [r for r in alike if r.body.decided_on >= oldest and r.body.vendor in names]
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.desks.code.case import CodeThresholds
 from core.desks.code.records import Dismissal, PatternState, PatternTrial
@@ -11,6 +11,7 @@ from core.desks.code.rules.trust import Trust, trust_in
 from core.evidence.beliefs import Belief, belief_id, usual_status
 from core.evidence.fixes import Fix
 from core.evidence.records import Record
+from core.evidence.wording import some
 
 _NEVER_STALE = 36_500  # days: a bug that has not come back is no less a bug
 _EFFECTS: dict[PatternState, str] = {
@@ -61,6 +62,18 @@ def derived_from(
     return FixHistory(fixes, lessons, dismissals, patterns, habits, trust)
 
 
+def as_healing(pattern: Belief, applying: Sequence[str]) -> Belief:
+    """The supervisor tests each fix in a copy, so it tries one whatever the audit makes of its pattern.
+
+    `applying` names the running services whose supervisor applies a patch with no person.
+    """
+    if not any(fix.body.language == "python" for fix in pattern.support):
+        return pattern
+    alone = f", and applies it to {some(applying, 3)} with no person if the checks pass" if applying else ""
+    effect = f"{pattern.effect} The supervisor may try its fix on a crash of this shape{alone}."
+    return replace(pattern, effect=effect, acts_alone=bool(applying))
+
+
 def _pattern(lesson: Lesson, dismissed: Sequence[Record[Dismissal]], trust: Trust) -> Belief:
     shape, title = " ".join(lesson.shape.split()), lesson.fixes[0].body.title.rstrip(".")
     counts = f"a real bug {len(lesson.fixes)} of {len(lesson.fixes) + len(dismissed)} times"
@@ -74,6 +87,7 @@ def _pattern(lesson: Lesson, dismissed: Sequence[Record[Dismissal]], trust: Trus
         against=dismissed,
         rule=f"Block {lesson.rule} because we have fixed bugs shaped like `{shape[:120]}`",
         effect=f"{_EFFECTS[trust.state]} {lowered if trust.state == 'active' else trust.why}".strip(),
+        followed=trust.state == "active",
     )
 
 
@@ -87,5 +101,6 @@ def _habit(
         support=dismissed,
         against=fixed,
         rule=f"Ignore {rule}",
-        effect="A new finding of this rule cites the reasons given. It still counts until someone dismisses it.",
+        effect="A new finding of this rule cites the reasons given. "
+        "It counts unless it is dismissed, or a rule ignores it.",
     )

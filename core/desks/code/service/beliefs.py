@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.desks.code.case import CodeThresholds
-from core.desks.code.records import Dismissal, PatternRuling, PatternTrial
-from core.desks.code.rules.beliefs import FixHistory, derived_from
+from core.desks.code.records import Dismissal, PatternRuling, PatternTrial, Service
+from core.desks.code.rules.beliefs import FixHistory, as_healing, derived_from
 from core.desks.code.rules.lessons import lessons_of
 from core.desks.code.rules.standing_rules import order_in
 from core.desks.code.service.pattern_search import as_read
@@ -36,4 +36,6 @@ def fix_history(history: History, limits: CodeThresholds) -> FixHistory:
 
 def beliefs(history: History, limits: CodeThresholds, _books: Books) -> list[Belief]:
     past = fix_history(history, limits)
-    return [*past.patterns.values(), *past.habits.values()]
+    services = (record.body for record in history.assessments(Service, ""))
+    applying = sorted({one.name for one in services if one.applies and one.state in ("running", "on_trial")})
+    return [*(as_healing(pattern, applying) for pattern in past.patterns.values()), *past.habits.values()]

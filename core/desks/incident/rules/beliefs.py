@@ -4,6 +4,7 @@ from core.desks.incident.rules.lessons import Lesson, setting_of
 from core.evidence.beliefs import Belief, usual_status
 
 _ENOUGH = 2  # incidents are rare, so a second one establishes a belief
+_ADVISED = "Advised when this trigger is seen again, unless a team rule forbids it."
 
 
 def belief_of(lesson: Lesson) -> Belief:
@@ -26,5 +27,5 @@ def belief_of(lesson: Lesson) -> Belief:
         support=support,
         against=against,
         rule=rule,
-        effect="Advised when this trigger is seen again." if step.helps else "A warning in the plan.",
+        effect=_ADVISED if step.helps else "A warning in the plan.",
     )

@@ -44,7 +44,7 @@ def beliefs_on(results: Results) -> Iterator[Belief]:
             [result.record for result in support],
             [result.record for result in against],
             rule=f"{'Prefer' if effect.helps else 'Avoid'} {_object(effect)}{where}.",
-            effect=f"Plans{where} {'recommend' if effect.helps else 'warn against'} {name}.",
+            effect=f"Plans{where} {'recommend' if effect.helps else 'warn against'} {name}, if the rules allow.",
         )
 
 
