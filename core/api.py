@@ -15,6 +15,7 @@ from core.engine.backups import backup, restore
 from core.engine.beliefs import belief, beliefs
 from core.engine.callers import Caller, connect, connect_as, disconnect
 from core.engine.configuration import set_thresholds, thresholds
+from core.engine.corrections import correct
 from core.engine.demo import examples, load_demo
 from core.engine.diagnosis import doctor
 from core.engine.erasure import erase
@@ -32,7 +33,6 @@ from core.engine.memory_index import (
 from core.engine.memory_questions import ask_memory
 from core.engine.readings import confirm, readings
 from core.engine.records import (
-    correct,
     get_record,
     records,
     retract,

@@ -7,8 +7,9 @@ import typer
 
 from core.cli.answers import Out, show_report
 from core.cli.common import Json, Workspace, announce_memory, catch_up, day_option, emit, pairs, warn
-from core.engine import erasure, inspector, records
+from core.engine import erasure, inspector
 from core.engine.callers import DEFAULT_WORKSPACE, connect
+from core.engine.corrections import apply_correction
 from core.engine.inspector import hindsight_facts, search_records
 from core.engine.memory_questions import ask_memory
 from core.errors import BadInput, MemoryUnavailable
@@ -78,10 +79,12 @@ def correct(
 ) -> None:
     """Correct fields of a record. A repeated import does not undo it."""
     caller = connect(workspace)
-    record = records.correct(caller, kind, key, pairs(changes, "--set", "FIELD=VALUE"), why)
-    if record.body.standing.may_be_precedent:
+    done = apply_correction(caller, kind, key, pairs(changes, "--set", "FIELD=VALUE"), why)
+    record = done.record
+    if done.changed and record.body.standing.may_be_precedent:
         catch_up(caller)
-    emit(as_json, record.to_json(), f"Revision {record.revision}: {record.body.account()}")
+    now = f"\nRevision {record.revision}: {record.body.account()}" if done.changed else ""
+    emit(as_json, record.to_json() | {"changed": done.changed, "kept": done.kept}, done.sentence() + now)
 
 
 @commands.command()

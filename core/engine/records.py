@@ -1,6 +1,5 @@
-"""Listing, correcting, withdrawing, restoring and erasing records."""
+"""Listing, withdrawing, restoring and erasing records."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from core.engine import answers
@@ -9,10 +8,8 @@ from core.engine.kinds import AT_EVERY_DESK, DESK_OF, body_of, desk_of, readable
 from core.errors import BadInput
 from core.evidence.mappings import SavedMapping
 from core.evidence.readings import Confirmation
-from core.evidence.records import Body, Record
+from core.evidence.records import Record
 from core.evidence.roles import Role
-from core.intake.files import read_json
-from core.intake.validation import validated
 from core.ledger import grants
 from core.ledger.changes import changing
 from core.ledger.records import Records, Revision, no_such_record
@@ -80,22 +77,6 @@ def revisions(caller: Caller, kind: str, key: str) -> list[Revision]:
     return Records(caller.required_workspace()).revisions(kind, key)
 
 
-def correct(caller: Caller, kind: str, key: str, changes: Mapping[str, Any], why: str) -> Record[Any]:
-    """Change fields of a record. A text is read as the field's type, a blank clears it, and a list is JSON."""
-    changeable(caller, kind, key, role_to_change(kind))
-    if not why.strip():
-        raise BadInput("Say why the record is corrected.")
-    with changing(caller.required_workspace(), caller.actor) as ledger:
-        ledger.revise(
-            body_of(kind),
-            key,
-            lambda body: _edited(caller, body, changes),
-            why.strip(),
-            f"a correction by {caller.actor}",
-        )
-    return _with_its_reports(caller, get_record(caller, kind, key))
-
-
 def retract(caller: Caller, kind: str, key: str, why: str) -> Record[Any]:
     """It stops counting at once, whether or not Hindsight can be told yet."""
     changeable(caller, kind, key, role_to_change(kind))
@@ -119,31 +100,12 @@ def changeable(caller: Caller, kind: str, key: str, role: Role) -> Record[Any]:
 def _set_retracted(caller: Caller, kind: str, key: str, retracted: bool, why: str) -> Record[Any]:
     with changing(caller.required_workspace(), caller.actor) as changes:
         changes.set_retracted(body_of(kind), key, retracted, why)
-    return _with_its_reports(caller, get_record(caller, kind, key))
+    return with_its_reports(caller, get_record(caller, kind, key))
 
 
-def _with_its_reports(caller: Caller, changed: Record[Any]) -> Record[Any]:
+def with_its_reports(caller: Caller, changed: Record[Any]) -> Record[Any]:
     """A confirmation is part of its case, so the saved reports on that case are worked out again."""
     if isinstance(changed.body, Confirmation):
         for saved in answers.reports_on(caller, changed.body.desk, {changed.body.scope}):
             answers.answer_again(caller, saved.case, saved.report)
     return changed
-
-
-def _edited(caller: Caller, stored: Body, changes: Mapping[str, Any]) -> Body:
-    fields = stored.model_dump(mode="json")
-    if unknown := changes.keys() - fields.keys():
-        raise BadInput(f"These records have no field {min(unknown)}. They have: {', '.join(fields)}.")
-    for name, value in changes.items():
-        if isinstance(value, str) and not value.strip():
-            del fields[name]
-        elif isinstance(value, str) and isinstance(fields[name], list | dict) and value.lstrip().startswith(("[", "{")):
-            try:
-                fields[name] = read_json(value)
-            except (ValueError, RecursionError):
-                raise BadInput(f"{name} is not valid JSON.") from None
-        else:
-            fields[name] = value
-    body = validated(type(stored), fields)
-    caller.require(role_to_change(body.kind), desk_of(body))
-    return body.imported_over(stored)  # what an import may not change by itself, a correction may not either

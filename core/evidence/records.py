@@ -71,6 +71,10 @@ class Body(BaseModel):
         """What an import may make of a stored record. A kind can hold a change back for a person."""
         return self
 
+    def corrected_over(self, stored: Self) -> Self:
+        """What a correction may make of it: as a rule, no more than an import may."""
+        return self.imported_over(stored)
+
     def without(self, undone: Self, standing: Sequence[Self]) -> Self:
         """What is left of it when an import is undone that said `undone`, while others that said `standing` hold."""
         return self

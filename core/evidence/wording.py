@@ -38,3 +38,8 @@ def shorten(text: str, length: int) -> str:
 def joined(*sentences: str) -> str:
     """Those that are not blank, as one paragraph."""
     return " ".join(filter(None, sentences))
+
+
+def field_words(name: str) -> str:
+    """`pending_iban` is "pending IBAN"."""
+    return " ".join(word.upper() if word in ("iban", "bic", "cwe", "id") else word for word in name.split("_"))

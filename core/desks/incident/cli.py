@@ -192,7 +192,11 @@ def correct(
     )  # fmt: skip
     if not correction.model_dump(exclude_defaults=True):
         raise BadInput("Say what to correct, such as --cause TEXT.")
-    emit_recorded(caller, postmortems.correct(caller, key, correction), as_json)
+    before, record = postmortems.postmortem(caller, key), postmortems.correct(caller, key, correction)
+    if record.revision == before.revision:
+        emit(as_json, record.to_json(), "Nothing was changed: the postmortem already says that.")
+    else:
+        emit_recorded(caller, record, as_json)
 
 
 @incidents.command()

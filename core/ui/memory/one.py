@@ -1,6 +1,5 @@
 """One record: its source, its revisions, who relied on it, and the ways to change it."""
 
-import json
 from functools import partial
 from typing import Any
 
@@ -11,13 +10,13 @@ from core.engine.callers import Caller
 from core.engine.inspector import Inspected, hindsight_facts
 from core.engine.kinds import desk_of, role_to_change
 from core.evidence.records import Record
-from core.evidence.wording import shorten
+from core.evidence.wording import field_words, shorten
 from core.ui import layout, shell
+from core.ui.memory.correct import correction_form
 from core.ui.memory.erase import erase_form
 from core.ui.report import report_table
-from core.ui.text import errors_shown, faint, moment, notice, table, tiles, words_of
+from core.ui.text import errors_shown, faint, moment, notice, table, tiles
 
-_LONG_FIELD = 90  # characters; what is longer is edited in a box of several lines
 _CHANGE_LENGTH = 80
 
 
@@ -60,7 +59,7 @@ def _revisions(found: Inspected) -> None:
             now.author,
             now.action,
             now.why,
-            _differences(before.body, now.body),
+            "; ".join(_differences(before.body, now.body)),
         )
         for before, now in zip([found.revisions[0], *found.revisions], found.revisions, strict=False)
     ]
@@ -73,21 +72,10 @@ def _changes(me: Caller, found: Inspected) -> None:
         restore = partial(records.unretract, me, record.body.kind, record.key)
         st.button("Restore", on_click=shell.attempt, args=(restore, "The record counts again."))
     else:
-        _correct(me, record)
+        correction_form(me, record)
         _retract(me, record, len(found.cited_by))
     if me.may("manager", desk_of(record.body)):
         erase_form(me, record, _leave)
-
-
-def _correct(me: Caller, record: Record[Any]) -> None:
-    with layout.folded_form("Correct", f"correct:{record.body.kind}:{record.key}:{record.revision}", ":material/edit:"):
-        fields = {name: _as_text(value) for name, value in record.body.model_dump(mode="json").items()}
-        typed = {name: _field(name, text) for name, text in fields.items()}
-        why = st.text_input("Why is it corrected?")
-        if st.form_submit_button("Save the correction", type="primary"):
-            changes = {name: text for name, text in typed.items() if text != fields[name]}
-            records.correct(me, record.body.kind, record.key, changes, why)
-            shell.done("The record is corrected.")
 
 
 def _retract(me: Caller, record: Record[Any], cited: int) -> None:
@@ -104,18 +92,23 @@ def _leave() -> None:
         st.query_params.pop(name, None)
 
 
-def _field(name: str, text: str) -> str:
-    label = words_of(name)
-    return st.text_area(label, text) if len(text) > _LONG_FIELD or "\n" in text else st.text_input(label, text)
-
-
 def _as_text(value: Any) -> str:
-    return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, dict):
+        return ", ".join(f"{field_words(name)} {_as_text(part)}" for name, part in value.items() if _as_text(part))
+    if isinstance(value, list):
+        return "; ".join(map(_as_text, value))
+    return "" if value is None else ("no", "yes")[value] if isinstance(value, bool) else str(value)
 
 
-def _differences(before: dict[str, Any], after: dict[str, Any]) -> str:
-    def brief(value: Any) -> str:
-        return shorten(_as_text(value), _CHANGE_LENGTH) or "blank"
-
-    changed = [name for name, value in after.items() if before.get(name) != value]
-    return "; ".join(f"{name}: {brief(before.get(name))} → {brief(after[name])}" for name in changed)
+def _differences(before: Any, after: Any, place: str = "") -> list[str]:
+    """Down to the field that differs, however deep it lies."""
+    if before == after:
+        return []
+    if isinstance(before, dict) and isinstance(after, dict):
+        parts = [(field_words(name), before.get(name), after.get(name)) for name in before | after]
+    elif isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
+        parts = [(f"entry {n}", old, new) for n, (old, new) in enumerate(zip(before, after, strict=True), 1)]
+    else:
+        was, now = (shorten(_as_text(value), _CHANGE_LENGTH) or "blank" for value in (before, after))
+        return [f"{place}: {was} → {now}"] if _as_text(before) != _as_text(after) else []
+    return [line for name, old, new in parts for line in _differences(old, new, f"{place}, {name}".removeprefix(", "))]

@@ -38,9 +38,9 @@ def check_postmortem(record: Record[Postmortem], place: str, then: Callable[[], 
         _steps(correction, [*past.actions, *chosen], key)
         with errors_shown():
             if st.button("Save as checked", type="primary", key=f"{key}:save", disabled=not desk.may_ask("incident")):
-                postmortems.correct(shell.caller(), record.key, correction)
+                saved = postmortems.correct(shell.caller(), record.key, correction)
                 then()
-                shell.done(f"Checked {record.key}.")
+                shell.done("Nothing was changed." if saved.revision == record.revision else f"Checked {record.key}.")
 
 
 def _sentences(past: Story, key: str) -> list[Action]:

@@ -127,7 +127,9 @@ def _company(company: Company, may_edit: bool) -> None:
         with layout.folded_form("Edit the company", f"about:{company.key}", ":material/edit:"):
             about = _about_fields(company)
             if st.form_submit_button("Save the company", type="primary"):
-                shell.done(f"{service.edit_company(me, company.name, about).name} is saved.")
+                edited = service.edit_company(me, company.name, about)
+                same = [one.ref for one in edited.records] == [one.ref for one in company.records]
+                shell.done("Nothing was changed." if same else f"{edited.name} is saved.")
         with st.form(f"retract:{company.key}", border=False), errors_shown(), layout.row("bottom"):
             why = st.text_input("If this record is wrong, say why")
             if st.form_submit_button("Retract"):

@@ -196,6 +196,10 @@ class Post(Body):
             kept |= {*FIGURES, "measured_at"}
         return self.model_copy(update={name: getattr(stored, name) for name in kept})
 
+    def corrected_over(self, stored: Self) -> Self:
+        """A person may clear a field or lower a figure, which an export may not. A topic that they give is theirs."""
+        return self if self.topic == stored.topic else self.model_copy(update={"topic_assigned": False})
+
     def happened_at(self) -> date | None:
         return self.published_on or (date.fromisoformat(self.published_at[:10]) if self.published_at else None)
 

@@ -1,0 +1,89 @@
+"""The correction form, drawn without a browser."""
+
+import sys
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from core import api
+from core.engine.corrections import apply_correction
+from tests.support import posts
+from tests.support.commands import precedent
+from tests.support.payables import Company, invoice
+
+FORM = """
+import streamlit as st
+from core import api
+from core.ui import shell
+from core.ui.memory.correct import correction_form
+me = api.connect({workspace!r})
+record = api.get_record(me, {kind!r}, {key!r})
+st.session_state[f"correct:{{record.body.kind}}:{{record.key}}:{{record.revision}}:open"] = True
+shell.show_told()
+correction_form(me, record)
+"""
+EVERY_KIND = """
+import streamlit as st
+from core import api
+from core.ui.memory.fields import model_fields
+fullest = {r.body.kind: r.body for r in sorted(api.records(api.connect("demo")), key=lambda r: len(str(r.body)))}
+stored = {kind: body.model_dump(mode="json") for kind, body in fullest.items() if body.retractable}
+st.session_state["found"] = stored, {kind: model_fields(type(fullest[kind]), one, kind) for kind, one in stored.items()}
+"""
+
+
+@pytest.fixture(autouse=True)
+def alone(monkeypatch):
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
+def form(me, kind, key):
+    return AppTest.from_string(FORM.format(workspace=me.workspace, kind=kind, key=key), default_timeout=60).run()
+
+
+def saved(app, **typed):
+    for label, text in (typed | {"Why is it corrected?": "Misread"}).items():
+        next(field for field in app.text_input if field.label == label).set_value(text)
+    app.button[0].click().run()
+    assert not app.exception
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def test_every_kind_has_plain_fields_that_give_back_what_is_stored():
+    api.load_demo(api.connect("demo"))
+    app = AppTest.from_string(EVERY_KIND, default_timeout=120).run()
+    assert not app.exception
+    stored, untouched = app.session_state["found"]
+    assert untouched == stored and len(stored) > 12
+    assert [box.label for box in (*app.text_input, *app.text_area) if box.value.startswith(('["', '{"', "[{"))] == []
+
+
+def test_a_nested_field_is_corrected_and_a_refusal_keeps_what_was_typed():
+    company = Company()
+    company.load("invoices", invoice("A", freight="40"))
+    [before] = api.records(company.me, "invoices")
+    app = form(company.me, "invoices", before.key)
+    assert "Nothing was changed" in saved(app)
+    assert "The field “invoice, terms days” must be a whole number." in saved(app, **{"Terms days": "soon"})
+    assert "soon" in [field.value for field in app.text_input]
+    assert "Corrected: invoice." in saved(app, **{"Terms days": "14"})
+    [after] = api.records(company.me, "invoices")
+    assert (after.revision, after.body.invoice) == (2, before.body.invoice.model_copy(update={"terms_days": 14}))
+
+
+def test_a_correction_that_changes_nothing_says_so_and_leaves_no_revision():
+    me = Company().me
+    assert "Nothing was changed" in saved(form(me, "vendors", "acme"), **{"Terms days": "030"})
+    command = ["correct", "vendors", "acme", "--why", "Asked", "--workspace", "books", "--set"]
+    assert precedent(*command, "terms_days=30").out.startswith("Nothing was changed")
+    same = precedent(*command, "terms_days=30", "--json").json
+    assert (same["revision"], same["changed"]) == (1, [])
+    assert precedent(*command, "terms_days=14", "--json").json["changed"] == ["terms_days"]
+    cleared = apply_correction(me, "vendors", "acme", {"iban": ""}, "Closed")
+    assert (cleared.changed, cleared.kept, cleared.record.revision) == ([], ["iban"], 2)
+
+
+def test_a_correction_clears_a_figure_that_a_later_export_would_leave():
+    me = posts.brand(posts.history(count=3))
+    post = api.records(me, "posts")[0]
+    assert post.body.reach and api.correct(me, "posts", post.key, {"reach": ""}, "Not ours").body.reach is None
