@@ -3,6 +3,7 @@ import streamlit as st
 from core.ui import demo, home, layout
 from core.ui.report import earlier_reports
 from core.ui.status import indexing_progress
+from core.ui.trends import trend_charts
 
 layout.title("Precedent")
 st.markdown(
@@ -12,8 +13,10 @@ st.markdown(
 )
 demo.demo_buttons()
 indexing_progress()
+layout.section("Waiting for a person")
 home.desk_cards()
-layout.section("Learned this week")
-home.learned_this_week()
+layout.section("How it is going")
+trend_charts()
+home.when_opened("Learned this week", home.learned_this_week)
 layout.section("Latest reports")
 earlier_reports(None, latest=True)

@@ -22,6 +22,9 @@ SHARED = {
         "readings": "List what waits to be checked.",
         "confirm": "Accept, correct or drop readings.",
     },
+    "overview": {
+        "overview": "Show what waits for a person, and the figures of Home's charts.",
+    },
     "beliefs": {
         "beliefs": "List what the desks have come to believe.",
         "belief": "Open one belief, or review it.",

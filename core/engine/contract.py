@@ -20,6 +20,7 @@ from core.evidence.printouts import Part
 from core.evidence.readings import Reading, Reply, WaitingReading
 from core.evidence.records import Body, Draft, Record
 from core.evidence.report import Report
+from core.evidence.work import Waiting
 from core.intake.importers import Importer
 from core.ledger.books import Books
 from core.ledger.changes import Changes, Tally
@@ -86,6 +87,7 @@ class Unchecked:
 
     waiting: Callable[[Caller], Sequence[WaitingReading]]
     take: Callable[[Caller, Sequence[Reply]], object]  # stores what a person said, all or nothing; raises BadInput
+    tab: str = ""  # of the desk's page, on which they are checked
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,7 @@ class Desk(Generic[C, T, R]):
     # After an import that changed something: is given its kind and its keys, and returns notes.
     after_import: Callable[[Caller, str, Sequence[str]], list[str]] = lambda _caller, _kind, _keys: []
 
-    waiting: Callable[[Caller], list[str]] = lambda _caller: []  # for Home: what waits for a person
+    waiting: Callable[[Caller], list[Waiting]] = lambda _caller: []  # for Home: what waits for a person
     # After the seeds are imported: leaves work waiting. It does not wait for memory, and changes nothing when repeated.
     finish_demo: Callable[[Caller], None] = lambda _caller: None
     keeps_its_dates: Callable[[], set[str]] = set  # a line of the seeds that holds one of these words is not moved

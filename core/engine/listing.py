@@ -22,6 +22,10 @@ class Listing:
     other_kinds: tuple[str, ...] = ()  # those that the desk itself keeps
     shared_kinds: tuple[str, ...] = ()  # those of core.evidence that it reads and another desk keeps
     managers_books: tuple[str, ...] = ()  # the imported books that only a manager may change
+    # Nothing can wait at the desk, but for readings in reports, without a record of one of these kinds whose label
+    # starts so. Home then need not import it. Where none are named, any record of the desk will do.
+    waits_in: tuple[tuple[str, str], ...] = ()
+    keeps_a_queue: bool = False  # then its cases are counted by `arrivals` and `cleared` in its service/throughput.py
 
     def example(self, seeds: Path) -> str:
         return self.command.replace("{examples}", shlex.quote(str(seeds / self.name / "examples")))

@@ -13,6 +13,7 @@ from core.engine.demo import DEMO_WORKSPACE
 from core.engine.records import record_counts
 from core.engine.registry import listing
 from core.evidence.report import Report
+from core.evidence.work import EARLIER_REPORTS
 from core.ui import layout, shell
 from core.ui.imports.history import import_history
 from core.ui.report import earlier_reports
@@ -49,7 +50,7 @@ def page(name: str, needs: str, tabs: Mapping[str, layout.View]) -> None:
     else:
         with st.container():  # always there, so that the tabs keep their place and their state
             _first_import(name, needs)
-    layout.tabs(f"{name}_tab", {**tabs, "Earlier reports": partial(earlier_reports, name)}, keep_first=True)
+    layout.tabs(f"{name}_tab", {**tabs, EARLIER_REPORTS: partial(earlier_reports, name)}, keep_first=True)
 
 
 def may_ask(name: str) -> bool:

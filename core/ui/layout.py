@@ -42,6 +42,8 @@ def grid(items: Sequence[T], across: int) -> Iterator[tuple[DeltaGenerator, T]]:
 
 def tabs(key: str, views: Mapping[str, View], *, keep_first: bool = False) -> None:
     """Only the open tab is drawn. A first tab that is kept does not lose its chosen files while another is open."""
+    if st.query_params.get("tab") in views:  # a link names it once, and a person may then leave it
+        st.session_state[key] = st.query_params.pop("tab")
     places = st.tabs(list(views), key=key, on_change="rerun")
     for place, view in zip(places, views.values(), strict=True):
         if place.open or (keep_first and place is places[0]):

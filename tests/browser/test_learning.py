@@ -56,6 +56,11 @@ def test_a_manager_retires_a_belief_and_restores_it_then_inspects_and_replays(da
     check(page, "B2")
     sees(page, "Checked 1. Cleared by themselves: 1.")
 
+    go(page, "Home")
+    sees(page, "100% of 2 invoices")
+    page.get_by_role("link", name="Approved and not exported: 2").click()
+    expect(page.get_by_role("tab", name="Payments")).to_have_attribute("aria-selected", "true")
+
     go(page, "Proof")
     pick(page, "AP queue")
     press(page, "Replay")

@@ -49,7 +49,7 @@ def test_a_confirmation_recomputes_every_report_that_asked_and_is_never_asked_ag
     asked = doubts(first)
     assert asked == doubts(second) and len(asked) == 2 and "mrr" not in first.details["figures"]
     assert [one.report for one in api.readings(me) if one.field == "mrr"] == [second.id] * 2
-    assert f"Readings to check: {len(api.readings(me))}" in waiting(me)["pitch"]
+    assert sum(one.count for one in waiting(me)["pitch"] if one.report) == len(api.readings(me))
 
     api.confirm(me, [asked["12000"]], drop=True)
     [now] = api.confirm(me, [asked["15000"]])

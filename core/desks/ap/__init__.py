@@ -14,4 +14,5 @@ LISTING = Listing(
     imports=("vendors", "tolerances", "orders", "receipts", "invoices", "resolutions", "policies", "companies"),
     other_kinds=("queue", "recurring", "layouts", "packs", "charges", "drafts", "batches", "payers", "codings"),
     managers_books=("tolerances", "companies", "payers"),
+    keeps_a_queue=True,
 )

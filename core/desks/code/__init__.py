@@ -19,4 +19,5 @@ LISTING = Listing(
     },
     imports=("fixes",),
     other_kinds=("dismissals", "services", "crashes", "patches", "pattern_trials", "pattern_rulings"),
+    waits_in=(("services", ""),),
 )

@@ -29,7 +29,7 @@ DESK = Desk(
     first_read=lambda cases, limits, books: [
         first_read(case, limits, [r.body for r in books.all(TeamFamily)]) for case in cases
     ],
-    unchecked=Unchecked(waiting_readings, take_replies),
+    unchecked=Unchecked(waiting_readings, take_replies, "Postmortems"),
     conclude=one_by_one(conclude),
     question=model_alert.question,
     take_answer=model_alert.take_answer,

@@ -13,4 +13,5 @@ LISTING = Listing(
     commands={"pitch": "Audit a pitch.", "deals": "The portfolio's companies, and which are comparable."},
     imports=("investments",),
     other_kinds=("evaluations", "judgements"),
+    waits_in=(("investments", "suggested:"),),
 )

@@ -17,4 +17,5 @@ LISTING = Listing(
     },
     imports=("posts",),
     other_kinds=("profiles", "calendar"),
+    waits_in=(("posts", "young"), ("rules", "desk:post")),
 )

@@ -4,20 +4,19 @@ from datetime import timedelta
 from functools import partial
 from html import escape
 
-import altair as alt
-import pandas as pd
 import streamlit as st
 
-from core.engine import beliefs, reviews
+from core.engine import beliefs, reviews, trends
 from core.engine.contract import load_desk
 from core.engine.reviews import Consequences, Ruling, preview_review
 from core.evidence import clock
 from core.evidence.beliefs import Action
 from core.evidence.reviewed import ReviewedBelief
 from core.evidence.wording import shorten
-from core.ui import charts, layout, shell
+from core.ui import layout, shell
+from core.ui.beliefs.evidence import evidence_chart
 from core.ui.report import report_table
-from core.ui.text import Badge, Link, errors_shown, notice, table, tiles
+from core.ui.text import Badge, Link, errors_shown, faint, notice, table, tiles
 
 _VERBS: dict[Action, str] = {
     "confirmed": "Confirm",
@@ -32,7 +31,6 @@ _ASKS: dict[Action, str] = {
 }
 _TINTS = {"for": "ok", "against": "flag"}
 _CELL_LENGTH = 400
-_POINTS = 2000
 _PINNED_FOR = timedelta(days=365)
 
 
@@ -41,6 +39,7 @@ def one_belief(id: str) -> None:
     layout.back("All beliefs", _leave)
     opened = beliefs.belief(me, id)
     held = opened.belief
+    rests = trends.reliance(me, [held])[held.id]
     title = f'<div class="p-title">{escape(held.text)}</div>'
     st.html(f'<div class="p-box p-{held.status}">{title}{escape(held.effect)}</div>')
     tiles(
@@ -56,8 +55,8 @@ def one_belief(id: str) -> None:
     if me.may("manager", held.desk):
         with st.container(border=True):
             _review(held)
-    layout.section("Timeline")
-    _chart(held)
+    layout.section("Evidence over time")
+    evidence_chart(held, 220)
     rows = [
         (
             f"{event.day or 'undated'}",
@@ -69,6 +68,8 @@ def one_belief(id: str) -> None:
     ]
     table(["When", "", "What happened", ""], rows)
     layout.section("Decisions that relied on it")
+    if opened.decisions or rests.cleared:
+        faint(rests.sentence())
     report_table(opened.decisions, "No saved report has relied on it yet.")
 
 
@@ -118,24 +119,3 @@ def _consequences(foreseen: Consequences) -> None:
         (item.title, item.before, item.after, shorten(" ".join(item.lost), _CELL_LENGTH)) for item in foreseen.changed
     ]
     table(["Case", "Today", "After this", "It would no longer say"], rows)
-
-
-def _chart(held: ReviewedBelief) -> None:
-    cited = pd.DataFrame(
-        {"Day": f"{item.day}", "Evidence": "For" if item.supports else "Against", "Record": item.key}
-        for item in held.cited[-_POINTS:]
-        if item.day
-    )
-    if len(cited) > 1:
-        sides = ["For", "Against"]
-        chart = (
-            alt.Chart(cited)
-            .mark_circle(size=110)
-            .encode(
-                x=alt.X("Day:T", title="When it happened").scale(type="utc"),
-                y=alt.Y("Evidence:N", sort=sides),
-                color=alt.Color("Evidence:N", legend=None).scale(domain=sides, range=[charts.GREEN, charts.RED]),
-                tooltip=["Record:N", alt.Tooltip("utcyearmonthdate(Day):T", title="Day"), "Evidence:N"],
-            )
-        )
-        charts.draw(chart, 150)

@@ -8,23 +8,24 @@ from core.desks.ap.service.queue import run_of
 from core.desks.ap.service.run import vendors_in
 from core.engine.answers import reports
 from core.engine.callers import Caller, label_counts, stored
+from core.evidence.work import Waiting
 from core.ledger.books import Books
 from core.ledger.reports import BELIEFS
 from core.memory.history import History
 
 
-def waiting(caller: Caller) -> list[str]:
+def waiting(caller: Caller) -> list[Waiting]:
     """What waits for a person, a line for each kind."""
     caller.require("viewer", "ap")
     books = Books(caller.existing_workspace())
     approved, posted = unpaid(books, vendors_in(books))
     counts = {
-        "Invoices to decide": sum(label_counts(caller, Queued, "undecided").values()),
-        "Approved and not exported": len(approved) - len(posted),
-        "Batches whose file was not fetched": len(unfetched(caller)),
-        "Bank changes to confirm": sum(1 for vendor in stored(caller, Vendor) if vendor.body.pending_iban),
+        ("Invoices to decide", "Queue"): sum(label_counts(caller, Queued, "undecided").values()),
+        ("Approved and not exported", "Payments"): len(approved) - len(posted),
+        ("Batches whose file was not fetched", "Payments"): len(unfetched(caller)),
+        ("Bank changes to confirm", "Vendors"): sum(1 for vendor in stored(caller, Vendor) if vendor.body.pending_iban),
     }
-    return [f"{what}: {count:,}" for what, count in counts.items() if count]
+    return [Waiting(f"{what}: {count:,}", count, tab) for (what, tab), count in counts.items() if count]
 
 
 def would_change(caller: Caller, belief: str, now: History, then: History) -> list[str]:

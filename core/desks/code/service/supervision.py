@@ -20,6 +20,7 @@ from core.desks.code.supervisor.supervisor import Outcome, Supervisor
 from core.engine.callers import Caller, stored
 from core.errors import BadInput
 from core.evidence.records import B
+from core.evidence.work import Waiting
 from core.ledger.changes import changing
 from core.settings import APP_FOLDER, child_environment
 
@@ -80,11 +81,11 @@ def overview(caller: Caller) -> Overview:
     return Overview(services=_services(caller), crashes=crashes, patches=patches)
 
 
-def waiting(caller: Caller) -> list[str]:
+def waiting(caller: Caller) -> list[Waiting]:
     """For Home: the services that need a person."""
     caller.require("viewer", DESK)
     stopped = [service for service in _services(caller) if service.state == "needs_person"]
-    return [f"The service {service.name} is stopped and needs a person." for service in stopped]
+    return [Waiting(f"The service {one.name} is stopped and needs a person.", tab="Supervisor") for one in stopped]
 
 
 def acknowledge(caller: Caller, service: str) -> Service:

@@ -14,6 +14,7 @@ from core.errors import BadInput
 from core.evidence.digests import digest
 from core.evidence.records import Draft, Record
 from core.evidence.report import Report
+from core.evidence.work import Waiting
 from core.intake.encodings import decode
 from core.intake.files import read_json
 from core.ledger.changes import Tally, changing
@@ -69,13 +70,16 @@ def dismiss(caller: Caller, key: str) -> None:
     _mark(caller, key, "dismissed", dismissed=True)
 
 
-def waiting(caller: Caller) -> list[str]:
+def waiting(caller: Caller) -> list[Waiting]:
     """Lines for Home on what waits for a person."""
     caller.require("viewer", "incident")
     alerts = sum(label_counts(caller, Received, WAITING).values())
     causeless = sum(label_counts(caller, Postmortem, NO_CAUSE).values())
-    counts = {"Alerts in the inbox": alerts, "Postmortems in which no cause was found": causeless}
-    return [f"{what}: {number:,}." for what, number in counts.items() if number]
+    counts = {
+        ("Alerts in the inbox", "Inbox"): alerts,
+        ("Postmortems in which no cause was found", "Postmortems"): causeless,
+    }
+    return [Waiting(f"{what}: {number:,}", number, tab) for (what, tab), number in counts.items() if number]
 
 
 def _mark(caller: Caller, key: str, why: str, **state: object) -> None:

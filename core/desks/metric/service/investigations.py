@@ -26,6 +26,7 @@ from core.evidence.clock import happened_on
 from core.evidence.records import B, Draft, Record, slug
 from core.evidence.redaction import redact
 from core.evidence.wording import counted
+from core.evidence.work import EARLIER_REPORTS, Waiting
 from core.intake.validation import validated
 from core.ledger.changes import changing
 from core.ledger.records import Records
@@ -114,12 +115,13 @@ def formats(caller: Caller) -> list[Format]:
     return [found.body for found in stored(caller, Format)]
 
 
-def waiting(caller: Caller) -> list[str]:
+def waiting(caller: Caller) -> list[Waiting]:
     """For Home: the unusual metrics, and how many questions were answered lately and have no confirmed cause."""
     caller.require("viewer", "metric")
     saved = {found.key for found in stored(caller, SavedMetric)}
     unusual = [found.body for found in stored(caller, Scan) if found.body.unusual and found.key in saved]
-    return [*(_alert(one) for one in unusual if not _is_settled(caller, one)), *_unconfirmed(caller)]
+    alerts = [Waiting(_alert(one), report=one.report) for one in unusual if not _is_settled(caller, one)]
+    return [*alerts, *_unconfirmed(caller)]
 
 
 def _alert(scan: Scan) -> str:
@@ -134,14 +136,15 @@ def _is_settled(caller: Caller, scan: Scan) -> bool:
     return any(one.period == scan.period and (not one.where or one.report == scan.report) for one in confirmed)
 
 
-def _unconfirmed(caller: Caller) -> list[str]:
+def _unconfirmed(caller: Caller) -> list[Waiting]:
     if not (lines := answers.reports(caller, "metric", limit=LATEST)):
         return []
     done = Records(caller.required_workspace()).labelled(Investigation, [f"report:{line.id}" for line in lines])
     confirmed = {found.body.report for found in done}
     count = len({line.title for line in lines} - {line.title for line in lines if line.id in confirmed})
     verb = "waits" if count == 1 else "wait"
-    return [f"{counted(count, 'investigation')} {verb} for a confirmed cause."] if count else []
+    text = f"{counted(count, 'investigation')} {verb} for a confirmed cause."
+    return [Waiting(text, count, EARLIER_REPORTS)] if count else []
 
 
 def _cause(text: str) -> str:

@@ -16,6 +16,7 @@ from core.errors import BadInput
 from core.evidence.records import Draft, Record
 from core.evidence.redaction import redact
 from core.evidence.report import Report
+from core.evidence.work import Waiting
 from core.ledger.changes import Changes, changing
 from core.ledger.records import Records
 
@@ -64,11 +65,12 @@ def recorded_from(caller: Caller, report_id: str) -> Record[Investment] | None:
     return _recorded_from(caller, report_id, _audit(caller, report_id)[1].scope())
 
 
-def waiting(caller: Caller) -> list[str]:
+def waiting(caller: Caller) -> list[Waiting]:
     """What waits for a person, a line for each kind."""
     caller.require("viewer", "pitch")
     suggested = sum(label_counts(caller, Investment, "suggested:").values())
-    return [f"Red flags that a lesson suggests, to confirm: {suggested:,}"] if suggested else []
+    text = f"Red flags that a lesson suggests, to confirm: {suggested:,}"
+    return [Waiting(text, suggested, "Portfolio")] if suggested else []
 
 
 def update(caller: Caller, key: str, happened: Happened) -> Record[Investment]:

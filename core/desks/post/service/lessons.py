@@ -21,6 +21,7 @@ from core.engine.configuration import thresholds
 from core.errors import BadInput
 from core.evidence.clock import today
 from core.evidence.wording import counted
+from core.evidence.work import Waiting
 from core.intake.dates import YEARS
 from core.memory.history import History
 
@@ -144,7 +145,7 @@ def usual_network(caller: Caller) -> str:
     return _usual(open_brand(caller)[1])
 
 
-def waiting(caller: Caller) -> list[str]:
+def waiting(caller: Caller) -> list[Waiting]:
     """Lines for Home on what waits for a person."""
     caller.require("viewer", DESK)
     brand = Brand(_history(caller).labelled(Post, YOUNG), None, _limits(caller))
@@ -155,7 +156,8 @@ def waiting(caller: Caller) -> list[str]:
         if brand.is_provisional(post) and brand.limits.settled_after_days <= age <= _WORTH_MEASURING_AGAIN
     ]
     where = ", ".join(sorted({title_of(post.platform) for post in due}))
-    return [f"{counted(len(due), 'provisional post')} to measure again ({where})."] if due else []
+    text = f"{counted(len(due), 'provisional post')} to measure again ({where})."
+    return [Waiting(text, len(due), "Results")] if due else []
 
 
 def _usual(brand: Brand) -> str:

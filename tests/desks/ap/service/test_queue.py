@@ -91,7 +91,7 @@ def test_a_batch_goes_out_once_and_merges_with_itself_as_posted():
     api.import_file(company.me, "invoices", api.Upload("back.csv", text.encode()))
     assert company.check(invoice("B"), invoice("C")) == ["auto_approve", "escalate quantity"]
     company.load("invoices", invoice("B"))
-    assert (company.export(), overview.waiting(company.me)) == ([], ["Invoices to decide: 1"])
+    assert (company.export(), [one.text for one in overview.waiting(company.me)]) == ([], ["Invoices to decide: 1"])
 
 
 def test_a_comparison_counts_the_records_behind_each_invoice():

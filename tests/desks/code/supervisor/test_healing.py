@@ -56,7 +56,7 @@ def test_with_no_precedent_it_stops_for_a_person_and_asks_no_model(project, mode
     assert project.stats == STATS and model.requests == []
     [crash] = project.stored(Crash)
     assert (crash.body.path, crash.body.line, crash.body.function) == ("stats.py", 2, "mean")
-    assert waiting(project.caller) == ["The service service is stopped and needs a person."]
+    assert [one.text for one in waiting(project.caller)] == ["The service service is stopped and needs a person."]
     assert precedent("heals", "seen", "service").status == 0
     assert waiting(project.caller) == []
 

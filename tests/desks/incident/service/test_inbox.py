@@ -128,7 +128,7 @@ def test_each_alert_arrives_once_however_often_it_is_sent():
     assert (
         len(send(me, prometheus("firing"), prometheus("firing"), prometheus("firing", "firing"), SENTRY, SENTRY)) == 3
     )
-    assert waiting(me) == ["Alerts in the inbox: 3."]
+    assert [(one.text, one.tab) for one in waiting(me)] == [("Alerts in the inbox: 3", "Inbox")]
     for entry in api.incident.inbox(me):
         api.incident.dismiss(me, entry.key)
     assert send(me, prometheus("firing", "firing"), SENTRY) == []

@@ -19,13 +19,13 @@ def test_a_scan_puts_the_unusual_first_and_on_home_until_its_cause_is_confirmed(
     assert (first.metric, first.period, first.unusual, first.verdict) == ("troubled", WEEK, True, "stockout")
     assert (second.unusual, second.report) == (False, "")
     assert api.metric.scan(me, ["troubled"])[0].report == first.report
-    assert waiting(me)[0].startswith(f"troubled is unusual in {WEEK}")
+    assert waiting(me)[0].text.startswith(f"troubled is unusual in {WEEK}")
 
     save(me, "troubled", shop(["price_cut"], Shape(weeks=10)).assign(day=lambda rows: rows.day + pd.Timedelta(days=7)))
     assert [one.metric for one in api.metric.latest_scans(me)] == ["calm"]
     [later] = api.metric.scan(me, ["troubled"], save=False)
     assert (later.report, later.last_time) == ("", f"a stock-out ({WEEK}, not confirmed)")
-    assert waiting(me)[0].startswith("troubled is unusual in 2025-W17")
+    assert waiting(me)[0].text.startswith("troubled is unusual in 2025-W17")
     api.metric.record(me, first.report)
     asked = api.metric.inquire(me, api.metric.saved_metric(me, "troubled"), later.period)
     api.metric.record(me, api.answer(me, asked, model=False).id)
