@@ -65,7 +65,7 @@ def badge(kind: str, words: str) -> str:
 
 
 def link(text: str, address: str) -> str:
-    return f'<a class="p-link" href="{escape(address)}">{escape(text)}</a>'
+    return f'<a class="p-link" href="{escape(address)}">{prose(text)}</a>'
 
 
 def tiles(figures: Iterable[tuple[str, str]]) -> None:

@@ -13,7 +13,7 @@ from core.evidence.work import show_totals
 from core.ui import layout, shell
 from core.ui.text import faint
 
-_HEIGHT = 210
+_HEIGHT = 230
 _LABELS: dict[Step, str] = {"day": "%d %b", "week": "%d %b", "month": "%b %Y"}
 
 Point = tuple[Period, str, float]  # with the name of its series

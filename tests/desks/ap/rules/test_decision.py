@@ -1,4 +1,5 @@
 import itertools
+from datetime import date
 
 import pytest
 from hypothesis import given, settings
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from core import api
 from core.desks.ap.records.exceptions import NEVER_AUTO, TITLES
+from core.evidence import clock
 from tests.support.payables import Company, invoice
 
 workspaces = (f"w{number}" for number in itertools.count())
@@ -37,7 +39,8 @@ def test_freight_clears_only_on_enough_recent_approvals_of_that_size(history, ve
     company = Company()
     for decisions in history:
         company.approvals(**decisions)
-    assert freight(company) == verdict
+    with clock.as_of(date(2026, 6, 15)):
+        assert freight(company) == verdict
 
 
 def test_three_approvals_of_one_invoice_are_one():
