@@ -63,7 +63,7 @@ def _panels(periods: Sequence[Period]) -> list[_Panel]:
         ),
         "touchless": _Panel(
             "Touchless share",
-            f"{touchless / invoices:.0%} of {counted(invoices, 'invoice')}" if invoices else "None",
+            f"{touchless / invoices:.0%} of {counted(invoices, 'invoice')}" if invoices else "No invoices",
             COUNTED["touchless_share"],
             [(one, "", one.touchless_share) for one in periods if one.touchless_share is not None],
             "No invoice arrived in this time.",
@@ -79,7 +79,7 @@ def _panels(periods: Sequence[Period]) -> list[_Panel]:
         ),
         "questions": _Panel(
             "Questions asked per case",
-            f"{questions / cases:.2f}" if cases else "None",
+            f"{questions / cases:.2f}" if cases else "No cases",
             f"{COUNTED['questions_per_case']} It should fall as the desks learn.",
             [(one, "", one.questions_per_case) for one in periods if one.questions_per_case is not None],
             "No case came in this time.",
