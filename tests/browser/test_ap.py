@@ -74,7 +74,7 @@ def test_a_clerks_day(dashboard):
     press(page, "Undo")
     sees(page, "went out in batch 1, and was then rejected")
     tab(page, "Touchless rate")
-    sees(page, "not undone: 3 of 10")
+    sees(page, "not undone: 3 of 13")
 
     api.import_file(
         me, "vendors", api.Upload("v.csv", b"vendor,iban,terms_days\nLakeside Lubricants,LT601010012345678901,30")

@@ -31,6 +31,7 @@ def post(address, body, token=""):
 def test_a_page_from_the_webhook_to_the_runbook(dashboard):
     me = api.connect("demo")
     api.load_demo(me, ["incident"])
+    api.incident.dismiss(me, api.incident.inbox(me)[0].key)
     page = dashboard("incident?workspace=demo")
     press(page, "A leak")
     sees(page, "The evidence points to a leak in RetryHelper.withRetry")
