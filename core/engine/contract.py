@@ -69,7 +69,9 @@ class Scene:
     heading: str
     log: Sequence[str] = ()
     diff: str = ""
+    change: Mapping[str, Headline] = field(default_factory=dict)  # of what was done: before, and after
     case: Case | None = None
+    headline: Callable[[Report], Headline] | None = None  # of its case's answers, in place of the desk's usual one
 
 
 @dataclass(frozen=True)

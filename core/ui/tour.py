@@ -42,16 +42,16 @@ def guided() -> None:
     st.pills("Stop", stops, required=True, format_func=stops.__getitem__, key="tour_stop", label_visibility="collapsed")
     stop = st.session_state["tour_stop"]
     _start_at_the_top(stop)
+    onward = partial(_onward, stops, stop)
     with st.container(key=f"tour_{stop}"), errors_shown():
         if stop == _STORY:
             _story()
+            onward()
         elif asking and stop == _READING:
-            _asked_once(asking)
+            _asked_once(asking, onward)
         else:
             _say(listing(stop).tour)
-            _both_answers(stop, _kept(f"{stop}:case", lambda: prepared_case(me, stop)), partial(_onward, stops, stop))
-    if stop in (_READING, _STORY):
-        _onward(stops, stop)
+            _both_answers(stop, _kept(f"{stop}:case", lambda: prepared_case(me, stop)), onward)
     if (weeks := weeks_behind(me)) > _STILL_RECENT:
         faint(f"This demo's dates are {counted(weeks, 'week')} old. Reset it on Home to bring them up to today.")
 
@@ -99,10 +99,12 @@ def _wait_for_memory() -> None:
         notice("info", "This stop opens by itself as soon as memory has indexed the demo.")
 
 
-def _both_answers(step: str, case: Case, under_headlines: layout.View = lambda: None) -> None:
+def _both_answers(
+    step: str, case: Case, onward: layout.View = lambda: None, headline: Callable[[Report], Headline] | None = None
+) -> None:
     if not _memory_is_ready():
         return
-    me, headline = shell.caller(), load_desk(case.desk).headline
+    me, headline = shell.caller(), headline or load_desk(case.desk).headline
     step = f"{step}:{tour.history_version(me)}"
     both = _kept(step, lambda: compare(me, case, model=False))
     _side_by_side({"Without memory": headline(both.off), "With memory": headline(both.on)})
@@ -110,11 +112,11 @@ def _both_answers(step: str, case: Case, under_headlines: layout.View = lambda: 
         del st.session_state[_slot(step)]
         notice("warning", both.on.memory.note)
         st.button("Ask memory again", icon=":material/refresh:")
-    under_headlines()
+    onward()
     show_comparison(both, case, first="off")
 
 
-def _asked_once(desk: str) -> None:
+def _asked_once(desk: str, onward: layout.View) -> None:
     _say("What is not read for sure is put to a person, once. Check the figure, and the same file is brought again.")
     if not _memory_is_ready():
         return
@@ -128,9 +130,11 @@ def _asked_once(desk: str) -> None:
         if replies := readings_form("tour_reading", waiting, checking.fields, partial(show_source, case)):
             readings.check(me, case, tour.bring_to_check(me, desk).report, replies)
             st.rerun()
+        onward()
         return
     before = Headline(counted(len(said), "question"), "\n".join(one.account() for one in said))
     _side_by_side({"The first time": before, "The same file again": _questions(first.report, 0)})
+    onward()
     if st.button("Take the answer back, to show this again", icon=":material/undo:"):
         readings.unconfirm(me, tour.bring_to_check(me, desk).report.id, [one.reading.id for one in said])
         st.rerun()
@@ -154,12 +158,14 @@ def _story() -> None:
         if scene.case and not ready:
             break
         st.header(f"{number}. {scene.heading}", anchor=False)
+        if scene.change:
+            _side_by_side(scene.change)
         if scene.diff:
             st.code(scene.diff, language="diff")
         if scene.log:
             st.code("\n".join(scene.log), language=None, wrap_lines=True)
         if scene.case:
-            _both_answers(f"{_STORY}:{number}", scene.case)
+            _both_answers(f"{_STORY}:{number}", scene.case, headline=scene.headline)
 
 
 def _say(words: str) -> None:

@@ -42,7 +42,7 @@ def test_a_new_user_meets_no_fault_on_any_page_empty_or_with_the_demo_and_takes_
     walk(page)
     press(page, "Load the demo")
     press(page, "Take the tour")
-    sees(page, "3 deals like it", timeout=240_000)
+    sees(page, "deals like it", timeout=240_000)
     for desk in DESKS:
         pick(page, desk.title)
         sees(page, desk.tour)

@@ -37,6 +37,9 @@ def test_the_tour_the_story_and_every_desks_beliefs_are_computed_with_no_key(mem
     known = {fix.key for fix in api.records(demo, "fixes")}
     crash, *asked = story(demo)
     audit, metric = (api.compare(demo, scene.case) for scene in asked)
+    assert crash.change["After"].words == "Healed"
+    for scene, both in zip(asked, (audit, metric), strict=True):
+        assert scene.headline(both.on).words != scene.headline(both.off).words
     [fix] = {fix.key for fix in api.records(demo, "fixes")} - known
     assert crash.diff and fix in audit.on.memory.precedents
     cited = [[item.record.kind for item in report.evidence if item.record] for report in (metric.on, metric.off)]

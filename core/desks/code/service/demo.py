@@ -52,7 +52,15 @@ def scenes(caller: Caller) -> list[Scene]:
     crash = rehearse(caller)
     before, after = crash.source.splitlines(), crash.healed_source.splitlines()
     diff = "\n".join(difflib.unified_diff(before, after, crash.path, crash.path, lineterm=""))
+    change = {"Before": Headline("Crashed"), "After": Headline("Healed" if crash.fix else "Not healed")}
+
+    def known(report: Report) -> Headline:
+        if crash.fix in report.memory.precedents:
+            return Headline("Today's crash", "It names the fix that has just held")
+        return Headline("A general warning", "Nothing ties it to the crash")
+
+    case = read([Upload(crash.path, crash.source.encode())])
     return [
-        Scene("The supervisor heals it, on a fix that held before", crash.steps, diff),
-        Scene("The code audit now knows that bug", case=read([Upload(crash.path, crash.source.encode())])),
+        Scene("The supervisor heals it, on a fix that held before", crash.steps, diff, change),
+        Scene("The code audit now knows that bug", case=case, headline=known),
     ]

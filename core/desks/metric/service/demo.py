@@ -73,10 +73,8 @@ def prepared_case(caller: Caller) -> Inquiry:
 
 
 def headline(report: Report) -> Headline:
-    cause = f"Cause: {CAUSE_WORDS[report.verdict]}"
-    if any(item.record and item.record.kind == Outage.kind for item in report.evidence):
-        return Headline("Traced to the crash", cause)
-    return Headline(f"{counted(MetricDetails.of(report).checks_run, 'check')} run", cause)
+    checks = counted(MetricDetails.of(report).checks_run, "check")
+    return Headline(f"{checks} run", f"Cause: {CAUSE_WORDS[report.verdict]}")
 
 
 def outage_case(caller: Caller, day: date) -> Inquiry:
@@ -87,7 +85,12 @@ def outage_case(caller: Caller, day: date) -> Inquiry:
 
 def scenes(caller: Caller) -> list[Scene]:
     """For the tour's story: a table that lacks the rows which the crashed service did not load."""
-    return [Scene("Metric why cites the outage", case=outage_case(caller, clock.today()))]
+    return [Scene("Metric why cites the outage", case=outage_case(caller, clock.today()), headline=_traced)]
+
+
+def _traced(report: Report) -> Headline:
+    cited = any(item.record and item.record.kind == Outage.kind for item in report.evidence)
+    return Headline("Traced to the crash" if cited else "Not traced", f"Cause: {CAUSE_WORDS[report.verdict]}")
 
 
 def _daily_orders(caller: Caller, name: str, last: date, silent: Collection[int]) -> Definition:
