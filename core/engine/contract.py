@@ -14,6 +14,7 @@ from core.engine.registry import listing
 from core.engine.sources import Excerpt, Place
 from core.engine.trials import Replay
 from core.evidence.beliefs import Belief
+from core.evidence.counts import Countable
 from core.evidence.export import in_full
 from core.evidence.findings import Findings
 from core.evidence.printouts import Part
@@ -132,6 +133,7 @@ class Desk(Generic[C, T, R]):
     # Before a review of the belief with this id: the open work under the history as it is, and as it would be.
     would_change: Callable[[Caller, str, History, History], list[str]] | None = None
     replay: Replay | None = None
+    countables: Sequence[Countable] = ()  # what Ask memory can count and total
 
     import_choices: Mapping[str, Callable[[], Sequence[ImportChoice]]] = field(default_factory=dict)  # by kind
     # By kind: gives a file's drafts the keys of the stored records that they stand for.

@@ -18,6 +18,7 @@ from core.desks.ap.service.queue import enqueue
 from core.desks.ap.service.replay import REPLAY
 from core.desks.ap.service.run import Run, beliefs
 from core.desks.ap.service.sources import source
+from core.desks.ap.rules.counts import COUNTABLES
 from core.engine.contract import Desk, Unchecked
 
 DESK = Desk(
@@ -38,6 +39,7 @@ DESK = Desk(
     ],
     importers=importers.ALL,
     erasing=ERASING,
+    countables=COUNTABLES,
     export_heading="Invoice check",
     first_read=Run,
     conclude=Run.reports,

@@ -15,6 +15,7 @@ from core.desks.code.service.replay import REPLAY
 from core.desks.code.service.sources import source
 from core.desks.code.service.submissions import prepared_case
 from core.desks.code.service.supervision import waiting
+from core.desks.code.rules.counts import COUNTABLES
 from core.engine.contract import Desk, one_by_one
 from core.evidence.fixes import Fix
 
@@ -25,6 +26,7 @@ DESK = Desk(
     kinds=[Fix, Dismissal, Service, Crash, Patch, PatternTrial, PatternRuling],
     importers={Fix.kind: FIXES},
     erasing=ERASING,
+    countables=COUNTABLES,
     export_heading="Code audit",
     first_read=one_by_one(first_read),
     conclude=one_by_one(conclude),

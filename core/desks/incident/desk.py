@@ -16,6 +16,7 @@ from core.desks.incident.service.replay import REPLAY
 from core.desks.incident.service.sources import source
 from core.desks.incident.service.tokens import admit
 from core.desks.incident.service.triage import conclude
+from core.desks.incident.rules.counts import COUNTABLES
 from core.engine.contract import Desk, Receiver, Unchecked, one_by_one
 
 DESK = Desk(
@@ -25,6 +26,7 @@ DESK = Desk(
     kinds=[Postmortem, Received, Webhook, TeamFamily],
     importers={Postmortem.kind: PostmortemImporter(), TeamFamily.kind: FamilyImporter()},
     erasing=ERASING,
+    countables=COUNTABLES,
     export_heading="Incident triage",
     first_read=lambda cases, limits, books: [
         first_read(case, limits, [r.body for r in books.all(TeamFamily)]) for case in cases

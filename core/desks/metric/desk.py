@@ -10,6 +10,7 @@ from core.desks.metric.service.demo import finish_demo, headline, prepared_case,
 from core.desks.metric.service.erasing import ERASING
 from core.desks.metric.service.investigations import waiting
 from core.desks.metric.service.replay import REPLAY
+from core.desks.metric.rules.counts import COUNTABLES
 from core.engine.contract import Desk, one_by_one
 from core.evidence.events import Event, Outage
 
@@ -20,6 +21,7 @@ DESK = Desk(
     kinds=[Investigation, Event, Format, SavedMetric, Word, Scan, Outage],
     importers={Investigation.kind: INVESTIGATIONS, Event.kind: EVENTS, Format.kind: FORMATS},
     erasing=ERASING,
+    countables=COUNTABLES,
     export_heading="Metric investigation",
     export_parts=export_parts,
     first_read=one_by_one(report.first_read),

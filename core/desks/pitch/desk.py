@@ -13,6 +13,7 @@ from core.desks.pitch.service.erasing import ERASING
 from core.desks.pitch.service.model_reading import by_model
 from core.desks.pitch.service.replay import REPLAY
 from core.desks.pitch.service.sources import source
+from core.desks.pitch.rules.counts import COUNTABLES
 from core.engine.contract import Checking, Desk, one_by_one
 
 DESK = Desk(
@@ -22,6 +23,7 @@ DESK = Desk(
     kinds=KINDS,
     importers=deals.IMPORTERS,
     erasing=ERASING,
+    countables=COUNTABLES,
     export_heading="Investment committee memo",
     export_parts=memo,
     first_read=lambda cases, limits, _books: [first_read(case, limits) for case in cases],

@@ -16,6 +16,7 @@ from core.desks.post.service.history import beliefs
 from core.desks.post.service.lessons import waiting
 from core.desks.post.service.replay import REPLAY
 from core.desks.post.service.sources import source
+from core.desks.post.rules.counts import COUNTABLES
 from core.engine.contract import Desk, Unchecked, one_by_one
 from core.evidence.rules import Rule
 
@@ -26,6 +27,7 @@ DESK = Desk(
     kinds=[Post, Profile, Planned],
     importers={Post.kind: PostImporter()},
     erasing=ERASING,
+    countables=COUNTABLES,
     export_heading="Post plan",
     first_read=lambda briefs, limits, _books: [first_read(brief, limits) for brief in briefs],
     conclude=one_by_one(conclude),
