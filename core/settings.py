@@ -11,6 +11,7 @@ import os
 import tempfile
 import tomllib
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
@@ -23,6 +24,14 @@ from core.errors import BadInput
 APP_FOLDER = Path(__file__).resolve().parent.parent
 SECRETS_FILE = APP_FOLDER / ".streamlit" / "secrets.toml"
 GROQ_URL = "https://api.groq.com/openai/v1"
+_FAULTS = {
+    "int_parsing": "it must be a whole number, in digits alone",
+    "float_parsing": "it must be a number",
+    "finite_number": "it must be a number",
+    "bool_parsing": "it must be true or false",
+    "greater_than": "it must be more than {gt:g}",
+    "greater_than_equal": "it must be at least {ge:g}",
+}
 
 
 def _web_address(url: str) -> str:
@@ -42,6 +51,15 @@ Url = Annotated[str, AfterValidator(_web_address)]
 Key = Annotated[SecretStr, AfterValidator(_header_safe)]
 
 
+@dataclass(frozen=True)
+class MemoryModel:
+    """What the embedded Hindsight reflects with."""
+
+    url: str
+    name: str
+    key: str | None = field(repr=False)
+
+
 class Settings(BaseModel):
     """Each field's variable is its name in capitals, after `PRECEDENT_` unless it has an alias."""
 
@@ -56,7 +74,9 @@ class Settings(BaseModel):
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     memory_timeout: float = Field(20, gt=0)
     memory_idle_minutes: float = Field(120, gt=0)
-    # Hindsight's own model. A free Groq key cannot drive it, so GROQ_API_KEY does not switch it on.
+    # A free Groq key cannot drive reflection, so GROQ_API_KEY alone does not switch it on.
+    reflection: bool = False  # with the desks' first model, and their key
+    # Or with another model. Naming one is enough to switch it on.
     memory_llm_model: str | None = None
     memory_llm_url: Url = GROQ_URL
     memory_llm_key: Key | None = None
@@ -91,6 +111,25 @@ class Settings(BaseModel):
     def knows_people(self) -> bool:
         """Whether roles apply. Behind a proxy they always do, so that a visitor whom it does not name holds none."""
         return bool(self.oidc_issuer or self.behind_proxy)
+
+    @property
+    def model_names(self) -> list[str]:
+        return [name.strip() for name in self.llm_models.split(",") if name.strip()]
+
+    @property
+    def model_key(self) -> str | None:
+        """Groq's key goes to Groq and to no other server."""
+        return _revealed((self.groq_key or self.llm_key) if (self.llm_url or GROQ_URL) == GROQ_URL else self.llm_key)
+
+    @property
+    def memory_model(self) -> MemoryModel | None:
+        url = self.llm_url or GROQ_URL
+        if self.memory_llm_model:
+            lent = self.model_key if self.reflection and self.memory_llm_url == url else None
+            return MemoryModel(self.memory_llm_url, self.memory_llm_model, _revealed(self.memory_llm_key) or lent)
+        if self.reflection and self.model_names and (self.llm_url or self.groq_key):
+            return MemoryModel(url, self.model_names[0], self.model_key)
+        return None
 
     def is_administrator(self, person: str) -> bool:
         return person in self.admins.lower().replace(",", " ").split()
@@ -128,11 +167,11 @@ def load(home: Path | None = None) -> Settings:
 
 def save(home: Path, changes: Mapping[str, str | None]) -> None:
     """Store settings for the home's owner alone. A blank value removes one."""
-    if unknown := changes.keys() - (set(VARIABLES) - {"PRECEDENT_HOME"}):
-        raise BadInput(f"There is no setting {', '.join(sorted(unknown))} to save.")
-    values = _given(_saved(home) | dict(changes))
-    _validated(values, home)
-    write_private(home / "settings.json", json.dumps(values, indent=2))
+    write_private(home / "settings.json", json.dumps(_changed(home, changes), indent=2))
+
+
+def if_saved(home: Path, changes: Mapping[str, str | None]) -> Settings:
+    return _validated(_changed(home, changes) | fixed_values(), home)
 
 
 def fixed_values() -> dict[str, str]:
@@ -160,6 +199,18 @@ def write_private(path: Path, text: str) -> None:
     Path(file.name).replace(path)
 
 
+def _changed(home: Path, changes: Mapping[str, str | None]) -> dict[str, str]:
+    if unknown := changes.keys() - (set(VARIABLES) - {"PRECEDENT_HOME"}):
+        raise BadInput(f"There is no setting {', '.join(sorted(unknown))} to save.")
+    values = _given(_saved(home) | dict(changes))
+    _validated(values, home)
+    return values
+
+
+def _revealed(key: SecretStr | None) -> str | None:
+    return key.get_secret_value() if key else None
+
+
 def _given(values: Mapping[str, Any]) -> dict[str, str]:
     def text(value: Any) -> str:
         return ",".join(map(str, value)) if isinstance(value, list) else str(value or "").strip()
@@ -179,8 +230,13 @@ def _validated(values: Mapping[str, str], home: Path) -> Settings:
     try:
         return Settings.model_validate({"PRECEDENT_USER": _login(), **values, "PRECEDENT_HOME": home})
     except ValidationError as error:
-        faults = [": ".join([*map(str, e["loc"][:1]), e["msg"].removeprefix("Value error, ")]) for e in error.errors()]
+        faults = [": ".join([*map(str, e["loc"][:1]), _fault(e)]) for e in error.errors()]
         raise BadInput(f"A setting is wrong. {'; '.join(faults)}.") from None
+
+
+def _fault(error: Mapping[str, Any]) -> str:
+    said = _FAULTS.get(error["type"])
+    return said.format(**error.get("ctx", {})) if said else str(error["msg"]).removeprefix("Value error, ")
 
 
 def _is_loopback(address: str | None) -> bool:

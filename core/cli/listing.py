@@ -35,7 +35,10 @@ SHARED = {
         "correct": "Correct fields of a record.",
         "erase": "Remove a record's text from the ledger, from reports and from Hindsight, for personal data.",
         "ask": "Ask memory a question across desks.",
+        "count": "Count records, or add up their amounts, from the ledger.",
         "insights": "List Hindsight's own observations and mental models.",
+        "promote": "Make a standing rule of one of Hindsight's observations.",
+        "reflection": "Test whether the key allows reflection and observations, or switch them.",
     },
     "replay": {
         "replay": "Answer your own past cases with memory and without, in date order.",

@@ -1,18 +1,23 @@
-"""search, inspect, correct, erase, ask, insights"""
+"""search, inspect, correct, erase, ask, count, insights, promote, reflection"""
 
+import shlex
+from collections.abc import Mapping
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from core.cli.answers import Out, show_report
-from core.cli.common import Json, Workspace, announce_memory, catch_up, day_option, emit, pairs, warn
-from core.engine import erasure, inspector
+from core.cli.common import Json, Workspace, announce_memory, catch_up, day_option, emit, emit_recorded, pairs, warn
+from core.engine import erasure, inspector, promotion
+from core.engine.configuration import switch_reflection
+from core.engine.reflection import check_reflection
 from core.engine.callers import DEFAULT_WORKSPACE, connect
 from core.engine.corrections import apply_correction
 from core.engine.inspector import hindsight_facts, search_records
 from core.engine.memory_questions import ask_memory
 from core.errors import BadInput, MemoryUnavailable
+from core.evidence.counts import Count
 from core.evidence.records import Standing
 from core.ledger.browsing import Search
 
@@ -113,7 +118,42 @@ def ask(
     """Ask memory a question across desks. The answer cites its records."""
     caller = connect(workspace)
     announce_memory(caller)
-    show_report(ask_memory(caller, question), out, as_json)
+    report = ask_memory(caller, question)
+    show_report(report, out, as_json)
+    if report.verdict == "not_counted" and not as_json:
+        warn(f"Say what to count with: {_as_command(report.details['count'], workspace)}")
+
+
+def _as_command(controls: Mapping[str, Any], workspace: str) -> str:
+    words = ["precedent", "count", controls["of"] or "WHAT"]
+    for facet, values in controls["where"].items():
+        words += [word for value in values for word in ("--where", f"{facet}={value}")]
+    options = {name: value for name, value in controls.items() if value and name not in ("of", "where")}
+    words += [word for name, value in (options | {"workspace": workspace}).items() for word in (f"--{name}", value)]
+    return shlex.join(words)
+
+
+@commands.command()
+def count(
+    of: Annotated[str, typer.Argument(metavar="WHAT", help="Such as deals, invoices, incidents or posts.")],
+    total: Annotated[str | None, typer.Option(metavar="AMOUNT", help="Also add this up.")] = None,
+    where: Annotated[list[str] | None, typer.Option(metavar="FACET=VALUE", help="Repeat a facet for any of several.")] = None,
+    since: Annotated[date | None, day_option("The first day.")] = None,
+    until: Annotated[date | None, day_option("The last day.")] = None,
+    dated: Annotated[str | None, typer.Option(metavar="NAME", help="Which date the period is about.")] = None,
+    by: Annotated[str | None, typer.Option(metavar="FACET", help="Split by this, or by month, quarter or year.")] = None,
+    words: Annotated[str, typer.Option(metavar="TEXT", help="All must be in the record.")] = "",
+    out: Out = None,
+    workspace: Workspace = DEFAULT_WORKSPACE,
+    as_json: Json = False,
+) -> None:
+    """Count records, or add up their amounts, from the ledger."""
+    wanted: dict[str, list[str]] = {}
+    for one in where or ():
+        [(facet, value)] = pairs([one], "--where", "FACET=VALUE").items()
+        wanted.setdefault(facet, []).append(value)
+    controls = Count(of=of, total=total, where=wanted, since=since, until=until, dated=dated, by=by, words=words)
+    show_report(ask_memory(connect(workspace), controls.model_dump()), out, as_json)
 
 
 @commands.command()
@@ -121,9 +161,39 @@ def insights(workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False) ->
     """List Hindsight's own observations and mental models. They are generated, and need it to have a model."""
     caller = connect(workspace)
     catch_up(caller)
-    found = [vars(item) | {"records": [record.ref for record in item.records]} for item in inspector.insights(caller)]
+    found = [vars(item) | {"id": promotion.id_of(item), "records": [record.ref for record in item.records]} for item in inspector.insights(caller)]
     lines = [
-        f"[generated {item['form']}] {item['text'] or 'Withheld.'} ({', '.join(ref.key for ref in item['records'])})"
+        f"{item['id']}  [generated {item['form']}] {item['text'] or 'Withheld.'} "
+        f"({', '.join(ref.key for ref in item['records'])})"
         for item in found
     ]
     emit(as_json, found, "\n".join(lines) or "Hindsight has made none.")
+
+
+@commands.command()
+def promote(
+    id: Annotated[str, typer.Argument(metavar="ID", help="As `insights` lists it.")],
+    desk: Annotated[str | None, typer.Option(help="Where its records are of several desks.")] = None,
+    text: Annotated[str | None, typer.Option("--text", metavar="TEXT", help="The rule, in your own words.")] = None,
+    workspace: Workspace = DEFAULT_WORKSPACE,
+    as_json: Json = False,
+) -> None:
+    """Make a standing rule of one of Hindsight's observations."""
+    caller = connect(workspace)
+    catch_up(caller)
+    emit_recorded(caller, promotion.promote(caller, id, desk, text), as_json)
+
+
+@commands.command()
+def reflection(
+    on: Annotated[bool | None, typer.Option("--on/--off", help="With neither, the key is only tested.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Test whether the key allows reflection and observations, or switch them."""
+    caller = connect()
+    if on is None:
+        found = check_reflection(caller)
+        ok, said = found.ok, found.detail
+    else:
+        ok, said = True, switch_reflection(caller, on)
+    emit(as_json, {"ok": ok, "on": bool(connect().services.settings.memory_model), "detail": said}, said)

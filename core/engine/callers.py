@@ -140,14 +140,10 @@ def disconnect() -> None:
 
 
 def model_for(settings: Settings) -> Model | None:
-    """Groq's key goes to Groq and to no other server."""
-    url = settings.llm_url or GROQ_URL
-    key = (settings.groq_key or settings.llm_key) if url == GROQ_URL else settings.llm_key
     if not settings.llm_url and not settings.groq_key:
         return None
-    chain = [name.strip() for name in settings.llm_models.split(",") if name.strip()]
-    provider = Provider(url, key.get_secret_value() if key else None)
-    return Model(provider, chain, settings.llm_token_budget, settings.llm_deadline)
+    provider = Provider(settings.llm_url or GROQ_URL, settings.model_key)
+    return Model(provider, settings.model_names, settings.llm_token_budget, settings.llm_deadline)
 
 
 def _memory(settings: Settings) -> Memory:

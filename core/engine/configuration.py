@@ -7,6 +7,7 @@ from core import settings
 from core.engine.callers import Caller, wire
 from core.engine.cases import Thresholds
 from core.engine.contract import load_desk
+from core.engine.reflection import tested
 from core.engine.registry import listing
 from core.errors import BadInput, Forbidden
 from core.intake.validation import validated
@@ -17,10 +18,12 @@ _FOR_A_SHARED_PAGE = (
     "llm_models",
     "llm_token_budget",
     "llm_deadline",
+    "reflection",
     "memory_llm_model",
     "memory_llm_key",
 )
-_MEMORY_SETTINGS = ("hindsight_url", "embedding_model", "memory_llm_model", "memory_llm_url", "memory_llm_key")
+_MEMORY_SETTINGS = ("hindsight_url", "embedding_model", "memory_model")
+_SWITCH, _OWN_MODEL = "PRECEDENT_REFLECTION", "PRECEDENT_MEMORY_LLM_MODEL"
 
 
 def thresholds(caller: Caller, desk: str) -> Thresholds:
@@ -50,11 +53,40 @@ def fixed_settings(caller: Caller) -> set[str]:
     return set(settings.fixed_values()) | (set(settings.VARIABLES) - editable if shared else set())
 
 
-def save_settings(caller: Caller, changes: Mapping[str, str | None]) -> None:
-    """Save by variable name; a blank removes. A running embedded memory restarts if the change is its own."""
-    caller.require_administrator()
+def save_settings(caller: Caller, changes: Mapping[str, str | None]) -> str:
+    """Save by variable name; a blank removes. A running embedded memory restarts if the change is its own.
+
+    Reflection follows the desks' model only to a key that passes its test. What is returned says if it went off.
+    """
+    before, after, note = caller.services.settings, _if_saved(caller, changes), ""
+    follows = before.reflection and after.reflection and not after.hindsight_url
+    moved = follows and after.memory_model != before.memory_model and _SWITCH not in fixed_settings(caller)
+    if moved and not (found := tested(after)).ok:
+        changes, note = {**changes, _SWITCH: None, _OWN_MODEL: None}, f"Reflection is now off. {found.detail}"
+    _store(caller, changes)
+    return note
+
+
+def switch_reflection(caller: Caller, on: bool, changes: Mapping[str, str | None] | None = None) -> str:
+    """On only if the key passes the test; else nothing is saved, `changes` included. Returns what was found."""
+    changes = {**(changes or {}), **({_SWITCH: "true"} if on else {_SWITCH: None, _OWN_MODEL: None})}
+    after = _if_saved(caller, changes)
+    if (on and not after.reflection) or (not on and (after.reflection or after.memory_model)):
+        raise BadInput("Reflection is set where this installation is started, and can be changed only there.")
+    found = tested(after) if on else None
+    if found and not found.ok:
+        raise BadInput(found.detail)
+    _store(caller, changes)
+    return f"Reflection and observations are on. {found.detail}" if found else "Reflection and observations are off."
+
+
+def _if_saved(caller: Caller, changes: Mapping[str, str | None]) -> settings.Settings:
     if refused := changes.keys() & fixed_settings(caller) - settings.fixed_values().keys():
         raise Forbidden(f"On a shared server, {min(refused)} is set in the environment.")
+    return settings.if_saved(caller.services.settings.home, changes)
+
+
+def _store(caller: Caller, changes: Mapping[str, str | None]) -> None:
     before = caller.services
     settings.save(before.settings.home, changes)
     after = wire(before.settings.home)

@@ -3,25 +3,28 @@
 import json
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel
 
+from core.engine import counts, passages, search
 from core.engine import records as keeping
-from core.engine import search
 from core.engine.answers import MEMORY, left_out_note
 from core.engine.callers import Caller
 from core.engine.inspector import records_behind, scope
 from core.engine.kinds import body_of
 from core.errors import BadInput, MemoryUnavailable, ModelUnavailable
 from core.evidence.beliefs import Review
+from core.evidence.counts import Count
 from core.evidence.findings import Finding, Findings, recorded, working
 from core.evidence.records import Record
 from core.evidence.redaction import redact
 from core.evidence.report import Basis, MemoryUse, ModelUse, Report, Work
-from core.evidence.wording import shorten
+from core.evidence.wording import joined, listed
+from core.intake.count_questions import Understood, asks_for_a_count
+from core.intake.validation import validated
 from core.ledger.browsing import Scope
 from core.llm.model import Question, Spent
 from core.llm.schema import Sentence
@@ -29,7 +32,6 @@ from core.llm.schema import Sentence
 ANSWER, BELIEVED, RECORDS = "Answer", "What the desks believe", "The nearest records"
 _LONGEST_QUESTION = 1000
 _CITED = 5
-_SHORT = 420
 _INSTRUCTIONS = """Answer the question from the sources alone, which are this team's own records, in up to five \
 sentences. If the sources do not answer the question, give no sentences.
 The question, as a JSON string: """
@@ -39,33 +41,86 @@ class MemoryAnswer(BaseModel):
     sentences: list[Sentence]
 
 
-def ask_memory(caller: Caller, question: str) -> Report:
-    """By Hindsight's reflect, else by recall and our own model, else with the records themselves. Saves nothing."""
-    started, within, spent = time.perf_counter(), _history(caller), Spent()
-    question = redact(" ".join(question.split()))
+def ask_memory(caller: Caller, question: str | Mapping[str, Any]) -> Report:
+    """A count or a total comes from the ledger. Its controls, as in `details["count"]`, may stand for the question.
+
+    Other questions are answered by Hindsight's reflect, else by our own model, else with the records. Saves nothing.
+    """
+    caller.require_any("viewer")
+    started, spent = time.perf_counter(), Spent()
+    if isinstance(question, str):
+        report = _asked(caller, redact(" ".join(question.split())), spent)
+    else:
+        offered = counts.offers(caller)
+        report = _count(caller, "As you set it", counts.checked(validated(Count, question), offered), offered)
+    report.work.model_calls, report.work.tokens = spent.calls, spent.tokens
+    report.work.seconds = round(time.perf_counter() - started, 3)
+    return report
+
+
+def _asked(caller: Caller, question: str, spent: Spent) -> Report:
     if not re.search(r"\w", question) or len(question) > _LONGEST_QUESTION:
         raise BadInput(f"Ask a question of up to {_LONGEST_QUESTION:,} characters.")
+    if not asks_for_a_count(question):
+        return _recalled(caller, question, spent, generate=True)
+    offered = counts.offers(caller)
+    understood = counts.read(question, offered)
+    if understood.whole:
+        return _count(caller, question, understood.count, offered)
+    # The nearest records may hold the figure. No model words them, as its sentence could pass for a count.
+    report = _recalled(caller, question, spent, generate=False)
+    proposal, use = counts.proposed(caller, question, offered, spent)
+    details = {"count": (proposal or understood.count).model_dump(mode="json"), "unread": list(understood.unread)}
+    said = {"verdict": "not_counted", "summary": _why_not(understood), "model": use}
+    return report.model_copy(update=said | {"details": report.details | details})
+
+
+def _why_not(understood: Understood) -> str:
+    words = [f"“{word}”" for word in dict.fromkeys(understood.unread)]
+    why = f"It is not sure what is meant by {listed(words)}." if words else understood.doubt
+    return joined("Nothing was counted, because the question was not fully understood.", why)
+
+
+def _count(caller: Caller, title: str, count: Count, offered: Mapping[str, counts.Offer]) -> Report:
+    offer = offered[count.of or ""]
+    found = counts.counted(offer, count)
+    findings = Findings(found.findings)
+    return Report(
+        desk=MEMORY,
+        title=title,
+        author=caller.actor,
+        verdict="counted",
+        summary=found.summary,
+        memory=MemoryUse(state="on"),
+        sections=[counts.COUNT, counts.COUNTED],
+        claims=findings.claims,
+        evidence=findings.evidence,
+        work=Work(records_read=len(offer.items)),
+        details={"answered_by": "ledger", "heading": found.heading, "count": count.model_dump(mode="json"), **found.details},
+    )
+
+
+def _recalled(caller: Caller, question: str, spent: Spent, generate: bool) -> Report:
+    within = _history(caller)
     found = search.nearest(caller, within, question) if caller.existing_workspace() else search.Nearest([], [])
     nearest, gap = found.records, found.gap
     findings, by, use = Findings(), "records", ModelUse()
-    if nearest and not gap and _reflect(caller, within, question, findings):
+    if generate and nearest and not gap and _reflect(caller, within, question, findings):
         by, use = "reflect", ModelUse(state="on", name="Hindsight's reflect")
-    elif nearest:
+    elif generate and nearest:
         use = _word(caller, question, nearest, findings, spent)
         by = "model" if findings.claims else by
     for held in found.beliefs:
         sources = [recorded(keeping.get_record(caller, item.kind, item.key)) for item in held.cited[-_CITED:]]
         findings.add(Finding("belief", f"{held.text} ({held.status.capitalize()}.)", Basis.COMPUTED, sources, BELIEVED))
-    for record in nearest:
-        text = shorten(record.body.account(), _SHORT)
+    matched = passages.matched(caller, question, found.stems, nearest, recall=not gap) if nearest else []
+    for record, text in zip(nearest, matched, strict=True):
         findings.add(Finding("record", text, Basis.RECORDED, [recorded(record)], RECORDS))
     verdict, summary = _outcome(by, len(findings.claims), gap)
     if not findings.claims:
         findings.add(
             Finding(verdict, summary, Basis.COMPUTED, [working(f"Searched for: {question}", "search")], ANSWER)
         )
-    work = Work(recalls=int(not gap), records_read=len(nearest), model_calls=spent.calls, tokens=spent.tokens)
-    work.seconds = round(time.perf_counter() - started, 3)
     return Report(
         desk=MEMORY,
         title=question,
@@ -78,8 +133,8 @@ def ask_memory(caller: Caller, question: str) -> Report:
         claims=findings.claims,
         evidence=findings.evidence,
         withheld=findings.withheld,
-        work=work,
-        details={"answered_by": by},
+        work=Work(recalls=int(not gap), records_read=len(nearest)),
+        details={"answered_by": by, "words": list(found.stems)},
     )
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -42,6 +43,7 @@ class Nearest:
     records: list[Record[Any]]
     beliefs: list[ReviewedBelief]
     gap: str = ""  # why the search is not whole
+    stems: Sequence[str] = ()  # of the question's words
 
 
 def nearest(caller: Caller, within: Scope, question: str) -> Nearest:
@@ -66,7 +68,7 @@ def nearest(caller: Caller, within: Scope, question: str) -> Nearest:
     scores = of_the_kind if max(of_the_kind.values(), default=0) >= _FLOOR else scores
     floor = max(_FLOOR, max(scores.values(), default=0) - _BAND)
     best = sorted((id for id in scores if scores[id] >= floor), key=lambda id: (-scores[id], id))
-    return Nearest([found[id] for id in best[:_SHOWN]], _beliefs(caller, stems), gap)
+    return Nearest([found[id] for id in best[:_SHOWN]], _beliefs(caller, stems), gap, stems)
 
 
 def _wording(caller: Caller, within: Scope, stems: list[str]) -> dict[str, float]:

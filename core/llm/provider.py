@@ -49,15 +49,18 @@ class Provider:
     def is_groq(self) -> bool:
         return self.url == GROQ_URL
 
-    def complete(self, body: dict[str, Any], timeout: float) -> Completion:
-        """The SDK's timeout is per read, so a reply that trickles in is cut off from outside."""
+    def complete(self, body: dict[str, Any], timeout: float, headers: dict[str, str] | None = None) -> Completion:
+        """The SDK's timeout is per read, so a reply that trickles in is cut off from outside.
+
+        `headers` is filled with the reply's, also where that is a refusal.
+        """
         if self.is_groq and "gpt-oss" in body["model"]:
             body = body | {"reasoning_effort": "low", "include_reasoning": False}
         reply: Future[Completion] = Future()
 
         def work() -> None:
             try:
-                reply.set_result(self._post(body, timeout))
+                reply.set_result(self._post(body, timeout, {} if headers is None else headers))
             except Exception as error:
                 reply.set_exception(error)
 
@@ -67,12 +70,13 @@ class Provider:
         except TimeoutError:
             raise Failure("did not answer in time", Next.NEXT_MODEL) from None
 
-    def _post(self, body: dict[str, Any], timeout: float) -> Completion:
+    def _post(self, body: dict[str, Any], timeout: float, headers: dict[str, str]) -> Completion:
         import groq
         from groq.types.chat import ChatCompletion
 
+        http = groq.DefaultHttpxClient(event_hooks={"response": [lambda reply: headers.update(reply.headers.items())]})
         # Given no key, the SDK would send GROQ_API_KEY to whichever server this is.
-        client = groq.Groq(api_key=self.key or "none", base_url=self.url, max_retries=0, timeout=timeout)
+        client = groq.Groq(api_key=self.key or "none", base_url=self.url, max_retries=0, timeout=timeout, http_client=http)
         try:
             with client:
                 return _reply(client.post("/chat/completions", body=body, cast_to=ChatCompletion))

@@ -132,6 +132,9 @@ class Client:
     async def adelete_mental_model(self, bank: str, id: str) -> None:
         await self._send("DELETE", _path(bank, "mental-models", id))
 
+    async def aconsolidate(self, bank: str) -> None:
+        await self._send("POST", _path(bank, "consolidate"))
+
     async def _pages(self, path: str, filters: dict[str, str], limit: int | None = None) -> list[Any]:
         """Every page, or as many as hold `limit` items."""
         items: list[Any] = []

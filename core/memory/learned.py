@@ -7,10 +7,12 @@ from typing import Any, Literal
 
 from core.evidence.redaction import redact
 from core.memory.banks import Bank, record_of, unless_missing
+from core.memory.index import ACCOUNT
 from core.memory.worker import trip
 
 _MOST_OBSERVATIONS = 50
 _MOST_SOURCES = 40
+_QUERY_BYTES = 480  # in any script, within the 500 tokens that Hindsight takes
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,19 @@ def facts(bank: Bank, record: str) -> list[Fact]:
     return trip(bank.endpoint, operation, bank.timeout)
 
 
+def nearest_passages(bank: Bank, question: str) -> dict[str, str]:
+    """By record id, the part of its account that is nearest in meaning."""
+
+    async def operation(client: Any) -> dict[str, str]:
+        query = redact(question).encode()[:_QUERY_BYTES].decode(errors="ignore")
+        options = {"tags_match": "all_strict", "budget": "low", "max_tokens": 16_000, "min_scores": {"semantic": 0.0}}
+        answer = await client.arecall(bank.id, query, types=["world", "experience"], tags=[ACCOUNT], **options)
+        hits = sorted((hit for hit in answer.results if hit.document_id and hit.scores), key=lambda hit: hit.scores.semantic or 0)
+        return {record_of(hit.document_id): hit.text for hit in hits}
+
+    return trip(bank.endpoint, operation, bank.timeout)
+
+
 def generated(bank: Bank) -> list[Generated]:
     async def operation(client: Any) -> list[Generated]:
         sources = _Sources(client, bank)
@@ -46,6 +61,9 @@ def generated(bank: Bank) -> list[Generated]:
         found = [made for model in models if (made := await _read(model, sources))]
         for item in (await client.alist_memories(bank.id, type="observation", limit=_MOST_OBSERVATIONS)).items:
             found.append(Generated("observation", "", item.text, await sources.of(item.source_memory_ids or [])))
+        # Hindsight observes as it retains, so what was indexed before it had a model waits to be asked for.
+        if all(made.form != "observation" for made in found) and (await client.aget_version()).features.observations:
+            await client.aconsolidate(bank.id)
         return found
 
     return trip(bank.endpoint, operation, bank.timeout)

@@ -1,6 +1,6 @@
 """The one report widget: the verdict, then claims that wear their basis and open to their evidence."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from html import escape
 from itertools import groupby
@@ -28,20 +28,23 @@ def show_report(
     after: Mapping[str, layout.View] | None = None,
     retry: layout.View | None = None,
     case: Case | None = None,
+    under_verdict: layout.View = lambda: None,
+    wording: Callable[[Claim], str] | None = None,
 ) -> None:
     """`after` holds a desk's own widgets, each under the name of the section that it follows.
 
-    With its `case`, a quotation opens to its source.
+    With its `case`, a quotation opens to its source. `wording` gives a claim's line as HTML.
     """
     after, sources = after or {}, Sources(case)
     show_verdict(report)
+    under_verdict()
     if retry and report.memory.state == "unavailable" and st.button("Ask memory again", icon=":material/refresh:"):
         retry()
     _exports(report)
     sections = report.by_section()
     for section in report.sections:
         if section in sections:
-            show_claims(report, section, sections[section], sources)
+            show_claims(report, section, sections[section], sources, wording)
         if section in after:
             after[section]()
     legend = " &nbsp; ".join(f"{badge(basis, basis)} {meaning}" for basis, meaning in BASIS_MEANINGS.items())
@@ -59,10 +62,10 @@ def show_verdict(report: Report) -> None:
         notice("warning" if line == report.memory.note else "info", line)
 
 
-def show_claims(report: Report, heading: str, claims: Iterable[Claim], sources: Sources | None = None) -> None:
+def show_claims(report: Report, heading: str, claims: Iterable[Claim], sources: Sources | None = None, wording: Callable[[Claim], str] | None = None) -> None:
     sources = sources or Sources(None)
     title = f'<div class="p-section" role="heading" aria-level="3">{escape(heading)}</div>'
-    rows = "".join(_claim(report, claim, sources) for claim in claims)
+    rows = "".join(_claim(report, claim, sources, wording(claim) if wording else "") for claim in claims)
     st.html(f'<section class="p-desk-{escape(report.desk)}">{title}{rows}</section>')
 
 
@@ -104,7 +107,7 @@ def _exported(me: Caller, report: Report, form: Format) -> str | bytes:
     return export_report(as_it_stands(me, report), form)
 
 
-def _claim(report: Report, claim: Claim, sources: Sources) -> str:
+def _claim(report: Report, claim: Claim, sources: Sources, worded: str) -> str:
     tone = f"{badge(claim.tone, TONE_WORDS[claim.tone])} " if TONE_WORDS[claim.tone] else ""
     by_place = (list(items) for _, items in groupby(report.cited_by(claim), lambda item: (item.basis, item.where)))
     evidence = "".join(
@@ -113,5 +116,5 @@ def _claim(report: Report, claim: Claim, sources: Sources) -> str:
         for items in by_place
     )
     text = with_code(prose(claim.text)) if report.desk == "code" else prose(claim.text)
-    summary = f'<span class="p-text">{tone}{text}</span>{badge(claim.basis, claim.basis)}'
+    summary = f'<span class="p-text">{tone}{worded or text}</span>{badge(claim.basis, claim.basis)}'
     return f'<details class="p-claim"><summary>{summary}</summary>{evidence}</details>'

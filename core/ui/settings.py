@@ -1,53 +1,94 @@
 """The forms of the Settings page."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, get_args, get_origin
 
 import streamlit as st
 from pydantic import SecretStr
+from streamlit.delta_generator import DeltaGenerator
 
 from core.engine import configuration, diagnosis
 from core.engine import team as roles
 from core.engine.cases import Thresholds
-from core.engine.configuration import fixed_settings, save_settings, set_thresholds
+from core.engine.configuration import fixed_settings, save_settings, set_thresholds, switch_reflection
 from core.engine.diagnosis import Diagnosis, check_model
+from core.engine.reflection import check_reflection
+from core.errors import PrecedentError
+from core.evidence.wording import joined
 from core.evidence.figures import plain
 from core.evidence.roles import ROLES
-from core.settings import Settings
+from core.settings import VARIABLES, Settings
 from core.ui import layout, shell
 from core.ui.accounts import show_accounts
 from core.ui.text import errors_shown, faint, notice, table
 
 
-def _setting(name: str, label: str, help: str | None = None) -> dict[str, str]:
+_LABELS = {
+    "groq_key": "Groq API key",
+    "llm_models": "Models, in the order to try them",
+    "llm_url": "Address of an OpenAI-compatible server",
+    "llm_key": "Key for that server",
+    "llm_token_budget": "Tokens for one call",
+    "llm_deadline": "Seconds to wait for all the models together",
+    "memory_llm_model": "Hindsight's model",
+    "memory_llm_url": "Server of Hindsight's model",
+    "memory_llm_key": "Key for Hindsight's model",
+    "hindsight_url": "Hindsight's address",
+    "hindsight_key": "Hindsight key",
+}
+_ELSEWHERE = "Set where this installation is started"
+_FOR_A_TERMINAL = re.compile(rf"\b(?:{'|'.join(VARIABLES)})\b|\bprecedent [a-z]|(?<!\S)--[a-z]")
+
+
+def _variable(name: str) -> str:
+    return str(Settings.model_fields[name].alias)
+
+
+def _form(name: str) -> DeltaGenerator:
+    """A refused form keeps what was typed. A saved one starts afresh, so that no key stays in the browser."""
+    return st.form(f"{name}:{st.session_state.get('settings saved', 0)}")
+
+
+def _setting(name: str, help: str = "") -> dict[str, str]:
     """One setting's field, and what to save for it. A saved key never goes back to the browser."""
-    me = shell.caller()
-    variable, value = str(Settings.model_fields[name].alias), getattr(me.services.settings, name)
-    fixed = variable in fixed_settings(me)
-    hint = f"{help or ''} {'Set by' if fixed else 'Also'} `{variable}`.".strip()
+    me, label, variable = shell.caller(), _LABELS[name], _variable(name)
+    value, fixed = getattr(me.services.settings, name), variable in fixed_settings(me)
+    hint = joined(help, f"{_ELSEWHERE}." if fixed else "") or None
+    key = f"{name}:{st.session_state.get('settings saved', 0)}:setting"
     if name.endswith("_key"):
-        shown = "A key is saved. Type to replace it." if isinstance(value, SecretStr) else ""
-        shown = "Set outside this page" if fixed else shown
-        typed = st.text_input(label, type="password", placeholder=shown, help=hint, disabled=fixed, autocomplete="off")
-        remove = value is not None and not fixed and st.checkbox("Remove the saved key", key=f"remove:{name}")
+        shown = _ELSEWHERE if fixed else "A key is saved. Type to replace it." if isinstance(value, SecretStr) else ""
+        typed = st.text_input(label, key=key, type="password", placeholder=shown, help=hint, disabled=fixed, autocomplete="off")
+        remove = value is not None and not fixed and st.checkbox("Remove the saved key", key=f"remove:{key}")
         return {variable: typed} if typed or remove else {}
     before = "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
-    typed = st.text_input(label, before, help=hint, disabled=fixed)
+    typed = st.text_input(label, before, key=f"{key}:{before}", help=hint, disabled=fixed)
     return {variable: typed} if typed != before else {}
 
 
-def _save(changes: Mapping[str, str], said: str, test_model: bool = False) -> None:
-    with errors_shown():
+def _save(saving: Callable[[], str]) -> None:
+    try:
         with st.spinner("Saving"):
-            save_settings(shell.caller(), changes)
-        if test_model:
-            with st.spinner("Asking the model"):
-                st.session_state["model_test"] = check_model(shell.caller())
-        shell.done(said)
+            said = saving()
+    except (PrecedentError, OSError) as error:
+        notice("error", _for_a_page(str(error)))
+    else:
+        st.session_state["settings saved"] = st.session_state.get("settings saved", 0) + 1
+        shell.done(_for_a_page(said))
+
+
+def _for_a_page(message: str) -> str:
+    """A setting goes by its field's label. A mend that takes a terminal is left to the manual."""
+    for name, label in _LABELS.items():
+        message = re.sub(rf"\b{_variable(name)}\b", f"“{label}”", message)
+    sentences = re.split(r"(?<=\.)\s+", message)
+    kept = [sentence for sentence in sentences if not _FOR_A_TERMINAL.search(sentence)]
+    return joined(*kept, "The manual's page on settings says how to mend that." if kept != sentences else "")
 
 
 def _show_diagnosis(part: Diagnosis) -> None:
-    notice("success" if part.ok else "error", f"{part.part.capitalize()}: {part.detail}")
+    notice("success" if part.ok else "error", f"{part.part.capitalize()}: {_for_a_page(part.detail)}")
 
 
 def thresholds() -> None:
@@ -83,40 +124,54 @@ def model() -> None:
         "Optional. A model adds its reading of a case and never changes a verdict. It is sent the case and the "
         "records that matched, with secrets masked. Keys are saved on this machine, for your account alone."
     )
-    with st.form("model", clear_on_submit=True):
-        changes = _setting("groq_key", "Groq API key")
-        changes |= _setting("llm_models", "Models, in the order to try them")
+    with _form("model"):
+        changes = _setting("groq_key") | _setting("llm_models")
         with st.expander("Another server, and limits"):
-            changes |= _setting(
-                "llm_url", "Address of an OpenAI-compatible server", "Such as `http://127.0.0.1:11434/v1`."
-            )
-            changes |= _setting("llm_key", "Key for that server", "The Groq key is never sent to it.")
-            changes |= _setting("llm_token_budget", "Tokens for one call", "A free Groq key allows 8,000 a minute.")
-            changes |= _setting("llm_deadline", "Seconds to wait for all the models together")
+            changes |= _setting("llm_url", "Such as `http://127.0.0.1:11434/v1`.")
+            changes |= _setting("llm_key", "The Groq key is never sent to it.")
+            changes |= _setting("llm_token_budget", "A free Groq key allows 8,000 a minute.")
+            changes |= _setting("llm_deadline")
         if st.form_submit_button("Save and test", type="primary"):
-            _save(changes, "The model's settings are saved.", test_model=True)
+            _save(partial(_save_model, changes))
     if tested := st.session_state.pop("model_test", None):
         _show_diagnosis(tested)
+
+
+def _save_model(changes: Mapping[str, str]) -> str:
+    note = save_settings(shell.caller(), changes)
+    st.session_state["model_test"] = check_model(shell.caller())
+    return joined("The model's settings are saved.", note)
 
 
 def memory() -> None:
     me = shell.caller()
     faint(
-        "Recall needs no model. With one of its own, the embedded Hindsight also forms observations from your "
-        "records, which are sent to that model. It takes a paid key or a local server: a free Groq key is too small."
+        "Recall needs no model. With reflection, Hindsight also answers questions in its own words and forms "
+        "observations, for which your records are sent to the model. It uses the key under Model, and goes on only "
+        "if a test shows that the key's limits allow it."
     )
-    with st.form("memory"):
-        own = st.toggle("Give Hindsight its own model", bool(me.services.settings.memory_llm_model))
-        named = _setting("memory_llm_model", "Hindsight's model", "Such as `openai/gpt-oss-120b`.")
-        changes = _setting("memory_llm_url", "Its server") | _setting("memory_llm_key", "Key for Hindsight's model")
-        with st.expander("An existing Hindsight instead of the embedded one"):
-            changes |= _setting("hindsight_url", "Its address") | _setting("hindsight_key", "Hindsight key")
-        if st.form_submit_button("Save", type="primary"):
-            name = named.get("PRECEDENT_MEMORY_LLM_MODEL", me.services.settings.memory_llm_model) or ""
-            if own and not name.strip():
-                notice("error", "Name the model that Hindsight is to use.")
-            else:
-                _save(changes | {"PRECEDENT_MEMORY_LLM_MODEL": name if own else ""}, "Memory's settings are saved.")
+    own, remote = me.services.settings.memory_model, bool(me.services.settings.hindsight_url)
+    with _form("reflection"):
+        on = st.toggle("Reflection and observations", bool(own) and not remote, disabled=remote)
+        if remote:
+            faint("You use an existing Hindsight, which reflects if it has a model of its own.")
+        with st.expander("Another model for it"):
+            changes = _setting("memory_llm_model", "Leave it blank to use the first of the desks' models.")
+            changes |= _setting("memory_llm_url") | _setting("memory_llm_key")
+        with layout.row():
+            saved = st.form_submit_button("Save", type="primary", disabled=remote)
+            tested = st.form_submit_button("Test the saved key", disabled=remote)
+        if saved and not on and changes.get(_variable("memory_llm_model")):
+            notice("error", "A model is named, and the switch is off. Switch it on, or clear the name.")
+        elif saved:
+            _save(partial(switch_reflection, me, on, changes))
+        elif tested:
+            with st.spinner("Asking the model"):
+                _show_diagnosis(check_reflection(me))
+    with st.expander("An existing Hindsight instead of the embedded one", expanded=remote), _form("hindsight"):
+        address = _setting("hindsight_url") | _setting("hindsight_key")
+        if st.form_submit_button("Save the address"):
+            _save(lambda: joined("Memory's settings are saved.", save_settings(me, address)))
 
 
 def team() -> None:

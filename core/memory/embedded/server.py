@@ -144,13 +144,12 @@ class EmbeddedServer:
 
     def _plan(self) -> Plan:
         settings, llm = self._settings, {"LLM_PROVIDER": "none"}
-        if settings.memory_llm_model:
-            key = settings.memory_llm_key
+        if model := settings.memory_model:
             llm = {
-                "LLM_PROVIDER": "groq" if settings.memory_llm_url == GROQ_URL else "openai",
-                "LLM_BASE_URL": settings.memory_llm_url,
-                "LLM_MODEL": settings.memory_llm_model,
-                "LLM_API_KEY": key.get_secret_value() if key else "none",
+                "LLM_PROVIDER": "groq" if model.url == GROQ_URL else "openai",
+                "LLM_BASE_URL": model.url,
+                "LLM_MODEL": model.name,
+                "LLM_API_KEY": model.key or "none",
                 "LLM_GROQ_SERVICE_TIER": "on_demand",
                 "SKIP_LLM_VERIFICATION": "true",  # recall must not depend on that model being up
             }

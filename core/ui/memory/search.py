@@ -1,4 +1,4 @@
-"""Finding records: by their words and fields, or by asking a question."""
+"""Finding records by their words and fields."""
 
 import math
 
@@ -42,20 +42,6 @@ def browse() -> None:
     table(["Happened", "Kind", "Standing", "Record", ""], rows)
     if (pages := math.ceil(found.total / PAGE_SIZE)) > 1:
         st.number_input(f"Page, of {pages:,}", 1, pages, key=page_slot, width=160)
-
-
-def ask() -> None:
-    me = shell.caller()
-    with st.form("ask", border=False), layout.row("bottom"):
-        question = st.text_input("Your question", placeholder="What happened when we backed meal kits?")
-        asked = st.form_submit_button("Ask", type="primary")
-    slot = shell.slot("memory's answer", me.roles)
-    if asked:
-        st.session_state.pop(slot, None)
-        with errors_shown(), st.spinner("Searching memory"):
-            st.session_state[slot] = ask_memory(me, question)
-    if answer := st.session_state.get(slot):
-        show_report(answer)
 
 
 def _search(me: Caller) -> Search:
