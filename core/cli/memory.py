@@ -10,12 +10,12 @@ import typer
 from core.cli.answers import Out, show_report
 from core.cli.common import Json, Workspace, announce_memory, catch_up, day_option, emit, emit_recorded, pairs, warn
 from core.engine import erasure, inspector, promotion
-from core.engine.configuration import switch_reflection
-from core.engine.reflection import check_reflection
 from core.engine.callers import DEFAULT_WORKSPACE, connect
+from core.engine.configuration import switch_reflection
 from core.engine.corrections import apply_correction
 from core.engine.inspector import hindsight_facts, search_records
 from core.engine.memory_questions import ask_memory
+from core.engine.reflection import check_reflection
 from core.errors import BadInput, MemoryUnavailable
 from core.evidence.counts import Count
 from core.evidence.records import Standing
@@ -137,11 +137,15 @@ def _as_command(controls: Mapping[str, Any], workspace: str) -> str:
 def count(
     of: Annotated[str, typer.Argument(metavar="WHAT", help="Such as deals, invoices, incidents or posts.")],
     total: Annotated[str | None, typer.Option(metavar="AMOUNT", help="Also add this up.")] = None,
-    where: Annotated[list[str] | None, typer.Option(metavar="FACET=VALUE", help="Repeat a facet for any of several.")] = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="FACET=VALUE", help="Repeat a facet for any of several.")
+    ] = None,
     since: Annotated[date | None, day_option("The first day.")] = None,
     until: Annotated[date | None, day_option("The last day.")] = None,
     dated: Annotated[str | None, typer.Option(metavar="NAME", help="Which date the period is about.")] = None,
-    by: Annotated[str | None, typer.Option(metavar="FACET", help="Split by this, or by month, quarter or year.")] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="FACET", help="Split by this, or by month, quarter or year.")
+    ] = None,
     words: Annotated[str, typer.Option(metavar="TEXT", help="All must be in the record.")] = "",
     out: Out = None,
     workspace: Workspace = DEFAULT_WORKSPACE,
@@ -161,7 +165,10 @@ def insights(workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False) ->
     """List Hindsight's own observations and mental models. They are generated, and need it to have a model."""
     caller = connect(workspace)
     catch_up(caller)
-    found = [vars(item) | {"id": promotion.id_of(item), "records": [record.ref for record in item.records]} for item in inspector.insights(caller)]
+    found = [
+        vars(item) | {"id": promotion.id_of(item), "records": [record.ref for record in item.records]}
+        for item in inspector.insights(caller)
+    ]
     lines = [
         f"{item['id']}  [generated {item['form']}] {item['text'] or 'Withheld.'} "
         f"({', '.join(ref.key for ref in item['records'])})"

@@ -108,7 +108,9 @@ def counted(offer: Offer, count: Count) -> Counted:
         if not amount:
             return countable.counted(len(items))
         if not (total := show_sums(sums(items, amount.name), amount)):
-            return f"{countable.counted(len(items))}, with no figure for {amount.name}" if items else countable.counted(0)
+            return (
+                f"{countable.counted(len(items))}, with no figure for {amount.name}" if items else countable.counted(0)
+            )
         return f"{total}{'' if amount.is_money else f' {amount.name}'} over {countable.counted(len(items))}"
 
     which = f" with {listed(said)}" if (said := conditions(countable, count)) else ""
@@ -146,7 +148,9 @@ def counted(offer: Offer, count: Count) -> Counted:
     return Counted(figure(found.items), joined(asked, *cautions), findings, details)
 
 
-def proposed(caller: Caller, question: str, offered: Mapping[str, Offer], spent: Spent) -> tuple[Count | None, ModelUse]:
+def proposed(
+    caller: Caller, question: str, offered: Mapping[str, Offer], spent: Spent
+) -> tuple[Count | None, ModelUse]:
     """The controls as the model would set them. Nothing is counted until a person sends them."""
     if (model := caller.services.model) is None:
         return None, ModelUse()

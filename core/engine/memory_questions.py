@@ -96,7 +96,12 @@ def _count(caller: Caller, title: str, count: Count, offered: Mapping[str, count
         claims=findings.claims,
         evidence=findings.evidence,
         work=Work(records_read=len(offer.items)),
-        details={"answered_by": "ledger", "heading": found.heading, "count": count.model_dump(mode="json"), **found.details},
+        details={
+            "answered_by": "ledger",
+            "heading": found.heading,
+            "count": count.model_dump(mode="json"),
+            **found.details,
+        },
     )
 
 

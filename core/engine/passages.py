@@ -20,7 +20,9 @@ def word_pattern(stems: Sequence[str]) -> re.Pattern[str]:
     return re.compile(rf"(?i)((?<![^\W_])(?:{'|'.join(map(re.escape, stems)) or '(?!)'})\w*)")
 
 
-def matched(caller: Caller, question: str, stems: Sequence[str], records: Sequence[Record[Any]], recall: bool) -> list[str]:
+def matched(
+    caller: Caller, question: str, stems: Sequence[str], records: Sequence[Record[Any]], recall: bool
+) -> list[str]:
     """For each record, in its words as they stand in the ledger."""
     texts, nearest = [" ".join(record.body.account().split()) for record in records], {}
     workspace = caller.required_workspace()
@@ -46,7 +48,10 @@ def passage(text: str, stems: Sequence[str], by_meaning: str = "") -> str:
 
     starts = [0, *(gap.end() for gap in re.finditer(r"[.!?;] ", text))]
     # A sentence may be longer than a passage, so one may also start at a word of the question.
-    start = max([*starts, *(word.start() for word in word_pattern(stems).finditer(text))], key=lambda s: (rank(s)[0], s in starts, rank(s)[1]))
+    start = max(
+        [*starts, *(word.start() for word in word_pattern(stems).finditer(text))],
+        key=lambda s: (rank(s)[0], s in starts, rank(s)[1]),
+    )
     words, length = rank(start)[0], LENGTH
     if (not words or 2 * words < len(stems)) and by_meaning and by_meaning in text:
         start, length = text.index(by_meaning), len(by_meaning)

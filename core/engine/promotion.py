@@ -40,11 +40,15 @@ def promote(caller: Caller, id: str, desk: str | None = None, text: str | None =
     caller.require_any("manager")
     found = next((item for item in insights(caller) if id_of(item) == id and can_be_promoted(item)), None)
     if not found:
-        raise BadInput("That observation has changed or gone, or its records are being indexed. Look at the list again.")
+        raise BadInput(
+            "That observation has changed or gone, or its records are being indexed. Look at the list again."
+        )
     desks = desks_of(found)
     if desk not in desks and (desk or len(desks) > 1):
         raise BadInput(f"Choose the desk that the rule is for: {listed([listing(d).name for d in desks], 'or')}.")
-    rule = Rule(desk=desk or desks[0], text=" ".join((found.text if text is None else text).split()), since=clock.today())
+    rule = Rule(
+        desk=desk or desks[0], text=" ".join((found.text if text is None else text).split()), since=clock.today()
+    )
     caller.require("manager", rule.desk)
     if not 0 < len(rule.text) <= MAX_RULE_LENGTH:
         raise BadInput(f"Write the rule in up to {MAX_RULE_LENGTH:,} characters.")

@@ -82,6 +82,7 @@ class Countable:
     dates: Sequence[str]
     amounts: Sequence[Amount] = ()  # "how much" is the first, if that is money
     called: Sequence[str] = ()
+    owners: Sequence[str] = ()  # what a total may be asked of, though a count of them is another: "companies"
     verbs: Sequence[str] = ()  # what is true of each on its first date, and so narrows nothing: "published"
 
     def choices(self, items: Sequence[Item]) -> dict[str, list[str]]:
@@ -139,7 +140,9 @@ def sums(items: Iterable[Item], amount: str) -> dict[str | None, Decimal]:
 def show_sums(totals: Mapping[str | None, Decimal], amount: Amount) -> str:
     if not amount.is_money:
         return listed([show_number(value) for value in totals.values()])
-    return listed([show_money(value, code) + ("" if code else " in no stated currency") for code, value in totals.items()])
+    return listed(
+        [show_money(value, code) + ("" if code else " in no stated currency") for code, value in totals.items()]
+    )
 
 
 def groups(items: Sequence[Item], by: str, dated: str) -> dict[str, list[Item]]:
@@ -151,7 +154,9 @@ def groups(items: Sequence[Item], by: str, dated: str) -> dict[str, list[Item]]:
         return dict(sorted(found.items()))
     spelled = _spellings(value for item in items for value in item.values(by))
     for item in items:
-        for name in {spelled[value.casefold()] for value in item.values(by)} or ["none" if item.facets[by] is not None else UNSTATED]:
+        for name in {spelled[value.casefold()] for value in item.values(by)} or [
+            "none" if item.facets[by] is not None else UNSTATED
+        ]:
             found[name].append(item)
     return dict(sorted(found.items(), key=lambda pair: (-len(pair[1]), pair[0])))
 

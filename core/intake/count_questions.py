@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from core.evidence.counts import PERIODS, Count, Countable
 from core.intake.past_periods import read_period
 
-Role = Literal["many", "much", "noun", "verb", "amount", "value", "by", "period", "mention", "join", "filler", "unread"]
+Role = Literal["many", "much", "noun", "owner", "verb", "amount", "value", "by", "period", "mention", "join", "filler", "unread"]
 _ASKS = re.compile(
     r"(?i)\b(?:how (?:many|much)|in total|(?:the|total) number of)\b|\btotal\W*$"
     r"|^\W*(?:(?:please|what(?:['’]s)?|is|was|are|were|the|our|give|show|tell|me)\W+)*"
@@ -59,11 +59,17 @@ def asks_for_a_count(question: str) -> bool:
     return bool(_ASKS.search(question))
 
 
-def understand(question: str, offers: Sequence[tuple[Countable, Mapping[str, Sequence[str]]]], today: date) -> Understood:
+def understand(
+    question: str, offers: Sequence[tuple[Countable, Mapping[str, Sequence[str]]]], today: date
+) -> Understood:
     """Each countable comes with its facets' values."""
     words = _words(question)
-    tried = [_Reading(countable, _parts(words, _vocabulary(countable, held), today)).result() for countable, held in offers]
-    named = sorted((one for one in tried if one.count.of), key=lambda one: (len(" ".join(one.unread).split()), bool(one.doubt)))
+    tried = [
+        _Reading(countable, _parts(words, _vocabulary(countable, held), today)).result() for countable, held in offers
+    ]
+    named = sorted(
+        (one for one in tried if one.count.of), key=lambda one: (len(" ".join(one.unread).split()), bool(one.doubt))
+    )
     if len(whole := [one for one in named if one.whole]) > 1:
         return Understood(whole[0].count, doubt=f"It could be about {whole[0].count.of} or {whole[1].count.of}.")
     return named[0] if named else Understood(Count(), doubt="It does not name something that can be counted here.")
@@ -93,6 +99,7 @@ def _vocabulary(countable: Countable, held: Mapping[str, Sequence[str]]) -> dict
     for phrase, role in _OPENERS.items():
         add(Meaning(role), phrase)
     add(Meaning("noun"), countable.name, countable.noun, *countable.called)
+    add(Meaning("owner"), *countable.owners)
     add(Meaning("verb"), *countable.verbs)
     for amount in countable.amounts:
         add(Meaning("amount", amount.name), amount.name, *amount.called)
@@ -107,7 +114,10 @@ def _vocabulary(countable: Countable, held: Mapping[str, Sequence[str]]) -> dict
             names += [" ".join(words[:end]) for end in range(1, len(words))] if facet.is_name else []
             for place, name in enumerate(names):
                 is_short = facet.is_name and place > 0
-                forms = [name, *(form for word in groupings[facet.name] for form in (f"{name} {word}", f"{word} {name}"))]
+                forms = [
+                    name,
+                    *(form for word in groupings[facet.name] for form in (f"{name} {word}", f"{word} {name}")),
+                ]
                 for form in forms:
                     (short if is_short else known)[_key(_words(form))].add(meaning)
     return dict(short) | dict(known)
@@ -157,7 +167,7 @@ class _Reading:
         words = self.said[mention][1].value if mention is not None else ""
         count = Count(
             of=self.countable.name, total=total, where=where, since=since, until=until, dated=dated, by=grouped, words=words
-        )  # fmt: skip
+        )
         return Understood(count, self.unread, doubt or self.doubt)
 
     def _meaning(self, part: Part) -> Meaning:
@@ -189,8 +199,11 @@ class _Reading:
             self.doubt = "It asks for neither a count nor a total."
             return None
         if self.said[opener][1].role == "many":
+            self.unread += [self.said[place][0].words for place in self._places("owner")]
             following = range(opener + 1, len(self.said))
-            head = next((p for p in following if p in self.nouns or self.said[p][1].role not in ("value", "join", "verb")), -1)
+            head = next(
+                (p for p in following if p in self.nouns or self.said[p][1].role not in ("value", "join", "verb")), -1
+            )
             summed = head in named and not amounts[self.said[head][1].name].is_money
             self.unread += [self.said[place][0].words for place in named if not (summed and place == head)]
             if head not in self.nouns and not summed:
@@ -222,7 +235,7 @@ class _Reading:
         return where
 
     def _dated(self, period: int, total: str | None) -> tuple[str | None, str]:
-        """In "deals written off in 2021" the year is that of the write-off, and in "deals from 2021" that of the deal."""
+        """In "deals written off in 2021" the year is the write-off's, and in "deals from 2021" the deal's."""
         reached = {facet.name: facet.reached for facet in self.countable.facets}
         states = {
             place: reached[meaning.name][meaning.value]
@@ -235,7 +248,9 @@ class _Reading:
         if is_ours or not (states or flows_later):
             return None, ""
         days = set(states.values())
-        follows = all(place < period and (place > min(self.nouns, default=-1) or place in self.nouns) for place in states)
+        follows = all(
+            place < period and (place > min(self.nouns, default=-1) or place in self.nouns) for place in states
+        )
         if len(days) == 1 and None not in days and follows and not self._places("verb") and not flows_later:
             return days.pop(), ""
         return None, "It does not say which date the period is about, or that date is not kept."

@@ -76,7 +76,9 @@ class Provider:
 
         http = groq.DefaultHttpxClient(event_hooks={"response": [lambda reply: headers.update(reply.headers.items())]})
         # Given no key, the SDK would send GROQ_API_KEY to whichever server this is.
-        client = groq.Groq(api_key=self.key or "none", base_url=self.url, max_retries=0, timeout=timeout, http_client=http)
+        client = groq.Groq(
+            api_key=self.key or "none", base_url=self.url, max_retries=0, timeout=timeout, http_client=http
+        )
         try:
             with client:
                 return _reply(client.post("/chat/completions", body=body, cast_to=ChatCompletion))

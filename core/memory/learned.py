@@ -48,7 +48,9 @@ def nearest_passages(bank: Bank, question: str) -> dict[str, str]:
         query = redact(question).encode()[:_QUERY_BYTES].decode(errors="ignore")
         options = {"tags_match": "all_strict", "budget": "low", "max_tokens": 16_000, "min_scores": {"semantic": 0.0}}
         answer = await client.arecall(bank.id, query, types=["world", "experience"], tags=[ACCOUNT], **options)
-        hits = sorted((hit for hit in answer.results if hit.document_id and hit.scores), key=lambda hit: hit.scores.semantic or 0)
+        hits = sorted(
+            (hit for hit in answer.results if hit.document_id and hit.scores), key=lambda hit: hit.scores.semantic or 0
+        )
         return {record_of(hit.document_id): hit.text for hit in hits}
 
     return trip(bank.endpoint, operation, bank.timeout)

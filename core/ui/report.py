@@ -62,7 +62,13 @@ def show_verdict(report: Report) -> None:
         notice("warning" if line == report.memory.note else "info", line)
 
 
-def show_claims(report: Report, heading: str, claims: Iterable[Claim], sources: Sources | None = None, wording: Callable[[Claim], str] | None = None) -> None:
+def show_claims(
+    report: Report,
+    heading: str,
+    claims: Iterable[Claim],
+    sources: Sources | None = None,
+    wording: Callable[[Claim], str] | None = None,
+) -> None:
     sources = sources or Sources(None)
     title = f'<div class="p-section" role="heading" aria-level="3">{escape(heading)}</div>'
     rows = "".join(_claim(report, claim, sources, wording(claim) if wording else "") for claim in claims)

@@ -16,14 +16,13 @@ from core.engine.configuration import fixed_settings, save_settings, set_thresho
 from core.engine.diagnosis import Diagnosis, check_model
 from core.engine.reflection import check_reflection
 from core.errors import PrecedentError
-from core.evidence.wording import joined
 from core.evidence.figures import plain
 from core.evidence.roles import ROLES
+from core.evidence.wording import joined
 from core.settings import VARIABLES, Settings
 from core.ui import layout, shell
 from core.ui.accounts import show_accounts
 from core.ui.text import errors_shown, faint, notice, table
-
 
 _LABELS = {
     "groq_key": "Groq API key",
@@ -59,7 +58,9 @@ def _setting(name: str, help: str = "") -> dict[str, str]:
     key = f"{name}:{st.session_state.get('settings saved', 0)}:setting"
     if name.endswith("_key"):
         shown = _ELSEWHERE if fixed else "A key is saved. Type to replace it." if isinstance(value, SecretStr) else ""
-        typed = st.text_input(label, key=key, type="password", placeholder=shown, help=hint, disabled=fixed, autocomplete="off")
+        typed = st.text_input(
+            label, key=key, type="password", placeholder=shown, help=hint, disabled=fixed, autocomplete="off"
+        )
         remove = value is not None and not fixed and st.checkbox("Remove the saved key", key=f"remove:{key}")
         return {variable: typed} if typed or remove else {}
     before = "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)

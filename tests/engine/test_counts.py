@@ -57,6 +57,7 @@ def test_counts_and_totals_come_from_the_ledger_with_no_model_and_no_hindsight(m
         "Number of seed or series A deals before 2021": "2 deals",
         "How much did we invest in total?": "€200 and $150 over 4 deals",
         "How much have we invested in Alder?": "$150 over 2 deals",
+        "How much did we invest in food companies in 2020?": "$50 over 1 deal",
         "What is the total returned?": "€900 and $0 over 4 deals",
         "How many invoices from Norrland did we approve?": "1 invoice",
         "How many invoices were rejected last month?": "1 invoice",
@@ -116,7 +117,7 @@ def test_a_question_that_is_not_fully_understood_gets_no_count(me):
 
     @given(st.from_regex(r"z[a-z]{2,6}|\d{1,3}|[<>=%]|not|except", fullmatch=True), st.integers(0, 8))
     def any_further_word_stops_it(word, place):
-        words = "How many fintech deals were exited in 2025".split()
+        words = ["How", "many", "fintech", "deals", "were", "exited", "in", "2025"]
         assert counts.read(" ".join(words), offered).whole
         assert not counts.read(" ".join([*words[:place], word, *words[place:]]), offered).whole
 

@@ -10,6 +10,7 @@ from core.desks.ap.records.history import ChargeWording
 from core.desks.ap.records.payments import Batch, Payer
 from core.desks.ap.records.queue import Queued
 from core.desks.ap.rules.beliefs import as_policy
+from core.desks.ap.rules.counts import COUNTABLES
 from core.desks.ap.service import checking, demo
 from core.desks.ap.service.erasing import ERASING
 from core.desks.ap.service.explanation import question, take_answer
@@ -18,7 +19,6 @@ from core.desks.ap.service.queue import enqueue
 from core.desks.ap.service.replay import REPLAY
 from core.desks.ap.service.run import Run, beliefs
 from core.desks.ap.service.sources import source
-from core.desks.ap.rules.counts import COUNTABLES
 from core.engine.contract import Desk, Unchecked
 
 DESK = Desk(

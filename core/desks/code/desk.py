@@ -3,6 +3,7 @@
 from core.desks.code.case import CodeThresholds, Submission
 from core.desks.code.details import CodeDetails
 from core.desks.code.records import Crash, Dismissal, Patch, PatternRuling, PatternTrial, Service
+from core.desks.code.rules.counts import COUNTABLES
 from core.desks.code.service import model_reading
 from core.desks.code.service.audit import conclude
 from core.desks.code.service.beliefs import beliefs
@@ -15,7 +16,6 @@ from core.desks.code.service.replay import REPLAY
 from core.desks.code.service.sources import source
 from core.desks.code.service.submissions import prepared_case
 from core.desks.code.service.supervision import waiting
-from core.desks.code.rules.counts import COUNTABLES
 from core.engine.contract import Desk, one_by_one
 from core.evidence.fixes import Fix
 

@@ -3,6 +3,7 @@
 from core.desks.incident.case import Incident, IncidentThresholds
 from core.desks.incident.details import TriageDetails
 from core.desks.incident.records import Received, TeamFamily, Webhook
+from core.desks.incident.rules.counts import COUNTABLES
 from core.desks.incident.rules.first_read import first_read
 from core.desks.incident.rules.postmortem import Postmortem
 from core.desks.incident.service import model_alert
@@ -16,7 +17,6 @@ from core.desks.incident.service.replay import REPLAY
 from core.desks.incident.service.sources import source
 from core.desks.incident.service.tokens import admit
 from core.desks.incident.service.triage import conclude
-from core.desks.incident.rules.counts import COUNTABLES
 from core.engine.contract import Desk, Receiver, Unchecked, one_by_one
 
 DESK = Desk(

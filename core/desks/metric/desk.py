@@ -4,13 +4,13 @@ from core.desks.metric.case.inquiry import Inquiry, MetricThresholds
 from core.desks.metric.details import MetricDetails
 from core.desks.metric.reading.importers import EVENTS, FORMATS, INVESTIGATIONS
 from core.desks.metric.records import Format, Investigation, SavedMetric, Scan, Word
+from core.desks.metric.rules.counts import COUNTABLES
 from core.desks.metric.rules.export import export_parts
 from core.desks.metric.service import model_read, precedents, report
 from core.desks.metric.service.demo import finish_demo, headline, prepared_case, scenes
 from core.desks.metric.service.erasing import ERASING
 from core.desks.metric.service.investigations import waiting
 from core.desks.metric.service.replay import REPLAY
-from core.desks.metric.rules.counts import COUNTABLES
 from core.engine.contract import Desk, one_by_one
 from core.evidence.events import Event, Outage
 

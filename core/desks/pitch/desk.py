@@ -5,6 +5,7 @@ from core.desks.pitch.details import PitchDetails
 from core.desks.pitch.reading.typed import corrected
 from core.desks.pitch.records import KINDS
 from core.desks.pitch.records.metrics import FIELDS
+from core.desks.pitch.rules.counts import COUNTABLES
 from core.desks.pitch.rules.first_read import first_read
 from core.desks.pitch.rules.memo import memo
 from core.desks.pitch.rules.report import evaluations
@@ -13,7 +14,6 @@ from core.desks.pitch.service.erasing import ERASING
 from core.desks.pitch.service.model_reading import by_model
 from core.desks.pitch.service.replay import REPLAY
 from core.desks.pitch.service.sources import source
-from core.desks.pitch.rules.counts import COUNTABLES
 from core.engine.contract import Checking, Desk, one_by_one
 
 DESK = Desk(

@@ -6,6 +6,7 @@ from core.desks.post.reading.exports.importer import PostImporter
 from core.desks.post.reading.request import first_read
 from core.desks.post.records.calendar import Planned
 from core.desks.post.records.posts import Post, Profile
+from core.desks.post.rules.counts import COUNTABLES
 from core.desks.post.service import model, rulebook
 from core.desks.post.service.answers import conclude
 from core.desks.post.service.brand import import_choices
@@ -16,7 +17,6 @@ from core.desks.post.service.history import beliefs
 from core.desks.post.service.lessons import waiting
 from core.desks.post.service.replay import REPLAY
 from core.desks.post.service.sources import source
-from core.desks.post.rules.counts import COUNTABLES
 from core.engine.contract import Desk, Unchecked, one_by_one
 from core.evidence.rules import Rule
 

@@ -84,7 +84,9 @@ def _form(offer: Offer, count: Count, key: str) -> None:
         since = first.date_input("From", count.since, date.min, date.max, key=f"{key}:since")
         until = last.date_input("Up to", count.until, date.min, date.max, key=f"{key}:until")
         if len(dates := countable.dates) > 1:
-            dated = which.selectbox("By which date", dates, dates.index(count.dated or dates[0]), capital, key=f"{key}:dated")
+            dated = which.selectbox(
+                "By which date", dates, dates.index(count.dated or dates[0]), capital, key=f"{key}:dated"
+            )
         left, middle, right = st.columns(3)
         words = left.text_input("With the words", count.words, key=f"{key}:words")
         splits = [*offer.choices, *PERIODS]

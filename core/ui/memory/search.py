@@ -7,14 +7,12 @@ import streamlit as st
 from core.engine.callers import Caller
 from core.engine.inspector import PAGE_SIZE, search_records
 from core.engine.kinds import DESK_OF
-from core.engine.memory_questions import ask_memory
 from core.engine.records import record_counts
 from core.evidence.records import Standing
 from core.evidence.wording import counted, shorten
 from core.ledger.browsing import Search
 from core.ui import layout, shell
-from core.ui.report import show_report
-from core.ui.text import Badge, Link, errors_shown, faint, table
+from core.ui.text import Badge, Link, faint, table
 
 _ACCOUNT_LENGTH = 220
 _TINTS = {"outcome": "ok", "statement": "recorded", "assessment": "caution", "book": "input"}

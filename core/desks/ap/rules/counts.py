@@ -24,7 +24,9 @@ _NOT_OWED = ("void", "draft", "replaced", "filed")
 def _namer(books: Sequence[Record[Vendor]]) -> Callable[[str], str]:
     """One name for a vendor, however its records spell it."""
     vendors, seen = Vendors(books), dict[str, str]()
-    return lambda name: found.body.vendor if (found := vendors.named(name)) else seen.setdefault(vendors.label(name), name)
+    return lambda name: (
+        found.body.vendor if (found := vendors.named(name)) else seen.setdefault(vendors.label(name), name)
+    )
 
 
 def _invoices(
@@ -43,7 +45,7 @@ def _invoices(
         booked = (
             told for told in alike
             if [one.body.kind for one in told] == [Posted.kind] and told[0].body.invoice.date == invoice.date
-        )  # fmt: skip
+        )
         if isinstance(record.body, Queued) and not _is_repeat(record.body) and (same := next(booked, None)):
             same.append(record)
         else:
@@ -149,18 +151,18 @@ COUNTABLES = [
         ],
         [_DATED, _DECIDED],
         [Amount("amount", ["value", "worth", "gross", "gross amount", "billed", "invoiced"]), Amount("net amount", ["net"])],
-        ["bill"], ["billed", "invoiced", "dated"],
+        ["bill"], verbs=["billed", "invoiced", "dated"],
     ),
     Countable(
         "exceptions", "exception", [Vendor, Resolution], _exceptions,
         "These are the exceptions that a person decided. Those that wait, or were cleared by themselves, count under "
         "invoices. An amount is the size of the exception.",
         [_VENDOR, Facet("decision", _DECISIONS), Facet("exception", _EXCEPTIONS, ["type", "kind"], is_noun=True), _REVIEWER],
-        [_DECIDED], [Amount("amount", ["value", "worth"])], ["resolution"], ["decide", "decided"],
+        [_DECIDED], [Amount("amount", ["value", "worth"])], ["resolution"], verbs=["decide", "decided"],
     ),
     Countable(
         "vendors", "vendor", [Vendor], _vendors, "These are the vendors in the books.",
         [Facet("status", dict.fromkeys(("active", "inactive", "blocked", "on hold"), ()), several=True)],
         ["date"], called=["supplier"],
     ),
-]  # fmt: skip
+]

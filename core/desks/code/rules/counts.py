@@ -20,4 +20,4 @@ COUNTABLES = [
         [Facet("language"), Facet("severity", dict.fromkeys(("low", "medium", "high", "critical"), ())), Facet("service")],
         ["date of the fix"], called=["bug fix"], verbs=["ship", "shipped", "make", "made"],
     )
-]  # fmt: skip
+]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from core.desks.incident.records import Postmortem
+from core.desks.incident.records import Story
 from core.evidence.counts import Countable, Facet, Item
 from core.evidence.records import Record
 
 
-def _incidents(records: Sequence[Record[Postmortem]]) -> Iterator[Item]:
+def _incidents(records: Sequence[Record[Story]]) -> Iterator[Item]:
     """What was read from a document and still waits to be checked is not known."""
     for record in records:
         one = record.body
@@ -17,7 +17,7 @@ def _incidents(records: Sequence[Record[Postmortem]]) -> Iterator[Item]:
 
 COUNTABLES = [
     Countable(
-        "incidents", "incident", [Postmortem], _incidents, "These are the incidents that have a postmortem on record.",
+        "incidents", "incident", [Story], _incidents, "These are the incidents that have a postmortem on record.",
         [Facet("service")], ["date"], called=["postmortem", "outage"], verbs=["happen", "happened", "occur", "occurred"],
     )
-]  # fmt: skip
+]

@@ -20,4 +20,4 @@ COUNTABLES = [
         "These are the investigations whose cause a person confirmed.",
         [Facet("metric"), Facet("cause")], ["date of confirmation"], verbs=["confirm", "confirmed"],
     )
-]  # fmt: skip
+]

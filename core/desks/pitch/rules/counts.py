@@ -20,7 +20,10 @@ _FACETS = [
     Facet("stage"),
     Facet("company", is_name=True),
 ]
-_AMOUNTS = [Amount("invested", ["invest", "amount invested", "money invested"]), Amount("returned", ["return", "get back"], comes_later=True)]
+_AMOUNTS = [
+    Amount("invested", ["invest", "amount invested", "money invested"]),
+    Amount("returned", ["return", "get back"], comes_later=True),
+]
 _VERBS = ["invest", "invested", "back", "backed", "make", "made"]
 
 
@@ -40,7 +43,9 @@ def _item(company: Company, records: Sequence[Record[Investment]], state: str, e
         {_DEAL: first.happened_at() if state == "passed" else first.invested_on, _OUTCOME: ended},
         {
             "invested": [(deal.amount, deal.currency) for deal in paid if deal.is_cheque],
-            "returned": [(deal.returned, deal.currency) for deal in paid if deal.returned is not None or deal.outcome == "exited"],
+            "returned": [
+                (deal.returned, deal.currency) for deal in paid if deal.returned is not None or deal.outcome == "exited"
+            ],
         },
         "that we passed on" if state == "passed" else "",
         ["outcome"],
@@ -65,11 +70,11 @@ def _portfolio(records: Sequence[Record[Investment]]) -> Iterator[Item]:
 COUNTABLES = [
     Countable(
         "deals", "deal", [Investment], _deals, "Each cheque is a deal, so a follow-on is another.",
-        _FACETS, [_DEAL, _OUTCOME], _AMOUNTS, ["investment", "cheque"], _VERBS,
+        _FACETS, [_DEAL, _OUTCOME], _AMOUNTS, ["investment", "cheque"], ["company", "startup"], _VERBS,
     ),
     Countable(
         "companies", "company", [Investment], _portfolio,
         "A company counts once, with all its cheques, at the stage and the date of its first.",
-        _FACETS, [_DEAL, _OUTCOME], (), ["startup", "portfolio company"], _VERBS,
+        _FACETS, [_DEAL, _OUTCOME], (), ["startup", "portfolio company"], verbs=_VERBS,
     ),
-]  # fmt: skip
+]

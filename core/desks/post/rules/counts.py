@@ -41,4 +41,4 @@ COUNTABLES = [
         ["date of publication"], [Amount(name, is_money=False) for name in _SUMMED],
         verbs=["posted", "publish", "published", "get", "got"],
     )
-]  # fmt: skip
+]
