@@ -27,10 +27,14 @@ GROQ_URL = "https://api.groq.com/openai/v1"
 _FAULTS = {
     "int_parsing": "it must be a whole number, in digits alone",
     "float_parsing": "it must be a number",
+    "decimal_parsing": "it must be a number",
     "finite_number": "it must be a number",
     "bool_parsing": "it must be true or false",
     "greater_than": "it must be more than {gt:g}",
     "greater_than_equal": "it must be at least {ge:g}",
+    "less_than": "it must be less than {lt:g}",
+    "less_than_equal": "it must be at most {le:g}",
+    "literal_error": "it must be {expected}",
 }
 
 
@@ -230,11 +234,12 @@ def _validated(values: Mapping[str, str], home: Path) -> Settings:
     try:
         return Settings.model_validate({"PRECEDENT_USER": _login(), **values, "PRECEDENT_HOME": home})
     except ValidationError as error:
-        faults = [": ".join([*map(str, e["loc"][:1]), _fault(e)]) for e in error.errors()]
+        faults = [": ".join([*map(str, e["loc"][:1]), plain_fault(e)]) for e in error.errors()]
         raise BadInput(f"A setting is wrong. {'; '.join(faults)}.") from None
 
 
-def _fault(error: Mapping[str, Any]) -> str:
+def plain_fault(error: Mapping[str, Any]) -> str:
+    """One of pydantic's complaints about a setting or a threshold, in a person's words."""
     said = _FAULTS.get(error["type"])
     return said.format(**error.get("ctx", {})) if said else str(error["msg"]).removeprefix("Value error, ")
 

@@ -165,14 +165,14 @@ def insights(workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False) ->
     """List Hindsight's own observations and mental models. They are generated, and need it to have a model."""
     caller = connect(workspace)
     catch_up(caller)
+    made = inspector.insights(caller)
     found = [
-        vars(item) | {"id": promotion.id_of(item), "records": [record.ref for record in item.records]}
-        for item in inspector.insights(caller)
+        vars(one) | {"id": promotion.id_of(one), "records": [record.ref for record in one.records]} for one in made
     ]
     lines = [
-        f"{item['id']}  [generated {item['form']}] {item['text'] or 'Withheld.'} "
-        f"({', '.join(ref.key for ref in item['records'])})"
-        for item in found
+        f"[generated {one.form}] {one.text or 'Withheld.'} ({', '.join(record.key for record in one.records)})"
+        + f" Its id is {promotion.id_of(one)}." * promotion.can_be_promoted(one)
+        for one in made
     ]
     emit(as_json, found, "\n".join(lines) or "Hindsight has made none.")
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic import ValidationError
+
 from core import settings
 from core.engine.callers import Caller, wire
 from core.engine.cases import Thresholds
@@ -10,7 +12,6 @@ from core.engine.contract import load_desk
 from core.engine.reflection import tested
 from core.engine.registry import listing
 from core.errors import BadInput, Forbidden
-from core.intake.validation import validated
 
 _FOR_A_SHARED_PAGE = (
     "groq_key",
@@ -37,7 +38,15 @@ def set_thresholds(caller: Caller, desk: str, changes: Mapping[str, Any]) -> Thr
     current = thresholds(caller, desk)
     if unknown := changes.keys() - type(current).model_fields.keys():
         raise BadInput(f"There is no threshold {min(unknown)}. They are: {', '.join(type(current).model_fields)}.")
-    new = validated(type(current), current.model_dump() | dict(changes))
+    try:
+        new = type(current).model_validate(current.model_dump() | dict(changes))
+    except ValidationError as error:
+        titles = {name: field.title or name for name, field in type(current).model_fields.items()}
+        faults = [
+            ": ".join([*(titles[str(name)] for name in fault["loc"][:1]), settings.plain_fault(fault)])
+            for fault in error.errors()
+        ]
+        raise BadInput(f"{'; '.join(faults)}.") from None
     if new != current:
         caller.require("manager", desk)
         caller.open_workspace().set_thresholds(desk, new.model_dump(mode="json"), caller.actor)

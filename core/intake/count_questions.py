@@ -10,7 +10,9 @@ from typing import Literal, NamedTuple
 from core.evidence.counts import PERIODS, Count, Countable
 from core.intake.past_periods import read_period
 
-Role = Literal["many", "much", "noun", "owner", "verb", "amount", "value", "by", "period", "mention", "join", "filler", "unread"]
+Role = Literal[
+    "many", "much", "noun", "owner", "verb", "amount", "value", "by", "period", "mention", "join", "filler", "unread"
+]
 _ASKS = re.compile(
     r"(?i)\b(?:how (?:many|much)|in total|(?:the|total) number of)\b|\btotal\W*$"
     r"|^\W*(?:(?:please|what(?:['’]s)?|is|was|are|were|the|our|give|show|tell|me)\W+)*"
@@ -166,7 +168,14 @@ class _Reading:
         dated, doubt = self._dated(timed, total) if timed is not None else (None, "")
         words = self.said[mention][1].value if mention is not None else ""
         count = Count(
-            of=self.countable.name, total=total, where=where, since=since, until=until, dated=dated, by=grouped, words=words
+            of=self.countable.name,
+            total=total,
+            where=where,
+            since=since,
+            until=until,
+            dated=dated,
+            by=grouped,
+            words=words,
         )
         return Understood(count, self.unread, doubt or self.doubt)
 

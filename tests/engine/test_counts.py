@@ -155,7 +155,7 @@ def test_an_invoice_counts_once_although_it_arrived_twice():
     company = Company()
     company.reports(invoice("A"))
     once = api.ask_memory(company.me, "What is the total amount of our invoices?").details
-    company.reports(invoice("A", remarks=("Sent again",)))
+    company.reports(invoice("A", description="Sent again"))
     twice = api.ask_memory(company.me, "What is the total amount of our invoices?").details
     assert (twice["number"], twice["totals"], sum(twice["left_out"].values())) == (1, once["totals"], 1)
 

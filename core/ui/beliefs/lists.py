@@ -18,6 +18,7 @@ from core.evidence.work import show_totals, totals
 from core.ui import layout, shell
 from core.ui.beliefs.evidence import evidence_chart
 from core.ui.downloads import download
+from core.ui.memory.promote import offer_promotion
 from core.ui.text import badge, faint, link, notice, tiles
 
 _LEADING, _AT_FIRST, _MORE = 3, 12, 48
@@ -90,10 +91,10 @@ def insights() -> None:
         faint("Hindsight's model wrote these. No desk acts on them. Their figures were checked against their records.")
     else:
         faint(
-            "Hindsight has made no observations. It needs a model of its own (Settings, Memory), and every record to "
-            "be indexed."
+            "Hindsight has made no observations yet. They take reflection to be on (Settings, Memory), and every "
+            "record to be indexed. The first ones then form in the background."
         )
-    for item in found:
+    for place, item in enumerate(found):
         sources = "".join(
             f'<div class="p-evidence p-recorded">{link(record.key, shell.record_address(record.body.kind, record.key))}'
             f"<div>{escape(record.body.account())}</div></div>"
@@ -103,6 +104,7 @@ def insights() -> None:
         text = escape(joined(f"{item.name or item.form.capitalize()}: {item.text}", withheld))
         summary = f'<span class="p-text">{text}</span>{badge("generated", "generated")}'
         st.html(f'<details class="p-claim"><summary>{summary}</summary>{sources}</details>')
+        offer_promotion(item, place)
 
 
 def _filtered(found: Sequence[ReviewedBelief], name: str) -> list[ReviewedBelief]:

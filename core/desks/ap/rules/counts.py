@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from decimal import Decimal
 from typing import Any
 
 from core.desks.ap.case import KIND_WORDS, signed
@@ -43,7 +44,8 @@ def _invoices(
         invoice = record.body.invoice
         alike = bills[name(invoice.vendor), slug(reference(invoice.number) or record.key)]
         booked = (
-            told for told in alike
+            told
+            for told in alike
             if [one.body.kind for one in told] == [Posted.kind] and told[0].body.invoice.date == invoice.date
         )
         if isinstance(record.body, Queued) and not _is_repeat(record.body) and (same := next(booked, None)):
@@ -89,8 +91,14 @@ def _invoice(vendor: str, told: Sequence[Record[Any]]) -> Item:
         aside = "held or rejected as a duplicate"
     elif not invoice and not decided[0].invoice:
         aside, unless_by = "known only from a decision with no invoice number, which counts under exceptions", []
-    gross = invoice and (invoice.net + (invoice.tax or 0) if invoice.gross is None else invoice.gross)
-    amounts = {"amount": gross, "net amount": invoice and invoice.net}
+    amounts: dict[str, list[tuple[Decimal | None, str | None]]] = {
+        "amount": [(None, None)],
+        "net amount": [(None, None)],
+    }
+    if invoice:
+        gross = invoice.net + (invoice.tax or 0) if invoice.gross is None else invoice.gross
+        amounts["amount"] = [(signed(invoice, gross), invoice.currency)]
+        amounts["net amount"] = [(signed(invoice, invoice.net), invoice.currency)]
     return Item(
         told,
         {
@@ -101,10 +109,7 @@ def _invoice(vendor: str, told: Sequence[Record[Any]]) -> Item:
             "document": KIND_WORDS[invoice.kind] if invoice else "invoice",
         },
         {_DATED: invoice.date if invoice else None, _DECIDED: day},
-        {
-            name: [(signed(invoice, value), invoice.currency) if invoice and value is not None else (None, None)]
-            for name, value in amounts.items()
-        },
+        amounts,
         aside,
         unless_by,
     )
@@ -136,33 +141,62 @@ def _vendors(books: Sequence[Record[Vendor]]) -> Iterator[Item]:
 
 COUNTABLES = [
     Countable(
-        "invoices", "invoice", [Vendor, Posted, Queued, Resolution], _invoices,
+        "invoices",
+        "invoice",
+        [Vendor, Posted, Queued, Resolution],
+        _invoices,
         "Invoices are those of the books, of the queue and of past decisions, each once. An amount includes tax, and "
         "a credit note counts against a total.",
         [
             _VENDOR,
             Facet(
-                "decision", _DECISIONS | {"waiting": ["waiting in the queue"]},
+                "decision",
+                _DECISIONS | {"waiting": ["waiting in the queue"]},
                 reached=dict.fromkeys(_DECISIONS, _DECIDED) | {"waiting": None},
             ),
             Facet("exception", _EXCEPTIONS, several=True),
-            Facet("status in the books", {"paid": ()}, ["status"], reached=dict.fromkeys(("paid", "part paid", "posted", "void", "on hold"))),
+            Facet(
+                "status in the books",
+                {"paid": ()},
+                ["status"],
+                reached=dict.fromkeys(("paid", "part paid", "posted", "void", "on hold")),
+            ),
             Facet("document", {"credit note": ()}, is_noun=True),
         ],
         [_DATED, _DECIDED],
-        [Amount("amount", ["value", "worth", "gross", "gross amount", "billed", "invoiced"]), Amount("net amount", ["net"])],
-        ["bill"], verbs=["billed", "invoiced", "dated"],
+        [
+            Amount("amount", ["value", "worth", "gross", "gross amount", "billed", "invoiced"]),
+            Amount("net amount", ["net"]),
+        ],
+        ["bill"],
+        verbs=["billed", "invoiced", "dated"],
     ),
     Countable(
-        "exceptions", "exception", [Vendor, Resolution], _exceptions,
+        "exceptions",
+        "exception",
+        [Vendor, Resolution],
+        _exceptions,
         "These are the exceptions that a person decided. Those that wait, or were cleared by themselves, count under "
         "invoices. An amount is the size of the exception.",
-        [_VENDOR, Facet("decision", _DECISIONS), Facet("exception", _EXCEPTIONS, ["type", "kind"], is_noun=True), _REVIEWER],
-        [_DECIDED], [Amount("amount", ["value", "worth"])], ["resolution"], verbs=["decide", "decided"],
+        [
+            _VENDOR,
+            Facet("decision", _DECISIONS),
+            Facet("exception", _EXCEPTIONS, ["type", "kind"], is_noun=True),
+            _REVIEWER,
+        ],
+        [_DECIDED],
+        [Amount("amount", ["value", "worth"])],
+        ["resolution"],
+        verbs=["decide", "decided"],
     ),
     Countable(
-        "vendors", "vendor", [Vendor], _vendors, "These are the vendors in the books.",
+        "vendors",
+        "vendor",
+        [Vendor],
+        _vendors,
+        "These are the vendors in the books.",
         [Facet("status", dict.fromkeys(("active", "inactive", "blocked", "on hold"), ()), several=True)],
-        ["date"], called=["supplier"],
+        ["date"],
+        called=["supplier"],
     ),
 ]

@@ -16,8 +16,18 @@ def _fixes(records: Sequence[Record[Fix]]) -> Iterator[Item]:
 
 COUNTABLES = [
     Countable(
-        "fixes", "fix", [Fix], _fixes, "These are the fixes on record.",
-        [Facet("language"), Facet("severity", dict.fromkeys(("low", "medium", "high", "critical"), ())), Facet("service")],
-        ["date of the fix"], called=["bug fix"], verbs=["ship", "shipped", "make", "made"],
+        "fixes",
+        "fix",
+        [Fix],
+        _fixes,
+        "These are the fixes on record.",
+        [
+            Facet("language"),
+            Facet("severity", dict.fromkeys(("low", "medium", "high", "critical"), ())),
+            Facet("service"),
+        ],
+        ["date of the fix"],
+        called=["bug fix"],
+        verbs=["ship", "shipped", "make", "made"],
     )
 ]

@@ -17,7 +17,14 @@ def _incidents(records: Sequence[Record[Story]]) -> Iterator[Item]:
 
 COUNTABLES = [
     Countable(
-        "incidents", "incident", [Story], _incidents, "These are the incidents that have a postmortem on record.",
-        [Facet("service")], ["date"], called=["postmortem", "outage"], verbs=["happen", "happened", "occur", "occurred"],
+        "incidents",
+        "incident",
+        [Story],
+        _incidents,
+        "These are the incidents that have a postmortem on record.",
+        [Facet("service")],
+        ["date"],
+        called=["postmortem", "outage"],
+        verbs=["happen", "happened", "occur", "occurred"],
     )
 ]

@@ -16,8 +16,13 @@ def _investigations(records: Sequence[Record[Investigation]]) -> Iterator[Item]:
 
 COUNTABLES = [
     Countable(
-        "investigations", "investigation", [Investigation], _investigations,
+        "investigations",
+        "investigation",
+        [Investigation],
+        _investigations,
         "These are the investigations whose cause a person confirmed.",
-        [Facet("metric"), Facet("cause")], ["date of confirmation"], verbs=["confirm", "confirmed"],
+        [Facet("metric"), Facet("cause")],
+        ["date of confirmation"],
+        verbs=["confirm", "confirmed"],
     )
 ]

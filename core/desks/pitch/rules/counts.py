@@ -69,12 +69,28 @@ def _portfolio(records: Sequence[Record[Investment]]) -> Iterator[Item]:
 
 COUNTABLES = [
     Countable(
-        "deals", "deal", [Investment], _deals, "Each cheque is a deal, so a follow-on is another.",
-        _FACETS, [_DEAL, _OUTCOME], _AMOUNTS, ["investment", "cheque"], ["company", "startup"], _VERBS,
+        "deals",
+        "deal",
+        [Investment],
+        _deals,
+        "Each cheque is a deal, so a follow-on is another.",
+        _FACETS,
+        [_DEAL, _OUTCOME],
+        _AMOUNTS,
+        ["investment", "cheque"],
+        ["company", "startup"],
+        _VERBS,
     ),
     Countable(
-        "companies", "company", [Investment], _portfolio,
+        "companies",
+        "company",
+        [Investment],
+        _portfolio,
         "A company counts once, with all its cheques, at the stage and the date of its first.",
-        _FACETS, [_DEAL, _OUTCOME], (), ["startup", "portfolio company"], verbs=_VERBS,
+        _FACETS,
+        [_DEAL, _OUTCOME],
+        (),
+        ["startup", "portfolio company"],
+        verbs=_VERBS,
     ),
 ]

@@ -31,14 +31,19 @@ def _posts(records: Sequence[Record[Post]]) -> Iterator[Item]:
 
 COUNTABLES = [
     Countable(
-        "posts", "post", [Post], _posts, "These are the published posts on record, with their figures as last measured.",
+        "posts",
+        "post",
+        [Post],
+        _posts,
+        "These are the published posts on record, with their figures as last measured.",
         [
             Facet("network", {one.title: one.aliases for one in networks().values()}, ["platform"]),
             Facet("format", is_noun=True),
             Facet("topic", called=["about"]),
             Facet("type", {"reply": ()}, is_noun=True),
         ],
-        ["date of publication"], [Amount(name, is_money=False) for name in _SUMMED],
+        ["date of publication"],
+        [Amount(name, is_money=False) for name in _SUMMED],
         verbs=["posted", "publish", "published", "get", "got"],
     )
 ]
