@@ -182,3 +182,13 @@ def test_the_passage_of_a_long_record_is_the_one_that_matched():
     assert passage(text, ["certif", "expir"]).startswith("…The certificate had expired.")
     assert passage(text, ["tls"], by_meaning="Renewed.") == "…Renewed."
     assert passage(text, ["tls"], by_meaning="What it said before a correction.").startswith("The morning")
+
+
+def test_each_desk_counts_its_own_records_by_each_of_its_facets():
+    me = api.connect("demo")
+    api.load_demo(me)
+    for name, offer in counts.offers(me).items():
+        for facet in offer.choices:
+            found = api.ask_memory(me, {"of": name, "by": facet}).details
+            assert sum(group["number"] for group in found["groups"].values()) >= found["number"] > 0
+    assert api.ask_memory(me, "How many incidents?").details["number"] == len(api.records(me, "postmortems"))

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from core.desks.incident.records import Story
+from core.desks.incident.rules.postmortem import Postmortem
 from core.evidence.counts import Countable, Facet, Item
 from core.evidence.records import Record
 
 
-def _incidents(records: Sequence[Record[Story]]) -> Iterator[Item]:
+def _incidents(records: Sequence[Record[Postmortem]]) -> Iterator[Item]:
     """What was read from a document and still waits to be checked is not known."""
     for record in records:
         one = record.body
@@ -19,7 +19,7 @@ COUNTABLES = [
     Countable(
         "incidents",
         "incident",
-        [Story],
+        [Postmortem],
         _incidents,
         "These are the incidents that have a postmortem on record.",
         [Facet("service")],
