@@ -11,7 +11,7 @@ from core.errors import BadInput
 from core.evidence import clock
 from core.evidence.digests import digest
 from core.evidence.records import Draft, Record
-from core.evidence.rules import Rule
+from core.evidence.rules import PROMOTED, Rule
 from core.evidence.wording import listed
 from core.intake.importers import MAX_RULE_LENGTH
 from core.ledger.changes import changing
@@ -28,7 +28,7 @@ def desks_of(insight: Insight) -> list[str]:
 
 
 def source_of(insight: Insight) -> str:
-    return f"the promotion of Hindsight's observation {id_of(insight)}"
+    return f"{PROMOTED} {id_of(insight)}"
 
 
 def can_be_promoted(insight: Insight) -> bool:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from core.evidence.counts import PERIODS, Count, Countable
@@ -84,9 +85,13 @@ def _words(text: str) -> list[str]:
 
 
 def _key(words: Sequence[str]) -> tuple[str, ...]:
+    return tuple(map(_singular, words))
+
+
+@lru_cache(maxsize=65536)
+def _singular(word: str) -> str:
     """The same for a singular, its plural and its possessive."""
-    bare = (word.removesuffix("'s") for word in words)
-    return tuple(re.sub(r"(?<=x)es$|(?<=\w\w[^s])s$", "", re.sub(r"ies$", "y", word)) for word in bare)
+    return re.sub(r"(?<=x)es$|(?<=\w\w[^s])s$", "", re.sub(r"ies$", "y", word.removesuffix("'s")))
 
 
 def _vocabulary(countable: Countable, held: Mapping[str, Sequence[str]]) -> dict[tuple[str, ...], set[Meaning]]:
@@ -110,18 +115,14 @@ def _vocabulary(countable: Countable, held: Mapping[str, Sequence[str]]) -> dict
         add(Meaning("by", name), *(f"{lead} {word}" for lead in ("by", "each", "per") for word in called))
     short: dict[tuple[str, ...], set[Meaning]] = defaultdict(set)
     for facet in countable.facets:
+        labels = [_key(_words(word)) for word in groupings[facet.name]]
         for value in held[facet.name]:
-            meaning, words = Meaning("value", facet.name, value), _words(value)
-            names = [value, *facet.values.get(value, ())]
-            names += [" ".join(words[:end]) for end in range(1, len(words))] if facet.is_name else []
-            for place, name in enumerate(names):
-                is_short = facet.is_name and place > 0
-                forms = [
-                    name,
-                    *(form for word in groupings[facet.name] for form in (f"{name} {word}", f"{word} {name}")),
-                ]
-                for form in forms:
-                    (short if is_short else known)[_key(_words(form))].add(meaning)
+            meaning, whole = Meaning("value", facet.name, value), _key(_words(value))
+            names = [(known, whole), *((known, _key(_words(name))) for name in facet.values.get(value, ()))]
+            names += [(short, whole[:end]) for end in range(1, len(whole))] if facet.is_name else []
+            for found, name in names:
+                for form in (name, *(name + label for label in labels), *(label + name for label in labels)):
+                    found[form].add(meaning)
     return dict(short) | dict(known)
 
 
