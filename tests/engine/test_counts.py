@@ -115,6 +115,9 @@ def test_a_question_that_is_not_fully_understood_gets_no_count(me):
     assert (report.verdict, report.details["unread"]) == ("not_counted", ["solo", "founder"])
     assert report.details["count"]["where"] == {"sector": ["Fintech"]} and "number" not in report.details
 
+    words = ["How", "many", "fintech", "deals", "were", "exited", "in", "2025"]
+    assert counts.read(" ".join(words), offered).whole
+
     @settings(max_examples=25)
     @given(st.from_regex(r"z[a-z]{2,6}|\d{1,3}|[<>=%]|not|except", fullmatch=True), st.integers(0, 8))
     def any_further_word_stops_it(word, place):

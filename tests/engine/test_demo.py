@@ -5,6 +5,7 @@ import pytest
 from core import api
 from core.desks.metric.service.demo import EXAMPLES, example_case
 from core.engine.contract import load_desk
+from core.engine.counts import offers
 from core.engine.demo import prepared_case, reset_demo, weeks_behind, weeks_moved
 from core.engine.demo_dates import moved
 from core.engine.overview import learned_this_week, waiting
@@ -33,6 +34,8 @@ def test_the_tour_the_story_and_every_desks_beliefs_are_computed_with_no_key(mem
     held = api.beliefs(demo)
     assert {belief.desk for belief in held} == {desk.name for desk in DESKS} == set(waiting(demo))
     assert len({belief.id for belief in held}) == len(held) and learned_this_week(demo)
+    assert all(offer.items for offer in offers(demo).values())
+    assert api.ask_memory(demo, "How many incidents?").details["number"] == len(api.records(demo, "postmortems"))
 
     known = {fix.key for fix in api.records(demo, "fixes")}
     crash, *asked = story(demo)
