@@ -108,7 +108,7 @@ def score_requests(me, cases, briefs, verbose):
         job = Job.model_validate(report.details["job"])
         kind, networks = LABELS.get(job.kind, job.kind), set(labelled_networks(case))
         measure = not case["measure"] or kind == "report" or job.measure == measure_in(case["measure"])
-        if any(claim.code == "not_understood" for claim in report.claims):
+        if job.kind == "unknown":
             nearest = job.nearest[:1] == (case["job"],)
             outcome = "not understood, and the right job opened" if nearest else "not understood"
             outcome = "right" if case["job"] == "other" else outcome

@@ -42,6 +42,7 @@ class Value:
     length_of: str = ""
     items: tuple["Value", ...] = ()  # of a list or tuple that was written out
     shows: tuple[Facts, Facts] | None = None  # of a followed call: what holds if it is true, and if it is false
+    keys: "Value | None" = None  # of a dictionary whose every key was seen going in
 
     @property
     def holes(self) -> list[Hole]:
@@ -58,7 +59,7 @@ class Value:
 
     def step(self, statement: ast.stmt) -> "Value":
         steps = (*self.steps[-_MOST_STEPS:], statement)
-        return Value(self.parts, self.exact, steps, self.filled, self.length_of, self.items, self.shows)
+        return Value(self.parts, self.exact, steps, self.filled, self.length_of, self.items, self.shows, self.keys)
 
     def part(self, name: str) -> "Value":
         """An attribute or an item of it."""
@@ -94,7 +95,8 @@ def either(one: Value, other: Value) -> Value:
     shared = next((n for n, (a, b) in enumerate(pairs) if a != b), min(len(one.parts), len(other.parts)))
     both = joined([one, Value(other.parts[shared:], steps=other.steps)], exact=False)
     length_of = one.length_of if one.length_of == other.length_of else ""
-    return Value(both.parts, False, both.steps, one.filled and other.filled, length_of)
+    keys = either(one.keys, other.keys) if one.keys and other.keys else None
+    return Value(both.parts, False, both.steps, one.filled and other.filled, length_of, keys=keys)
 
 
 @dataclass
@@ -123,7 +125,7 @@ class State:
             return value
         parts = tuple(self._with_checks(part) if isinstance(part, Hole) else part for part in value.parts)
         filled = value.filled or (name, FILLED) in self.facts
-        return Value(parts, value.exact, value.steps, filled, value.length_of, value.items, value.shows)
+        return Value(parts, value.exact, value.steps, filled, value.length_of, value.items, value.shows, value.keys)
 
     def _with_checks(self, hole: Hole) -> Hole:
         sinks = [sink for origin, sink in self.facts if origin == hole.origin]

@@ -164,3 +164,22 @@ OPENS = "    return open('/srv/' + name).read()\n"
 def test_only_a_way_from_outside_that_the_code_shows_blocks(code, severities):
     findings = api.code.findings_of(audit(f"import app\nfrom flask import request\n{code}"))
     assert [one.severity for one in findings] == severities
+
+
+@pytest.mark.parametrize("columns", ["k for k, v in row.items()", "k for k in row", "row", "row.keys()"])
+@pytest.mark.parametrize(
+    ("change", "blocks"),
+    [
+        ("row['b'] = request.form['b']", False),
+        ("row[request.form['b']] = 1", True),
+        ("row.update(request.form)", True),
+        ("row = {**row, **request.form}", True),
+    ],
+)
+def test_a_dictionary_s_keys_are_told_from_its_values(columns, change, blocks):
+    view = f"def save(flag):\n    row = {{'a': request.form['a']}}\n    if flag:\n        {change}\n"
+    query = f"    db.execute('SELECT ' + ', '.join({columns}) + ' FROM t')\n"
+    found = [
+        (one.rule, one.severity in ("high", "critical")) for one in api.code.findings_of(audit(HEAD + view + query))
+    ]
+    assert (("sql-injection", True) in found) == blocks

@@ -107,8 +107,9 @@ class Evaluator:
             name = key_of(target.value)
             state.facts |= {(name, FILLED)}
             self.groupings.discard(name)
-            if name in state.names:
-                state.names[name] = joined([state.names[name], value], exact=False)
+            if held := state.names.get(name):
+                keys = held.keys and joined([held.keys, self.value(target.slice, state)], exact=False)
+                state.names[name] = replace(joined([held, value], exact=False), keys=keys)
         else:
             name = key_of(target.value if isinstance(target, ast.Starred) else target)
             state.names[name] = value
@@ -228,8 +229,9 @@ class Evaluator:
     _tuple = _set = _list
 
     def _dict(self, node: ast.Dict, state: State) -> Value:
-        values = [self.value(child, state) for child in (*node.keys, *node.values) if child]
-        return replace(joined(values, exact=False), filled=any(node.keys))
+        keys, values = ([self.value(child, state) for child in side if child] for side in (node.keys, node.values))
+        known = joined(keys, exact=False) if all(node.keys) else None
+        return replace(joined([*keys, *values], exact=False), filled=any(node.keys), keys=known)
 
     def _listcomp(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp, state: State) -> Value:
         inner, filled = state.given(()), True
@@ -249,7 +251,10 @@ class Evaluator:
         """The state inside a loop, which is reached only if there is something to loop over."""
         zipped = source.args if isinstance(source, ast.Call) and key_of(source.func) in ("zip", "range") else []
         inner = state.given(fact for one in (source, *zipped) for fact in guards.filled(one, self.look))
-        self.bind(target, value.part("[]"), inner)
+        self.bind(target, (value.keys or value).part("[]"), inner)
+        match source, target:
+            case ast.Call(ast.Attribute(owner, "items")), ast.Tuple([key, _]) if keys := self.look(owner).keys:
+                self.bind(key, keys.part("[]"), inner)
         if group := self._group(target, source):
             inner.facts |= {(key_of(group), FILLED)}
         return inner
@@ -328,7 +333,8 @@ class Evaluator:
             if arguments[0].items and not any(isinstance(e, ast.Starred) for e in getattr(node.args[0], "elts", ())):
                 spaced = [part for item in arguments[0].items for part in (owner, item)][1:]
                 return joined([Value(steps=arguments[0].steps), *spaced])
-            return joined([everything, owner] if owner.holes else [everything], exact=False)
+            listed = arguments[0].keys or everything
+            return joined([listed, owner] if owner.holes else [listed], exact=False)
         return None
 
     def _passed_on(self, node: ast.Call, name: str, owner: Value, arguments: list[Value], state: State) -> Value:
@@ -338,6 +344,8 @@ class Evaluator:
             return replace(
                 owner if method and last not in ("text", "SQL", "dedent") else joined(arguments[:1]), filled=False
             )
+        if method and last == "keys" and owner.keys:
+            return owner.keys
         is_a_namesake = isinstance(node.func, ast.Attribute) and hasattr(builtins, last)  # as a query's `filter` is
         if (last in _CARRIERS and not is_a_namesake) or name == "map" or name in self.formatters:
             copied = (
