@@ -31,7 +31,7 @@ KEY_VALUE = rf"""(?![$€£₹]\d|\d[\d,]*\.\d+(?![\w.]*[a-z]{{2}}))
 NO_PASSWORD = r"(?:yes|no|none|null|true|false|required|optional|expired|\*+|https?://\S+)[.,;)]*(?![^\s\"'<])"
 
 _PASSWORD_HINTS = ("pass", "pw", "kennwort")
-_KEY_HINTS = ("secret", "token", "credential", "key", "sig", "sess")
+_KEY_HINTS = ("secret", "token", "credential", "key", "sig=", "sig:", 'sig"', "sig ", "-signature", "sess")
 _NAME_HINTS = (*_PASSWORD_HINTS, *_KEY_HINTS)
 _KEY = rf"(?:{KEY}|session[_-]?id|sessid)"
 _NAME = rf"(?:{PASSWORD}|{_KEY})"
