@@ -17,7 +17,7 @@ from core.engine.memory_index import stop_memory
 ROOT = Path(__file__).resolve().parent.parent
 PUBLIC = Path(os.environ.get("PRECEDENT_PUBLIC_DATA", ROOT.parent / "shared" / "data"))
 COMPANIES = PUBLIC / "companies" / "yc_2021_text_2026_status.csv"
-AS_PORTFOLIO = api.ReadOptions(map={"outcome": "status_2026_03"})
+AS_PORTFOLIO = api.ReadOptions(map={"outcome": "status_2026_03"}, ignore=["status_2021_12"])
 
 
 @contextmanager
