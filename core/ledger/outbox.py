@@ -44,13 +44,23 @@ class Outbox:
             entries, refused = connection.execute(query).one()
         return Backlog(entries - refused, refused)
 
-    def newest(self, limit: int) -> list[Entry]:
+    def missing(self) -> dict[str, int]:
+        """By kind, how many records count and cannot be recalled as they are now."""
+        query = (
+            sa.select(records.c.kind, sa.func.count())
+            .join_from(outbox, records, records.c.id == outbox.c.record_id)
+            .where(self._mine, records.c.retracted.is_(False))
+        )
+        with self._database.read() as connection:
+            return {kind: count for kind, count in connection.execute(query.group_by(records.c.kind))}
+
+    def newest(self, limit: int, kind: str | None = None) -> list[Entry]:
         """Newest first, so that a record just saved does not wait behind a bulk import."""
         columns = [records.c[name] for name in ("kind", "subject", "account", "happened_at", "body")]
         query = (
             sa.select(outbox.c.id, outbox.c.record_id, records.c.retracted.is_(False), *columns)
             .outerjoin(records, records.c.id == outbox.c.record_id)
-            .where(self._mine, outbox.c.refusal.is_(None))
+            .where(self._mine, outbox.c.refusal.is_(None), records.c.kind == kind if kind else sa.true())
         )
         with self._database.read() as connection:
             return [Entry(*row) for row in connection.execute(query.order_by(outbox.c.id.desc()).limit(limit))]

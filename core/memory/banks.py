@@ -12,15 +12,16 @@ from core.memory.status import Endpoint
 from core.memory.worker import trip
 
 if TYPE_CHECKING:
-    from core.memory.client import Client
+    from core.memory.client import Client, MemoryUnit
 
 MISSION = (
     "You are one team's record of what really happened: its cases, decisions, outcomes and standing rules. "
     "Answer only from those records, name the ones that you rely on, and say so when there are none."
 )
-MOST_RECALLED = 100  # documents that Hindsight returns for one query
+MOST_RECALLED = 100  # passages that Hindsight finds by meaning for one query, at its lowest budget
 _QUERY_BYTES = 1200  # Hindsight refuses a query of over 500 tokens
 _RECALLS_AT_ONCE = 4
+_ALL_TOKENS = 300_000  # room for every passage found, since Hindsight drops what does not fit and does not say so
 _CHUNK = 1000  # characters; only the beginning of a longer passage would be embedded
 
 
@@ -31,6 +32,18 @@ class Document:
     tags: list[str]
     happened_at: date | None = None
     entities: Mapping[str, str] = field(default_factory=dict)  # each name, with its type
+
+
+@dataclass(frozen=True)
+class Hits:
+    """What one query found."""
+
+    documents: dict[str, Likeness]
+    cut_short: bool = False  # Hindsight gave up before it had looked at all that has these tags
+
+    @property
+    def cosines(self) -> dict[str, float]:
+        return {id: hit.meaning for id, hit in self.documents.items() if hit.meaning}
 
 
 @dataclass(frozen=True)
@@ -78,41 +91,42 @@ class Bank:
         trip(self.endpoint, operation, self.timeout + sum(1 + len(one.text) // _CHUNK for one in documents))
 
     def recall(self, queries: Sequence[str], tags: list[str]) -> list[dict[str, float]]:
-        """For each query, the cosine of each document found. A non-empty answer is not yet a match."""
-        return [{id: hit.meaning for id, hit in answer.items() if hit.meaning} for answer in self.search(queries, tags)]
+        """For each query, the cosine of each document found."""
+        return [hits.cosines for hits in self.search(queries, tags)]
 
-    def search(self, queries: Sequence[str], tags: list[str]) -> list[dict[str, Likeness]]:
-        """For each query, the documents found by meaning, by keyword or through an entity."""
+    def search(self, queries: Sequence[str], tags: list[str]) -> list[Hits]:
+        """For each query, the documents found by meaning, by keyword or through an entity. A hit is not yet a match."""
 
-        async def one(client: "Client", turns: asyncio.Semaphore, query: str) -> dict[str, Likeness]:
+        async def passages(client: "Client", text: str, budget: str) -> list["MemoryUnit"]:
+            answer = await client.arecall(
+                self.id,
+                text,
+                types=["world", "experience"],  # observations are a model's words
+                tags=tags,
+                tags_match="all_strict",  # the default also returns what has no tags
+                budget=budget,
+                max_tokens=_ALL_TOKENS,
+                min_scores={"semantic": -1.0},  # with no floor, too few passages can only mean a search cut short
+            )
+            return answer.results
+
+        async def one(client: "Client", turns: asyncio.Semaphore, query: str, held: int) -> Hits:
             text = redact(query).encode()[: _QUERY_BYTES if query.isascii() else 480].decode(errors="ignore")
             if not any(character.isalnum() for character in text):
-                return {}
+                return Hits({})
             async with turns:
-                answer = await client.arecall(
-                    self.id,
-                    text,
-                    types=["world", "experience"],  # observations are a model's words
-                    tags=tags,
-                    tags_match="all_strict",  # the default also returns what has no tags
-                    budget="low",
-                    max_tokens=16_000,
-                    min_scores={"semantic": 0.0},
-                )
-            scores: dict[str, Likeness] = {}
-            for hit in answer.results:
-                if not (hit.document_id and hit.scores):
-                    continue
-                best = scores.get(hit.document_id, Likeness())
-                meaning, keyword = hit.scores.semantic or 0, hit.scores.keyword or 0
-                scores[hit.document_id] = Likeness(max(meaning, best.meaning), max(keyword, best.keyword))
-            return scores
+                found = await passages(client, text, "low")
+                # A few long documents can fill the whole answer.
+                if held > MOST_RECALLED and 2 * len(set(_by_meaning(found))) < MOST_RECALLED:
+                    found = await passages(client, text, "mid")
+            # Half, since Hindsight's other ways of searching take some of the places.
+            return Hits(_likeness(found), cut_short=2 * len(_by_meaning(found)) < min(held, MOST_RECALLED))
 
-        async def operation(client: "Client") -> list[dict[str, Likeness]]:
-            turns = asyncio.Semaphore(_RECALLS_AT_ONCE)
-            return await asyncio.gather(*(one(client, turns, query) for query in queries))
+        async def operation(client: "Client") -> list[Hits]:
+            turns, held = asyncio.Semaphore(_RECALLS_AT_ONCE), await client.acount_memories(self.id, tags)
+            return await asyncio.gather(*(one(client, turns, query, held) for query in queries))
 
-        return trip(self.endpoint, operation, self.timeout)
+        return trip(self.endpoint, operation, self.timeout) if queries else []
 
     def reflect(self, question: str, tags: list[str]) -> tuple[str, list[str]]:
         """The answer of Hindsight's own model, and the documents behind it. Refused where it has no model."""
@@ -148,6 +162,23 @@ def probe(endpoint: Endpoint, timeout: float) -> str:
         return f"Hindsight {version.api_version}{', with its own model' if version.features.observations else ''}."
 
     return trip(endpoint, operation, timeout)
+
+
+def _by_meaning(passages: Sequence["MemoryUnit"]) -> list[str | None]:
+    """The document of each passage that has a cosine."""
+    return [passage.document_id for passage in passages if passage.scores and passage.scores.semantic is not None]
+
+
+def _likeness(passages: Sequence["MemoryUnit"]) -> dict[str, Likeness]:
+    """Each document is as near as its nearest passage."""
+    documents: dict[str, Likeness] = {}
+    for passage in passages:
+        if passage.document_id and passage.scores:
+            meaning, keyword = passage.scores.semantic or 0, passage.scores.keyword or 0
+            if meaning >= 0 or keyword:
+                best = documents.get(passage.document_id, Likeness())
+                documents[passage.document_id] = Likeness(max(meaning, best.meaning), max(keyword, best.keyword))
+    return documents
 
 
 def _timestamp(day: date | None) -> str:

@@ -122,6 +122,11 @@ class Client:
     async def alist_memories(self, bank: str, limit: int | None = None, **filters: str) -> Listed[MemoryUnit]:
         return Listed[MemoryUnit](items=await self._pages(_path(bank, "memories", "list"), filters, limit))
 
+    async def acount_memories(self, bank: str, tags: list[str]) -> int:
+        """How many have all of these tags."""
+        filters = [("limit", "1"), ("tags_match", "all_strict"), *(("tags", tag) for tag in tags)]
+        return int((await self._send("GET", _path(bank, "memories", "list"), params=filters))["total"])
+
     async def alist_mental_models(self, bank: str, **filters: str) -> Listed[MentalModel]:
         return Listed[MentalModel](items=await self._pages(_path(bank, "mental-models"), filters))
 

@@ -1,7 +1,7 @@
 """Keeps a workspace's bank equal to its ledger, by working through the outbox."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import accumulate
 
 from core.errors import MemoryUnavailable
@@ -12,10 +12,11 @@ from core.ledger.workspaces import Workspace
 from core.memory.banks import Bank, Document
 from core.memory.worker import Missing, Refused
 
-BATCH = 40  # records; a question waits for one batch at most, about two seconds
+BATCH = 20  # records; a question that needs the index waits for one batch at most, about two seconds
 ACCOUNT, PASSAGES = "part:account", "part:passages"
 _LAYOUT = 2  # of a bank's documents. A bank that was filled under another is filled again
-_MOST_INDEXED = 40_000  # characters of passages, in one record and in one batch
+_BATCH_CHARACTERS = 40_000  # long records go in smaller batches
+_LONGEST_PASSAGES = 200_000  # characters, about 70 pages; more would crowd every other record out of a search
 BodyOf = Callable[[str], type[Body]]
 
 Progress = Callable[[int], None]  # is told how many records still wait
@@ -50,16 +51,32 @@ class Index:
         with self._turn():
             self._start_over()
 
-    def advance(self) -> int:
+    def advance(self, limit: int = BATCH, kind: str | None = None) -> int:
         """Send one batch. Returns how many records still wait."""
         with self._turn():
             # Retaining would make a lost bank again, empty, and hide that it was lost.
             if not self._bank.exists():
                 self._start_over()
-            entries = self.outbox.newest(BATCH)
-            sizes = accumulate(sum(len(one.text) for one in self._passages(entry)) for entry in entries)
-            self._send(entries[: max(1, sum(size <= _MOST_INDEXED for size in sizes))])
+            entries = self.outbox.newest(limit, kind)
+            sizes = accumulate(sum(len(one.text) for one in self._documents(entry)) for entry in entries)
+            self._send(entries[: max(1, sum(size <= _BATCH_CHARACTERS for size in sizes))])
         return self.outbox.backlog().waiting
+
+    @contextmanager
+    def filling(self) -> Iterator[None]:
+        """Tells questions that the outbox is being worked through, so that they need not do it."""
+        with ExitStack() as held:
+            with suppress(Busy):  # another says so already
+                held.enter_context(self._database.turn(f"fill {self._bank.id}", 0.2))
+            yield
+
+    @property
+    def is_being_filled(self) -> bool:
+        try:
+            with self._database.turn(f"fill {self._bank.id}", 0.05):  # another question may be looking too
+                return False
+        except Busy:
+            return True
 
     def _start_over(self) -> None:
         # In this order, a crash at any point leaves a state that starts over again.
@@ -69,8 +86,7 @@ class Index:
         self.outbox.start_over(self._identity)
 
     def _send(self, entries: Sequence[Entry]) -> None:
-        documents = [document for entry in entries for document in _documents(entry, self._accounts)]
-        documents += [document for entry in entries for document in self._passages(entry)]
+        documents = [document for entry in entries for document in self._documents(entry)]
         withdrawn = [entry.record_id for entry in entries if not entry.counts]
         try:
             self._bank.write(
@@ -87,10 +103,19 @@ class Index:
         else:
             self.outbox.done(entries)
 
-    def _passages(self, entry: Entry) -> Iterator[Document]:
-        if entry.counts and self._body_of and (kind := self._body_of(entry.kind)).passages is not Body.passages:
-            body, tags = kind.model_validate(entry.body), [f"kind:{entry.kind}", PASSAGES]
-            yield Document(f"{entry.record_id}-passages", body.passages()[:_MOST_INDEXED], tags, None, body.entities())
+    def _documents(self, entry: Entry) -> Iterator[Document]:
+        if not entry.counts:
+            return
+        id, tag = entry.record_id, f"kind:{entry.kind}"
+        if self._accounts:
+            yield Document(f"{id}-account", entry.account, [tag, ACCOUNT], entry.happened_at)
+        if entry.subject:
+            # Undated, because Hindsight embeds "(happened in March 2021)" along with a dated text.
+            yield Document(f"{id}-subject", entry.subject, subject_tags(entry.kind))
+        if self._body_of and (kind := self._body_of(entry.kind)).passages is not Body.passages:
+            body = kind.model_validate(entry.body)
+            text = body.passages()[:_LONGEST_PASSAGES]
+            yield Document(f"{id}-passages", text, [tag, PASSAGES], None, body.entities())
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -100,13 +125,3 @@ class Index:
                 yield
         except Busy:
             raise MemoryUnavailable("Memory is busy indexing. Ask again in a moment.") from None
-
-
-def _documents(entry: Entry, account: bool) -> Iterator[Document]:
-    if not entry.counts:
-        return
-    if account:
-        yield Document(f"{entry.record_id}-account", entry.account, [f"kind:{entry.kind}", ACCOUNT], entry.happened_at)
-    if entry.subject:
-        # Undated, because Hindsight embeds "(happened in March 2021)" along with a dated text.
-        yield Document(f"{entry.record_id}-subject", entry.subject, subject_tags(entry.kind))

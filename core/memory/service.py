@@ -1,10 +1,11 @@
 """Memory as the rest of the product uses it: index what waits, and find what is like this."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from core.errors import MemoryUnavailable
 from core.evidence.records import Likeness
 from core.ledger.workspaces import Workspace
 from core.memory.banks import Bank, record_of
@@ -14,18 +15,27 @@ from core.memory.status import Server
 from core.memory.worker import Missing
 
 _BETWEEN_BATCHES = 0.03  # lets a question that waits for the index take its turn
+_SHORT_WAIT = 40  # records that a question waits for, whoever else is indexing
+_JUST_SAVED = 5  # records that a question takes from the top of a long backlog which nobody is working through
+CUT_SHORT = (
+    "Hindsight stopped before it had searched every record, so this search is incomplete. "
+    "Whoever runs that server can raise its limit on how far a search goes."
+)
 
 
 @dataclass(frozen=True)
 class Recall:
     scores: list[dict[str, float]]  # for each query, by record id, on the standard scale
-    unindexed: int  # records that this recall could not see
+    unindexed: Mapping[str, int]  # by kind, the records that it should have searched and could not see
+    cut_short: bool = False
 
     @property
     def gap(self) -> str:
         if not self.unindexed:
-            return ""
-        return f"Memory has yet to index {self.unindexed:,} records, so this search is incomplete."
+            return CUT_SHORT if self.cut_short else ""
+        total = sum(self.unindexed.values())
+        kinds = ", ".join(kind.replace("_", " ") for kind in sorted(self.unindexed))
+        return f"Memory has yet to index {total:,} record{'s' * (total > 1)} ({kinds}), so this search is incomplete."
 
 
 @dataclass(frozen=True)
@@ -42,12 +52,9 @@ class Memory:
         index = Index(workspace, bank, self.accounts, self.body_of)
         index.ensure()
         scale_of(bank.endpoint, self.folder, self.timeout)
-        waiting = index.outbox.backlog().waiting
-        while waiting:
-            if progress:
-                progress(waiting)
-            waiting = index.advance()
-            time.sleep(_BETWEEN_BATCHES)
+        if index.outbox.backlog().waiting:
+            with index.filling():
+                _drain(index, progress)
 
     def forget(self, workspace: Workspace, wait: bool) -> None:
         """Empty the bank and queue every record again."""
@@ -56,9 +63,9 @@ class Memory:
         scale_of(bank.endpoint, self.folder, self.timeout, afresh=True)
 
     def recall(self, workspace: Workspace, kind: str | None, subjects: Sequence[str], wait: bool) -> Recall:
-        """Among one kind's subjects, or with no kind among all whole accounts.
+        """Among one kind's subjects, or with no kind among all accounts and full texts.
 
-        Without `wait`, a bulk import holds the question up for one batch only.
+        What a long import has yet to index is left out, and the gap says so.
         """
         bank = self.bank(workspace, wait)
         index = Index(workspace, bank, self.accounts, self.body_of)
@@ -73,7 +80,10 @@ class Memory:
         bank = self.bank(workspace, wait)
         scale = scale_of(bank.endpoint, self.folder, self.timeout)
         [hits] = bank.search([query], [f"kind:{kind}", PASSAGES])
-        return {record_of(id): replace(hit, meaning=scale.standard(hit.meaning)) for id, hit in hits.items()}
+        if hits.cut_short:
+            raise MemoryUnavailable(CUT_SHORT)
+        found = hits.documents.items()
+        return {record_of(id): replace(hit, meaning=scale.standard(hit.meaning)) for id, hit in found}
 
     def reflect(self, workspace: Workspace, question: str, kinds: Sequence[str], wait: bool) -> tuple[str, list[str]]:
         text, documents = self.bank(workspace, wait).reflect(question, [f"kind:{kind}" for kind in kinds])
@@ -82,16 +92,42 @@ class Memory:
     def _recall(self, index: Index, bank: Bank, kind: str | None, subjects: Sequence[str], wait: bool) -> Recall:
         if not index.is_ours:
             index.ensure()
-        if index.outbox.backlog().waiting:
-            while index.advance() and wait:
-                time.sleep(_BETWEEN_BATCHES)
-        backlog = index.outbox.backlog()
+        _catch_up(index, kind, wait)
+        unindexed = {its: count for its, count in index.outbox.missing().items() if kind in (None, its)}
         scale = scale_of(bank.endpoint, self.folder, self.timeout)
-        scores = [
-            {record_of(id): scale.standard(cosine) for id, cosine in answer.items()}
-            for answer in bank.recall(subjects, subject_tags(kind) if kind else [ACCOUNT])
-        ]
-        return Recall(scores, backlog.waiting + backlog.refused)
+        scores: list[dict[str, float]] = [{} for _ in subjects]
+        cut_short = False
+        for tags in [subject_tags(kind)] if kind else [[ACCOUNT], [PASSAGES]]:
+            for best, hits in zip(scores, bank.search(subjects, tags), strict=True):
+                cut_short |= hits.cut_short
+                for id, cosine in hits.cosines.items():
+                    best[record_of(id)] = max(scale.standard(cosine), best.get(record_of(id), 0))
+        return Recall(scores, unindexed, cut_short)
 
     def bank(self, workspace: Workspace, wait: bool) -> Bank:
         return Bank(self.server.endpoint(wait), workspace.id, self.timeout)
+
+
+def _catch_up(index: Index, kind: str | None, wait: bool) -> None:
+    """Before a question, index as much as is worth its wait."""
+    if not (waiting := index.outbox.backlog().waiting):
+        return
+    attended = index.is_being_filled
+    if wait and (waiting <= _SHORT_WAIT or not attended):
+        _drain(index)
+    elif waiting <= _SHORT_WAIT:
+        index.advance(_SHORT_WAIT)
+    elif kind and (wanted := index.outbox.missing().get(kind, 0)) <= _SHORT_WAIT:  # the long import is of another kind
+        if wanted:
+            index.advance(_SHORT_WAIT, kind)
+    elif not attended:
+        index.advance(_JUST_SAVED)
+
+
+def _drain(index: Index, progress: Progress | None = None) -> None:
+    waiting = index.outbox.backlog().waiting
+    while waiting:
+        if progress:
+            progress(waiting)
+        if waiting := index.advance():
+            time.sleep(_BETWEEN_BATCHES)

@@ -7,12 +7,15 @@ import pytest
 from core import api
 from core.desks.pitch.records import Evaluation, Investment
 from core.engine.records import create_workspace
-from core.memory import scale
+from core.evidence.rules import Rule
+from core.ledger.outbox import Outbox
+from core.memory import client, learned, scale
 from core.memory.banks import Bank
 from core.memory.history import History
 from core.memory.worker import Refused
 from tests.support.banks import documents_in
 from tests.support.files import table
+from tests.support.incidents import postmortem, team
 from tests.support.pitches import MATCH, codes
 from tests.support.servers import Reply, ScriptedModel
 
@@ -99,14 +102,100 @@ def test_any_query_can_be_recalled(me, query):
     assert history.complete
 
 
+def valves(caller, count=50):
+    rows = "".join(f"Co{n},Industrial valve number {n}\n" for n in range(count))
+    api.import_file(caller, "investments", table("company,description\n" + rows))
+
+
 def test_a_bulk_import_under_way_is_never_no_precedent(memory):
     me = api.connect("fund", wait=False)
-    rows = "".join(f"Co{n},Industrial valve number {n}\n" for n in range(60))
-    api.import_file(me, "investments", table("company,description\n" + rows))
+    valves(me, 45)
     report = api.answer(me, api.pitch.read(MATCH))
     assert (report.memory.state, "no_comparable" in codes(report)) == ("unavailable", False)
-    assert "yet to index 20 records" in report.memory.note
+    assert "yet to index 40 records (investments)" in report.memory.note
     assert "no_comparable" in codes(api.answer(me, api.pitch.read(MATCH)))
+
+
+@pytest.mark.parametrize("wait", [True, False])
+def test_a_question_during_a_long_import_leaves_it_to_the_importer(me, wait):
+    api.index(me)
+    valves(me)
+    asker = api.connect("fund", wait=wait)
+
+    def ask(_waiting):
+        report = api.answer(asker, api.pitch.read(MATCH), save=False)
+        assert report.memory.precedents == ["k"]
+        assert "yet to index 50 records (investments)" in report.memory.note
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        api.index(me, ask)
+
+
+def test_a_long_import_of_another_kind_neither_hides_a_new_record_nor_makes_a_gap(memory):
+    me = api.connect("fund", wait=False)
+    api.import_file(me, "rules", table("Always call customers.", "rules.txt"), api.ReadOptions(desk="pitch"))
+    valves(me)
+    history = History(me.open_workspace(), me.services.memory, wait=False)
+    history.like(Rule, ["Call customers"])
+    assert history.complete and Outbox(me.open_workspace()).missing() == {"investments": 50}
+
+
+def test_the_end_of_a_long_record_is_found_by_meaning(memory):
+    body = postmortem("A setting was wrong.", "WARN pool full")
+    text = "The team met again and went through the agenda of the meeting.\n" * 60
+    me = team(
+        {"long": body.model_copy(update={"text": f"{text}\n{'Rodents had chewed through the fibre cable. ' * 9}"})}
+    )
+    [scores] = me.services.memory.recall(me.open_workspace(), None, ["rats gnawing network wires"], wait=True).scores
+    assert max(scores.values()) > 0.33
+
+
+def hindsight_holding(monkeypatch, documents, reach):
+    """Each passage's document, nearest first, and how many passages a search reaches at each budget."""
+
+    async def count(_client, _bank, _tags):
+        return len(documents)
+
+    async def recall(_client, _bank, _query, budget, **_):
+        found = documents[: reach[budget]]
+        return client.Recalled(results=[{"document_id": id, "scores": {"semantic": 0.5}} for id in found])
+
+    monkeypatch.setattr(client.Client, "acount_memories", count)
+    monkeypatch.setattr(client.Client, "arecall", recall)
+
+
+def test_long_records_do_not_crowd_out_the_rest(memory, monkeypatch):
+    hindsight_holding(monkeypatch, ["long"] * 150 + ["short"], {"low": 100, "mid": 300})
+    [hits] = Bank(memory.address, "any", 30).search(["valves"], [])
+    assert (set(hits.documents), hits.cut_short) == ({"long", "short"}, False)
+
+
+def test_a_search_that_hindsight_cut_short_is_never_no_precedent(me, monkeypatch):
+    api.index(me)
+    hindsight_holding(monkeypatch, [f"{n}-subject" for n in range(30)], {"low": 2})
+    report = api.answer(me, api.pitch.read(MATCH))
+    assert "stopped before it had searched" in report.memory.note and "no_comparable" not in codes(report)
+
+
+def test_a_search_counts_passages_that_are_far_from_the_query(me, memory):
+    api.index(me)
+    bank, queries = Bank(memory.address, me.open_workspace().id, 30), [query for query, _ in scale.PAIRS]
+    answers = bank.search(queries, ["kind:investments", "part:subject"])
+    assert not all(hits.cosines for hits in answers) and not any(hits.cut_short for hits in answers)
+
+
+def test_mental_models_are_deleted_beyond_the_first_page(memory, monkeypatch):
+    held = [f"m{n}" for n in range(230)]
+
+    async def send(_client, method, path, params=None):
+        if method == "DELETE":
+            return held.remove(path.rpartition("/")[2])
+        return {"items": [{"id": id, "name": id} for id in held[params["offset"] :][: min(params["limit"], 100)]]}
+
+    monkeypatch.setattr(client.Client, "_send", send)
+    learned.delete_mental_models(Bank(memory.address, "any", 30))
+    assert held == []
 
 
 def test_a_record_that_hindsight_refuses_does_not_hold_up_the_rest(me, monkeypatch):

@@ -122,6 +122,11 @@ class Keeper:
             "DATABASE_URL": postgres.url(cluster.password),
             "DB_POOL_MIN_SIZE": "2",
             "DB_POOL_MAX_SIZE": "20",
+            "DB_SESSION_SETUP_ON_ACQUIRE": "false",  # only a pooler in front of the database needs it
+            # A bank is searched exactly up to this many passages. The approximate index of a larger one filters by
+            # tags afterwards, and by default gives up after 4,000 rows.
+            "VECTOR_INDEX_MIN_ROWS": "10000",
+            "ANN_MAX_SCAN_TUPLES": "10000000",
             "HOST": "127.0.0.1",
             "PORT": str(port),
             "TENANT_EXTENSION": "hindsight_api.extensions.builtin.tenant:ApiKeyTenantExtension",
@@ -145,6 +150,7 @@ class Keeper:
         # Without the first, a .env in any parent folder overrides everything above, the host included.
         environment |= {"PYTHON_DOTENV_DISABLED": "1", "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
         environment |= {"HF_HUB_OFFLINE": "1", "MALLOC_ARENA_MAX": "2"}
+        environment |= {"OMP_NUM_THREADS": "1"}  # several texts are embedded at once, so each needs only one core
         command = [sys.executable, "-P", "-m", "hindsight_api.main"]
         self._state.url, self._state.key = f"http://127.0.0.1:{port}", key
         self._state.identity, self._state.own_model = cluster.identity, self._plan.llm.get("LLM_MODEL")

@@ -35,6 +35,7 @@ OPTIONS = {
     "shared_buffers": "64MB",
     "timezone": "UTC",
     "jit": "off",
+    "hnsw.scan_mem_multiplier": "32",  # or a search for a rare kind of record ends early, for want of memory
     "log_error_verbosity": "terse",  # the three keep records' text out of the log
     "log_min_messages": "log",
     "log_min_error_statement": "panic",
