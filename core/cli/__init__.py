@@ -1,5 +1,6 @@
 """The `precedent` command."""
 
+import atexit
 import errno
 import gc
 import os
@@ -22,6 +23,7 @@ def main(arguments: list[str] | None = None) -> None:
         arguments = ["serve", *arguments]
     # A batch makes millions of objects and next to no cycles; at the default, collecting takes a third of its time.
     gc.set_threshold(200_000, 50, 50)
+    atexit.register(gc.freeze)  # collecting on the way out would take a fifth of a short command's time
     try:
         _check_encoding(arguments)
         application(arguments[:2])(arguments, prog_name="precedent")
