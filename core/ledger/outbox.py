@@ -52,7 +52,7 @@ class Outbox:
             .where(self._mine, records.c.retracted.is_(False))
         )
         with self._database.read() as connection:
-            return {kind: count for kind, count in connection.execute(query.group_by(records.c.kind))}
+            return dict(connection.execute(query.group_by(records.c.kind)).tuples().all())
 
     def newest(self, limit: int, kind: str | None = None) -> list[Entry]:
         """Newest first, so that a record just saved does not wait behind a bulk import."""

@@ -85,7 +85,8 @@ def test_secrets_and_assessments_never_reach_hindsight(me, memory):
     api.reindex(me)
     assert len(api.records(me, "evaluations")) == 1
     account, subject = stored(memory, me)
-    assert account.endswith("password: [redacted]") and subject == "meal kits fresh ingredients recipes parents"
+    assert "password: [redacted]" in account and "hunter2" not in account
+    assert subject == "meal kits fresh ingredients recipes parents"
 
 
 def test_an_assessment_cannot_be_asked_for_as_precedent(me):
@@ -142,11 +143,9 @@ def test_a_long_import_of_another_kind_neither_hides_a_new_record_nor_makes_a_ga
 
 
 def test_the_end_of_a_long_record_is_found_by_meaning(memory):
-    body = postmortem("A setting was wrong.", "WARN pool full")
-    text = "The team met again and went through the agenda of the meeting.\n" * 60
-    me = team(
-        {"long": body.model_copy(update={"text": f"{text}\n{'Rodents had chewed through the fibre cable. ' * 9}"})}
-    )
+    filler = "The team met again and went through the agenda of the meeting.\n" * 60
+    ending = "Rodents had chewed through the fibre cable. " * 9
+    me = team({"long": f"{postmortem('A setting was wrong.', 'WARN pool full')}\n## Notes\n\n{filler}\n{ending}"})
     [scores] = me.services.memory.recall(me.open_workspace(), None, ["rats gnawing network wires"], wait=True).scores
     assert max(scores.values()) > 0.33
 

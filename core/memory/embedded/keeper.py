@@ -125,7 +125,7 @@ class Keeper:
             "DB_SESSION_SETUP_ON_ACQUIRE": "false",  # only a pooler in front of the database needs it
             # A bank is searched exactly up to this many passages. The approximate index of a larger one filters by
             # tags afterwards, and by default gives up after 4,000 rows.
-            "VECTOR_INDEX_MIN_ROWS": "10000",
+            "VECTOR_INDEX_MIN_ROWS": "5000",
             "ANN_MAX_SCAN_TUPLES": "10000000",
             "HOST": "127.0.0.1",
             "PORT": str(port),
