@@ -6,10 +6,12 @@ from core.ui import layout, proof, shell
 me = shell.caller()
 layout.title(
     "Proof",
-    "Does memory help on your own history? Each past case is answered with memory and without, in date order, "
-    "knowing only what was known on its day. Nothing in the workspace changes.",
+    "Does memory help on your own history, and how much of that is Hindsight? Each past case is answered with memory, "
+    "with the ledger alone and with neither, knowing only what was known on its day. No record changes.",
 )
-desk = layout.one_desk(me.require_any("analyst"))
+desks = me.require_any("analyst")
+desk = layout.one_desk(desks, proof.desk_in_address(desks))
+st.query_params["desk"] = desk
 with layout.row("bottom"):
     cases = st.number_input("The latest cases", 1, 100_000, LATEST_CASES, width=160)
     runs = 0

@@ -41,7 +41,7 @@ SHARED = {
         "reflection": "Test whether the key allows reflection and observations, or switch them.",
     },
     "replay": {
-        "replay": "Answer your own past cases with memory and without, in date order.",
+        "replay": "Answer your own past cases with memory, with the ledger alone and with neither.",
     },
     "team": {
         "grant": "Give someone a role in a workspace, or take it away.",

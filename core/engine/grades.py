@@ -66,14 +66,6 @@ class ModelRuns:
                 lane.scores[GRADE.name] = sum(given) / len(given)
         return runs[0]
 
-    @staticmethod
-    def without_grades(case: Replayed) -> Replayed:
-        """A model's words vary by themselves, so a difference in their grades is no leak."""
-        bare = case.model_copy(deep=True)
-        for lane in (bare.on, bare.off):
-            lane.scores.pop(GRADE.name, None)
-        return bare
-
     def _graded(self, past: Caller, trial: Trial, pair: tuple[Report, Report], run: int) -> tuple[int, int] | None:
         one, other = map(_generated, pair)
         if not (past.services.model and (one or other) and all(report.model.state == "on" for report in pair)):

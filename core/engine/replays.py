@@ -1,9 +1,10 @@
-"""The one replay engine: each past case is answered with memory and without, and only then becomes known."""
+"""The one replay engine: each past case is answered in three lanes, and only then becomes known."""
 
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any
 
 from core.engine.answers import answer, lane
@@ -12,9 +13,10 @@ from core.engine.configuration import thresholds
 from core.engine.contract import load_desk
 from core.engine.grades import GRADE, ModelRuns
 from core.engine.kinds import is_book
+from core.engine.saved_replays import history_version, save
 from core.engine.snapshots import DatedRecord, became_known, kinds_read_by, learn, scratch
-from core.engine.trials import Measure, Trial
-from core.errors import BadInput
+from core.engine.trials import Measure, Trial, drawn_on
+from core.errors import BadInput, MemoryUnavailable
 from core.evidence import clock
 from core.evidence.proof import ENOUGH_CASES, Lane, Proof, Replayed, gain, measured
 from core.evidence.records import Record, Standing
@@ -22,6 +24,7 @@ from core.evidence.report import Report, Work
 from core.ledger.books import Books
 from core.ledger.records import Records
 from core.memory.history import History
+from core.memory.status import Endpoint, Status
 
 LATEST_CASES = 500
 MODEL_CASES = 10  # each costs three calls a run, and a free key allows few
@@ -32,17 +35,19 @@ Progress = Callable[[int, int], None]  # is told how many cases are done, and of
 def replay(
     caller: Caller, desk: str, cases: int = LATEST_CASES, runs: int = 0, progress: Progress | None = None
 ) -> Proof:
-    """Replay the latest `cases`. With `runs`, the model adds its part that many times to the last ten of them."""
+    """Replay the latest `cases`, and save what was found. With `runs`, the model answers the last ten that often."""
     plan = load_desk(desk).replay
     caller.require("analyst", desk)
     if plan is None or cases < 1 or runs < 0:
         raise BadInput("A replay takes a desk that has one, at least one case, and no fewer than 0 runs.")
     workspace = caller.existing_workspace()
+    version = history_version(workspace, desk) if workspace else ""
     history = History(workspace, caller.services.memory, caller.waits)
     every = sorted(plan.trials(history, Books(workspace)), key=lambda trial: trial.day)
     trials, repeated = every[-cases:], ModelRuns(caller, runs)
     done: list[Replayed] = []
-    work = {"on": Work(), "off": Work()}
+    work = {"on": Work(), "ledger": Work(), "off": Work()}
+    incomplete = 0
     notes = [f"These are the latest {cases:,} of {len(every):,} cases."] if len(every) > cases else []
     if workspace and trials:
         records = [record for kind in kinds_read_by(desk) for record in Records(workspace).find(kind)]
@@ -51,31 +56,64 @@ def replay(
             notes.append(f"Outcomes with no date, which no case was told of: {timeline.undated:,}.")
         alone = workspace.database.turn(f"the replay of {desk} in {workspace.name}", 0)
         with alone, scratch(replace(caller, waits=True), desk) as past:
+            bare = _without_hindsight(past)
             for place, trial in enumerate(trials):
                 learn(past, timeline.before(trial))
                 with clock.as_of(trial.day):
                     on, off = (_answer(past, desk, trial, memory) for memory in (True, False))
-                    done.append(_scored(trial, on, off))
+                    ledger = _answer(bare, desk, trial, memory=True)
+                    done.append(_scored(trial, on, off, ledger, plan.measures))
                     if runs and len(trials) - place <= MODEL_CASES and not trial.judge:
                         on, off = repeated.run(past, trial, on, off, done[-1])
-                _add_up(work, on=on, off=off)
+                _add_up(work, on=on, off=off, ledger=ledger)
                 if on.memory.state == "unavailable":
+                    incomplete += 1
                     notes.append(f"Memory on was not whole. {on.memory.note}")
                 if progress:
                     progress(place + 1, len(trials))
     graded = any(GRADE.name in case.on.scores for case in done)
     measures = [*plan.measures, GRADE] if graded else plan.measures
-    return Proof(
+    # Neither a model's grade, which varies by itself, nor listing a near case is a leak.
+    steady = [m.name for m in plan.measures if not m.retrieval]
+    proof = Proof(
         desk=desk,
         synthetic=bool(workspace and workspace.is_invented),
         method=plan.method,
-        measures=[measured(m.name, m.title, m.better, m.share, done) for m in measures],
-        cases=[case.model_copy(update={"worse": _worse(case, measures)}) for case in done],
-        leaks=[case.key for case in done if repeated.without_grades(case).leaks],
+        measures=[measured(m.name, m.title, m.better, m.share, m.retrieval, done) for m in measures],
+        cases=[case.model_copy(update={"worse": _worse(case.on, case.off, measures)}) for case in done],
+        leaks=[case.key for case in done if case.leaks(steady)],
         work=work,
         model=repeated.tally if runs else None,
         notes=[*_too_few(done), *dict.fromkeys(notes)],
+        hindsight_job=plan.hindsight_job,
+        incomplete=incomplete,
+        replayed_at=datetime.now(UTC),
+        author=caller.actor,
     )
+    if done:
+        save(caller, proof, version)
+    return proof
+
+
+class _NoHindsight:
+    """A server that is never there, so that a desk does all that it can with the ledger, fallbacks included."""
+
+    def status(self) -> Status:
+        return Status("stopped", "")
+
+    def start(self, delay: float = 0) -> None:
+        """There is nothing to start."""
+
+    def endpoint(self, wait: bool) -> Endpoint:
+        raise MemoryUnavailable("This answer is from the ledger alone.")
+
+    def stop(self) -> bool:
+        return False
+
+
+def _without_hindsight(past: Caller) -> Caller:
+    memory = replace(past.services.memory, server=_NoHindsight())
+    return replace(past, services=replace(past.services, memory=memory))
 
 
 class _Timeline:
@@ -117,21 +155,20 @@ def _answer(past: Caller, desk: str, trial: Trial, memory: bool) -> Report:
     return report
 
 
-def _scored(trial: Trial, on: Report, off: Report) -> Replayed:
-    # A rule that is only shown, as every rule is, does not apply. Nor does a case that is shown as not the same.
-    used = (claim for claim in on.claims if claim.code not in ("standing_rule", "not_the_same"))
-    applied = (item.record for claim in used for item in on.cited_by(claim))
-    informed = on.memory.precedents or on.beliefs or any(ref and not is_book(ref.kind) for ref in applied)
-    lanes = [Lane(verdict=report.verdict, scores=dict(trial.score(report))) for report in (on, off)]
+def _scored(trial: Trial, on: Report, off: Report, ledger: Report, measures: Sequence[Measure]) -> Replayed:
+    cited, without = ({ref for ref in drawn_on(report) if not is_book(ref.kind)} for report in (on, ledger))
+    informed = cited or without or any(report.memory.precedents or report.beliefs for report in (on, ledger))
+    lanes = [Lane(verdict=report.verdict, scores=dict(trial.score(report))) for report in (on, off, ledger)]
     return Replayed(
         key=trial.key, title=trial.title, day=trial.day, control=not informed, precedents=on.memory.precedents,
-        on=lanes[0], off=lanes[1],
+        on=lanes[0], off=lanes[1], ledger=lanes[2],
+        worse_than_ledger=_worse(lanes[0], lanes[2], measures), found_by_hindsight=len(cited - without),
     )  # fmt: skip
 
 
-def _worse(case: Replayed, measures: Sequence[Measure]) -> list[str]:
-    on, off = case.on.scores, case.off.scores
-    return [m.name for m in measures if m.name in on and m.name in off and gain(on[m.name], off[m.name], m.better) < 0]
+def _worse(one: Lane, other: Lane, measures: Sequence[Measure]) -> list[str]:
+    shared = (m for m in measures if m.name in one.scores and m.name in other.scores)
+    return [m.name for m in shared if gain(one.scores[m.name], other.scores[m.name], m.better) < 0]
 
 
 def _add_up(work: dict[str, Work], **reports: Report) -> None:

@@ -1,9 +1,9 @@
-"""What a replay found: the same past cases answered with memory and without."""
+"""What a replay found: the same past cases answered with memory, with the ledger alone, and with neither."""
 
 import math
 import random
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 from statistics import fmean
 from typing import Literal
 
@@ -34,19 +34,20 @@ class Replayed(BaseModel):
     precedents: list[str]
     on: Lane
     off: Lane
+    ledger: Lane  # with the ledger, and without Hindsight
     worse: list[str] = []  # the measures on which memory did worse
+    worse_than_ledger: list[str] = []  # and those on which it did worse than the ledger alone
+    found_by_hindsight: int = 0  # records that the answer cites, and that of the ledger alone does not
 
-    @property
-    def leaks(self) -> bool:
-        return self.control and self.on != self.off
+    def leaks(self, measures: Sequence[str]) -> bool:
+        on, off, ledger = ([lane.scores.get(name) for name in measures] for lane in (self.on, self.off, self.ledger))
+        return self.control and (self.on.verdict != self.off.verdict or not on == off == ledger)
 
 
-class Paired(BaseModel):
-    """Means over the same cases, and a 95% interval for on minus off."""
+class Difference(BaseModel):
+    """One lane minus another over the same cases, with a 95% interval."""
 
     cases: int
-    on: float | None = None
-    off: float | None = None
     difference: float | None = None
     low: float | None = None
     high: float | None = None
@@ -55,11 +56,20 @@ class Paired(BaseModel):
     finding: Finding = "too_few"
 
 
+class Paired(Difference):
+    """Each lane's mean. The difference is on minus off."""
+
+    on: float | None = None
+    off: float | None = None
+    ledger: float | None = None
+
+
 class Point(BaseModel):
     until: date
     cases: int  # replayed so far
     on: float
     off: float
+    ledger: float | None = None
 
 
 class Measured(BaseModel):
@@ -69,6 +79,8 @@ class Measured(BaseModel):
     share: bool
     informed: Paired  # the cases that memory had something for
     control: Paired
+    ledger_adds: Difference  # over the informed cases: the ledger alone minus off
+    hindsight_adds: Difference  # and on minus the ledger alone
     curve: list[Point]  # over all cases, in consecutive blocks
 
     def show(self, value: float | None, signed: bool = False) -> str:
@@ -102,10 +114,14 @@ class Proof(BaseModel):
     work: dict[str, Work]
     model: Repeats | None = None
     notes: list[str]
+    hindsight_job: str  # what the desk asks Hindsight for, and how much of that is scored
+    incomplete: int  # cases for which Hindsight could not be searched in full
+    replayed_at: datetime
+    author: str
 
     @property
     def made_worse(self) -> list[Replayed]:
-        return [case for case in self.cases if case.worse]
+        return [case for case in self.cases if case.worse or case.worse_than_ledger]
 
 
 def gain(on: float, off: float, better: Better) -> int:
@@ -114,22 +130,37 @@ def gain(on: float, off: float, better: Better) -> int:
     return (ahead > _SAME) - (ahead < -_SAME)
 
 
-def measured(name: str, title: str, better: Better, share: bool, cases: Sequence[Replayed]) -> Measured:
+def measured(
+    name: str, title: str, better: Better, share: bool, retrieval: bool, cases: Sequence[Replayed]
+) -> Measured:
     scored = [case for case in cases if name in case.on.scores and name in case.off.scores]
 
-    def pairs(some: Sequence[Replayed]) -> list[tuple[float, float]]:
-        return [(case.on.scores[name], case.off.scores[name]) for case in some]
+    def pairs(some: Sequence[Replayed], *lanes: str) -> list[tuple[float, float]]:
+        scores = ([getattr(case, lane).scores.get(name) for lane in lanes] for case in some)
+        return [(one, other) for one, other in scores if one is not None and other is not None]
 
+    def of_ledger(some: Sequence[Replayed]) -> float | None:
+        scores = [score for score, _ in pairs(some, "ledger", "on")]
+        return fmean(scores) if scores else None
+
+    def group(some: Sequence[Replayed]) -> Paired:
+        return paired(pairs(some, "on", "off"), better, share).model_copy(update={"ledger": of_ledger(some)})
+
+    def adds(*lanes: str) -> Difference:
+        return Difference(**paired(pairs(informed, *lanes), better, share).model_dump())
+
+    informed = [case for case in scored if retrieval or not case.control]
     size = max(math.ceil(len(scored) / _CURVE_POINTS), 3)
     curve = []
     for start in range(0, len(scored), size):
         block = scored[start : start + size]
-        on, off = map(fmean, zip(*pairs(block), strict=True))
-        curve.append(Point(until=block[-1].day, cases=start + len(block), on=on, off=off))
-    informed, control = (
-        paired(pairs([c for c in scored if c.control is is_control]), better, share) for is_control in (False, True)
-    )
-    return Measured(name=name, title=title, better=better, share=share, informed=informed, control=control, curve=curve)
+        on, off = map(fmean, zip(*pairs(block, "on", "off"), strict=True))
+        curve.append(Point(until=block[-1].day, cases=start + len(block), on=on, off=off, ledger=of_ledger(block)))
+    return Measured(
+        name=name, title=title, better=better, share=share, curve=curve,
+        informed=group(informed), control=group([case for case in scored if case.control and not retrieval]),
+        ledger_adds=adds("ledger", "off"), hindsight_adds=adds("on", "ledger"),
+    )  # fmt: skip
 
 
 def paired(pairs: Sequence[tuple[float, float]], better: Better, share: bool) -> Paired:

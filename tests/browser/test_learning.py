@@ -65,6 +65,8 @@ def test_a_manager_retires_a_belief_and_restores_it_then_inspects_and_replays(da
     pick(page, "AP queue")
     press(page, "Replay")
     sees(page, "Cases replayed: 5")
+    page.reload()
+    sees(page, "Cases replayed: 5")
 
     go(page, "Memory")
     fill(page, "Search", "approved extra charge reviewer")

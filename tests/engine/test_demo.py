@@ -116,4 +116,5 @@ def test_a_reset_removes_what_was_added_and_touches_no_other_workspace(demo):
 def test_no_desks_replay_leaks(memory, demo):
     for desk in DESKS:
         proof = api.replay(demo, desk.name)
-        assert proof.synthetic and proof.cases and proof.leaks == [], desk.name
+        assert proof.synthetic and proof.leaks == [], desk.name
+        assert sum(not case.control for case in proof.cases) >= 10, desk.name

@@ -11,11 +11,15 @@ from core.desks import pitch
 from core.desks.ap import desk as ap_desk
 from core.desks.pitch import desk as pitch_desk
 from core.engine.grades import grade
+from core.engine.saved_replays import GONE, OUTDATED, last_replay
 from core.engine.snapshots import scratch_id
+from core.errors import MemoryUnavailable
+from core.evidence import proof_text
 from core.evidence.findings import working
 from core.evidence.proof import paired
 from core.ledger.schema import metadata
 from core.memory.banks import Bank
+from core.memory.service import Memory
 from tests.support.commands import precedent
 from tests.support.files import table
 from tests.support.payables import Company, invoice
@@ -72,6 +76,44 @@ def test_nothing_from_the_future_is_known_and_the_workspace_is_untouched(memory,
     assert not Bank(memory.address, scratch_id(me.required_workspace(), "pitch"), 20).exists()
 
 
+def test_only_the_lane_with_hindsight_finds_a_company_by_its_meaning(memory, monkeypatch):
+    me = api.connect("fund")
+    api.import_file(me, "investments", table(DEALS))
+    proof = api.replay(me, "pitch")
+    found = measure(proof, "found")
+    assert (found.informed.on, found.informed.ledger, found.informed.off) == (1, 0, 0)
+    assert (found.hindsight_adds.better, found.ledger_adds.better) == (2, 0)
+    assert [case.found_by_hindsight for case in proof.cases] == [0, 1, 0, 3]
+    assert (proof.work["on"].recalls, proof.work["ledger"].recalls, proof.incomplete) == (4, 0, 0)
+
+    def down(*_):
+        raise MemoryUnavailable("It is down.")
+
+    monkeypatch.setattr(Memory, "recall", down)
+    proof = api.replay(me, "pitch")
+    [said] = proof_text.on_hindsight(proof)
+    assert "4 of 4 cases, so this replay cannot say" in said and not proof_text.hindsight_rows(proof)
+
+
+def test_a_saved_replay_opens_as_it_was_and_holds_no_words_of_an_erased_record(memory):
+    me = api.connect("fund")
+    api.import_file(me, "investments", table(DEALS.replace("\na,", "\nalder-kits,")))
+    assert last_replay(me, "pitch") is None
+    proof = api.replay(me, "pitch")
+    assert last_replay(me, "pitch") == proof and "alder-kits" in proof.cases[1].precedents
+    assert precedent("replay", "pitch", "--saved", "--workspace", "fund", "--json").json == proof.model_dump(
+        mode="json"
+    )
+    [file] = me.files().rglob("*.json")
+    assert "alder" not in file.read_text().lower()
+
+    api.erase(me, "investments", "alder-kits")
+    after = last_replay(me, "pitch")
+    assert "alder" not in after.model_dump_json().lower() and OUTDATED in after.notes
+    assert [case.title for case in after.cases] == [GONE, "Birch", "Damson", "Cedar"]
+    assert precedent("replay", "code", "--saved", "--workspace", "fund").status == 2
+
+
 @pytest.fixture
 def freight():
     """Fourteen approvals, then a rejection that nothing foretold."""
@@ -96,6 +138,9 @@ def test_a_case_is_scored_before_its_own_answer_is_known_and_harm_is_listed(frei
     assert (touchless.control.cases, touchless.control.difference, proof.leaks) == (2, 0, [])
     assert [(case.title, case.worse) for case in proof.made_worse] == [("Acme X9", ["wrong"])]
     assert touchless.curve[0].on == 0 and touchless.curve[2].on == 1 and not proof.synthetic
+    assert (touchless.ledger_adds.finding, touchless.hindsight_adds.difference) == ("helps", 0)
+    assert proof_text.on_hindsight(proof)[0].startswith("Hindsight adds nothing")
+    assert "Resolved without a person" in proof_text.on_hindsight(proof)[0]
 
 
 def test_cases_of_one_day_learn_only_from_those_answered_before():

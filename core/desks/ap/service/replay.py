@@ -98,4 +98,7 @@ REPLAY = Replay(
     method="A case is a posted or decided invoice, judged by the books of its day; one known only from its "
     "resolutions is judged by those exceptions alone. An approval is wrong if a reviewer rejected or escalated that "
     "invoice. Vendors, orders and tolerances have no dates, and are as they are today.",
+    hindsight_job="Hindsight decides nothing at this desk: money moves only on a vendor's exact record in the ledger. "
+    "It suggests an expense account and what a charge is, and shows other vendors' like cases beside an opened "
+    "invoice. A replay scores none of those.",
 )

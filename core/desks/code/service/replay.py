@@ -9,7 +9,7 @@ from core.desks.code.details import findings_of
 from core.desks.code.rules.lessons import snippet
 from core.desks.code.service.beliefs import fix_history
 from core.desks.code.service.precedents import ON_TRIAL
-from core.engine.trials import Measure, Replay, Trial
+from core.engine.trials import Measure, Replay, Trial, drawn_on
 from core.evidence.fixes import Fix
 from core.evidence.report import Report
 from core.ledger.books import Books
@@ -20,13 +20,13 @@ def _trials(history: History, _books: Books) -> Iterator[Trial]:
     past = fix_history(history, CodeThresholds())
     shapes = {fix.key: lesson.belief for lesson in past.lessons for fix in lesson.fixes}
     stored = {fix.key: fix for fix in history.all(Fix)}
-    seen: set[str] = set()
+    seen: dict[str, set[str]] = {}  # by key, the marks of each earlier fix
     for record in reversed(past.fixes):
         fix = record.body
         if fix.fixed_on:
             marks = {*fix.weaknesses, f"{fix.cwe or ''}", shapes.get(record.key, ""), _change(fix)} - {""}
             files = [snippet(fix.before, fix.language, "before"), snippet(fix.after, fix.language, "after")]
-            score = partial(_score, repeat=bool(marks & seen))
+            score = partial(_score, repeated={key for key, its in seen.items() if marks & its})
             yield Trial(
                 record.key,
                 fix.title,
@@ -35,7 +35,7 @@ def _trials(history: History, _books: Books) -> Iterator[Trial]:
                 [stored[record.key]],
                 score,
             )
-            seen |= marks
+            seen[record.key] = marks
 
 
 def _change(fix: Fix) -> str:
@@ -44,13 +44,17 @@ def _change(fix: Fix) -> str:
     return " ".join(sorted(after - before))
 
 
-def _score(report: Report, repeat: bool) -> dict[str, float]:
+def _score(report: Report, repeated: set[str]) -> dict[str, float]:
     """A bug is caught by a finding that the fixed form no longer has."""
     before, after = ([f.rule for f in findings_of(report) if f.path == side] for side in ("before", "after"))
     noted = [claim.text.partition(":")[0] for claim in report.claims if claim.code == ON_TRIAL]
     is_noted = noted.count("before") > noted.count("after")
     caught = float(is_noted or any(before.count(rule) > after.count(rule) for rule in before))
-    return {"caught": caught, "alarm": float(bool(after))} | ({"repeat_caught": caught} if repeat else {})
+    scores = {"caught": caught, "alarm": float(bool(after))}
+    if repeated:
+        cited = {ref.key for ref in drawn_on(report) if ref.kind == Fix.kind}
+        scores |= {"repeat_caught": caught, "cited": float(bool(cited & repeated))}
+    return scores
 
 
 REPLAY = Replay(
@@ -58,10 +62,13 @@ REPLAY = Replay(
         Measure("repeat_caught", "Repeat bugs caught", "higher"),
         Measure("caught", "All bugs caught", "higher"),
         Measure("alarm", "Findings on the fixed code", "lower"),
+        Measure("cited", "The fix that it repeats was cited", "higher", retrieval=True),
     ],
     trials=_trials,
     method="A case is a dated fixed bug, audited as it stood before its fix and after. It is caught if the faulty form "
     "has a finding, or a note from a pattern on trial, that the fixed form lacks. "
     "It is a repeat if an earlier fix had the same weakness or pattern, "
     "or brought in the same calls. Only bugs that someone fixed are on record, so this says little of false alarms.",
+    hindsight_job="Findings come from rules and from patterns learned in the ledger. Hindsight orders a finding's "
+    "precedents, and recalls fixes that have no active pattern for code that is like theirs.",
 )

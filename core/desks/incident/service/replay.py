@@ -15,7 +15,7 @@ from core.desks.incident.rules.past import PastIncident, by_age
 from core.desks.incident.rules.postmortem import Postmortem
 from core.desks.incident.rules.signature import asserted
 from core.desks.incident.rules.steps import gist, same_step
-from core.engine.trials import Measure, Replay, Trial
+from core.engine.trials import Measure, Replay, Trial, drawn_on
 from core.evidence.report import Report
 from core.ledger.books import Books
 from core.memory.history import History
@@ -26,6 +26,12 @@ MEASURES = (
     Measure("cause_first", "Cause right, on first-time triggers", "higher"),
     Measure("cause_repeat", "Cause right, on repeats", "higher"),
     Measure("anchored", "A first-time trigger called seen before", "lower"),
+    Measure("cited", "The incident that it repeats was taken as precedent", "higher", retrieval=True),
+    Measure("listed", "The incident that it repeats was among those listed", "higher", retrieval=True),
+)
+HINDSIGHT_JOB = (
+    "A repeat is proved by its signature, which the ledger holds. Hindsight finds symptoms that are told in other "
+    "words, and helps to rank the postmortems that a person should read."
 )
 METHOD = (
     "A case is a postmortem's symptoms and quoted log lines, without its cause or actions. A repeat is an incident "
@@ -65,6 +71,11 @@ def _score(pasts: list[PastIncident], place: int, report: Report) -> dict[str, f
     scores = {"backfired": float(bool(harmful))}
     if any(action.counts and action.result == "worked" for action in story.actions):
         scores["fix"] = float(bool(advises([pasts[place]], "worked")))
+    if repeated:
+        cited = {ref.key for ref in drawn_on(report) if ref.kind == Postmortem.kind}
+        scores["cited"] = float(any(past.key in cited for past in repeated))
+        listed = {one.key for one in details.hypotheses}
+        scores["listed"] = float(any(past.key in listed for past in repeated))
     if story.cause:
         scores["cause_repeat" if repeated else "cause_first"] = float(_is_right(details, story, repeated))
         if not repeated:
@@ -82,4 +93,4 @@ def _is_right(details: TriageDetails, story: Story, repeated: list[PastIncident]
     )
 
 
-REPLAY = Replay(MEASURES, trials, METHOD)
+REPLAY = Replay(MEASURES, trials, METHOD, HINDSIGHT_JOB)

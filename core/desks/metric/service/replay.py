@@ -65,4 +65,7 @@ REPLAY = Replay(
     "A case is a confirmed investigation whose table is still at hand, without any row dated after its confirmation. "
     "Memory off runs every check; memory on orders them and may stop, so the cause should be the same in both. "
     "A table that was mended since, as a warehouse's often is, no longer shows the fault that was found then.",
+    "A metric's own investigations come from the ledger. Hindsight weighs them, and adds those of kindred metrics, "
+    "which matters most while a metric has few of its own. It also suggests what an unknown word means, which a "
+    "replay does not score.",
 )

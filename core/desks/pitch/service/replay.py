@@ -58,4 +58,6 @@ REPLAY = Replay(
     method="A case is a company, audited from its description alone on the day of its first deal. History is invented "
     "if the answer names a company or an outcome that was not known on that day. No one has said which companies are "
     "truly comparable, so the sector stands in for that.",
+    hindsight_job="Hindsight finds the companies that are like a pitch. Without it the desk has the history of each "
+    "red flag and the companies that a person called comparable, and makes no search by words.",
 )

@@ -84,4 +84,8 @@ REPLAY = Replay(
         "checks; a caption that is withheld counts as not keeping them. The scores cannot show that following a plan "
         "raises reach."
     ),
+    hindsight_job=(
+        "Forecasts and rules come from the ledger. Hindsight finds the posts and audience notes on a subject, which "
+        "the desk otherwise looks for by shared words. Whether those make a better post is not scored."
+    ),
 )
