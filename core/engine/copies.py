@@ -43,6 +43,7 @@ class Related:
     copies: Sequence[Copy] = ()
     files: Sequence[KeptFile] = ()
     is_its_case: Callable[[Json], bool] | None = None  # of a saved case that was made from it
+    went_by_it: Callable[[Json], bool] | None = None  # of one whose answer used it without citing it
 
 
 @dataclass(frozen=True)

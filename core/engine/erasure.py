@@ -124,7 +124,7 @@ class _Erasure:
         self._clean_copies(changes, held, found, every, rare)
         requoted = self._clean_reviews(changes, held, found, rare)
         for saved in erasing.report_texts(changes):
-            remains.in_report(self._clean_report(changes, saved, [*gone, *requoted], found, rare))
+            remains.in_report(self._clean_report(changes, saved, [*gone, *requoted], found, every, rare))
         self._remove(changes, gone)
         changes.flush()
 
@@ -189,15 +189,20 @@ class _Erasure:
         return before
 
     def _clean_report(
-        self, changes: Changes, saved: ReportText, quoted: Sequence[RecordText], found: Lineage, rare: Telltales
+        self,
+        changes: Changes,
+        saved: ReportText,
+        quoted: Sequence[RecordText],
+        found: Lineage,
+        every: Telltales,
+        rare: Telltales,
     ) -> ReportText:
         is_origin, is_direct = saved.id in found.origins, saved.id in found.origins or saved.id in found.citing
         if not (is_direct or saved.id in found.further or saved.desk == self._desk):
             return saved
         hook, report, case = erasing_at(saved.desk), saved.report, saved.case
         words = replace(rare, keys=frozenset(), values=frozenset())
-        if not is_origin:
-            words = words.less(lineage.own_words(saved, rare))
+        words = replace(words, names=every.names) if is_origin else words.less(lineage.own_words(saved, rare))
         carried = {name: words.out_of(case[name]) for name in hook.carried if name in case}
         if not (is_direct or saved.id in found.further):
             # It may hold a word through a belief or a total. A model may have hit on any word that is no name.

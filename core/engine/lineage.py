@@ -69,26 +69,30 @@ def follow(
 ) -> None:
     """Completes `found`. `held` are the records that are left."""
     desk = desk_holding(gone[0])
-    hook = erasing_at(desk)
+    hooks = [erasing_at(name) for name in {DESK_OF.get(kind, desk) for kind, _ in held}]  # a triage may cite a fix
+    from_the_case = {kind: fields for hook in hooks for kind, fields in hook.from_the_case.items()}
+    from_precedents = {kind: fields for hook in hooks for kind, fields in hook.from_precedents.items()}
     if is_its_case := related.is_its_case:
         found.origins |= {saved.id for saved in erasing.report_texts(changes, desk=desk) if is_its_case(saved.case)}
+    if went_by_it := related.went_by_it:
+        found.citing |= {saved.id for saved in erasing.report_texts(changes, desk=desk) if went_by_it(saved.case)}
     found.citing |= erasing.citing(changes, [(text.kind, text.key) for text in gone])
     found.citing |= erasing.naming_as_near(changes, desk, {gone[0].key})
-    kinds = {*hook.from_the_case, *hook.from_precedents}
+    kinds = {*from_the_case, *from_precedents}
     named = {ref: reports_named(text) for ref, text in held.items() if text.kind in kinds}
 
     def recorded_from(reports: set[str], fields: Mapping[str, Sequence[str]], twin: bool = False) -> list[Copy]:
         return [Copy(ref, fields[ref[0]], twin) for ref, ids in named.items() if ref[0] in fields and ids & reports]
 
-    new = [*related.copies, *_made_from_beliefs(gone[0], held), *recorded_from(found.origins, hook.from_the_case, True)]
-    new += recorded_from(found.citing - found.origins, hook.from_precedents)
+    new = [*related.copies, *_made_from_beliefs(gone[0], held), *recorded_from(found.origins, from_the_case, True)]
+    new += recorded_from(found.citing - found.origins, from_precedents)
     while new := [copy for copy in new if copy.ref in held and _shares_words(copy, held[copy.ref], telltales)]:
         for copy in new:
             found.copies[copy.ref].append(copy)
         refs = {ref for copy in new for ref in (copy.ref, *echoes(held[copy.ref]))}
         reached = erasing.citing(changes, refs) - found.origins - found.citing - found.further
         found.further |= reached
-        new = recorded_from(reached, hook.from_precedents)
+        new = recorded_from(reached, from_precedents)
 
 
 def distinctive(telltales: Telltales, held: Mapping[Ref, RecordText], copies: Mapping[Ref, list[Copy]]) -> Telltales:

@@ -15,7 +15,7 @@ from core.ledger.erasing import ReportText
 
 _NAMED = 5
 _SHORTEST_FIELD = 3  # words. Shorter ones, such as a sector, are in too many records to tell of one
-_OWN = "A person brought or typed each, so it is no copy. Erase or correct it by itself."
+_OWN = "A person brought or typed each, so it is no copy. Erase it by itself."
 _REVIEW = "A manager's review of a belief is an audit trail."
 _CASE = "Its case brought these words itself, or it quotes a record that stays."
 _AUTHOR = "The audit trail says who made each change."
@@ -31,8 +31,12 @@ class Staying:
     words: list[str] = field(default_factory=list)
 
     def sentence(self) -> str:
+        names = [one for one in self.words if len(one.split()) <= _SHORTEST_FIELD]  # their parts need no mention
         which = f" ({some(self.keys, _NAMED)})" if self.keys else ""
-        words = f", with {some([f'“{word}”' for word in self.words], _NAMED)}" if self.words else ""
+        quoted = [
+            f"“{one}”" for one in self.words if not any(f" {one} " in f" {whole} " for whole in names if whole != one)
+        ]
+        words = f", with {some(quoted, _NAMED)}" if quoted else ""
         return f"{self.count:,} among the {self.kind.replace('_', ' ')}{which}{words}. {self.why}"
 
 

@@ -12,12 +12,18 @@ from core.evidence.scrubbing import ERASED, NAMES, NOT_WORDS, strings
 _UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"  # in these scripts each character is taken for a word
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _OPENING = range(4, 9)  # words. Fewer meet by chance, and a shortened sentence may have no more
+_PLACES = ("where", "home")  # the product's own note of where something is, unless it is a condition
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|[\n。]")
 
 
 def folded(text: str) -> str:
     """Its words alone, in lower case."""
     return " ".join(_WORD.findall(text.casefold()))
+
+
+def _is_prose(words: list[str]) -> bool:
+    """A line that opens with little but a date and a time is like many others."""
+    return sum(not word.isdigit() for word in words[: _OPENING[-1]]) >= _OPENING[0] - 1
 
 
 @dataclass(frozen=True)
@@ -52,13 +58,13 @@ class Telltales:
     @classmethod
     def of(cls, keys: Collection[str], bodies: Iterable[Any], ours: Vocabulary, cells: Iterable[str] = ()) -> Self:
         """`bodies` are JSON. `cells` are of a table that goes too, and count only by their words."""
-        fields = {(name, text) for name, text in strings(list(bodies)) if name != "where" or "=" in text}
+        fields = {(name, text) for name, text in strings(list(bodies)) if name not in _PLACES or "=" in text}
         texts = {text for _, text in fields}
         written = {word for text in (*texts, *keys, *cells) for word in _WORD.findall(text)}
         words = {word.casefold() for word in written if ours.lacks(word.casefold())}
         prose = {text for text in texts if not NOT_WORDS.fullmatch(text) or text in words}
         sentences = (folded(part).split() for text in prose for part in _SENTENCE_END.split(text))
-        openings = {" ".join(one[: _OPENING[-1]]) for one in sentences if len(one) >= _OPENING[0]}
+        openings = {" ".join(one[: _OPENING[-1]]) for one in sentences if len(one) >= _OPENING[0] and _is_prose(one)}
         named = {folded(text) for name, text in fields if name in NAMES}
         return cls(
             frozenset(keys),
@@ -97,7 +103,8 @@ class Telltales:
         if not isinstance(value, str):
             return value
         found = self.found_in(value)
-        if value in self.keys or found & self.openings or (found and folded(value) in self.values):
+        wholes = {folded(value), folded(value.partition(": ")[0])} if found else set()  # it may head a quotation
+        if value in self.keys or found & self.openings or wholes & self.values:
             return ERASED
         if found and not NOT_WORDS.fullmatch(value):
             for name in sorted(found & self.names, key=len, reverse=True):

@@ -152,7 +152,12 @@ def current(kind: type[C]) -> tuple[C, Report] | None:
         if isinstance(result, Comparison):
             show_comparison(result, asked.case)
         elif isinstance(asked.case, kind):
-            return asked.case, as_it_stands(shell.caller(), result)
+            report = as_it_stands(shell.caller(), result)
+            if report.evidence == result.evidence:
+                return asked.case, report
+            case = answers.report(shell.caller(), report.id).case  # it has lost words to an erase
+            assert isinstance(case, kind)
+            return case, report
     return None
 
 

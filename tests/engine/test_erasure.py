@@ -103,6 +103,15 @@ def test_what_a_person_typed_is_no_copy_and_is_listed(home):
     assert api.incident.postmortem(me, key).body.cause == own
 
 
+def test_a_teams_failure_family_leaves_the_incident_that_confirmed_its_diagnosis(home):
+    me, line = incidents.team(), "ERROR the till drawer jammed"
+    said = f'causes = "{WORD} overfills it"\nchecks = ["Call {WORD}"]\nphrases = ["drawer jammed"]\nexample = "{line}"'
+    api.import_file(me, "families", api.Upload("ours.toml", f'[[family]]\ntitle = "Jam by {WORD}"\n{said}'.encode()))
+    happened = api.incident.Happened(confirm=True)
+    assert WORD in str(api.incident.record(me, incidents.triage(me, line).id, happened))
+    assert erased(me, home, "families", api.records(me, "families")[0].key) == []
+
+
 def test_erasing_a_copy_leaves_the_original(home):
     me = incidents.team({"pm": incidents.postmortem(CAUSE, LINE)})
     first, _ = confirmed_twice(me)

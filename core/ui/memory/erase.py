@@ -27,6 +27,7 @@ def erase_form(me: Caller, record: Record[Any], leave: Callable[[], None]) -> No
         if (pressed := st.form_submit_button("Erase it")) and sure:
             erased = erasure.erase(me, kind, key)
             leave()
+            shell.clear_slots()  # answers that this browser has open may hold its words
             stays = [one.sentence() for one in erased.stays]
             shell.done(joined(erased.note, *erased.reach(), "What stays:" if stays else "", *stays))
         if folded.open:  # it reads the whole workspace

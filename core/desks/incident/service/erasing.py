@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from core.desks.incident.records import Received
+from core.desks.incident.records import Received, TeamFamily
 from core.desks.incident.rules.postmortem import Postmortem
 from core.desks.incident.rules.signature import signed
 from core.engine.callers import Caller
@@ -16,7 +16,13 @@ _DERIVED = ("signature", "cause_words")
 
 def _related(_caller: Caller, erased: RecordText, held: Mapping[Ref, RecordText]) -> Related:
     if erased.kind == Received.kind:
-        return Related(is_its_case=lambda case: case.get("inbox") == erased.key)
+        reports = {body["report"] for body in erased.bodies} - {""}
+        after = [one for id in reports for one in of_kind(held, Postmortem, report=id)]
+        diagnosed = [Copy((one.kind, one.key), ["cause"]) for one in after]  # a diagnosis may quote the alert
+        return Related(copies=diagnosed, is_its_case=lambda case: case.get("inbox") == erased.key)
+    if erased.kind == TeamFamily.kind:
+        families = [TeamFamily.model_validate(body) for body in erased.bodies]
+        return Related(went_by_it=lambda case: any(family.is_in(str(case["alert"])) for family in families))
     repeats = of_kind(held, Postmortem, repeats=erased.key) if erased.kind == Postmortem.kind else []
     return Related(copies=[Copy((one.kind, one.key), ["repeats"]) for one in repeats])
 
