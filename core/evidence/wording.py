@@ -42,4 +42,4 @@ def joined(*sentences: str) -> str:
 
 def field_words(name: str) -> str:
     """`pending_iban` is "pending IBAN"."""
-    return " ".join(word.upper() if word in ("iban", "bic", "cwe", "id") else word for word in name.split("_"))
+    return re.sub(r"\b(?:iban|bic|cwe|id)(?=s?\b)", lambda word: word[0].upper(), name.replace("_", " "))
