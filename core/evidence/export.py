@@ -43,7 +43,9 @@ def withdrawal(report: Report) -> str:
     retracted = ", ".join(ref.key for ref in report.withdrawn if ref.key != ERASED)
     return joined(
         retracted and f"This report cites records that were retracted since: {retracted}.",
-        "It cites a record that was erased since." if any(ref.key == ERASED for ref in report.withdrawn) else "",
+        "This report cites a record that was erased since."
+        if any(ref.key == ERASED for ref in report.withdrawn)
+        else "",
     )
 
 

@@ -7,9 +7,13 @@ from hypothesis import strategies as st
 
 from core import api
 from core.desks.code.records import Crash
-from core.engine.inspector import hindsight_facts
+from core.engine.inspector import Insight, hindsight_facts
+from core.engine.promotion import source_of
 from core.evidence import clock
+from core.evidence.records import Draft
+from core.evidence.rules import Rule
 from core.evidence.telltales import Telltales, Vocabulary
+from core.ledger.changes import changing
 from tests.desks.incident.rules.test_plan import ALERT, LINE
 from tests.engine.test_readings import DECK
 from tests.support import code, incidents, metric_shops, posts
@@ -110,6 +114,15 @@ def test_a_teams_failure_family_leaves_the_incident_that_confirmed_its_diagnosis
     happened = api.incident.Happened(confirm=True)
     assert WORD in str(api.incident.record(me, incidents.triage(me, line).id, happened))
     assert erased(me, home, "families", api.records(me, "families")[0].key) == []
+
+
+def test_a_rule_promoted_from_an_observation_loses_the_name_and_keeps_the_rest(home):
+    me = incidents.team({"pm": incidents.postmortem(CAUSE, LINE)})
+    rule = Rule(desk="incident", text=f"A {WORD} sale fills the pool.")
+    with changing(me.required_workspace(), "Dana") as changes:
+        changes.save([Draft("r", rule, source_of(Insight("observation", "", rule.text, 0, [])))], "promoted")
+    assert erased(me, home, "postmortems", "pm") == []
+    assert api.get_record(me, "rules", "r").body.text == "A [erased] sale fills the pool."
 
 
 def test_erasing_a_copy_leaves_the_original(home):

@@ -9,7 +9,6 @@ from core.engine import erasure
 from core.engine.callers import Caller
 from core.errors import BadInput
 from core.evidence.records import Record
-from core.evidence.wording import joined
 from core.ui import shell
 from core.ui.text import errors_shown, faint, notice
 
@@ -28,8 +27,7 @@ def erase_form(me: Caller, record: Record[Any], leave: Callable[[], None]) -> No
             erased = erasure.erase(me, kind, key)
             leave()
             shell.clear_slots()  # answers that this browser has open may hold its words
-            stays = [one.sentence() for one in erased.stays]
-            shell.done(joined(erased.note, *erased.reach(), "What stays:" if stays else "", *stays))
+            shell.done(erased.text())
         if folded.open:  # it reads the whole workspace
             with before, st.spinner("Looking for its words"):
                 _preview(erasure.erase(me, kind, key, dry_run=True))
