@@ -23,7 +23,7 @@ from core.intake.count_questions import Understood, understand
 from core.llm.model import Question, Spent
 
 COUNT, COUNTED = "The count", "The records counted"
-_LISTED, _GROUPS, _NAMED, _SHORT = 20, 60, 40, 220
+_LISTED, _GROUPS, _IN_BRIEF, _NAMED, _SHORT = 20, 60, 6, 40, 220
 _INSTRUCTIONS = """Fill in a form that counts or totals a team's records, to fit this question: {question}
 Today is {today}. Each source describes one thing that can be counted. Use only its names and values. Dates are \
 YYYY-MM-DD, and both ends count. Use null for what is not asked. Count nothing yourself."""
@@ -114,7 +114,7 @@ def counted(offer: Offer, count: Count) -> Counted:
         return f"{total}{'' if amount.is_money else f' {amount.name}'} over {countable.counted(len(items))}"
 
     which = f" with {listed(said)}" if (said := conditions(countable, count)) else ""
-    asked = f"{f'Total of {amount.name} for' if amount else 'Count of'} all {countable.name}{which}."
+    asked = f"{f'Total {amount.name} of' if amount else 'Count of'} all {countable.name}{which}."
     gaps = [f"{number:,} {why}" for why, number in found.left_out.items()]
     cautions = [f"Left out: {'; '.join(gaps)}."] if gaps else []
     if amount and (blank := sum(any(v is None for v, _ in item.amounts[amount.name]) for item in found.items)):
@@ -145,7 +145,9 @@ def counted(offer: Offer, count: Count) -> Counted:
         "left_out": dict(found.left_out),
         "records": [[record.body.kind, record.key] for item in latest for record in item.records],
     }
-    return Counted(figure(found.items), joined(asked, *cautions), findings, details)
+    leading = some([f"{name}, {figure(items)}" for name, items in split.items()], _IN_BRIEF, "; ")
+    summary = joined(asked, leading and f"By {count.by}: {leading}.", *cautions)
+    return Counted(figure(found.items), summary, findings, details)
 
 
 def proposed(

@@ -21,7 +21,7 @@ _ASKS = re.compile(
 )
 _OPENERS: dict[str, Role] = {
     **dict.fromkeys(("how many", "number of", "total number of", "count", "count of", "total count of"), "many"),
-    **dict.fromkeys(("how much", "total", "sum", "sum up", "add up"), "much"),
+    **dict.fromkeys(("how much", "how much money", "total", "sum", "sum up", "add up"), "much"),
 }
 # None of these narrows, widens or turns round what is asked.
 _FILLER = (
@@ -68,7 +68,8 @@ def understand(
     """Each countable comes with its facets' values."""
     words = _words(question)
     tried = [
-        _Reading(countable, _parts(words, _vocabulary(countable, held), today)).result() for countable, held in offers
+        _Reading(countable, _parts(words, _vocabulary(countable, held, today), today)).result()
+        for countable, held in offers
     ]
     named = sorted(
         (one for one in tried if one.count.of), key=lambda one: (len(" ".join(one.unread).split()), bool(one.doubt))
@@ -94,7 +95,9 @@ def _singular(word: str) -> str:
     return re.sub(r"(?<=x)es$|(?<=\w\w[^s])s$", "", re.sub(r"ies$", "y", word.removesuffix("'s")))
 
 
-def _vocabulary(countable: Countable, held: Mapping[str, Sequence[str]]) -> dict[tuple[str, ...], set[Meaning]]:
+def _vocabulary(
+    countable: Countable, held: Mapping[str, Sequence[str]], today: date
+) -> dict[tuple[str, ...], set[Meaning]]:
     known: dict[tuple[str, ...], set[Meaning]] = defaultdict(set)
 
     def add(meaning: Meaning, *phrases: str) -> None:
@@ -120,9 +123,11 @@ def _vocabulary(countable: Countable, held: Mapping[str, Sequence[str]]) -> dict
             meaning, whole = Meaning("value", facet.name, value), _key(_words(value))
             names = [(known, whole), *((known, _key(_words(name))) for name in facet.values.get(value, ()))]
             names += [(short, whole[:end]) for end in range(1, len(whole))] if facet.is_name else []
-            for found, name in names:
-                for form in (name, *(name + label for label in labels), *(label + name for label in labels)):
+            for found, key in names:
+                for form in (key, *(key + label for label in labels), *(label + key for label in labels)):
                     found[form].add(meaning)
+                if facet.is_name and key and not read_period(" ".join(("in", *key)), today):  # "by May" is no name
+                    found["by", *name].add(meaning)
     return dict(short) | dict(known)
 
 
@@ -150,6 +155,8 @@ class _Reading:
     def __init__(self, countable: Countable, parts: Sequence[Part]) -> None:
         self.countable, self.doubt = countable, ""
         self.said = [(part, meaning) for part in parts if (meaning := self._meaning(part)).role != "filler"]
+        if not self._places("many", "much") and (last := next((p for p in parts if p.words == "in total"), None)):
+            self.said.append((last, Meaning("much")))
         self.unread = [part.words for part, meaning in self.said if meaning.role == "unread"]
         facets = {facet.name: facet for facet in self.countable.facets}
         self.nouns = [
@@ -258,9 +265,7 @@ class _Reading:
         if is_ours or not (states or flows_later):
             return None, ""
         days = set(states.values())
-        follows = all(
-            place < period and (place > min(self.nouns, default=-1) or place in self.nouns) for place in states
-        )
+        follows = all(min(self._places("noun"), default=-1) < place < period for place in states)
         if len(days) == 1 and None not in days and follows and not self._places("verb") and not flows_later:
             return days.pop(), ""
         return None, "It does not say which date the period is about, or that date is not kept."

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from core import api
 from core.engine import counts
-from core.engine.passages import passage
+from core.engine.passages import matched, passage
 from core.evidence import clock
 from core.intake.past_periods import read_period
 from tests.support.commands import precedent
@@ -58,6 +58,10 @@ def test_counts_and_totals_come_from_the_ledger_with_no_model_and_no_hindsight(m
         "How much did we invest in total?": "€200 and $150 over 4 deals",
         "How much have we invested in Alder?": "$150 over 2 deals",
         "How much did we invest in food companies in 2020?": "$50 over 1 deal",
+        "What did we invest in total?": "€200 and $150 over 4 deals",
+        "How many exits in 2025?": "1 deal",
+        "How many exited companies?": "1 company",
+        "How many exceptions were approved by Ivo?": "2 exceptions",
         "What is the total returned?": "€900 and $0 over 4 deals",
         "How many invoices from Norrland did we approve?": "1 invoice",
         "How many invoices were rejected last month?": "1 invoice",
@@ -177,6 +181,17 @@ def test_an_invoice_counts_once_although_it_arrived_twice():
 )
 def test_a_period_has_the_days_that_its_words_name(words, first, last):
     assert tuple(map(str, read_period(words, TODAY))) == (first, last)
+
+
+def test_hindsight_names_the_passage_of_a_record_that_matches_in_other_words(memory):
+    me, filler = api.connect(), "The board met each month and discussed the budget. " * 19
+    lesson = (
+        f"{filler}{filler[:980]}Their lorries kept breaking down on the motorway, and the engines were beyond repair."
+    )
+    api.import_file(me, "investments", table(f'id,company,description,lesson\nk,Kestrel,Haulage,"{lesson}"'))
+    api.index(me)
+    [shown] = matched(me, "Did trucks have mechanical failures?", ["truck"], api.records(me, "investments"), True)
+    assert shown.startswith("…") and "lorries" in shown
 
 
 def test_the_passage_of_a_long_record_is_the_one_that_matched():

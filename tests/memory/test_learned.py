@@ -29,7 +29,8 @@ def eventually(look):
 @pytest.mark.slow
 def test_what_hindsight_generates_leads_to_records_and_goes_with_them(embedded, monkeypatch):
     plan = EmbeddedServer._plan
-    monkeypatch.setattr(EmbeddedServer, "_plan", lambda s: plan(s).model_copy(update={"llm": {"LLM_PROVIDER": "mock"}}))
+    llm = {"LLM_PROVIDER": "mock", "ENABLE_AUTO_CONSOLIDATION": "false"}  # as if indexed before reflection was on
+    monkeypatch.setattr(EmbeddedServer, "_plan", lambda s: plan(s).model_copy(update={"llm": llm}))
     company = Company()
     company.approvals()
     me, workspace = company.me, company.me.open_workspace()

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 
 from core.desks.pitch.records.companies import Company
@@ -10,16 +11,12 @@ from core.evidence.counts import Amount, Countable, Facet, Item
 from core.evidence.records import Record
 
 _DEAL, _OUTCOME = "date of the deal", "date of the outcome"
-_FACETS = [
-    Facet(
-        "outcome",
-        {"active": ["still active"], "exited": ["exit"], "written off": ["write off", "wrote off"], "passed": ["pass"]},
-        reached={"active": None, "exited": _OUTCOME, "written off": _OUTCOME, "passed": _DEAL},
-    ),
-    Facet("sector"),
-    Facet("stage"),
-    Facet("company", is_name=True),
-]
+_OUTCOMES = Facet(
+    "outcome",
+    {"active": ["still active"], "exited": ["exit"], "written off": ["write off", "wrote off"], "passed": ["pass"]},
+    reached={"active": None, "exited": _OUTCOME, "written off": _OUTCOME, "passed": _DEAL},
+)
+_FACETS = [Facet("sector"), Facet("stage"), Facet("company", is_name=True)]
 _AMOUNTS = [
     Amount("invested", ["invest", "amount invested", "money invested"]),
     Amount("returned", ["return", "get back"], comes_later=True),
@@ -74,7 +71,7 @@ COUNTABLES = [
         [Investment],
         _deals,
         "Each cheque is a deal, so a follow-on is another.",
-        _FACETS,
+        [replace(_OUTCOMES, is_noun=True), *_FACETS],
         [_DEAL, _OUTCOME],
         _AMOUNTS,
         ["investment", "cheque"],
@@ -87,7 +84,7 @@ COUNTABLES = [
         [Investment],
         _portfolio,
         "A company counts once, with all its cheques, at the stage and the date of its first.",
-        _FACETS,
+        [_OUTCOMES, *_FACETS],
         [_DEAL, _OUTCOME],
         (),
         ["startup", "portfolio company"],
