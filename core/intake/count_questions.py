@@ -127,7 +127,7 @@ def _vocabulary(
                 for form in (key, *(key + label for label in labels), *(label + key for label in labels)):
                     found[form].add(meaning)
                 if facet.is_name and key and not read_period(" ".join(("in", *key)), today):  # "by May" is no name
-                    found["by", *name].add(meaning)
+                    found["by", *key].add(meaning)
     return dict(short) | dict(known)
 
 
