@@ -4,8 +4,8 @@
 
 questions.json is a list of {file, question, metric, kind, period, baseline, filters, ambiguous}, where the periods
 are pairs of dates. A question is right if it is answered over the labelled dates of the table, with the labelled
-metric and filter values. A level may be read for any period that ends on the same date. Labels are free text, so read
-the lines that are marked OTHER.
+metric and filter values. A level may be read for any period that ends on the same date, or summed over one date,
+which is the same figure. Labels are free text, so read the lines that are marked OTHER.
 
 The first figure is cold: each question is asked of its bare file. For the second, a table's questions are asked in
 order in one workspace, and a question back is answered from the labels and remembered: a word, by the offered choice
@@ -29,7 +29,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from core import api
 from core.desks.metric.case.inquiry import WEEKDAYS
 from core.desks.metric.case.periods import baseline_of, read_period
-from core.desks.metric.service.vocabulary import probing
+from core.desks.metric.service.vocabulary import calendar_of, probing
 from core.errors import Ambiguous
 from tests.support.servers import ScriptedModel, completion
 
@@ -51,17 +51,37 @@ def has_the_dates(me, case, label):
     return all(held(span) == held(read_period("..".join(label[name]))) for name, span in spans.items())
 
 
-def has_the_figure(metric, label):
-    named = metric.value == "value" or metric.value in label["metric"] or (label["kind"] == "rate" and metric.weight)
+def factors(expression):
+    """Without its spaces or a sum around it, and a product in any order."""
+    bare = re.sub(r"(?i)^sum\((.*)\)$", r"\1", re.sub(r'[\s"]', "", expression))
+    return [bare] if re.search(r"[-+/(]", bare) else sorted(bare.split("*"))
+
+
+def is_of_one_date(me, case):
+    period, calendar = read_period(case.period), calendar_of(me, case.metric)
+    return calendar.grain != "day" and period.unit == baseline_of(period, case.baseline).unit == calendar.grain
+
+
+def has_the_figure(me, case, label):
+    metric, kinds = case.metric, KINDS.get(label["kind"], [label["kind"]])
+    if label["kind"] == "level" and is_of_one_date(me, case):
+        kinds = [*kinds, "sum"]
+    named = metric.value == "value" or (label["kind"] == "rate" and metric.weight)
+    if metric.value in metric.table.columns or not metric.value:
+        named = named or metric.value in label["metric"]
+    else:
+        named = named or factors(metric.value) == factors(label["metric"])
     if metric.per:
         named = all(name in label["metric"] for name in metric.table.columns if name in metric.formula.split())
     counted = metric.measure != "count" or "count(*)" in label["metric"]
-    return named and counted and metric.measure in KINDS.get(label["kind"], [label["kind"]])
+    return named and counted and metric.measure in kinds
 
 
 def has_the_rows(me, case, label):
     """By the rows themselves where the label is SQL on this table, and otherwise by its values."""
     filters = label["filters"] or ""
+    if case.metric.measure == "distinct" and filters.lower() == f"{case.metric.value} is not null".lower():
+        filters = ""  # a blank is never counted
     with suppress(api.BadInput), probing(me, case.metric, case.where) as probe:
         ours, theirs = (f"COALESCE({test or 'TRUE'}, FALSE)" for test in (probe.filter, filters))
         if not probe.ask(f"SELECT 1 FROM {probe.table} WHERE {ours} <> {theirs} LIMIT 1"):
@@ -98,7 +118,7 @@ def ask(me, metric, label, answers):
                 return "asked, as it should be" if label["ambiguous"] else "asked", told, metric
         else:
             is_right = (
-                has_the_dates(me, case, label) and has_the_figure(case.metric, label) and has_the_rows(me, case, label)
+                has_the_dates(me, case, label) and has_the_figure(me, case, label) and has_the_rows(me, case, label)
             )
             told = f"{case.metric.formula}, {case.period} against {case.baseline} {case.where}"
             return "OTHER" if not is_right else "right, once answered" if asked else "right", told, metric

@@ -38,6 +38,22 @@ def show_amount(
     return sign + show_money(Decimal(f"{amount:.2f}"), currency)
 
 
+class MadeDate(BaseModel):
+    """A column of dates that queries work out. Of a label such as 2019-Q1, one column is both `year` and `part`."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    unit: Literal["month", "month name", "quarter"]
+    year: str
+    part: str
+    day: str = ""
+
+    @property
+    def parts(self) -> list[str]:
+        return [name for name in (self.year, self.part, self.day) if name]
+
+
 class Table(BaseModel):
     """A Parquet file, or a table behind a named connection. It never holds a credential."""
 
@@ -52,6 +68,14 @@ class Table(BaseModel):
     notes: tuple[str, ...] = ()
     percentages: tuple[str, ...] = ()  # the columns whose cells were written in per cent
     casts: dict[str, Literal["real", "money"]] = {}  # a warehouse's columns that are read as ordinary numbers
+    made_date: MadeDate | None = None
+
+    def dated(self, made: MadeDate | None) -> Self:
+        """With this made column, in the place of any that it had."""
+        columns = dict(self.columns)
+        if self.made_date and self.made_date.name not in self.made_date.parts:
+            del columns[self.made_date.name]
+        return self.model_copy(update={"columns": columns | ({made.name: "date"} if made else {}), "made_date": made})
 
     def noting(self, note: str) -> Self:
         return self if note in self.notes else self.model_copy(update={"notes": (*self.notes, note)})

@@ -15,7 +15,8 @@ _LEVEL = (
 _MOVEMENT = r"\b(?:new|added|adds|change|delta|churn(?:ed)?|lost|gained|expansion|contraction|sold|received|hired)\b"
 _COUNTED = (
     r"\b(?:quantity|qty|units|volume|orders|sessions|visits|\w*views|clicks|impressions|sign ?ups|transactions|"
-    r"profit|rides|trips|calls|downloads|installs|leads|conversions|events?)\b"
+    r"profit|rides|trips|calls|downloads|installs|leads|conversions|events?|passengers?|ridership|journeys|flights|"
+    r"arrivals|departures|admissions|shipments|deliveries)\b"
 )
 _SHARE = r"\b(?:rate|ratio|share|pct|percent(?:age)?|ctr|cvr|conversion|churn|retention|margin|utili[sz]ation)\b"
 _AVERAGE = r"\b(?:rate|ratio|pct|percent(?:age)?|avg|average|mean|median|per|aov|arpu|cp[acm]|roas|score|rating|nps)\b"

@@ -2,7 +2,8 @@
 
 import re
 
-from core.desks.metric.case.inquiry import Kind, Table
+from core.desks.metric.case.inquiry import Kind, MadeDate, Table
+from core.evidence.dates import MONTHS
 
 NUMERIC: tuple[Kind, ...] = ("integer", "number")
 TEMPORAL: tuple[Kind, ...] = ("date", "timestamp", "instant")
@@ -33,11 +34,27 @@ def literal(text: object) -> str:
 
 
 def table_sql(table: Table) -> str:
-    if not table.casts:
+    if not (table.casts or table.made_date):
         return named_sql(table)
     casts = {name: _CASTS[kind].format(quote(name)) for name, kind in table.casts.items()}
+    if table.made_date:
+        casts[table.made_date.name] = _made(table.made_date)
     columns = ", ".join(f"{casts.get(name, quote(name))} AS {quote(name)}" for name in table.columns)
     return f"(SELECT {columns} FROM {named_sql(table)}) AS typed"
+
+
+def _made(made: MadeDate) -> str:
+    year, part = (f"UPPER(CAST({quote(name)} AS TEXT))" for name in (made.year, made.part))
+    if made.year == made.part:
+        year, part = f"SUBSTRING({year}, 1, 4)", f"SUBSTRING({part}, 5, 4)"
+    if made.unit == "month name":
+        numbers = " ".join(f"WHEN '{name[:3].upper()}' THEN {n}" for n, name in enumerate(MONTHS, 1))
+        month = f"CASE SUBSTRING({part}, 1, 3) {numbers} END"
+    else:
+        for sign in "MQ-/ ":
+            part = f"REPLACE({part}, '{sign}', '')"
+        month = f"CAST({part} AS INT)" + " * 3 - 2" * (made.unit == "quarter")
+    return f"MAKE_DATE(CAST({year} AS INT), {month}, {f'CAST({quote(made.day)} AS INT)' if made.day else 1})"
 
 
 def named_sql(table: Table) -> str:

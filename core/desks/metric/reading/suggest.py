@@ -68,14 +68,15 @@ def date_column(columns: Columns) -> str | None:
     return next(iter(typed or [name for name in own if names(name, _DATED)]), None)
 
 
-def value(columns: Columns) -> str | None:
+def value(columns: Columns, date: str | None = None) -> str | None:
     numbers = [name for name, kind in columns.items() if kind in NUMERIC and not names(name, _FORECAST)]
     known = roles(columns)
     if money := [name for name in numbers if names(name, MONEY) and name not in known.values()]:
         return min(money, key=lambda name: names(name, "cost|spend"))
     if "quantity" in known and "price" in known:
         return f"{known['quantity']}*{known['price']}"
-    others = [name for name in numbers if not names(name, rf"{_DATED}|\bid\b") and name != known.get("record")]
+    labels = rf"{_DATED}|\bid\b|^(?:year|yr|quarter|qtr)$"
+    others = [name for name in numbers if not names(name, labels) and name not in (date, known.get("record"))]
     return known.get("quantity") or (others[0] if len(others) == 1 else None)
 
 

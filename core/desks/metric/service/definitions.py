@@ -14,6 +14,7 @@ from core.desks.metric.reading.tables.frame import Frame
 from core.desks.metric.rules.links import link_columns
 from core.desks.metric.rules.timeline import public_holidays
 from core.desks.metric.service.connections import home
+from core.desks.metric.service.date_columns import find_date
 from core.desks.metric.service.engines import open_engine
 from core.desks.metric.service.kinds import with_kind
 from core.desks.metric.service.specs import Spec, mapped, merged, numeric_columns, settled
@@ -32,8 +33,10 @@ def suggestions(caller: Caller, source: Source, options: ReadOptions | None = No
     """A table's columns with their kinds, and the metric that they suggest."""
     caller.require("analyst", "metric")
     table = open_table(caller, source, options or ReadOptions()).table
-    columns = table.columns
-    value, date, roles = suggest.value(columns), suggest.date_column(columns), suggest.roles(columns)
+    date, made = find_date(table, Spec(), str(home(caller)))
+    table = table.dated(made)
+    columns, date = table.columns, date or suggest.date_column(table.columns)
+    value, roles = suggest.value(columns, date), suggest.roles(columns)
     by = _suggested_dimensions(caller, table, [date, value, roles.get("record")])
     return columns, Spec(value=value, date=date, by=by, roles=roles, expected=suggest.forecast(columns))
 
@@ -60,10 +63,13 @@ def define(
     opened = open_table(caller, source, options)
     spec = mapped(spec, options.map, opened.table)
 
-    metric = settled(spec, opened.table)
+    date, made = find_date(opened.table, spec, str(home(caller)))
+    metric = settled(spec, opened.table.dated(made), date)
     labels = [*metric.by, *(metric.roles[role] for role in ("item", "record") if role in metric.roles)]
-    opened = opened.requiring(numeric_columns(metric), [metric.date] if metric.date else [], labels)
-    metric = metric.model_copy(update={"table": opened.table})
+    times = [metric.date] if metric.date and not made else []
+    labels = [name for name in (*labels, *(made.parts if made else ())) if name in opened.table.columns]
+    opened = opened.requiring(numeric_columns(metric), times, labels)
+    metric = metric.model_copy(update={"table": opened.table.dated(made)})
     _check_columns(metric)
     metric = with_kind(metric, spec, str(home(caller)))
     if spec.by is None:

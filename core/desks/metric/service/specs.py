@@ -73,7 +73,7 @@ def mapped(spec: Spec, chosen: Mapping[str, str], table: Table) -> Spec:
     return spec.model_copy(update=parts | {"roles": roles, "by": spec.by and tuple(map(renamed, spec.by))})
 
 
-def settled(spec: Spec, table: Table) -> Definition:
+def settled(spec: Spec, table: Table, found_date: str | None = None) -> Definition:
     """As much of the definition as the columns' names and types can settle."""
     columns = table.columns
     measure = spec.measure or ("ratio" if spec.per else "sum")
@@ -83,7 +83,8 @@ def settled(spec: Spec, table: Table) -> Definition:
         raise _which("A ratio needs a column to divide by.", "per", columns, numbers=True)
     if spec.per and measure != "ratio":
         raise BadInput("Only a ratio is divided by another column.")
-    value, date = _value(spec, measure, columns), _date(spec, columns)
+    date = _date(found_date or spec.date, columns)
+    value = _value(spec, measure, columns, date)
     roles = _roles(spec, columns, "" if measure in COUNTS else value)
     guessed = {
         "value": value and not spec.value,
@@ -114,14 +115,14 @@ def numeric_columns(metric: Definition) -> list[str]:
     return [*names, *(metric.roles[role] for role in suggest.NUMERIC_ROLES if role in metric.roles)]
 
 
-def _value(spec: Spec, measure: Measure, columns: Columns) -> str:
+def _value(spec: Spec, measure: Measure, columns: Columns, date: str) -> str:
     if measure in COUNTS and spec.value:
         return column(spec.value, columns)
     if measure == "count":
         return ""  # it counts rows
     if counted_column(spec.value or "", columns):
         raise BadInput("A distinct count can stand alone, or divide another figure. It cannot be divided.")
-    if measure != "distinct" and (text := spec.value or suggest.value(columns)):
+    if measure != "distinct" and (text := spec.value or suggest.value(columns, date)):
         return arithmetic(text, columns).text
     raise _which("It is not clear which column to measure.", "value", columns, numbers=measure != "distinct")
 
@@ -131,10 +132,10 @@ def _which(question: str, option: str, columns: Columns, numbers: bool) -> Ambig
     return Ambiguous(question, option, fitting or columns)
 
 
-def _date(spec: Spec, columns: Columns) -> str:
-    if spec.date is None:
+def _date(name: str | None, columns: Columns) -> str:
+    if name is None:
         return suggest.date_column(columns) or ""
-    return column(spec.date, columns) if spec.date else ""
+    return column(name, columns) if name else ""
 
 
 def _weekday(name: str) -> int:

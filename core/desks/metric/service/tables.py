@@ -42,6 +42,8 @@ class Opened:
 def open_table(caller: Caller, source: Source, options: ReadOptions) -> Opened:
     if isinstance(source, Warehouse):
         source = Table(name=source.table.strip(), columns={}, connection=connection_key(caller, source.connection))
+    if isinstance(source, Table):
+        source = source.dated(None)
     if isinstance(source, Table) and source.connection:
         check_table_name(caller, source)
         with closing(open_engine(source, str(home(caller)))) as engine:

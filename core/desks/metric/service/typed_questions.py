@@ -13,6 +13,7 @@ from core.desks.metric.reading.questions import Calendar, Measured, Reading, Unc
 from core.desks.metric.reading.questions.calendar import UNITS
 from core.desks.metric.reading.questions.column_words import stems
 from core.desks.metric.reading.questions.measures import measurable
+from core.desks.metric.reading.questions.segments import are_descriptions
 from core.desks.metric.reading.questions.time_parser import FISCAL_YEAR
 from core.desks.metric.service.definitions import define
 from core.desks.metric.service.meanings import meanings, nearest_meanings
@@ -153,9 +154,8 @@ def _choices(word: str, known: Vocabulary) -> list[str]:
         value.casefold(): Condition(name, "=", (value,)).text for name, its in known.values.items() for value in its
     }
     short, own = word.casefold(), set(stems(word))
-    alike = [
-        value for value in values if short in (*re.findall(r"\w+", value), "".join(part[0] for part in value.split()))
-    ]
+    names = [value.casefold() for its in known.values.values() if not are_descriptions(its) for value in its]
+    alike = [name for name in names if short in (*re.findall(r"\w+", name), "".join(part[0] for part in name.split()))]
     alike += get_close_matches(short, values, 3, 0.7)
     numbers = get_close_matches(word, measurable(known.metric.table.columns, known.metric.date), _MOST_COLUMNS, 0)
     akin = sorted((name for name in numbers if own & set(stems(name))), key=lambda name: -len(own & set(stems(name))))

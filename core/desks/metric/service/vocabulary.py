@@ -10,7 +10,7 @@ from functools import cache, partial
 from core.desks.metric.case.inquiry import Definition, Inquiry
 from core.desks.metric.case.periods import DAY, Unit, read_period
 from core.desks.metric.reading import suggest
-from core.desks.metric.reading.conditions import label
+from core.desks.metric.reading.conditions import conditions, label
 from core.desks.metric.reading.questions import Calendar, Vocabulary, spelled
 from core.desks.metric.reading.questions.calendar import trading_holidays
 from core.desks.metric.reading.questions.measures import Rows
@@ -70,7 +70,7 @@ def vocabulary(
     ]
     picked = read_period(period, metric.week_starts, metric.time_zone) if period else None
     calendar = replace(calendar_of(caller, metric), picked=picked)
-    shape = Rows(are_events, cache(partial(has_one_row_for_each, caller, metric)))
+    shape = Rows(are_events, cache(partial(has_one_row_for_each, caller, metric)), partial(_pick_alike, caller, metric))
     return Vocabulary(metric, values, calendar, others, [audience] if audience else [], shape)
 
 
@@ -79,6 +79,16 @@ def has_one_row_for_each(caller: Caller, metric: Definition, column: str, where:
         counts = f"COUNT(*), COUNT(DISTINCT {quote(column)})"
         [(rows, values)] = probe.ask(f"SELECT {counts} FROM {probe.table} WHERE {probe.filter}")
     return bool(rows == values)
+
+
+def _pick_alike(caller: Caller, metric: Definition, *texts: str) -> bool:
+    """Whether every row meets all of these conditions, or none."""
+    columns = metric.table.columns
+    tests = [f"COALESCE({one.sql(columns)}, FALSE)" for text in texts for one in conditions(text, columns)]
+    with probing(caller, metric) as probe:
+        some = f"({' OR '.join(tests)}) AND NOT ({' AND '.join(tests)})"
+        [(apart,)] = probe.ask(f"SELECT COUNT(*) FROM {probe.table} WHERE {some}")
+    return not apart
 
 
 def _are_events(probe: Probe) -> bool:

@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core import api
 from core.desks.metric.reading.total_rows import Row, total_rows
+from tests.support.metric_periods import LAYOUTS
 
 MONTHS = pd.date_range("2025-01-01", periods=4, freq="MS")
 WIDE = pd.DataFrame([[100, 102, 101, 60], [80, 81, 79, 80]], ["North", "South"], MONTHS).rename_axis("Region")
@@ -74,3 +76,29 @@ def test_hours_may_be_written_as_digits(of_csv, form):
     hours = pd.date_range("2025-04-01", "2025-04-21", freq="h")
     report = of_csv(pd.DataFrame({"date": hours.strftime(form), "sales": hours.day}), "2025-W16")
     assert figures(report) == (24 * sum(range(7, 14)), 24 * sum(range(14, 21)))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_months_and_quarters_are_found_by_their_values(of_csv, layout):
+    assert figures(of_csv(LAYOUTS[layout], "2019-Q2")) == (6, 15)
+
+
+def test_a_date_made_of_a_year_and_a_month_is_made_again_for_a_saved_metric(me):
+    metric = api.metric.define(me, api.Upload("t.csv", LAYOUTS["month_names"].to_csv(index=False).encode()))
+    api.metric.save_metric(me, metric, "footfall")
+    again = api.metric.define(me, like=api.metric.saved_metric(me, "footfall"))
+    assert figures(api.answer(me, api.metric.inquire(me, again, "2019-05"), memory=False)) == (4, 5)
+
+
+@pytest.mark.parametrize(
+    "columns", [{"code": [201901, 201904, 201912]}, {"fiscal_year": 2019, "month": [1, 2, 3]}], ids=["codes", "fiscal"]
+)
+def test_what_only_looks_like_a_month_is_not_taken_for_one(of_csv, columns):
+    with pytest.raises(api.BadInput, match=r"date column|not dates"):
+        of_csv(pd.DataFrame(columns | {"sales": 1}), "2019-02")
+
+
+def test_a_footnote_with_a_comma_is_no_row(me):
+    text = "month,area,sales\n201901,a,1\n201902,a,2\n201903,a,4\nflag = 1: figures may be late, please ask us,\n"
+    metric = api.metric.define(me, api.Upload("t.csv", text.encode()))
+    assert figures(api.answer(me, api.metric.inquire(me, metric, "2019-03", keep=False), memory=False)) == (2, 4)

@@ -76,6 +76,19 @@ def read(text, latest=date(2026, 6, 2), **calendar):
             "2026-03-23..2026-03-29",
             [],
         ),
+        ("Revenue is ahead of last year so far this year", "2026-01-01..2026-06-02", "2025-01-01..2025-06-02", []),
+        ("2026 YTD vs 2025 YTD", "2026-01-01..2026-06-02", "2025-01-01..2025-06-02", []),
+        ("so far in 2026 vs last year to date", "2026-01-01..2026-06-02", "2025-01-01..2025-06-02", []),
+        ("this month so far vs last month to date", "2026-06-01..2026-06-02", "2026-05-01..2026-05-02", []),
+        ("March YTD", "2026-01..2026-03", "2025-01..2025-03", []),
+        ("why is revenue behind last year?", "", "last-year", []),
+        ("why was revenue up on March in May", "2026-05", "2026-03", []),
+        ("why was revenue down on Monday", "2026-06-01", "", []),
+        ("what's behind last week's drop", "2026-W22", "", []),
+        ("Revenue took a beating in May. Which products?", "2026-05", "", []),
+        ("The South generated less revenue in May, oddly", "2026-05", "", ["region=South"]),
+        ("Has profit been holding up in May, and if so why?", "2026-05", "", []),
+        ("Can you check if we struggled in May? It looks dismal", "2026-05", "", []),
         ("revenue in May excluding weekends", "2026-05", "", ["date!=Saturday|Sunday"]),
     ],
 )
@@ -110,6 +123,12 @@ def test_the_metric_comes_from_the_question(text, measured):
         "revenue last weekend", "revenue before May",
         "why did revenue drop from 14 April to 21 April", "Monday 5 May 2026", "revenue up to March",
         "why was revenue low in the fall", "average daily revenue in May", "May revenue vs the 2025 average",
+        "revenue 2024 to date", "why did revenue lag last month", "revenue ahead of Christmas Day",
+        "why did running revenue fall in May", "why is running down in May", "why were South runs low in May",
+        "revenue from processing in May", "why did revenue recorded fall in May", "why did we serve more in May",
+        "why did we refund more revenue in May", "revenue in May if we struggled in the Midlands",
+        "healthy revenue in May", "revenue in May. Which mornings?", "revenue in May, which didn't improve",
+        "revenue in May. Which products in Leeds?", "why did revenue at Hammer fall in May",
         "why is the North lower than the South in May vs April", "revenue in the week before Easter Sunday",
     ],
 )  # fmt: skip
@@ -171,6 +190,28 @@ def test_part_of_a_columns_name_serves_only_where_it_tells_the_column_apart(me):
     for word in ("visits", "orders", "trips"):
         with pytest.raises(api.metric.Unclear, match=word):
             api.metric.understand(me, metric, f"{word} in April")
+
+
+def test_a_heading_is_found_by_the_stems_of_a_phrase(me):
+    header = "date,Buses: Riders,Trams: Riders,Locks and Weirs: Traffic,new_leads_count,open_leads_count"
+    metric = table(me, header, ["2025-03-01,1,2,3,4,5", "2025-04-30,6,7,8,9,10"])
+    for said, column in {"bus riders": 1, "lock and weir traffic": 3, "new leads": 4}.items():
+        assert api.metric.understand(me, metric, f"{said} in April").metric.value == header.split(",")[column]
+    with pytest.raises(api.BadInput):
+        api.metric.understand(me, metric, "bus and tram riders in April")
+
+
+def test_values_are_told_from_ordinary_words_and_asked_about_only_where_their_rows_differ(me):
+    rows = ["Ely,Ely,held,PINK TIN GIFT BOX", "Hull,Hull,open,BLUE TIN GIFT BOX", "Hull,Bath,open,RED TIN GIFT BOX"]
+    lines = [f"2025-{day},{row},5" for day in ("03-01", "04-30") for row in rows]
+    metric = table(me, "date,sold_in,sent_from,status,item,revenue", lines)
+    assert figures(me, metric, "Ely revenue in April") == (5, 5)
+    for question in ("Hull revenue in April", "pink revenue in April"):
+        with pytest.raises(api.metric.Unclear, match=question[:4]):
+            figures(me, metric, question)
+    metric = table(me, "date,stage,revenue", ["2025-03-01,being processed,1", "2025-04-30,done,2"])
+    with pytest.raises(api.metric.Unclear, match="process"):
+        figures(me, metric, "why did we process more revenue in April")
 
 
 def test_a_report_names_the_metrics_kind_among_its_readings(me):

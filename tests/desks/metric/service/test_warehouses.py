@@ -11,6 +11,7 @@ from core import api
 from core.desks.metric.rules.probe import Probe
 from core.memory.embedded.postgres import free_port
 from tests.support.databases import new_database
+from tests.support.metric_periods import LAYOUTS
 from tests.support.metric_shops import WEEK, Shape, checks, shop
 from tests.support.metric_warehouses import load
 
@@ -76,6 +77,22 @@ def test_postgresql_gives_the_same_answers_and_its_password_goes_nowhere(me, hin
         api.metric.define(api.connect("another"), api.metric.Warehouse("dw", "orders"))
     with pytest.raises(api.BadInput, match="does not exist"):
         api.metric.define(me, api.metric.Warehouse("dw", "no such table"))
+
+
+def assert_periods_are_read(me, connection):
+    for name in LAYOUTS:
+        metric = api.metric.define(me, api.metric.Warehouse(connection, name))
+        metric = api.metric.define(me, like=metric)
+        report = api.answer(me, api.metric.inquire(me, metric, "2019-Q2", keep=False), memory=False)
+        assert (name, report.details["baseline"], report.details["current"]) == (name, 6, 15)
+
+
+def test_postgresql_reads_months_and_quarters(me, hindsight):
+    address = new_database(hindsight)
+    for name, rows in LAYOUTS.items():
+        load(address, name, rows)
+    api.metric.add_connection(me, "dw", address)
+    assert_periods_are_read(me, "dw")
 
 
 def test_postgresql_filters_on_reals_and_sums_money(me, hindsight):
@@ -147,6 +164,10 @@ def test_spark_gives_the_same_answers_locally_and_through_connect(me, tmp_path, 
         for name, address in (("here", "local"), ("cluster", f"sc://127.0.0.1:{port}")):
             api.metric.add_connection(me, name, address)
             assert_same_answers(me, tmp_path, name)
+        for name, rows in LAYOUTS.items():
+            rows.to_parquet(tmp_path / f"{name}.parquet")
+            spark.sql(f"CREATE TABLE {name} USING parquet LOCATION '{tmp_path / name}.parquet'")
+        assert_periods_are_read(me, "here")
         file = api.metric.Warehouse("here", str(tmp_path / "spark.parquet"))
         assert api.metric.define(me, file).value == "sales"
         with pytest.raises(api.BadInput, match="only the command line"):

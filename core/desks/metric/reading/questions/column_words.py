@@ -21,7 +21,8 @@ _AN_ABBREVIATION = 4  # letters
 @cache
 def stem(word: str) -> str:
     word = word.casefold()
-    return str(snowballstemmer.stemmer("english").stemWord(_SAME.get(word, word)))
+    found = str(snowballstemmer.stemmer("english").stemWord(_SAME.get(word, word)))
+    return re.sub(r"(?<=\w\ws)e$", "", found) if word.endswith("uses") else found  # it leaves the e of "buses"
 
 
 def stems(text: str) -> list[str]:
@@ -41,7 +42,11 @@ def find_column_in(text: str, names: Sequence[str], topic: str, least: int) -> t
     for length in range(len(said), least - 1, -1):
         for run in (said[at : at + length] for at in range(len(said) - length + 1)):
             words = [match[0] for match in run]
-            holding = [name for name in names if all(_among(word, parts[name], shortest) for word in words)]
+            fitting = names
+            if "and" in words[1:-1]:  # it joins two metrics, unless the name has it too
+                fitting = [name for name in names if re.search(r"(?i)&|(?<![a-z])and(?![a-z])", name)]
+                words.pop(words.index("and", 1))
+            holding = [name for name in fitting if all(_among(word, parts[name], shortest) for word in words)]
             if holding and (name := _the_one(words, holding, parts, topic, shortest)):
                 return run[0].start(), run[-1].end(), name
     return None
@@ -49,7 +54,8 @@ def find_column_in(text: str, names: Sequence[str], topic: str, least: int) -> t
 
 def _counts(word: str) -> bool:
     """A run passes over "of" and "at", and ends at a conjunction."""
-    return not is_everyday(word) or word.casefold() in ("and", "or", "vs", "versus", "than", "against", "as", "by")
+    joints = ("and", "or", "vs", "versus", "than", "against", "as", "by")
+    return not is_everyday(word) or word.casefold() in (*joints, "new", "other")
 
 
 def _among(word: str, parts: Sequence[str], shortest: int) -> bool:

@@ -40,6 +40,7 @@ class Rows:
 
     are_events: bool = False  # each with a time of its own, as a sale or a ride has
     one_for_each: Callable[..., bool] = lambda *_: False  # value of a column, in the rows that meet some conditions
+    are_the_same: Callable[..., bool] = lambda *_: False  # whichever of some conditions picks them
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class _Named:
 def measurable(columns: Columns, date: str) -> list[str]:
     record = suggest.roles(columns).get("record")
     numbers = [name for name, kind in columns.items() if kind in NUMERIC and name not in (date, record)]
-    labels = r"\b(?:id|rank|year|month|week|day|fips|zip)$|^(?:row|index|unnamed \d+)$"
+    labels = r"\b(?:id|rank|year|yr|quarter|qtr|month|week|day|fips|zip)$|^(?:row|index|unnamed \d+)$"
     return [name for name in numbers if not suggest.names(name, labels) or suggest.names(name, r"\bper\b")]
 
 
@@ -91,6 +92,8 @@ def read_measure(
     is_a_level = after and kinds.named_as_level(after[1]) and words.take_after(after[1], named.end)
     if _is_a_count(one.value or metric.value):
         words.take_after("counts?|volumes?|base", named.end)
+    elif _is_takings(one.value or metric.value) and not re.search(f"(?i){_STATISTIC}", words.text):
+        words.take_after("value|amount", named.end)
     if statistic := read_statistic(words):
         return Measured(one.value or metric.value, statistic)
     if one.value and re.match(r"(?i)(?:average|avg|mean)\b", words.whole[named.start : named.end]):
@@ -217,6 +220,8 @@ def _in_other_words(metric: Definition, numbers: list[str], rows: Rows) -> list[
         found.append((rf"(?:{_NUMBER_OF}){thing}|{thing} counts?", Measured(name, "distinct")))
         if suggest.names(name, r"\w (?:id|no|number|key)$") and name not in metric.by:
             found.append((rf"(?<!per ){thing}(?<=s)|(?<=per ){thing}", Measured(name, "distinct")))
+        elif suggest.names(name, r"\w (?:id|no|number|key)$"):
+            found.append((rf"(?:(?<=more )|(?<=fewer )){thing}(?<=s)", Measured(name, "distinct")))
     found.append((rf"(?:{_NUMBER_OF})(?:rows|records)|row count", count))
     if rows.are_events and not record:  # a log of trips is counted in trips
         titles = re.findall(r"[^\W\d_]{3,}s\b", metric.table.name.replace("_", " "))

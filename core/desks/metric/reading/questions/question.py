@@ -10,7 +10,7 @@ from core.desks.metric.case.periods import WEEK, read_period
 from core.desks.metric.reading import kinds, suggest
 from core.desks.metric.reading.conditions import Condition, condition_texts
 from core.desks.metric.reading.questions.calendar import Calendar
-from core.desks.metric.reading.questions.column_words import stem, stems
+from core.desks.metric.reading.questions.column_words import name_words, stem, stems
 from core.desks.metric.reading.questions.measures import Measured, Rows, measurable, read_measure, read_statistic
 from core.desks.metric.reading.questions.plain_words import (
     BEFORE_A_FILTER,
@@ -21,8 +21,9 @@ from core.desks.metric.reading.questions.plain_words import (
     RISE,
     is_everyday,
 )
-from core.desks.metric.reading.questions.segments import Values, read_segments
+from core.desks.metric.reading.questions.segments import Values, is_a_description, read_segments
 from core.desks.metric.reading.questions.when import VERSUS, read_when
+from core.desks.metric.reading.questions.word_classes import take_a_breakdown, take_ordinary_words
 from core.desks.metric.reading.questions.words import NoReading, Words, column_pattern, spelled
 from core.errors import BadInput
 from core.evidence.figures import find_figures
@@ -76,8 +77,11 @@ def read_question(text: str, known: Vocabulary) -> Reading:
     splits = r"(?:(?:split|broken down|break(?: it)? down) )?(?:by|across|(?:in )?which|what|each)"
     reading.by = [name for name in known.values if words.take(f"{splits} {column_pattern(name)}")]
     named = [name for name in (*numbers, metric.name, *known.saved) if re.search(f"(?i){spelled(name)}", text)]
-    reading.where += read_segments(words, known.values, named, metric.date if _has_weekdays(reading, known) else "")
+    days, with_names = metric.date if _has_weekdays(reading, known) else "", words.text
+    reading.where += read_segments(words, known.values, named, known.rows.are_the_same, days)
+    take_a_breakdown(words, stems(" ".join(numbers)))
     reading.measured = read_measure(words, metric, known.saved, known.rows, reading.where)
+    names = {place for place, (was, now) in enumerate(zip(with_names, words.text, strict=True)) if was != now}
     for name in known.names:
         words.take(spelled(name))
     reading.unread = _everyday_values(words, known.values)
@@ -88,14 +92,27 @@ def read_question(text: str, known: Vocabulary) -> Reading:
     if re.search(rf"(?i)\b(?:{FALL})\b", words.text):
         reading.unread += [match[0] for match in words.take("growth")]
     reading.premise = _premise(words)
+    _take_ordinary_words(words, names, reading, known)
     if not reading.measured:
         _read_the_one_figure(words, reading, known)
+        if reading.noun:
+            names |= {match.start() for match in re.finditer(re.escape(reading.noun), text)}
+            _take_ordinary_words(words, names, reading, known)
     _take_what_restates(words, reading, known)
     reading.unread[:0] = [match[0] for match in _unread(words)]
     if not (reading.baseline or reading.unread) and (versus := re.search(rf"(?i)\b(?:{VERSUS})(?!\w).*", text)):
         reading.unread = [versus[0].rstrip("?. ")]
     reading.where += _without_the_whole(reading, known.values)
     return reading
+
+
+def _take_ordinary_words(words: Words, names: set[int], reading: Reading, known: Vocabulary) -> None:
+    """A word that the table itself uses, in a heading or a short value, is not an ordinary one."""
+    starts = {word[:3].casefold() for word in re.findall(r"[^\W_]+", words.text) if not is_everyday(word)}
+    short = (value for values in known.values.values() for value in values if not is_a_description(value))
+    used = (word for text in (*known.metric.table.columns, *short) for word in name_words(text)) if starts else ()
+    own = {stem(word) for word in used if word[:3] in starts}
+    take_ordinary_words(words, names, own, has_a_metric=bool(reading.measured))
 
 
 def _has_weekdays(reading: Reading, known: Vocabulary) -> bool:
@@ -193,7 +210,7 @@ def _take_the_grain(words: Words, reading: Reading, known: Vocabulary) -> None:
 def _everyday_values(words: Words, values: Values) -> list[str]:
     """A value such as "high" or "check" may be meant as one, and so may a value's first word, and "the fall"."""
     whole = {value.casefold() for known in values.values() for value in known} - {"total", "overall"}
-    firsts = {value.partition(" ")[0] for value in whole} - {"total"}
+    firsts = {value.partition(" ")[0] for value in whole if not is_a_description(value)} - {"total"}
     found = [match[0] for match in words.take(r"(?:in|during|over|for|this|last)(?: the)? fall(?! (?:in|of)\b)")]
     for match in list(re.finditer(r"[^\W_]+", words.text)):
         word = match[0].casefold()

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from core.desks.metric.case.inquiry import WEEKDAYS
 from core.desks.metric.reading import suggest
@@ -22,11 +22,14 @@ _WITHOUT = (
 _IN_A_LIST = r"(?i)\s*(?:,|/|&|,? ?(?:and|or|nor))\s*(?:the\s+)?"
 _PLACES = r"\b(?:country|region|market|state|city|geo\w*|location)\b"
 _COMMON, _SHORTEST = 3, 2  # values that end in a word; letters
+_IN_A_NAME = 3  # words
 _KINDS_OF = "customers|clients|users|visitors|riders|passengers|guests|shoppers|products|items|orders|stores"
 _Found = tuple[str, str, re.Match[str]]  # a column, a value, and where it stands
 
 
-def read_segments(words: Words, values: Values, measures: Sequence[str], days: str = "") -> list[str]:
+def read_segments(
+    words: Words, values: Values, measures: Sequence[str], are_the_same: Callable[..., bool], days: str = ""
+) -> list[str]:
     """As conditions. `store 7` is read first, and then values that say by themselves what they are.
 
     `days` is the date column, where its rows can be picked by weekday.
@@ -45,28 +48,21 @@ def read_segments(words: Words, values: Values, measures: Sequence[str], days: s
         if exact and value.islower():
             continue
         for match in words.take((f"(?-i:{re.escape(value)})" if exact else spelled(value)) + "(?:e?s|ern)?"):
-            if also := [other for other, same in present if same.casefold() == value.casefold() and other != name]:
-                both = f"{value} is a value of both {name} and {also[0]}."
-                raise Unclear(match[0], [f"{column}={value}" for column in (name, *also)], both)
+            also = {other: same for other, same in present if same.casefold() == value.casefold() and other != name}
+            choices = [Condition(column, "=", (its,)).text for column, its in ({name: value} | also).items()]
+            if also and not are_the_same(*choices):
+                raise Unclear(match[0], choices, f"{value} is a value of both {name} and {next(iter(also))}.")
             found.append((name, value, match))
-    found += _by_other_names(words, values, measures)
+    found += _by_other_names(words, values, measures, are_the_same)
     found += _weekdays(words, days) if days else []
     return _conditions(words, sorted(found, key=lambda one: one[2].start()))
 
 
-def _by_other_names(words: Words, values: Values, measures: Sequence[str]) -> Iterator[_Found]:
+def _by_other_names(
+    words: Words, values: Values, measures: Sequence[str], are_the_same: Callable[..., bool]
+) -> Iterator[_Found]:
     """Leeds for `Leeds, West Yorkshire`, a place by its initials, and a state by its name. Two that fit are asked."""
-    left, meanings = words.text.casefold(), defaultdict(list)
-    capitals = set(re.findall(r"\b[A-Z]{2,3}\b", words.text))
-    for name, known in values.items():
-        is_a_place = suggest.names(name, _PLACES)
-        heads = _heads(name, known)
-        said = {head for head in heads.values() if head.casefold() in left and not is_everyday(head)}
-        for value in known:
-            for head in (head for head in said if re.match(rf"{re.escape(head)}(?!\w)", value)):
-                meanings[head.title()].append((name, value))
-            if capitals and is_a_place and (short := "".join(part[0] for part in value.split())) in capitals:
-                meanings[short].append((name, value))
+    left, meanings = words.text.casefold(), _short_names(words, values)
     for name, known in values.items():
         for place, code in _states().items() if re.search("(?i)state", name) else ():
             if place.casefold() in left and code in known:
@@ -78,10 +74,40 @@ def _by_other_names(words: Words, values: Values, measures: Sequence[str]) -> It
     for called in sorted(meanings, key=len, reverse=True):
         for match in [] if _is_in_a_measure(called, measures) else words.take(spelled(called)):
             choices = [Condition(name, "=", (value,)).text for name, value in meanings[called]]
-            if len(choices) > 1:
+            if len(choices) > 1 and (len(dict(meanings[called])) < len(choices) or not are_the_same(*choices)):
                 raise Unclear(match[0], choices, f"“{match[0]}” may be more than one thing.")
             words.read_as(match[0], choices[0])
             yield *meanings[called][0], match
+
+
+def _short_names(words: Words, values: Values) -> dict[str, list[tuple[str, str]]]:
+    """The values that each may stand for: their heads, their initials, or one side of a slash."""
+    left, meanings = words.text.casefold(), defaultdict(list)
+    capitals = set(re.findall(r"\b[A-Z]{2,3}\b", words.text))
+    for name, known in values.items():
+        is_a_place = suggest.names(name, _PLACES)
+        heads = _heads(name, known)
+        said = {head for head in heads.values() if head.casefold() in left and not is_everyday(head)}
+        if are_descriptions(known):
+            said = {head for head in said if " " in head}
+        for value in known:
+            for head in (head for head in said if re.match(rf"{re.escape(head)}(?!\w)", value)):
+                meanings[head.title()].append((name, value))
+            for side in value.split(" / ") if " / " in value and not is_a_description(value) else ():
+                if side.casefold() in left and side.isalpha() and not (is_everyday(side) or side in said):
+                    meanings[side.title()].append((name, value))
+            if capitals and is_a_place and (short := "".join(part[0] for part in value.split())) in capitals:
+                meanings[short].append((name, value))
+    return meanings
+
+
+def is_a_description(value: str) -> bool:
+    """So long that no one word of it names it."""
+    return len(re.findall(r"[^\W_]{2,}", value)) > _IN_A_NAME
+
+
+def are_descriptions(known: Sequence[str]) -> bool:
+    return sum(is_a_description(value) and "," not in value for value in known) > len(known) / 2
 
 
 def _heads(name: str, known: Sequence[str]) -> dict[str, str]:
@@ -96,6 +122,8 @@ def _heads(name: str, known: Sequence[str]) -> dict[str, str]:
             and (later[last := parts[-1].casefold()] >= _COMMON or last in name.casefold().split())
         ):
             parts.pop()
+        if len(parts) == 1 and is_a_description(re.split(r",| \(", value)[0]):
+            continue
         if (head := " ".join(parts)) != value and len(head) > _SHORTEST and not head.isdigit():
             heads[value] = head
     return heads

@@ -13,6 +13,8 @@ from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 
+from dateutil.relativedelta import relativedelta
+
 from core.desks.metric.case.inquiry import WEEKDAYS
 from core.desks.metric.case.periods import MONTHS_IN, Span, Unit, around, days, months_from, read_period, spanning
 from core.desks.metric.reading.questions.calendar import UNITS, Calendar
@@ -168,14 +170,30 @@ class _Parser:
     def period(self) -> Mention | None:
         rules = (self.to_date, self.part, self.fiscal, self.in_its_year, self.named, self.run, self.from_now)
         one = self.tokens.first(*rules, self.weekday, self.part_alone)
-        if one and self.take("to date|- to - date|so far|ytd"):
-            span = one.span(self.calendar)
-            so_far = days(span.first_day, min(span.last_day, self.calendar.end))
-            return replace(Mention.of(so_far), to_date=span.unit if span.unit in UNITS else "year")
+        at, leads_the_next = self.tokens.at, self.take("so far this|so far in")
+        self.tokens.at = at
+        if one and not leads_the_next and (said := self.take("to date|- to - date|so far|ytd")):
+            return self.cut_short(one, said)
         return one
+
+    def cut_short(self, one: Mention, said: str) -> Mention:
+        """One that is over is cut where the present one stands, as "last year to date" is."""
+        span, end = one.span(self.calendar), self.calendar.end
+        unit = span.unit if span.unit in UNITS else "year"
+        if said == "ytd" and span.unit != "year":  # "March YTD"
+            span, unit = days(span.first_day.replace(month=1, day=1), span.last_day), "year"
+        elif span.last_day < end:
+            if not (span.unit in UNITS and (one.said or said == "ytd" or (self.before and self.before.to_date))):
+                raise NoReading(f"{span.label} is over, so “{said}” may mean two things. Name the first and last day.")
+            now = self.calendar.around(end, unit).first_day
+            end = span.first_day + relativedelta(end + timedelta(1), now) - timedelta(1)
+        return replace(Mention.of(days(span.first_day, min(span.last_day, end))), to_date=unit)
 
     def to_date(self) -> Mention | None:
         if not (unit := self.tokens.meaning(_TO_DATE)):
+            if self.take("so far in"):
+                one = self.tokens.first(self.named)
+                return one and self.cut_short(one, "so far")
             leads = self.take("so far this")
             unit = self.tokens.meaning(_UNITS)
             if not (unit and (leads or self.take("to date|- to - date"))):

@@ -97,6 +97,7 @@ def _compared(
         raise BadInput(f"From when, up to {one.span(calendar).label}? Name both ends of the period.")
     is_a_range = re.search(r"\s(?:to|until|through)\s", words.whole[one.start : one.end])
     is_the_baseline = one.same or words.follows(rf"(?:{VERSUS}|from)(?: in| on| at)?(?: the)?", one.start)
+    is_the_baseline = is_the_baseline or (not (step or forecast) and _is_measured_against(words, one, calendar))
     if is_the_baseline and not (step or forecast or is_a_range):
         if one.said.startswith("last") and one.said != "last year":
             unit = cast(Unit, one.said.split()[1])
@@ -105,6 +106,25 @@ def _compared(
         return "", LAST_YEAR if one.said == "last year" else one.span(calendar).label
     step = step or (Step(1, one.to_date) if one.to_date else None)
     return one.span(calendar).label, FORECAST if forecast else stepped(one, step, calendar) if step else ""
+
+
+def _is_measured_against(words: Words, one: Mention, calendar: Calendar) -> bool:
+    """Whether it is the object of a word of comparison, as in "ahead of last year", and so no period to ask about."""
+    before, span = words.whole[: one.start], one.span(calendar)
+    lead = re.search(
+        rf"(?i)\b(?:(ahead of)|short of|((?:up|down) on)|{_BEATS}|(?:lagg|trail|beat)ing)(?: the)?\s*$", before
+    )
+    if not lead or one.said.startswith("this") or (one.to_date and span.last_day == calendar.end):
+        return False
+    asks_why = r"(?i)\b(?:what|whats|which|who|reasons?|story|drivers?|factors?|causes?)\b[^,.?;]*behind(?: the)?\s*$"
+    if re.search(asks_why, before) or (lead[2] and span.unit == "day"):
+        return False
+    needs_no_object = re.match(r"(?i)behind|under|lag|trail|outperform", lead[0])
+    is_of_now = re.search(r"(?i)\b(?:is|are|has|have|does|do)\b", before)
+    may_say_when = needs_no_object and not is_of_now and (one.said or span.unit in ("day", "range"))
+    if may_say_when or (lead[1] and one.recurs):
+        raise NoReading(f"{span.label} may be the period, or what it is set against. Name both, with “against”.")
+    return True
 
 
 def _without_a_period(step: Step, calendar: Calendar) -> tuple[str, str]:
@@ -171,7 +191,7 @@ def _with_years(words: Words, found: list[Mention], calendar: Calendar) -> list[
             if not last.year:
                 kept[-1] = replace(last, end=one.end, year=year)
                 continue
-            if last.to_date == "year" and year == calendar.end.year:
+            if last.to_date == "year" and year == last.year:
                 kept[-1] = replace(last, end=one.end)
                 continue
         kept.append(one)
@@ -218,7 +238,8 @@ def _in_order(words: Words, found: list[Mention], calendar: Calendar) -> list[Me
     between = words.whole[first.end : second.start]
     if re.search(rf"(?i)\b(?:{VERSUS}|{_BEATS})(?!\w)", between):
         return found
-    if words.follows(rf"(?:{VERSUS}|from|between)(?: the)?", first.start):
+    is_led = words.follows(rf"(?:{VERSUS}|from|between)(?: the)?", first.start)
+    if is_led or _is_measured_against(words, first, calendar):
         return [second, first]
     if words.take_before("since(?: the)?", second.start) or words.follows("compare", first.start):
         return found

@@ -34,6 +34,7 @@ _CLOCK = re.compile(
 _WEEK_OR_QUARTER = re.compile(
     r"(?i)(?:(?P<year>\d{4})[-/ ]?)?(?:[CK](?=W))?(?P<unit>[WQ]) ?(?P<n>\d\d?)(?(year)|[-/ ](?P<last>\d{4}))"
 )
+_MONTH = re.compile(r"(?i)(?P<year>(?:19|20)\d\d)(?:[- ]?M|(?=\d\d))(?P<month>0?[1-9]|1[0-2])")
 
 
 @dataclass
@@ -236,6 +237,8 @@ def _moment(text: str, order: DateOrder) -> tuple[datetime, timedelta | None]:
     if label := _WEEK_OR_QUARTER.fullmatch(text):
         day = _opening(int(label["year"] or label["last"]), label["unit"].upper(), int(label["n"]))
         return datetime.combine(day, time()), None
+    if label := _MONTH.fullmatch(text):
+        return datetime.combine(date(int(label["year"]), int(label["month"]), 1), time()), None
     text = brief_date(text)
     clock = _CLOCK.search(text)
     day, _ = read_date(text[: clock.start()] + text[clock.end() :] if clock else text, order)

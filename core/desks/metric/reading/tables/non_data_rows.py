@@ -34,6 +34,10 @@ def drop_non_data_rows(database: "DuckDBPyConnection", cells: Cells) -> list[str
     ]
     if len(usual) > 1:
         tests.append(_footnote(names, last))
+    if "c0" in figures:  # a sentence under a column of figures, which its commas have spread over a few cells
+        is_a_sentence = "regexp_matches(c0, '(?:\\pL{2}\\S* +(?:\\S+ +)*){3}\\pL{2}')"
+        no_figure = " AND ".join(f"NOT coalesce(regexp_full_match({name}, {_AMOUNT}), false)" for name in names)
+        tests.append(f"line > {last - _FOOTER} AND {is_a_sentence} AND {no_figure}")
     gone = database.execute(f"DELETE FROM cells WHERE ({') OR ('.join(tests)}) RETURNING line").fetchall()
     gone += database.execute(f"DELETE FROM cells WHERE {_unlabelled_total(names, last)} RETURNING line").fetchall()
     lines = [str(line) for (line,) in sorted(gone)]
