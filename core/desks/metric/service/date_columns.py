@@ -1,5 +1,6 @@
 """A table's date column, found by its values where neither a type nor a name gives it."""
 
+import re
 from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
@@ -13,6 +14,7 @@ from core.desks.metric.service.engines import SqlEngine, open_engine
 from core.desks.metric.service.specs import Spec
 
 _MADE = "date"  # the name of a column that is made of several
+_NO_DATE = r"\D*\d{0,2}"  # a weekday, or the number of a week or a month
 _ROWS, _MOST_VALUES = 200, 75_000  # a glance; and more than the days of two centuries
 
 
@@ -30,10 +32,8 @@ def find_date(table: Table, spec: Spec, home: str) -> tuple[str | None, MadeDate
 
         may_be_made = spec.date in (None, _MADE) and not find_column(_MADE, columns)
         made = from_parts(_MADE, columns, distinct) if may_be_made else None
-        if made and (not named or named in made.parts or suggest.names(named, r"\b(?:month|week|day|time)\b")):
-            is_finer = named and named not in made.parts and _starts_with_a_year(engine, table, [named])
-            if not is_finer:
-                return _MADE, made
+        if made and (not named or all(re.fullmatch(_NO_DATE, str(value)) for (value,) in distinct([named]))):
+            return _MADE, made
         if spec.date and not named:
             return spec.date, None
         is_open = not (named or spec.expected)  # against a forecast, a column of periods may be a dimension
@@ -55,7 +55,7 @@ def _starts_with_a_year(engine: SqlEngine, table: Table, names: Sequence[str]) -
     if not names:
         return []
     texts = ", ".join(f"CAST({quote(name)} AS TEXT) AS c{n}" for n, name in enumerate(names))
-    fits = "SUBSTRING(c{0}, 1, 2) IN ('19', '20') AND LENGTH(c{0}) BETWEEN 6 AND 12".format
+    fits = "SUBSTRING(c{0}, 1, 2) IN ('19', '20') AND LENGTH(c{0}) BETWEEN 6 AND 8".format
     counts = ", ".join(f"COUNT(c{n}), COUNT(CASE WHEN {fits(n)} THEN 1 END)" for n in range(len(names)))
     [found] = engine.ask(f"SELECT {counts} FROM (SELECT {texts} FROM {table_sql(table)} LIMIT {_ROWS}) AS s")
     return [name for name, given, fitting in zip(names, found[::2], found[1::2], strict=True) if 0 < given == fitting]

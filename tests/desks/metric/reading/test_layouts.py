@@ -98,6 +98,14 @@ def test_what_only_looks_like_a_month_is_not_taken_for_one(of_csv, columns):
         of_csv(pd.DataFrame(columns | {"sales": 1}), "2019-02")
 
 
+def test_a_time_of_its_own_is_not_replaced_by_a_year_and_a_month(of_csv):
+    days = pd.date_range("2025-04-01", "2025-04-21")
+    rows = pd.DataFrame(
+        {"time": days.map(pd.Timestamp.timestamp).astype(int), "year": 2025, "month": 4, "sales": days.day}
+    )
+    assert figures(of_csv(rows, "2025-W16")) == (sum(range(7, 14)), sum(range(14, 21)))
+
+
 def test_a_footnote_with_a_comma_is_no_row(me):
     text = "month,area,sales\n201901,a,1\n201902,a,2\n201903,a,4\nflag = 1: figures may be late, please ask us,\n"
     metric = api.metric.define(me, api.Upload("t.csv", text.encode()))

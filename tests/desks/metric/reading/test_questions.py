@@ -85,6 +85,7 @@ def read(text, latest=date(2026, 6, 2), **calendar):
         ("why was revenue up on March in May", "2026-05", "2026-03", []),
         ("why was revenue down on Monday", "2026-06-01", "", []),
         ("what's behind last week's drop", "2026-W22", "", []),
+        ("Why the big revenue drop in May, and which store drove it?", "2026-05", "", []),
         ("Revenue took a beating in May. Which products?", "2026-05", "", []),
         ("The South generated less revenue in May, oddly", "2026-05", "", ["region=South"]),
         ("Has profit been holding up in May, and if so why?", "2026-05", "", []),
@@ -129,6 +130,7 @@ def test_the_metric_comes_from_the_question(text, measured):
         "why did we refund more revenue in May", "revenue in May if we struggled in the Midlands",
         "healthy revenue in May", "revenue in May. Which mornings?", "revenue in May, which didn't improve",
         "revenue in May. Which products in Leeds?", "why did revenue at Hammer fall in May",
+        "why did big orders fall in May", "why did we keep fewer orders in May", "why was South building down in May",
         "why is the North lower than the South in May vs April", "revenue in the week before Easter Sunday",
     ],
 )  # fmt: skip

@@ -23,7 +23,7 @@ from core.desks.metric.reading.questions.plain_words import (
 )
 from core.desks.metric.reading.questions.segments import Values, is_a_description, read_segments
 from core.desks.metric.reading.questions.when import VERSUS, read_when
-from core.desks.metric.reading.questions.word_classes import take_a_breakdown, take_ordinary_words
+from core.desks.metric.reading.questions.word_classes import sizes_of_rows, take_a_breakdown, take_ordinary_words
 from core.desks.metric.reading.questions.words import NoReading, Words, column_pattern, spelled
 from core.errors import BadInput
 from core.evidence.figures import find_figures
@@ -84,7 +84,7 @@ def read_question(text: str, known: Vocabulary) -> Reading:
     names = {place for place, (was, now) in enumerate(zip(with_names, words.text, strict=True)) if was != now}
     for name in known.names:
         words.take(spelled(name))
-    reading.unread = _everyday_values(words, known.values)
+    reading.unread = _everyday_values(words, known.values) + sizes_of_rows(words, names)
     # So may a column, such as `driver`, and "growth slowed" is not about a fall.
     reading.unread += [
         match[0] for name in columns if name != metric.date for match in words.take(column_pattern(name))

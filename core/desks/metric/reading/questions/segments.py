@@ -47,7 +47,8 @@ def read_segments(
         exact = len(value) == 2 or is_everyday(value)
         if exact and value.islower():
             continue
-        for match in words.take((f"(?-i:{re.escape(value)})" if exact else spelled(value)) + "(?:e?s|ern)?"):
+        said = f"(?-i:{re.escape(value)})" if exact else spelled(value)
+        for match in words.take(f"(?<!which ){said}(?:e?s|ern)?"):
             also = {other: same for other, same in present if same.casefold() == value.casefold() and other != name}
             choices = [Condition(column, "=", (its,)).text for column, its in ({name: value} | also).items()]
             if also and not are_the_same(*choices):

@@ -16,6 +16,7 @@ _SUBJECTS = "i|we|you|it|they|what|that|this|which|who|someone|anyone|something|
 _AUXILIARIES = "am|is|are|was|were|be|been|do|does|did|have|has|had|can|could|would|might|will|s|re|ve|m|d"
 _BEFORE_A_VERB = f"{_AUXILIARIES}|get|got|seems?|seemed|need|want|like|to|just|still|really|also|suddenly"
 _PARTICLES = r"up|down|ahead|behind|above|below|under|short|more|less|worse|high|low|\w+(?<!ov)er|\w+ly"
+_QUANTIFIERS = "more|fewer|less|so|many|much|far|our|the"
 _PREPOSITIONS = "in|for|at|on|from|with|among|by|via|only|of"
 _CLAUSE = r"[^,.;:?!()–—]*"
 
@@ -67,6 +68,18 @@ def take_ordinary_words(words: Words, names: Collection[int], own: Collection[st
             words.read_as(word.text, f"{part} that picks no rows")
 
 
+def sizes_of_rows(words: Words, names: Collection[int]) -> list[str]:
+    """ "Big orders" picks rows, where "the big revenue drop" only stresses."""
+    sized = re.finditer(r"(?i)\b(big|biggest|huge|massive|key|main) (?=\w+(?: (\w+))?)", words.whole)
+    return [
+        one[1]
+        for one in sized
+        if one.end() in names
+        and one.start() not in names
+        and not (words.follows("the|an?|this|that", one.start()) and re.fullmatch(MOVES, one[2] or ""))
+    ]
+
+
 def _sets_no_condition(words: Words, word: _Word) -> bool:
     """It stands for "whether", or its clause names nothing."""
     clause = re.findall(r"\w+", re.split(r"[,.;:?!()]", words.whole[word.end :])[0].casefold())
@@ -89,11 +102,15 @@ def _part_of_speech(said: list[_Word], at: int, has_a_metric: bool) -> str:
         return "a turn of phrase" if is_an_object and not after.is_a_name else ""
     if _is_a_verb(after):  # so this is the end of its subject, as in "orders handled fell"
         return ""
+    following = next(one for one in said[at + 1 :] if not one.is_any(_QUANTIFIERS))
+    if kinds == {"faring"} and following.is_a_name:  # with an object it may pick rows: "keep fewer customers"
+        return ""
     subject = next(one for one in reversed(said[:at]) if not _may_lead_a_verb(one))
     if subject.is_any(_SUBJECTS) or ("asking" in kinds and subject.is_any("[,.;:?!]?")):
         is_led = before.is_any(_AUXILIARIES) and subject.is_any("what|which|who")
         return "" if after.is_a_name and is_led and "asking" not in kinds else "a verb"
-    return "a verb" if subject.is_a_name and not after.is_a_name else ""
+    # Where no metric is named, a word after a value may be its name: "Leeds building".
+    return "a verb" if has_a_metric and subject.is_a_name and not after.is_a_name else ""
 
 
 def _may_lead_a_verb(word: _Word) -> bool:
