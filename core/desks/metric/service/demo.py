@@ -32,7 +32,7 @@ EXAMPLES = {
     "The latest week": "Why is revenue down 60% in 2026-W50?",
 }
 _EASTER = "2026-04-03,2026-04-06"  # the shop was shut. Once these days are moved, they are no country's holidays
-_ORDERS = "order value"
+_ORDERS = "shop orders"  # listed after revenue, which the page then opens on
 
 
 def example_metric(caller: Caller) -> Definition:
@@ -49,9 +49,14 @@ def example_metric(caller: Caller) -> Definition:
     return define(caller, seed(caller, SEEDS / "metric" / "examples" / "sales.csv.gz"), spec)
 
 
+def example_question(caller: Caller, label: str) -> str:
+    weeks = weeks_moved(caller)
+    return moved(EXAMPLES[label], weeks)
+
+
 def example_case(caller: Caller, label: str, *, keep: bool = True) -> Inquiry:
     metric = example_metric(caller)
-    return inquire(caller, metric, question=moved(EXAMPLES[label], weeks_moved(caller)), keep=keep)
+    return inquire(caller, metric, question=example_question(caller, label), keep=keep)
 
 
 def finish_demo(caller: Caller) -> None:

@@ -10,7 +10,7 @@ from core.desks.metric.reading.questions import Measured, Unclear
 from core.desks.metric.reading.questions.measures import measurable
 from core.desks.metric.reading.questions.time_parser import FISCAL_YEAR
 from core.desks.metric.service import inquiries
-from core.desks.metric.service.demo import EXAMPLES, example_case
+from core.desks.metric.service.demo import EXAMPLES, example_case, example_question
 from core.desks.metric.service.meanings import explained_words, forget_word, meanings, remember_word
 from core.desks.metric.service.typed_questions import Understood, measuring, understand
 from core.desks.metric.view.checks import as_they_run, watched
@@ -30,7 +30,7 @@ _WEEKS, _MONTHS = 60, 24  # those offered: enough to reach the same one last yea
 def intake() -> None:
     me, metric = shell.caller(), choose_metric()
     _clear_an_answer_about_another(metric)
-    like = "Why did revenue drop 19% in the South in W13?"
+    like = example_question(me, next(iter(EXAMPLES)))
     question = st.text_input("The question", key="metric_question", persist_state="session", placeholder=like).strip()
     typed = _typed(metric, question) if metric else None
     asked = _controls(typed, question) if typed else None
