@@ -17,11 +17,18 @@ from importlib.metadata import version
 from pathlib import Path
 
 from core import api, settings
+from core.desks.ap.records.books import Pack
+from core.desks.ap.records.coding import Coding
+from core.desks.ap.records.history import ChargeWording
 from core.engine.demo import DEMO_WORKSPACE, prepared_case
 from core.engine.kinds import KINDS
 from core.engine.memory_index import stop_memory
 from core.engine.records import record_counts
 from core.engine.registry import DESKS
+from core.engine.team import bind
+from core.evidence.clock import today
+from core.evidence.records import Draft
+from core.ledger.changes import changing
 from core.ledger.database import Database
 from core.ledger.schema import metadata
 from tests.support.invoices import text_pdf
@@ -29,13 +36,52 @@ from tests.support.invoices import text_pdf
 FORMATS = Path(__file__).with_name("formats")
 
 
+FAMILY = """[[family]]
+title = "a jammed label printer"
+phrases = ["ribbon out"]
+example = "zebra-4: ERROR ribbon out"
+causes = "an empty ribbon"
+checks = ["Read the printer's own status page."]
+"""
+
+
+def answer_questions(me, reports):
+    """What people tell the product when it asks, and what they keep in it."""
+    api.pitch.judge(me, reports["pitch"].id, reports["pitch"].memory.precedents[0], comparable=True)
+    doubtful = api.answer(me, api.pitch.read("# Kilnworks\n\n## Traction\n\nMRR: $12,000\n\nMRR: $15,000\n"))
+    api.confirm(me, [api.readings(me, doubtful.id)[0].id])
+    api.code.promote(me, next(bug.key for bug in api.code.taught(me) if bug.state == "active"))
+    metric = api.metric.saved_metric(me, api.metric.saved_metrics(me)[0].name)
+    api.metric.remember_word(me, metric, "kindly", "")
+    api.metric.scan(me)
+    api.ap.keep_drafts(me, api.ap.read(me, text_pdf(number="A-099")))
+    api.ap.set_payer(me, "sepa", "Example GmbH", iban="DE89370400440532013000", bic="COBADEFFXXX")
+    api.import_file(me, "families", api.Upload("families.toml", FAMILY.encode()))
+    for other in ("Example", "Example Co"):  # the second writes over the first
+        table = api.Upload("ours.csv", f"Firm,other_names\nExample GmbH,{other}\n".encode())
+        api.import_file(me, "companies", table, api.ReadOptions(map={"company": "Firm"}))
+    api.post.save_entry(me, {"day": today(), "title": "Open day", "type": "event"})
+    said = [
+        Pack(key="box", text="A box holds 12", size=12),
+        ChargeWording(wording="Carriage", charge="freight"),
+        Coding(invoice="A-1", vendor="V-1", wording="Toner", expense_account="6400", coded_on=today()),
+    ]
+    with changing(me.open_workspace(), me.actor) as changes:
+        for body in said:
+            changes.save([Draft(body.natural_key(), body, "an entry by Dana")], "entered")
+    bind(me, "eli@example.com", "https://id.example.com#1001")
+
+
 def fill(me):
     api.load_demo(me)
     api.index(me)
+    api.replay(me, "code")
     cases = {desk.name: prepared_case(me, desk.name) for desk in DESKS}
     reports = {desk: api.answer(me, case) for desk, case in cases.items()}
     api.code.dismiss(me, reports["code"].id, reports["code"].details["findings"][0]["id"], "Only staff reach this")
     api.code.rehearse(me)
+
+    answer_questions(me, reports)
 
     api.ap.check(me, api.ap.read(me, api.Upload.of(api.examples("ap")[0])))
     api.ap.decide(me, [api.ap.queue(me)[0].id], "rejected", "Not ordered")
