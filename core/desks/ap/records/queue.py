@@ -92,6 +92,10 @@ class Queued(Body):
         return (self.payable if self.approved_amount is None else self.approved_amount) - self.discount_taken
 
     @property
+    def not_approved(self) -> Decimal:
+        return Decimal(0) if self.approved_amount is None else self.payable - self.approved_amount
+
+    @property
     def remittance(self) -> str:
         return self.invoice.payment_reference or self.invoice.number
 

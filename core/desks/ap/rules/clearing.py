@@ -115,6 +115,13 @@ def is_owed_by_transfer_to_the_vendor(at: Circumstances) -> Iterator[Reason]:
     if at.match.other_payee:
         text = f"It asks that {invoice.payee} be paid. An approval pays only the vendor's account on file."
         yield Reason("escalate", text, "payee")
+    for item in at.match.paid_short:
+        withheld = show_money(item.not_approved, item.invoice.currency)
+        less = f"Invoice {item.invoice.number} was approved for {withheld} less"
+        if item.not_approved == abs(invoice.payable):
+            yield Reason("recommend_reject", f"{less}, so this credit would deduct that a second time.", "withheld")
+        else:
+            yield Reason("escalate", f"{less}. If this credit is for that, it would be deducted twice.", "withheld")
 
 
 def settled_by(match: Match) -> SettledBy | None:

@@ -7,6 +7,7 @@ from functools import cached_property
 from core.desks.ap.case import Bill
 from core.desks.ap.records.books import OrderLine, Pack, Recurring, Vendor, invoice_account
 from core.desks.ap.records.exceptions import CENT, ON_A_LINE, Code, Difference, currencies_differ
+from core.desks.ap.records.queue import Queued
 from core.desks.ap.rules.allocation import Position, Share
 from core.desks.ap.rules.header_checks import HeaderChecks
 from core.desks.ap.rules.line_checks import LineChecks
@@ -34,6 +35,7 @@ class Match:
     refers_to_a_bill: bool = False
     buyer_is_ours: bool = True
     other_payee: bool = False
+    paid_short: list[Queued] = field(default_factory=list)  # of a credit: what it may have been deducted from already
 
     @property
     def paid_before(self) -> Decimal:
@@ -107,6 +109,8 @@ def match(bill: Bill, payables: Payables) -> Match:
         rival = rivals[0].invoice
         text = f"Another version of it stands, and would be paid too: {rival.number} of {rival.date}."
         found.differences.append(Difference("suspected_duplicate", abs(invoice.payable), text, [found.heading]))
+    if invoice.kind == "credit_note":
+        found.paid_short = payables.paid_short(invoice)
     if payables.order_of(invoice) is None:
         _without_order(found, payables)
     else:

@@ -131,6 +131,7 @@ class Payables:
         standing = (r.body.invoice for r in queued if r.body.invoice.corrects and r.body.status != "rejected")
         turned_away = [r.body.invoice for r in queued if r.body.invoice.corrects and r.body.status == "rejected"]
         self.corrections = Corrections([*standing, *(i for i in invoices if i not in turned_away)], self._label)
+        self._paid_short = [r.body for r in queued if r.body.accepted and r.body.approved_amount is not None]
         self._learn([r.body for r in queued if r.body.accepted and not r.body.automatic])
         self._enter_decided([r for r in queued if not r.body.undecided], facts.posted, leaving_out)
         self._load_orders(order_label(order) for invoice in invoices for order in orders_named(invoice))
@@ -174,6 +175,20 @@ class Payables:
         numbers = self.corrections.earlier_numbers(correction) if correction.corrects else []
         versions = (seen for number in numbers for seen in self.numbered(correction, number) if not seen.rejected)
         return [seen for seen in versions if not self.corrections.replacing(seen.invoice)]
+
+    def paid_short(self, credit: Invoice) -> list[Queued]:
+        """Invoices approved for less, whose difference this credit may be: by its reference, order or amount."""
+        order, number = self.order_of(credit), plain_number(credit.refers_to or "")
+        return [
+            item
+            for item in self._paid_short
+            if self.vendors.are_same(item.invoice.vendor, credit.vendor)
+            and (
+                plain_number(item.invoice.number) == number
+                or (order and order_label(order) == order_label(item.booked_to or self.order_of(item.invoice) or ""))
+                or item.not_approved == abs(credit.payable)
+            )
+        ]
 
     def is_ours(self, buyer: str | None) -> bool:
         """A table of our own names no buyer."""

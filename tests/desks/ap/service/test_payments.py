@@ -201,3 +201,13 @@ def test_a_smaller_amount_is_paid_and_teaches_nothing():
     api.ap.decide(company.me, ["A"], "approved", "Without the freight", amount=Decimal(100))
     [row] = api.ap.batch_file(company.me, api.ap.export(company.me)).rows
     assert (row["payable"], row["withheld"], api.records(company.me, "resolutions")) == (100, 40, [])
+
+
+@pytest.mark.parametrize(("quantity", "verdict"), [(-4, "recommend_reject"), (-5, "escalate")])
+def test_a_credit_for_what_was_withheld_is_not_deducted_again(quantity, verdict):
+    company = Company()
+    company.check(invoice("A", price="14.00"))
+    api.ap.decide(company.me, ["A"], "approved", "At the order's price", amount=Decimal(100))
+    [credit] = api.ap.check(company.me, company.bills(invoice("C", quantity=quantity)))
+    assert credit.verdict == verdict and "Invoice A was approved for €40 less" in credit.model_dump_json()
+    assert transfers(company) == [(100, ["A"])]
