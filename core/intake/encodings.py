@@ -33,6 +33,9 @@ _WITHOUT_MARK = {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-
 _OPEN_CHARACTER = re.compile(rb"[\xc0-\xff][\x80-\xbf]{0,2}\Z")  # of UTF-8, which the next piece may finish
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]|\0+")
 _SAMPLE = 2**16
+# What other code pages look like as Windows-1252: another alphabet's words, and signs in the place of letters.
+_ALPHABET = re.compile(r"[^\x00-\x7f]{4,}")
+_SIGN_IN_A_WORD = re.compile(r"(?<=[^\W\d])[³¹¾¿](?=[^\W\d]{2})")
 
 
 class Decoded(NamedTuple):
@@ -78,8 +81,8 @@ def decode_document(name: str, data: bytes, chosen: str | None = None) -> Decode
     """As `decode`, refusing what is no text, and asking where it is in none of the usual encodings."""
     read = decode(name, data, chosen)
     refuse_binary(name, read.text)
-    if read.encoding == _ANY_BYTES and not chosen:
-        raise _unusual(name)
+    if not chosen:
+        _ask_if_unusual(name, read)
     return read
 
 
@@ -90,9 +93,11 @@ def encoding_of(name: str, pieces: Iterable[bytes], chosen: str | None = None) -
     if definite := _definite(name, head, chosen)[1]:
         return definite
     refuse_binary(name, decode(name, head).text)
-    found = {decode(name, b" " + piece).encoding for piece in _whole_characters(chain([head], pieces))}
-    if _ANY_BYTES in found:
-        raise _unusual(name)
+    found = set()
+    for piece in _whole_characters(chain([head], pieces)):
+        read = decode(name, b" " + piece)
+        _ask_if_unusual(name, read)
+        found.add(read.encoding)
     return max(found, key=_USUAL.index)
 
 
@@ -156,8 +161,16 @@ def _not_in(name: str, encoding: str, marked: bool) -> BadInput:
     return BadInput(f"{name} is not text in {encoding_name(encoding)}. Choose another encoding, or save it as UTF-8.")
 
 
-def _unusual(name: str) -> Ambiguous:
+def _ask_if_unusual(name: str, read: Decoded) -> None:
     others = {encoding: title for encoding, title in ENCODINGS.items() if encoding not in (*_USUAL, "utf-16-le")}
-    return Ambiguous(
-        f"{name} is in neither UTF-8 nor Windows-1252. Save it as UTF-8, or choose its encoding.", "encoding", others
-    )
+    mend = "Save it as UTF-8, or choose its encoding."
+    if read.encoding == _ANY_BYTES:
+        raise Ambiguous(f"{name} is in neither UTF-8 nor Windows-1252. {mend}", "encoding", others)
+    if read.encoding == "cp1252" and _looks_misread(read.text):
+        question = f"{name} is not in UTF-8, and its words look wrong as Windows-1252. {mend}"
+        raise Ambiguous(question, "encoding", others | {"cp1252": ENCODINGS["cp1252"]})
+
+
+def _looks_misread(text: str) -> bool:
+    letters = (set(filter(str.isalpha, run[0])) for run in _ALPHABET.finditer(text))
+    return any(len(different) > 2 for different in letters) or bool(_SIGN_IN_A_WORD.search(text))

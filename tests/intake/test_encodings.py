@@ -10,7 +10,7 @@ from core.desks.code.reading.files import decoded
 from core.desks.metric.reading.tables.cells import SMALL
 from core.desks.metric.reading.tables.frame import read_frame
 from core.errors import Ambiguous, BadInput
-from core.intake.encodings import ENCODINGS, decode, decode_pieces, encoding_of, known_encoding
+from core.intake.encodings import ENCODINGS, decode, decode_document, decode_pieces, encoding_of, known_encoding
 from core.intake.files import Upload, stream_text, tidy, tidy_pieces
 from core.intake.options import ReadOptions
 from core.intake.sheets import read_sheets
@@ -107,3 +107,18 @@ def test_code_is_read_as_it_declares_or_as_chosen():
     text = "# coding: cp1251\nname = 'Москва'\n"
     assert decoded(Upload("a.py", text.encode("cp1251"))) == (text, "cp1251")
     assert decoded(Upload("a.js", "// Łódź\n".encode("cp1250"), "cp1250")) == ("// Łódź\n", "cp1250")
+
+
+@pytest.mark.parametrize(("city", "saved"), [("Москва", "cp1251"), ("Αθήνα", "cp1253"), ("Wrocław", "cp1250")])
+def test_another_code_page_is_asked_about_and_not_read_with_wrong_letters(city, saved):
+    data = f"city\n{city}\n".encode(saved)
+    for read in (lambda: decode_document("a.csv", data), lambda: encoding_of("a.csv", [data])):
+        with pytest.raises(Ambiguous) as asked:
+            read()
+        assert {saved, "cp1252"} <= asked.value.choices.keys()
+    assert city in decode_document("a.csv", data, saved).text
+
+
+def test_western_words_are_not_asked_about():
+    text = "Größe,12 m³,¿Qué?,„Übermaß“,créée,Þórður,pää-äänenkannattaja,«\xa0été\xa0»,¾in"
+    assert decode_document("a.csv", text.encode("cp1252")).text == text

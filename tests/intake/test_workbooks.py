@@ -7,6 +7,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
+from core import api
 from core.desks.metric.reading.tables.frame import read_frame
 from core.errors import BadInput
 from core.intake.files import Upload
@@ -127,3 +128,12 @@ def test_a_metric_s_workbook_fills_merged_cells_tells_of_hidden_rows_and_refuses
     assert "Hidden or filtered out in the workbook, and counted all the same: row 5." in frame.notes
     with pytest.raises(BadInput, match="column margin: cell D4 holds the error #REF!"):
         frame.requiring(["margin"], ["day"])
+
+
+def test_a_metric_does_not_add_a_merged_figure_twice():
+    rows = [["day", "year", "units", "price", "sales"], ["2026-01-05", 2026, 2, 5, 25], ["2026-01-06", None, 3]]
+    rows += [["2026-01-07", None, 4, 6, 24]]
+    me, file = api.connect(), workbook(rows, ["B2:B4", "D2:D3", "E2:E3"])
+    with pytest.raises(BadInput, match="row 3, column sales: this figure is merged"):
+        api.metric.define(me, file, api.metric.Spec(value="sales", date="day", measure="sum"))
+    assert api.metric.define(me, file, api.metric.Spec(value="units*price", date="day", by=("year",))).by == ("year",)

@@ -72,6 +72,7 @@ def define(
     metric = metric.model_copy(update={"table": opened.table.dated(made)})
     _check_columns(metric)
     metric = with_kind(metric, spec, str(home(caller)))
+    _refuse_merged_figures(metric, opened.frame)
     if spec.by is None:
         metric = _with_suggested_dimensions(caller, metric)
     metric = _with_total_rows(metric, str(home(caller)))
@@ -97,6 +98,20 @@ def _check_zones_and_calendar(spec: Spec) -> None:
     for name in filter(None, (spec.time_zone, spec.stored_zone)):
         zone(name)
     public_holidays(spec.calendar or "")
+
+
+def _refuse_merged_figures(metric: Definition, frame: Frame | None) -> None:
+    """A merged price or year holds for each of its rows. A figure that is added up would count several times."""
+    if not (frame and frame.cells and frame.cells.merged):
+        return
+    added = [metric.per, metric.expected, metric.value if metric.measure in ("sum", "level") else ""]
+    for text in (text for text in added if text and "*" not in text):
+        for name in arithmetic(text, metric.table.columns).columns:
+            if row := frame.cells.merged.get(name):
+                raise BadInput(
+                    f"{frame.name}, row {row}, column {name}: this figure is merged with the row above, and would be "
+                    "added twice. Give each row its own."
+                )
 
 
 def _check_columns(metric: Definition) -> None:

@@ -132,6 +132,10 @@ def _on_mixed_currencies(caller: Caller, metric: Definition, where: Sequence[str
     with probing(caller, metric, where) as probe:
         [(count,)] = probe.ask(f"SELECT COUNT(DISTINCT {quote(name)}) FROM {probe.table} WHERE {probe.filter}")
     mend = f"Ask about one, such as {name}=USD, or name the currency that the value was converted to."
+    is_money = suggest.names(metric.value, f"{suggest.MONEY}|{suggest.PER_UNIT}|profit")
+    if count > 1 and is_money and metric.measure in ("sum", "level"):
+        cause = f"The column {name} holds {count} currencies, and two currencies are never added. {mend}"
+        raise BadInput(cause, f"Use --where {name}=CODE, or --currency CODE.")
     return [f"The column {name} holds {count} currencies. {mend}"] if count > 1 else []
 
 

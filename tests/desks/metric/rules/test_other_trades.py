@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core import api
 from tests.support.commands import precedent
 from tests.support.metric_trades import (
     Plant,
@@ -101,8 +102,10 @@ def test_a_few_lines_show_their_noise_by_their_earlier_weeks(me):
     assert [(report.verdict, report.details["segments"]) for report in reports] == [("unexplained", [])] * 5
 
 
-def test_mixed_currencies_are_told_unless_one_is_asked_about(why):
+def test_mixed_currencies_are_never_added(why):
     rows = signups("2025-04-07").rename(columns={"signups": "sales"})
     rows["currency"] = rows.country.map({"US": "USD", "DE": "EUR", "IN": "INR"})
-    assert "holds 3 currencies" in why(rows, by=()).summary
+    with pytest.raises(api.BadInput, match="holds 3 currencies"):
+        why(rows, by=())
+    assert "currencies" not in why(rows, by=(), currency="USD").summary
     assert "currencies" not in why(rows, where="country=US", by=()).summary

@@ -38,6 +38,7 @@ class Cells:
     native: set[int] = field(default_factory=set)  # columns of a spreadsheet's own numbers, which need no guess
     notes: list[str] = field(default_factory=list)
     broken: dict[int, dict[int, str]] = field(default_factory=dict)  # by column and line, each such cell's fault
+    merged: dict[str, int] = field(default_factory=dict)  # by heading, the first row that repeats a merged figure
 
 
 def load_cells(database: "DuckDBPyConnection", path: Path, name: str, options: ReadOptions, folder: Path) -> Cells:
@@ -141,19 +142,24 @@ def _grid(database: "DuckDBPyConnection", sheet: Sheet, name: str) -> Cells:
     database.register("grid", pyarrow.table({"line": pyarrow.array([row.number for row in body], "int64"), **texts}))
     database.execute("CREATE TEMP TABLE cells AS FROM grid")
     native = {n for n, cells in enumerate(columns) if any(isinstance(c, Decimal) and c != int(c) for c in cells)}
-    found = Cells(header, sheet.delimiter, native, _notes(header, body))
+    merged = {
+        header[n]: row.number
+        for row in reversed(body)
+        for n in row.merged
+        if n < len(header) and isinstance(row.cells[n], Decimal) and row.cells[n]
+    }
+    found = Cells(header, sheet.delimiter, native, _notes(body, merged), merged=merged)
     for n, cells in enumerate([] if sheet.delimiter else columns):
         if broken := {row.number: c.fault for row, c in zip(body, cells, strict=True) if isinstance(c, BrokenCell)}:
             found.broken[n] = broken
     return found
 
 
-def _notes(header: list[str], body: list[Row]) -> list[str]:
+def _notes(body: list[Row], merged: dict[str, int]) -> list[str]:
     notes = []
     if hidden := [str(row.number) for row in body if row.hidden]:
         notes.append(f"Hidden or filtered out in the workbook, and counted all the same: row {some(hidden, _TOLD)}.")
-    figures = {n for row in body for n in row.merged if n < len(header) and isinstance(row.cells[n], Decimal)}
-    return notes + [f"A merged figure in {header[n]} counts once for each of its rows." for n in sorted(figures)]
+    return notes + [f"A merged figure in {heading} holds for each of its rows." for heading in sorted(merged)]
 
 
 def _as_utf8(path: Path, name: str, chosen: str | None, folder: Path) -> Path:
