@@ -2,9 +2,24 @@
 
 from collections.abc import Mapping
 
-# The first is kept in reports, which pages show. The command line's warnings put the second in its place.
+# Memory's faults are kept as text, in reports and in its server's state, which pages show.
 SEE_DOCTOR = "An administrator finds the cause in Settings, under Installation."
-RUN_DOCTOR = "Run precedent doctor."
+OTHER_HOME = "It needs a home folder that it can write to."
+OTHER_MODEL = "An administrator can name a folder that holds the model's files."
+OTHER_SERVER = "An administrator can run a Hindsight elsewhere, and give its address."
+_COMMAND_LINE = {
+    SEE_DOCTOR: "Run precedent doctor.",
+    OTHER_HOME: "Set PRECEDENT_HOME to a folder that you can write to.",
+    OTHER_MODEL: "Set PRECEDENT_EMBEDDING_MODEL to the full path of a folder that holds the model's files.",
+    OTHER_SERVER: "Run a Hindsight elsewhere and set HINDSIGHT_API_URL to it.",
+}
+
+
+def with_hints(message: str, hints: Mapping[str, str] = _COMMAND_LINE) -> str:
+    """A text that was worded for a page, with each mend as the command line makes it."""
+    for on_a_page, command_line in hints.items():
+        message = message.replace(on_a_page, command_line)
+    return message
 
 
 class PrecedentError(Exception):

@@ -241,7 +241,9 @@ def _validated(values: Mapping[str, str], home: Path) -> Settings:
 def plain_fault(error: Mapping[str, Any]) -> str:
     """One of pydantic's complaints about a setting or a threshold, in a person's words."""
     said = _FAULTS.get(error["type"])
-    return said.format(**error.get("ctx", {})) if said else str(error["msg"]).removeprefix("Value error, ")
+    if error["type"] == "value_error":
+        return str(error["msg"]).removeprefix("Value error, ")
+    return said.format(**error.get("ctx", {})) if said else "it cannot have that value"
 
 
 def _is_loopback(address: str | None) -> bool:

@@ -12,7 +12,7 @@ import typer
 
 from core.cli.listing import SHARED
 from core.engine.registry import DESKS
-from core.errors import RUN_DOCTOR, SEE_DOCTOR, BadInput, PrecedentError
+from core.errors import BadInput, PrecedentError, with_hints
 
 _NO_NAME_FOR_A_FILE = (errno.ENAMETOOLONG, errno.EISDIR, errno.ENOTDIR)
 
@@ -30,7 +30,7 @@ def main(arguments: list[str] | None = None) -> None:
     except BrokenPipeError:
         os._exit(1)
     except (PrecedentError, OSError) as error:
-        print(f"precedent: {error}".replace(SEE_DOCTOR, RUN_DOCTOR), file=sys.stderr)
+        print(with_hints(f"precedent: {error}"), file=sys.stderr)
         sys.exit(2 if isinstance(error, BadInput) or getattr(error, "errno", None) in _NO_NAME_FOR_A_FILE else 1)
 
 

@@ -19,7 +19,7 @@ from pydantic_core import to_jsonable_python
 from core.engine import memory_index
 from core.engine.callers import Caller
 from core.engine.memory_index import MemoryStatus, memory_status
-from core.errors import RUN_DOCTOR, SEE_DOCTOR, BadInput
+from core.errors import BadInput, with_hints
 from core.evidence.records import Record
 from core.intake.dates import YEARS
 from core.intake.files import Upload
@@ -85,7 +85,7 @@ def emit(as_json: bool, value: Any, text: str) -> None:
 
 
 def warn(message: str) -> None:
-    print(_printable(message.replace(SEE_DOCTOR, RUN_DOCTOR), sys.stderr.encoding), file=sys.stderr, flush=True)
+    print(_printable(with_hints(message), sys.stderr.encoding), file=sys.stderr, flush=True)
 
 
 def pairs(given: Sequence[str] | None, flag: str, form: str) -> dict[str, str]:

@@ -14,31 +14,8 @@ from core.errors import BadInput
 from core.evidence.records import Body, Record
 from core.evidence.wording import capital, field_words, joined, listed
 from core.intake.files import read_json
+from core.intake.validation import requirement
 from core.ledger.changes import changing
-
-# By how pydantic's name for a fault starts.
-_FAULTS = {
-    "missing": "cannot be blank",
-    "string_too_short": "is too short",
-    "string_too_long": "may have at most {max_length} characters",
-    "too_long": "may have at most {max_length} entries",
-    "too_short": "needs at least {min_length} entries",
-    "int_": "must be a whole number",
-    "decimal_": "must be a number, such as 1234.50",
-    "float_": "must be a number, such as 1234.50",
-    "finite_": "must be a number, such as 1234.50",
-    "bool_": "must be yes or no",
-    "datetime_": "must be a date and a time, such as 2026-03-31T14:30",
-    "date_": "must be a date, such as 2026-03-31",
-    "time_": "must be a time, such as 14:30",
-    "literal_": "must be {expected}",
-    "greater_than_equal": "cannot be less than {ge}",
-    "greater_than": "must be more than {gt}",
-    "less_than_equal": "cannot be more than {le}",
-    "less_than": "must be less than {lt}",
-    "list_": "must be a list",
-    "tuple_": "must be a list",
-}
 
 
 @dataclass(frozen=True)
@@ -112,5 +89,4 @@ def _in_words(fault: ErrorDetails) -> str:
     if fault["type"] == "value_error":  # our own words
         ours = fault["msg"].removeprefix("Value error, ").rstrip(".")
         return f"The field “{place}”: {ours}." if place else f"{capital(ours)}."
-    words = next((words for start, words in _FAULTS.items() if fault["type"].startswith(start)), "cannot hold that")
-    return f"The field “{place}” {words.format_map(fault.get('ctx', {}))}."
+    return f"The field “{place}” {requirement(fault)}."

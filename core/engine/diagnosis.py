@@ -12,7 +12,7 @@ from urllib.request import urlopen
 from pydantic import BaseModel, ValidationError
 
 from core.engine.callers import Caller
-from core.errors import SEE_DOCTOR, ModelUnavailable, PrecedentError
+from core.errors import SEE_DOCTOR, ModelUnavailable, PrecedentError, with_hints
 from core.ledger.engines import DAMAGED
 from core.ledger.grants import held
 from core.ledger.outbox import Outbox
@@ -58,7 +58,7 @@ def _tried(caller: Caller, part: str, check: Callable[[Caller], str]) -> Diagnos
     try:
         return Diagnosis(part=part, ok=True, detail=check(caller))
     except PrecedentError as error:
-        return Diagnosis(part=part, ok=False, detail=str(error).replace(SEE_DOCTOR, _memorys_mend(caller)))
+        return Diagnosis(part=part, ok=False, detail=with_hints(str(error).replace(SEE_DOCTOR, _memorys_mend(caller))))
     except OSError as error:
         return Diagnosis(part=part, ok=False, detail=f"{error}. Set PRECEDENT_HOME to a folder that you can write to.")
 
@@ -80,7 +80,7 @@ def _ledger(caller: Caller) -> str:
     if not database.exists:
         return f"None yet. The first import makes {database.place}."
     if damage := database.damage():
-        raise PrecedentError(f"{database.place} is damaged ({damage}). {DAMAGED}")
+        raise PrecedentError(f"{database.place} is damaged ({damage}). {DAMAGED.on_a_page}", DAMAGED.command_line)
     with database.write() as connection:  # changes nothing, and fails where writing would
         connection.execute(workspaces.delete().where(workspaces.c.id.is_(None)))
     return f"{database.place}; workspaces: {len(all_workspaces(database))}."

@@ -27,8 +27,10 @@ Cells = dict[str, list[Cell]]  # by the place of their row, which is its draft's
 class Unanswered(BadInput):
     """A file leaves something open, which `batch.questions` lists."""
 
-    def __init__(self, message: str, batch: Batch) -> None:
-        super().__init__(message)
+    def __init__(self, batch: Batch, *closing: str) -> None:
+        asked = [f"{point.text} Answer with {point.flag}." for point in batch.questions]
+        super().__init__("\n".join([*asked, *closing]))
+        self.on_a_page = "\n".join([*(point.text for point in batch.questions), *closing])
         self.batch = batch
 
 
@@ -83,14 +85,13 @@ def import_file(caller: Caller, kind: str, upload: Upload, options: ReadOptions 
 def refuse_unsettled(upload: Upload, batch: Batch, options: ReadOptions) -> None:
     """Leaving bad rows out answers no question."""
     if batch.questions:
-        lines = [f"{point.text} Answer with {point.flag}." for point in batch.questions]
-        raise Unanswered("\n".join([*lines, f"Nothing was imported from {upload.name}."]), batch)
+        raise Unanswered(batch, f"Nothing was imported from {upload.name}.")
     if batch.faults and not (options.skip_bad_rows and batch.drafts):
         lines = batch.faults[:_FAULTS_NAMED]
         if len(batch.faults) > _FAULTS_NAMED:
             lines.append(f"And {len(batch.faults) - _FAULTS_NAMED:,} more faults.")
-        mend = " Mend these, or leave their rows out with --skip-bad-rows." if batch.drafts else ""
-        raise BadInput("\n".join([*lines, f"Nothing was imported from {upload.name}.{mend}"]))
+        hint = "Mend these, or leave their rows out with --skip-bad-rows." if batch.drafts else ""
+        raise BadInput("\n".join([*lines, f"Nothing was imported from {upload.name}."]), hint)
 
 
 def importable(caller: Caller) -> list[str]:

@@ -33,7 +33,7 @@ def write_backup(database: Database, home: Path, file: Path) -> BackupContents:
     """The ledger is copied first, so every file that it names was there before the files are listed."""
     _check_destination(home, file)
     if not database.exists:
-        raise BadInput(f"There is no ledger at {database.place} to back up. Check PRECEDENT_HOME.")
+        raise BadInput(f"There is no ledger at {database.place} to back up.", "Check PRECEDENT_HOME.")
     with _scratch(file.parent, f"{file} could not be written") as folder:
         with closing(Database(folder)) as copy, database.snapshot() as source, copy.write() as target:
             counts, names = copy_tables(source, target), _names(source)
@@ -87,14 +87,16 @@ def _check_destination(home: Path, file: Path) -> None:
 def _refuse_to_overwrite(database: Database, connection: sa.Connection) -> None:
     if holds_data(connection):
         raise BadInput(
-            f"The ledger at {database.place} already holds data, and a restore never overwrites any. Set "
-            f"{'PRECEDENT_HOME to a new folder' if database.file else 'PRECEDENT_DATABASE_URL to an empty database'}."
+            f"The ledger at {database.place} already holds data, and a restore never overwrites any.",
+            "Set PRECEDENT_HOME to a new folder."
+            if database.file
+            else "Set PRECEDENT_DATABASE_URL to an empty database.",
         )
 
 
 def _in_place(stored: Path, place: Path) -> bool:
     if place.exists() and not filecmp.cmp(stored, place, shallow=False):
-        raise BadInput(f"{place} exists, and a restore never overwrites a file. Set PRECEDENT_HOME to a new folder.")
+        raise BadInput(f"{place} exists, and a restore never overwrites a file.", "Set PRECEDENT_HOME to a new folder.")
     return place.exists()
 
 

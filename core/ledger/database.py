@@ -171,8 +171,8 @@ class Database:
                 error.args = (str(error).partition("\n")[0],)  # PostgreSQL's further lines quote the row
                 raise error from None
             said = str(cause).strip().partition("\n")[0].rstrip(".")
-            mend = engines.mend(cause, sqlite=self.file is not None)
-            raise PrecedentError(f"The ledger at {self.place} cannot be used: {said}. {mend}") from None
+            mend, hint = engines.mend(cause, sqlite=self.file is not None)
+            raise PrecedentError(f"The ledger at {self.place} cannot be used: {said}. {mend}", hint) from None
 
 
 def now() -> datetime:

@@ -1,7 +1,7 @@
 """What differs between SQLite and PostgreSQL."""
 
 import errno
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from filelock import Timeout
@@ -19,7 +19,14 @@ POSTGRESQL_OPTIONS = {
     "client_encoding": "utf8",
 }
 NOT_PERMITTED, _DISK_FULL, _LOCK_TIMEOUT = "42501", "53100", "55P03"
-DAMAGED = "Move the home folder aside, and bring back the last backup with: precedent restore FILE"
+
+
+class Mend(NamedTuple):
+    on_a_page: str
+    command_line: str = ""
+
+
+DAMAGED = Mend("Move the home folder aside, and bring back the last backup.", "Use: precedent restore FILE")
 
 
 def postgresql_url(url: str) -> sa.URL:
@@ -30,8 +37,9 @@ def postgresql_url(url: str) -> sa.URL:
     # After a bare @ in a password, the rest of it would be shown as the host's name.
     if parsed is None or parsed.get_backend_name() not in ("postgres", "postgresql") or "@" in (parsed.host or ""):
         raise BadInput(
-            "PRECEDENT_DATABASE_URL must look like postgresql://user:password@host/database. "
-            "Write an @ in the password as %40."
+            "The ledger's address must look like postgresql://user:password@host/database. "
+            "Write an @ in the password as %40.",
+            "It is set in PRECEDENT_DATABASE_URL.",
         )
     return parsed.set(drivername="postgresql+psycopg")
 
@@ -64,16 +72,16 @@ def take_turn(connection: sa.Connection) -> None:
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_WRITER_LOCK)))
 
 
-def mend(cause: BaseException, sqlite: bool) -> str:
+def mend(cause: BaseException, sqlite: bool) -> Mend:
     code = getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", None)
     if code in (_DISK_FULL, "SQLITE_FULL", "SQLITE_IOERR_SHMSIZE") or getattr(cause, "errno", 0) == errno.ENOSPC:
-        return "Its disk is full. Make room and try again; what was stored before is safe."
+        return Mend("Its disk is full. Make room and try again; what was stored before is safe.")
     if code in (_LOCK_TIMEOUT, "SQLITE_BUSY") or isinstance(cause, sa.exc.TimeoutError | Timeout):
-        return "It is busy. Try again in a moment."
+        return Mend("It is busy. Try again in a moment.")
     if code in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
         return DAMAGED
     if code == NOT_PERMITTED:
-        return "Make the user in PRECEDENT_DATABASE_URL the owner of that database."
+        return Mend("Make the ledger's user the owner of that database.", "PRECEDENT_DATABASE_URL names that user.")
     if sqlite:
-        return "Check that its disk has room and that you may write to its folder."
-    return "Check that PostgreSQL is running, and check PRECEDENT_DATABASE_URL."
+        return Mend("Check that its disk has room and that you may write to its folder.")
+    return Mend("Check that PostgreSQL is running.", "Check PRECEDENT_DATABASE_URL too.")

@@ -8,6 +8,7 @@ from core import api
 from core.desks.ap.records.history import Resolution
 from core.engine.configuration import save_settings
 from core.engine.memory_index import memory_status, stop_memory
+from core.errors import with_hints
 from core.memory.embedded.logs import Relay
 from core.memory.embedded.postgres import Postgres
 from core.memory.embedded.server import EmbeddedServer
@@ -50,7 +51,8 @@ def test_a_missing_embedding_model_is_named_with_its_mend(embedded, monkeypatch,
         me = api.connect()
         load_fund(me)
         report = audit(me)
-    assert report.memory.state == "unavailable" and "PRECEDENT_EMBEDDING_MODEL" in report.memory.note
+    assert report.memory.state == "unavailable" and "PRECEDENT_" not in report.memory.note
+    assert "PRECEDENT_EMBEDDING_MODEL" in with_hints(report.memory.note)
     assert memory_status(me).phase == "failed" and memory_status(me).waiting > 25
     assert "No comparable" not in report.model_dump_json()
 

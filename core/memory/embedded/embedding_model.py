@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
-from core.errors import MemoryUnavailable
+from core.errors import OTHER_MODEL, MemoryUnavailable
 
 GRAPH = "onnx/model.onnx"
 _FILES = [GRAPH, f"{GRAPH}_data", "config.json", "tokenizer.json", "tokenizer_config.json"]
@@ -16,7 +16,7 @@ def locate(model: str, announce: Callable[[str], None]) -> Path:
     if folder.is_absolute():
         if not _complete(folder):
             raise MemoryUnavailable(
-                f"PRECEDENT_EMBEDDING_MODEL is {model}, which lacks {GRAPH}, config.json or tokenizer.json."
+                f"The embedding model's folder, {model}, lacks {GRAPH}, config.json or tokenizer.json. {OTHER_MODEL}"
             )
         return folder
 
@@ -36,7 +36,7 @@ def locate(model: str, announce: Callable[[str], None]) -> Path:
         return folder
     raise MemoryUnavailable(
         f"The embedding model {model} could not be downloaded from huggingface.co ({cause}). Check the "
-        "connection, or copy the model's files to a folder and set PRECEDENT_EMBEDDING_MODEL to its full path."
+        f"connection. {OTHER_MODEL}"
     )
 
 

@@ -11,15 +11,12 @@ from collections.abc import Iterator
 
 from filelock import FileLock, Timeout
 
-from core.errors import SEE_DOCTOR, MemoryUnavailable
+from core.errors import OTHER_HOME, OTHER_SERVER, SEE_DOCTOR, MemoryUnavailable
 from core.memory.embedded.state import Files, Plan, Process, State, lack_of_room
 from core.memory.status import Endpoint, Status
 from core.settings import APP_FOLDER, GROQ_URL, Settings, child_environment
 
-NOT_INSTALLED = (
-    "The embedded memory server is not available on this platform. Run a Hindsight elsewhere and set "
-    "HINDSIGHT_API_URL to it."
-)
+NOT_INSTALLED = f"The embedded memory server is not available on this platform. {OTHER_SERVER}"
 RETRY_SECONDS = 60  # how long a failure is shown before a page tries again by itself
 _STOP_SECONDS = 30
 _LONGEST_STEP = 960  # the keeper bounds each of its steps, and the first download is the longest
@@ -46,7 +43,7 @@ class EmbeddedServer:
                 if not (state.kept and state.phase in ("starting", "ready")):
                     self._launch(state, delay)
         except OSError as error:
-            cause = f"Memory could not start: {error}. Set PRECEDENT_HOME to a folder that you can write to."
+            cause = f"Memory could not start: {error}. {OTHER_HOME}"
             raise MemoryUnavailable(lack_of_room(self.files.folder) or cause) from None
 
     def endpoint(self, wait: bool) -> Endpoint:

@@ -174,7 +174,7 @@ def _as_text(result: dict[str, Any]) -> str:
 
 def _failure(file: str, item: Unread | uploads.Unconfirmed) -> dict[str, Any]:
     error = (
-        item.error
+        item.command_line or item.error
         if isinstance(item, Unread)
         else f"{item.why} Use the AP page, precedent readings, or: precedent ap confirm"
     )

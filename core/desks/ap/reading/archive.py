@@ -19,6 +19,7 @@ class Unread:
     file: str
     error: str
     question: Ambiguous | None = None  # where an answer would mend it
+    command_line: str = ""  # the error with its flags, where it has any
 
 
 def unpack(upload: Upload) -> list[Upload | Unread]:

@@ -21,6 +21,7 @@ from core.desks.ap.service.run import vendors_in
 from core.engine import mappings
 from core.engine.callers import Caller
 from core.engine.case_files import delete_files
+from core.engine.imports import Unanswered
 from core.errors import Ambiguous, BadInput
 from core.evidence.digests import digest
 from core.evidence.readings import Reading, as_confirmed
@@ -85,7 +86,8 @@ def read(caller: Caller, upload: Upload, options: ReadOptions | None = None) -> 
                 [_read_invoice(caller, file, options)] if is_invoice_file(file) else _read_table(caller, file, options)
             )
         except BadInput as error:
-            found.append(Unread(file.name, str(error), error if isinstance(error, Ambiguous) else None))
+            question = error if isinstance(error, Ambiguous) else None
+            found.append(Unread(file.name, error.on_a_page, question, str(error)))
     return found
 
 
@@ -178,7 +180,7 @@ def typed_currency(text: str | None) -> str | None:
 def _settled(caller: Caller, upload: Upload, options: ReadOptions) -> Batch:
     batch = preview_table(caller, upload, options)
     if batch.questions:
-        raise BadInput("\n".join(f"{point.text} Answer with {point.flag}." for point in batch.questions))
+        raise Unanswered(batch)
     if batch.faults and not (options.skip_bad_rows and batch.drafts):
         raise BadInput(some(batch.faults, _FAULTS_NAMED, "\n"))
     return batch

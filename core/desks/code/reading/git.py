@@ -70,7 +70,7 @@ def _log(repository: Path, arguments: list[str]) -> str:
     except FileNotFoundError:
         raise BadInput("git is not installed, so a repository cannot be read.") from None
     except subprocess.TimeoutExpired:
-        raise BadInput(f"git took over {_SECONDS} s on {repository}. Narrow the search with --since.") from None
+        raise BadInput(f"git took over {_SECONDS} s on {repository}.", "Narrow the search with --since.") from None
     if ran.returncode:
         cause = ran.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
         raise BadInput(f"git could not read {repository}: {cause}.")

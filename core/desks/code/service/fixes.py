@@ -190,7 +190,7 @@ def from_git(
         try:
             drafts |= _fixes_of(_commit(history, logged, id))
         except BadInput as reason:
-            reasons.append(str(reason))
+            reasons.append(reason.on_a_page)
     if not drafts:
         raise BadInput(f"{' '.join(dict.fromkeys(reasons)) or 'No commit was picked.'} Nothing was stored.")
     source = f"the git history of {history.name or 'this folder'}"

@@ -94,8 +94,8 @@ def acknowledge(caller: Caller, service: str) -> Service:
     found = [one for one in _services(caller) if service in (one.id, one.name) and one.state == "needs_person"]
     if len(found) != 1:
         choice = f"Give one of these ids: {', '.join(one.id for one in found)}." if found else ""
-        none = f"No service called {service} needs a person.", "List them with: precedent heals list"
-        raise BadInput(choice) if choice else BadInput(*none)
+        none = BadInput(f"No service called {service} needs a person.", "List them with: precedent heals list")
+        raise BadInput(choice) if choice else none
     seen = found[0].model_copy(update={"state": "stopped", "note": f"Seen by {caller.actor}. {found[0].note}"})
     with changing(caller.required_workspace(), caller.actor) as changes:
         changes.revise(Service, seen.id, lambda _: seen, "seen to", caller.actor)

@@ -9,7 +9,7 @@ from typing import Literal
 from core.desks.code.patterns import Source
 from core.desks.code.reading.secrets import masked
 from core.desks.code.records import Patch
-from core.desks.code.supervisor import excerpts, model_patch, project
+from core.desks.code.supervisor import excerpts, mends, model_patch, project
 from core.desks.code.supervisor.capture import CrashCapture
 from core.desks.code.supervisor.checker import CANNOT_RUN, Checker
 from core.desks.code.supervisor.job import Job, fingerprint
@@ -113,13 +113,13 @@ class Mender:
         crash = captured.crash
         result = self.checker.check()
         if result.status is None:
-            raise Refusal(f"The check did not end within {self.job.check_timeout:g} s. See --check-timeout.")
+            raise Refusal(f"The check did not end within {self.job.check_timeout:g} s. {mends.LONGER_CHECK}")
         if result.status in CANNOT_RUN:
             raise Refusal(f"The check could not be run in the copy: {result.last_line}")
         if result.status:
             return
         if not (self.job.reproduce and crash.reproducer):
-            offer = "Pass --reproduce to count the reproducer drawn from the crash." if crash.reproducer else ""
+            offer = mends.COUNT_REPRODUCER if crash.reproducer else ""
             advice = offer or "Add a test that fails on this crash."
             raise Refusal(f"The check passes without a patch, so it cannot show that one works. {advice}")
         result = self.checker.reproduce(captured.python, crash.reproducer)
@@ -183,5 +183,5 @@ def _edits(patch: Patch) -> list[str]:
 def _failed_before(patch: Patch) -> str:
     return (
         f"This fix was tried here on {patch.happened_at()}, and the service crashed again. "
-        f"To allow another try: precedent retract patches {patch.id} --why ..."
+        f"{mends.RETRACT_PATCH}. Its key is {patch.id}."
     )

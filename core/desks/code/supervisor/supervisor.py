@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel
 
 from core.desks.code.records import PATCH_WORDS, Crash, Patch, PatchState, Service, ServiceState
-from core.desks.code.supervisor import processes
+from core.desks.code.supervisor import mends, processes
 from core.desks.code.supervisor.applier import Applier
 from core.desks.code.supervisor.candidates import Mender
 from core.desks.code.supervisor.capture import CrashCapture, capture, hooked
@@ -22,7 +22,7 @@ from core.desks.code.supervisor.journal import Journal, Repair
 from core.desks.code.supervisor.project import Refusal
 from core.desks.code.supervisor.store import Store
 from core.desks.code.supervisor.survived import Watch
-from core.errors import BadInput
+from core.errors import BadInput, with_hints
 from core.evidence.fixes import Fix
 from core.evidence.redaction import redact
 from core.evidence.wording import counted
@@ -98,7 +98,7 @@ class Supervisor:
                 reason += " A patch is in place and on trial: the next start finishes or undoes it."
         finally:
             self.journal.release()
-        self.outcome.ending, self.outcome.reason = ending, reason
+        self.outcome.ending, self.outcome.reason = ending, with_hints(reason, mends.COMMAND_LINE)
         stopped: ServiceState = "stopped" if ending == "interrupted" and not self._is_on_trial else "needs_person"
         self._state("finished" if self.outcome.succeeded else stopped, reason)
         return self.outcome
@@ -154,7 +154,7 @@ class Supervisor:
             return self._undo("rolled_back", f"The service crashed again with it. {crash.headline}.")
         if crash.cause in PASSING:
             spent = f"its {self.job.restarts} restarts in {WINDOW // 60} minutes are used up"
-            why = spent if self.job.restarts else "it was not run again: --restarts N declares that to be safe"
+            why = spent if self.job.restarts else mends.NOT_RESTARTED
             return "gave_up", f"{crash.headline}. {PASSING[crash.cause]} is never patched, and {why}."
         if crash.cause == "exit":
             return "refused", f"{crash.message}, and with no Python traceback. Nothing was changed."
@@ -294,7 +294,7 @@ class Supervisor:
         proposed = f"A checked patch to {captured.crash.path} is proposed."
         if not self.job.apply:
             self._keep_on_record(repair.patch)
-            return "proposed", f"{proposed} Nothing was changed: --apply puts it in."
+            return "proposed", f"{proposed} {mends.NOT_APPLIED}"
         patch = self._apply(repair)
         return None if self._is_on_trial else ("proposed", f"{proposed} {patch.note}")
 

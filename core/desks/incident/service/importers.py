@@ -18,6 +18,7 @@ from core.intake.columns import Column
 from core.intake.files import Upload
 from core.intake.importers import Batch
 from core.intake.options import ReadOptions
+from core.intake.validation import validation_faults
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -42,9 +43,9 @@ class FamilyImporter:
             try:
                 family = TeamFamily.model_validate(entry)
             except ValidationError as error:
-                fault = error.errors()[0]
-                where = ", ".join(map(str, (f"{upload.name}, family {number}", *fault["loc"][:1])))
-                raise BadInput(f"{where}: {fault['msg'].removeprefix('Value error, ')}.") from None
+                field, cause = validation_faults(error)[0]
+                where = ", ".join(filter(None, (f"{upload.name}, family {number}", field)))
+                raise BadInput(f"{where}: {cause}.") from None
             batch.drafts.append(Draft(family.natural_key(), family, upload.name))
         return batch
 

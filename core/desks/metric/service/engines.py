@@ -202,7 +202,9 @@ class Spark(SqlEngine):
             # The general builder would switch the whole process to Connect, and break local mode.
             from pyspark.sql.connect.session import SparkSession as ConnectSession
         except ImportError:
-            raise BadInput("Spark needs its optional extra: pip install 'precedent-desk[spark]'") from None
+            raise BadInput(
+                "Spark needs its optional extra, which is not installed.", "Use: pip install 'precedent-desk[spark]'"
+            ) from None
         self._name, self._address = name, address
         self._remote = address.startswith("sc://")
         try:

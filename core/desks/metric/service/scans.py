@@ -14,7 +14,7 @@ from core.desks.metric.service.stored_tables import may_name_paths
 from core.desks.metric.service.vocabulary import calendar_of
 from core.engine import answers
 from core.engine.callers import Caller, stored
-from core.errors import Ambiguous, BadInput, PrecedentError
+from core.errors import BadInput, PrecedentError
 from core.evidence.clock import today
 
 
@@ -47,8 +47,7 @@ def _scanned(caller: Caller, saved: Definition, before: Scan | None, save: bool)
     try:
         return _investigated(caller, saved, before, save)
     except PrecedentError as error:
-        why = error.question if isinstance(error, Ambiguous) else str(error)
-        return Scan(metric=saved.name, scanned_on=today(), error=why)
+        return Scan(metric=saved.name, scanned_on=today(), error=error.on_a_page)
 
 
 def _investigated(caller: Caller, saved: Definition, before: Scan | None, save: bool) -> Scan:

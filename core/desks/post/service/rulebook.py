@@ -23,6 +23,7 @@ from core.evidence.records import Draft, Record
 from core.evidence.rules import Rule
 from core.intake.files import tidy
 from core.intake.importers import MAX_RULE_LENGTH
+from core.intake.validation import validation_faults
 from core.ledger.changes import changing
 from core.ledger.records import Records
 from core.memory.history import History
@@ -163,7 +164,7 @@ def read_checks(value: str) -> RuleReading:
     try:
         checks = _usable(CHECKS.validate_json(value))
     except ValidationError as error:
-        raise BadInput(f"These are not checks: {error.errors()[0]['msg']}.") from None
+        raise BadInput(f"These are not checks: {validation_faults(error)[0][1]}.") from None
     return RuleReading(checks=checks, whole=bool(checks))
 
 

@@ -13,8 +13,8 @@ class Unclear(BadInput):
         self.word, self.choices = word, list(choices)
         self.question = question or f"“{word}” was not understood, and may change the answer."
         some = f" It may be: {'; '.join(choices)}." if choices else ""
-        plain = "" if question else f', or --means "{word}=" if it does not matter'
-        super().__init__(f"{self.question}{some}", f'Say what it means with --means "{word}=MEANING"{plain}.')
+        hint = "" if question else f', or --means "{word}=" if it does not matter'
+        super().__init__(f"{self.question}{some}", f'Say what it means with --means "{word}=MEANING"{hint}.')
 
 
 class NoReading(BadInput):
