@@ -110,7 +110,7 @@ def _read(caller: Caller, kind: str, upload: Upload, options: ReadOptions) -> tu
         caller.require(role_to_change(kind), desk)
     batch = read_as_before(caller, kind, upload, options, reader)
     # An importer may know a stored record again under another key: a post logged by hand, say, in a later export.
-    matched = load_desk(desk).known_again.get(kind) if desk else None
+    matched = load_desk(desk).known_again.get(kind) if desk and not batch.states_its_keys else None
     if matched and (workspace := caller.existing_workspace()):
         stored = [record for gone in (False, True) for record in Records(workspace).find(body_of(kind), retracted=gone)]
         batch.drafts = matched(batch.drafts, stored)

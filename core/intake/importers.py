@@ -38,6 +38,7 @@ class Batch:
     questions: list[OpenPoint] = field(default_factory=list)
     bad_rows: list[BadRow] = field(default_factory=list)
     layout: Layout = field(default_factory=Layout)
+    states_its_keys: bool = False  # so no stored record need be known again under another
 
     @classmethod
     def of(cls, table: Table, values: Values, columns: Sequence[Column], weighty: Sequence[Topic]) -> "Batch":

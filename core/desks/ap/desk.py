@@ -2,8 +2,8 @@
 
 from core.desks.ap.case import ApThresholds, Bill
 from core.desks.ap.details import ApDetails
-from core.desks.ap.reading import importers
-from core.desks.ap.records.books import Layout, Pack, Recurring, Vendor
+from core.desks.ap.reading import importers, order_lines
+from core.desks.ap.records.books import Layout, OrderLine, Pack, Recurring, Vendor
 from core.desks.ap.records.coding import Coding
 from core.desks.ap.records.drafts import StoredDraft
 from core.desks.ap.records.history import ChargeWording
@@ -56,6 +56,6 @@ DESK = Desk(
     source=source,
     unchecked=Unchecked(checking.waiting, checking.take, "Queue"),
     waiting=waiting,
-    known_again={Vendor.kind: importers.VENDORS.matched},
+    known_again={Vendor.kind: importers.VENDORS.matched, OrderLine.kind: order_lines.known_again},
     would_change=would_change,
 )

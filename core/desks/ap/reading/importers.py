@@ -49,6 +49,12 @@ class _PricedImporter(TableImporter):
         return batch
 
 
+class _OrderImporter(_PricedImporter):
+    def read(self, upload: Upload, options: ReadOptions) -> Batch:
+        batch = super().read(upload, options)
+        return replace(batch, states_its_keys=bool(batch.mapping.get("line")))
+
+
 class _VendorImporter(TableImporter):
     def matched(self, drafts: Sequence[Draft], stored: Sequence[Record[Vendor]]) -> list[Draft]:
         """A new vendor that takes another's name or code takes its orders too, so a new account is a bank change."""
@@ -98,7 +104,7 @@ TOLERANCES = TableImporter(
     ],
     example=["", "price", "unit", "2", "0.50"],
 )
-ORDERS = _PricedImporter(
+ORDERS = _OrderImporter(
     OrderLine,
     about="Purchase orders, one row for each line.",
     columns=columns.ORDERS,

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core import api
 from core.desks.ap.case import signed
 from core.desks.ap.reading.importers import ALL
 from core.intake.options import ReadOptions
@@ -304,3 +305,22 @@ def test_a_total_is_read_alike_on_each_row_or_repeated_and_a_credit_with_either_
     ]
     expected = ("A1", None, meant * net, meant * sum(amounts), meant * (net + sum(amounts)), "posted")
     assert bills("invoice,vendor,date,type,item,amount,tax,total", *rows) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("later", "lines"),
+    [
+        (["Bolt,7,2"], ["Anvil 5", "Bolt 7", "Cog 9"]),
+        (["Cog,4,3"], ["Anvil 5", "Bolt 7", "Cog 4"]),
+        (["Cog,9,3", "Drill,1,4"], ["Anvil 5", "Bolt 7", "Cog 9", "Drill 1"]),
+        (["Drill,1,4", "Anvil,5,1", "Bolt,7,2", "Cog,9,3"], ["Anvil 5", "Bolt 7", "Cog 9", "Drill 1"]),
+        (["Anvil,5,1", "Rivet,7,2", "Cog,9,3"], ["Anvil 5", "Rivet 7", "Cog 9"]),
+    ],
+)
+def test_a_later_export_of_unnumbered_order_lines_overwrites_no_other_line(later, lines):
+    me = api.connect()
+    for rows in (["Anvil,5,1", "Bolt,7,2", "Cog,9,3"], later, later):
+        text = "\n".join(["order,vendor,currency,item,quantity,unit_price", *(f"P1,Acme,EUR,{row}" for row in rows)])
+        api.import_file(me, "orders", table(text, "orders.csv"))
+    stored = {record.key: f"{record.body.item} {record.body.quantity}" for record in api.records(me, "orders")}
+    assert stored == {f"P1/{number}": line for number, line in enumerate(lines, 1)}
