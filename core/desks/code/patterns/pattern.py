@@ -97,7 +97,8 @@ def _has_words(source: Source, words: list[frozenset[str]]) -> bool:
 def _mistakes(drawn: Outline, source: Source, *, all_uses: bool = False) -> list[Fit]:
     deciding = [site for site in drawn.sites if site.role in ("edit", "run")] or drawn.sites
     try:
-        fits = Matcher(drawn, source).fits()
+        roots = [root for site in drawn.sites for root in site.roots]
+        fits = [fit for fit in Matcher(drawn, source).fits() if all(root in fit.at for root in roots)]
         unguarded = [fit for fit in fits if not any(is_looked_after(site, fit, source) for site in deciding)]
         return unguarded if all_uses or deciding[0].role != "before" else _first_uses(deciding[0], unguarded)
     except RecursionError:

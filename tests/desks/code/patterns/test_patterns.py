@@ -171,3 +171,11 @@ def test_any_fix_is_learned_or_refused_and_any_repair_parses(shared, olds, news,
     source = Source(before, language)
     repairs = [pattern.repair(source, match) for match in pattern.find(source)]
     assert all(Source(text, language).root for text in repairs if text)
+
+
+def test_a_site_that_fits_only_in_part_is_no_match():
+    before = "def f(a, b):\n    late = b.hour + b.minute / 60\n    clip(late)\n    gap = b - a\n"
+    before += "    spent = gap.seconds\n    if spent == 59:\n        spent += 1\n    return spent\n"
+    after = "def f(a, b):\n    spent = 0\n    late = b.hour + b.minute / (6 * 10)\n    if late >= 24:\n"
+    after += "        spent += 1\n    clip(late)\n    gap = b - a\n    spent += gap.seconds\n    return spent\n"
+    assert [match.line for match in learn(before, after).find(Source(before, "python"))] == [2]
