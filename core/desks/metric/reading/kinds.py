@@ -1,5 +1,6 @@
 """Whether a column is a flow, a level or a rate. A kind is sure only where the name and the figures agree."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -49,6 +50,11 @@ def named_as_attendance(name: str) -> bool:
 def named_as_flow(name: str) -> bool:
     says_nothing = names(name, "^(?:value|total)$")
     return not (says_nothing or named_as_level(name)) and names(name, f"{MONEY}|{_MOVEMENT}|{_COUNTED}")
+
+
+def named_only_as_flow(name: str) -> bool:
+    """A level has a total, a value and a net amount too, so those words leave it to the figures."""
+    return named_as_flow(re.sub(r"(?i)total|value|amount|gross|net", " ", name))
 
 
 def named_as_rate(name: str) -> bool:

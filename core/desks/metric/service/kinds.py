@@ -100,7 +100,7 @@ def _rate(metric: Definition, spec: Spec, engine: SqlEngine) -> dict[str, Any]:
 def _level(metric: Definition, engine: SqlEngine) -> dict[str, Any]:
     used = arithmetic(metric.value, metric.table.columns)
     named = any(map(kinds.named_as_level, used.columns))
-    if not metric.date or (not named and any(map(kinds.named_as_flow, used.columns))):
+    if not metric.date or (not named and any(map(kinds.named_only_as_flow, used.columns))):
         return {}
     latest = f"FROM {table_sql(metric.table)} GROUP BY {quote(metric.date)} ORDER BY {quote(metric.date)} DESC"
     totals = [total for (total,) in engine.ask(f"SELECT SUM({used.sql}) {latest} LIMIT {_DATES}") if total is not None]

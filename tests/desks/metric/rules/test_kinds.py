@@ -91,3 +91,9 @@ def test_a_level_with_an_id_is_bridged(of_csv):
     rows = pd.DataFrame({"day": day, "customer": c, "mrr": x} for day, held in months.items() for c, x in held.items())
     bridge = of_csv(rows, "2025-02").details["bridge"]
     assert {part["name"]: part["size"] for part in bridge} == {"new": 7, "grown": 10, "shrunk": -5, "lost": -30}
+
+
+@pytest.mark.parametrize("name", ["Vehicle Total", "Portfolio Value", "net_position"])
+def test_a_total_that_moves_like_a_level_is_never_summed_unasked(of_csv, name):
+    with pytest.raises(api.Ambiguous, match="level"):
+        of_csv(growing(name), "2025-02", value=name)
