@@ -2,8 +2,8 @@
 
 from core.desks.ap.case import ApThresholds, Bill
 from core.desks.ap.details import ApDetails
-from core.desks.ap.reading import importers, order_lines
-from core.desks.ap.records.books import Layout, OrderLine, Pack, Recurring, Vendor
+from core.desks.ap.reading import book_rows, importers, order_lines
+from core.desks.ap.records.books import Layout, OrderLine, Pack, Receipt, Recurring, Vendor
 from core.desks.ap.records.coding import Coding
 from core.desks.ap.records.drafts import StoredDraft
 from core.desks.ap.records.history import ChargeWording
@@ -57,5 +57,6 @@ DESK = Desk(
     unchecked=Unchecked(checking.waiting, checking.take, "Queue"),
     waiting=waiting,
     known_again={Vendor.kind: importers.VENDORS.matched, OrderLine.kind: order_lines.known_again},
+    import_notes={Receipt.kind: book_rows.revised_receipts},
     would_change=would_change,
 )
