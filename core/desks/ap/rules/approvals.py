@@ -7,9 +7,10 @@ from decimal import Decimal
 from itertools import pairwise
 
 from core.desks.ap.case import Invoice, to_cents
-from core.desks.ap.records.books import Vendor, account_number
+from core.desks.ap.records.books import Vendor, account_number, order_label, reference
 from core.desks.ap.records.history import Decided, Resolution
 from core.desks.ap.records.queue import Queued
+from core.desks.ap.rules.identity import plain_number
 from core.desks.ap.rules.vendors import Vendors
 from core.errors import BadInput, Forbidden
 from core.evidence.figures import show_money
@@ -64,14 +65,28 @@ def overruled_by_approving(item: Queued) -> str | None:
     return next(found, "is recommended for rejection" if item.verdict == "recommend_reject" else None)
 
 
-def in_part(item: Queued, amount: Decimal) -> Queued:
+def in_part(item: Queued, amount: Decimal, of_its_vendor: Sequence[Queued]) -> Queued:
     """An approved invoice, of which only this much is to be paid."""
     if item.status != "approved" or not 0 < amount <= item.payable or amount != to_cents(amount):
         most = show_money(item.payable, item.invoice.currency)
         raise BadInput(f"A smaller amount is in whole cents, above 0 and at most {most}, for a bill that we pay.")
     if amount < item.payable and not item.note:
         raise BadInput("Say in a note why less is paid.")
+    for credit in of_its_vendor:
+        if credit.accepted and credit.batch and credit.payable == amount - item.payable and _credits(credit, item):
+            raise BadInput(
+                f"Credit {credit.invoice.number} deducted that difference already, in batch {credit.batch}. "
+                "Approve the whole invoice."
+            )
     return item.model_copy(update={"approved_amount": amount if amount < item.payable else None})
+
+
+def _credits(credit: Queued, item: Queued) -> bool:
+    """It names that invoice, or names none and followed it on its order."""
+    if number := credit.invoice.refers_to:
+        return plain_number(number) == plain_number(item.invoice.number)
+    ours, theirs = (reference(one.booked_to or one.invoice.order) for one in (item, credit))
+    return bool(ours and theirs and order_label(ours) == order_label(theirs)) and credit.sequence > item.sequence
 
 
 def undone(item: Queued, signature: Signature, reopen: bool = False) -> Queued:

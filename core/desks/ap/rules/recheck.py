@@ -46,7 +46,11 @@ def objections(approved: Sequence[Queued], judge: Judge) -> dict[str, str]:
     }
     for item in sorted(approved, key=lambda item: (item.payable >= 0, item.sequence)):
         now = match(item.bill, judge.payables)
-        if item.payable >= 0 and (news := next(_news(item, now, judge), None)):
+        if item.payable < 0 and (doubt := _withheld_since(item, now, judge)):
+            found[item.id] = f"it no longer passes its check: {doubt.rstrip('.')}"
+            waits = f"credit {item.invoice.number} may be for what was withheld from it. Send that back to the queue"
+            found |= {short.id: waits for short in now.paid_short if short.batch is None}
+        elif item.payable >= 0 and (news := next(_news(item, now, judge), None)):
             found[item.id] = f"it no longer passes its check: {news.rstrip('.')}"
         else:
             order = item.booked_to
@@ -55,6 +59,14 @@ def objections(approved: Sequence[Queued], judge: Judge) -> dict[str, str]:
             seen = EarlierInvoice(item.invoice, judge.payables.queued[item.id], booked_to=order)
             judge.payables.enter(seen, judge.payables.allocation(item.invoice, order).shares, approved=True)
     return found
+
+
+def _withheld_since(credit: Queued, now: Match, judge: Judge) -> str | None:
+    """An invoice was approved for less only after this credit was, so no one has seen the two together."""
+    if not now.paid_short or "withheld" in credit.cautions:
+        return None
+    reasons = decide(now, None, judge.limits, escalated=False).reasons
+    return next((reason.text for reason in reasons if reason.code == "withheld"), None)
 
 
 def _news(item: Queued, now: Match, judge: Judge) -> Iterator[str]:

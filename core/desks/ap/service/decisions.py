@@ -11,6 +11,7 @@ from core.desks.ap.rules import approvals
 from core.desks.ap.rules.corrections import Corrections
 from core.desks.ap.rules.vendors import Vendors
 from core.desks.ap.service.queue import deciding, find
+from core.desks.ap.service.run import vendors_in
 from core.desks.ap.service.teaching import teach
 from core.engine.callers import Caller
 from core.errors import BadInput
@@ -50,7 +51,7 @@ def decide(
         item = approvals.decided(item, decision, _signature(caller, note), report_read=read, alone=len(ids) == 1)
         if part and part.sign and item.invoice.currency and not sign_fits(part.sign, item.invoice.currency):
             raise BadInput(f"The amount is in {part.sign}, and the invoice in {item.invoice.currency}.")
-        item = approvals.in_part(item, part.value) if part else item
+        item = approvals.in_part(item, part.value, _of_its_vendor(caller, item)) if part else item
         return item.model_copy(update=coding) if item.accepted else item
 
     what = f"{decision} {part.value:f} of it" if part else decision
@@ -70,6 +71,11 @@ def recovered(caller: Caller, id: str, note: str = "") -> Queued:
     """Close a recovery task."""
     caller.require("analyst", "ap")
     return _change(caller, [id], approvals.recovery_closed, f"recovered: {note}".rstrip(": "))[0]
+
+
+def _of_its_vendor(caller: Caller, item: Queued) -> list[Queued]:
+    books = Books(caller.required_workspace())
+    return [record.body for record in books.labelled(Queued, vendors_in(books).labels([item.invoice.vendor]))]
 
 
 def _signature(caller: Caller, note: str) -> approvals.Signature:

@@ -211,3 +211,30 @@ def test_a_credit_for_what_was_withheld_is_not_deducted_again(quantity, verdict)
     [credit] = api.ap.check(company.me, company.bills(invoice("C", quantity=quantity)))
     assert credit.verdict == verdict and "Invoice A was approved for €40 less" in credit.model_dump_json()
     assert transfers(company) == [(100, ["A"])]
+
+
+def credited_while_it_waits():
+    company = Company()
+    company.check(invoice("B"), invoice("A", quantity=5, price="18.00"), invoice("C", quantity=-4))
+    return company
+
+
+@pytest.mark.parametrize(("decision", "paid"), [("rejected", 150), ("approved", 110)])
+def test_a_credit_from_before_a_smaller_approval_is_decided_again(decision, paid):
+    company = credited_while_it_waits()
+    api.ap.decide(company.me, ["A"], "approved", "At the order's price", amount=Decimal(50))
+    assert transfers(company) == [(100, ["B"])] and "a second time" in kept_back(company)["C"]
+    api.ap.undo(company.me, "C", reopen=True)
+    api.ap.next_batch(company.me)
+    api.ap.decide(company.me, ["C"], decision, "Asked the vendor")
+    assert [amount for amount, _ in transfers(company)] == [paid]
+
+
+def test_what_an_exported_credit_deducted_cannot_be_withheld_too():
+    company = credited_while_it_waits()
+    assert transfers(company) == [(60, ["B", "C"])]
+    company.export()
+    with pytest.raises(api.BadInput, match="Credit C deducted that difference already"):
+        api.ap.decide(company.me, ["A"], "approved", "At the order's price", amount=Decimal(50))
+    api.ap.decide(company.me, ["A"], "approved", "Credited")
+    assert transfers(company) == [(90, ["A"])]
