@@ -14,6 +14,7 @@ from core.evidence.records import Draft, Record
 from core.evidence.wording import some
 from core.intake.columns import match_header
 from core.intake.questions import OpenPoint
+from core.intake.sheets import cell_text
 from core.intake.tables import Table
 from core.intake.values import Values
 
@@ -26,14 +27,16 @@ def gather_companies(_table: Table, values: Values) -> None:
         fields["other_names"] = _other_names(fields, fields["company"])
 
 
-def gather_vendors(_table: Table, values: Values) -> None:
-    by_month = []
-    for _, fields in values.rows:
+def gather_vendors(table: Table, values: Values) -> None:
+    by_month, uncounted = [], []
+    for row, fields in values.rows:
         active, inactive = fields.pop("active", None), fields.pop("inactive", None)
         if (active == "false" or inactive == "true") and fields.get("status") != "blocked":
             fields["status"] = "inactive"
         if fields.pop("terms_from", None) == "month" and fields.pop("terms_days", None) is not None:
             by_month.append(fields["vendor"])
+        elif "terms_days" not in fields and (terms := cell_text(table.cell(row, "terms_days"))):
+            uncounted.append(f"{fields['vendor']} ({terms})")
         fields["other_names"] = _other_names(fields, fields["vendor"])
         if (routing := fields.pop("routing", None)) and fields.get("iban"):  # one account, so a change of either waits
             fields["iban"] = f"{routing.zfill(9)}/{fields['iban']}"
@@ -41,6 +44,8 @@ def gather_vendors(_table: Table, values: Values) -> None:
             del fields["code"]
     if by_month:
         values.notes.append(f"Terms that follow the month are not kept: {some(by_month, _NAMED)}.")
+    if uncounted:
+        values.notes.append(f"Terms that are no count of days are not kept: {some(uncounted, _NAMED)}.")
 
 
 def gather_orders(table: Table, values: Values) -> None:

@@ -337,3 +337,9 @@ def test_a_receipt_that_replaces_another_for_want_of_an_id_is_named():
     assert "order P1, from 6 to 4" in note
     assert [api.import_file(me, "receipts", receipt(quantity, "G2")).notes for quantity in (3, 4)] == [[], []]
     assert sorted(record.body.quantity for record in api.records(me, "receipts")) == [4, 6]
+
+
+def test_terms_that_are_no_count_of_days_are_named():
+    found = batch("vendors", "Name,Vendor Payment Terms", "Tern,End of Following Month", "Wren,30 Days", "Rook,")
+    assert [draft.body.terms_days for draft in found.drafts] == [None, 30, None]
+    assert "Terms that are no count of days are not kept: Tern (End of Following Month)." in found.notes
