@@ -5,11 +5,12 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
 import sqlalchemy as sa
+from filelock import FileLock
 from pydantic import BaseModel
 
 from core.errors import BadInput, PrecedentError
@@ -18,6 +19,8 @@ from core.ledger.backup_file import FILES, LEDGER, Manifest
 from core.ledger.backup_tables import copy_tables, holds_data
 from core.ledger.database import Database
 from core.ledger.schema import accounts, workspaces
+
+_SCRATCH, _IN_USE = ".precedent-unfinished-", "in-use"
 
 
 class BackupContents(BaseModel):
@@ -104,10 +107,21 @@ def _in_place(stored: Path, place: Path) -> bool:
 def _scratch(parent: Path, failure: str) -> Iterator[Path]:
     """Beside the destination, which has the room for it, where the system's temporary folder may not."""
     try:
-        with tempfile.TemporaryDirectory(prefix=".precedent-unfinished-", dir=parent) as folder:
+        _clear_abandoned(parent)
+        with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=parent) as folder, FileLock(Path(folder) / _IN_USE):
             yield Path(folder)
     except OSError as error:
         raise PrecedentError(f"{failure}: {error}. Check the free space and the permissions.") from None
+
+
+def _clear_abandoned(parent: Path) -> None:
+    """What a killed run left. A folder gets its ledger only once it is locked, and a lock dies with its process."""
+    for ledger in list(parent.glob(f"{_SCRATCH}*/{LEDGER}")):
+        with suppress(OSError):  # it is in use, or is someone else's
+            if not ledger.parent.is_symlink():
+                with FileLock(ledger.with_name(_IN_USE), timeout=0):
+                    pass
+                shutil.rmtree(ledger.parent)
 
 
 def _place(source: Path, destination: Path) -> None:

@@ -1,6 +1,7 @@
 import dataclasses
 import json
 import random
+import shutil
 import stat
 import threading
 import zipfile
@@ -223,6 +224,15 @@ def test_a_backup_replaces_an_earlier_backup_and_no_other_file(saved, tmp_path):
     for wrong in (home / "ledger.db", tmp_path, tmp_path / "no" / "folder", home / "files" / "backup"):
         assert precedent("backup", wrong).status == 2
     assert workspaces(me) == ["fund"]
+
+
+def test_a_backup_clears_what_a_killed_one_left_and_not_what_a_running_one_holds(saved, tmp_path):
+    with backup_module._scratch(tmp_path, "") as running:
+        (running / "ledger.db").write_text("records")
+        shutil.copytree(running, tmp_path / ".precedent-unfinished-killed")
+        backup(api.connect(), saved)
+        assert list(tmp_path.glob(".precedent-unfinished-*")) == [running]
+    assert not running.exists()
 
 
 def test_an_empty_home_is_not_backed_up_in_silence(tmp_path):
