@@ -12,7 +12,7 @@ from core.desks.code.rules.flaws import LONGEST_SPAN, CheckedFile, Flaw, Repair
 from core.desks.code.rules.lessons import LEARNED, REPEAT, Lesson, pattern_of, snippet
 from core.desks.code.rules.parts import parts_of, reduced
 from core.desks.code.rules.patches import edits_between
-from core.desks.code.rules.weaknesses import SECRET, SYNTAX, WEAKNESSES, by_cwe, unproven
+from core.desks.code.rules.weaknesses import SECRET, SYNTAX, WEAKNESSES, by_cwe, rank, unproven
 from core.desks.code.service.first_read import examine
 from core.desks.code.service.fix_trials import changed
 from core.evidence.fixes import Fix
@@ -100,7 +100,8 @@ def _flaw(lesson: Lesson, match: Match) -> Flaw:
     detail = f"It has the shape `{' '.join(lesson.shape.split())[:200]}`."
     lines = match.line, min(match.end_line, match.line + LONGEST_SPAN)
     title = REPEAT + fix.title.removesuffix(".")
-    severity = "high" if crashed or fix.severity in ("high", "critical") else fix.severity or usual
+    rated = max((one.body.severity for one in lesson.fixes if one.body.severity), key=rank, default=usual)
+    severity: Severity = "high" if crashed or rated == "critical" else rated
     return Flaw(lesson.rule, *lines, detail, severity, title, fix.lesson, fix.cwe, tools=["learned pattern"])
 
 

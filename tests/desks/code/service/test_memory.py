@@ -60,6 +60,14 @@ def test_a_finding_that_the_learned_repair_removes_is_the_same_flaw():
     assert (finding["rule"], finding["precedent"]) == ("misleading-call", "cut")
 
 
+@pytest.mark.parametrize("later", ["", "low"])
+def test_a_pattern_is_as_grave_as_the_gravest_fix_that_taught_it(later):
+    first = SECONDS_BUG | {"fixed_on": "2025-01-06", "severity": "high"}
+    caller = team(first, first | {"id": "again", "title": "Again", "fixed_on": "2025-03-03", "severity": later})
+    report = audit(REPEAT, caller=caller)
+    assert (report.verdict, [finding["severity"] for finding in report.details["findings"]]) == ("block", ["high"])
+
+
 def test_a_retracted_fix_or_a_retired_belief_finds_nothing():
     caller = team(SECONDS_BUG)
     [belief] = api.beliefs(caller)
