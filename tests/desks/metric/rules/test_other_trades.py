@@ -109,3 +109,12 @@ def test_mixed_currencies_are_never_added(why):
         why(rows, by=())
     assert "currencies" not in why(rows, by=(), currency="USD").summary
     assert "currencies" not in why(rows, where="country=US", by=()).summary
+
+
+def test_an_amount_under_any_name_is_not_added_across_currencies_and_a_count_is(why):
+    rows = signups("2025-04-07").round({"signups": 0})
+    rows["currency"] = rows.country.map({"US": "USD", "DE": "EUR", "IN": "INR"})
+    assert "holds 3 currencies" in why(rows, by=(), value="signups").summary
+    rows["premiums"] = rows.signups * 9.99
+    with pytest.raises(api.BadInput, match="holds 3 currencies"):
+        why(rows, by=(), value="premiums")
