@@ -16,7 +16,14 @@ from core.ui.checking import readings_form
 from core.ui.sources import show_source
 from core.ui.text import errors_shown, faint, notice
 
-_LINE_FIELDS = ("line", "item", "description", "quantity", "unit_price", "amount")
+_LINE_FIELDS = {
+    "line": "Order line",
+    "item": "Item",
+    "description": "Description",
+    "quantity": "Quantity",
+    "unit_price": "Unit price",
+    "amount": "Amount",
+}
 
 
 def to_be_checked() -> None:
@@ -58,7 +65,8 @@ def _missed(stored: StoredDraft) -> dict[str, Any]:
     if stored.draft.is_copy and st.checkbox("It is marked as a copy, but is to be paid", key=f"{key}:copy"):
         values["is_copy"] = False
     before = [{name: as_text(getattr(line, name)) for name in _LINE_FIELDS} for line in stored.draft.lines]
-    lines = st.data_editor(before or [dict.fromkeys(_LINE_FIELDS, "")], num_rows="dynamic", key=f"{key}:lines")
+    rows = before or [dict.fromkeys(_LINE_FIELDS, "")]
+    lines = st.data_editor(rows, column_config=_LINE_FIELDS, num_rows="dynamic", key=f"{key}:lines")
     if lines != before:
         values["lines"] = [{name: text for name, text in row.items() if text} for row in lines if any(row.values())]
     return values

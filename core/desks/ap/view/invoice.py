@@ -14,15 +14,17 @@ from core.desks.ap.rules.vendor_note import note_to_vendor
 from core.evidence.figures import show_number
 from core.evidence.report import Report
 from core.evidence.scrubbing import ERASED
+from core.ui import layout
 from core.ui.report import show_report
 from core.ui.text import Cell, Marked, faint, table
 
 _COLUMNS = ("Order line", "Item", "Invoiced", "At", "Amount", "Ordered", "At", "Billed before", "Received")
 
 
-def show_invoice(report: Report, bill: Bill | None = None) -> None:
+def show_invoice(report: Report, bill: Bill | None = None, under_verdict: layout.View = lambda: None) -> None:
     details = ApDetails.of(report)
-    show_report(report, {WHY: partial(_side_by_side, details), PRECEDENTS: partial(_timeline, details)}, case=bill)
+    after = {WHY: partial(_side_by_side, details), PRECEDENTS: partial(_timeline, details)}
+    show_report(report, after, case=bill, under_verdict=under_verdict)
     if note := details.drafted_note or note_to_vendor(report):
         label = "A note to the vendor (generated)" if details.drafted_note else "A note to the vendor"
         with st.expander(label, icon=":material/content_copy:"):

@@ -7,10 +7,11 @@ import pandas as pd
 import streamlit as st
 
 from core.desks.ap.case import Invoice
-from core.desks.ap.records.books import PERIOD_DAYS
+from core.desks.ap.records.books import PERIOD_DAYS, Recurring
 from core.desks.ap.rules.patterns import Pattern, total_of
 from core.desks.ap.service.past_bills import past_bills
 from core.desks.ap.service.vendor_controls import approve_recurring
+from core.errors import BadInput
 from core.ui import charts, shell
 from core.ui.text import errors_shown, faint
 
@@ -29,8 +30,8 @@ def vendors_bills(vendor: str, new: Invoice | None = None) -> None:
         faint("No earlier bill of this vendor was posted or approved without an order.")
     if standing:
         faint(standing.account())
-    if me.may("manager", "ap") and (pattern or not new):
-        _standing_approval(vendor, pattern, currency, "open" if new else "vendors")
+    if me.may("manager", "ap") and (pattern or standing or not new):
+        _standing_approval(vendor, standing, pattern, currency, "open" if new else "vendors")
 
 
 def _chart(bills: list[Invoice], new: Invoice | None, currency: str | None) -> None:
@@ -53,22 +54,28 @@ def _chart(bills: list[Invoice], new: Invoice | None, currency: str | None) -> N
     charts.draw(chart, 240)
 
 
-def _standing_approval(vendor: str, pattern: Pattern | None, currency: str | None, place: str) -> None:
+def _standing_approval(
+    vendor: str, saved: Recurring | None, pattern: Pattern | None, currency: str | None, place: str
+) -> None:
+    """It opens with the approval that stands, or else with what the pattern suggests."""
+
     def typed(amount: Decimal | None) -> str:
         return "" if amount is None else f"{amount:.2f}"
 
     periods = list(PERIOD_DAYS)
-    with st.form(f"standing:{place}:{vendor}", enter_to_submit=False), errors_shown():
+    lowest, highest = (saved.least, saved.amount) if saved else pattern.offer if pattern else (None, None)
+    usual = periods.index(saved.period if saved else pattern.period if pattern else "month")
+    with st.form(f"standing:{place}:{vendor}:{saved!r}", enter_to_submit=False), errors_shown():
         faint("Under a standing approval, one bill a period clears by itself while it is within the range.")
         cells = st.columns(5)
-        lowest, highest = pattern.offer if pattern else (None, None)
         least = cells[0].text_input("At least, with tax", typed(lowest))
         most = cells[1].text_input("At most, with tax", typed(highest))
-        code = cells[2].text_input("Currency", currency or "")
-        usual = periods.index(pattern.period if pattern else "month")
+        code = cells[2].text_input("Currency", (saved.currency if saved else currency) or "")
         period = cells[3].selectbox("Once a", periods, usual, lambda period: period.replace("_", " "))
-        until = cells[4].date_input("Until", None)
-        if st.form_submit_button("Give a standing approval"):
+        until = cells[4].date_input("Until", saved.until if saved else None)
+        if st.form_submit_button("Change the standing approval" if saved else "Give a standing approval"):
+            if not most.strip():
+                raise BadInput("Give the most that one bill may be.")
             given = approve_recurring(
                 shell.caller(), vendor, most, least=least.strip() or None, period=period, currency=code, until=until
             )

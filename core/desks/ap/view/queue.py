@@ -60,9 +60,10 @@ def _linked_report() -> None:
     if not (answered := answers.current(Bill)):
         return
     bill, report = answered
-    show_invoice(report, bill)
     if waiting := [item for item in queue(shell.caller()) if (item.id, item.report) == (bill.id, report.id)]:
-        _what_happened(waiting[0])
+        _to_decide(waiting[0], bill, report)
+    else:
+        show_invoice(report, bill)
 
 
 def _leave() -> None:
@@ -131,8 +132,7 @@ def _open_one(items: Sequence[Queued]) -> None:
         if item:
             _start(item)
     if item and (answered := answers.current(Bill)):
-        show_invoice(answered[1], answered[0])
-        _what_happened(item)
+        _to_decide(item, *answered)
 
 
 def _start(item: Queued) -> None:
@@ -149,13 +149,17 @@ def _start(item: Queued) -> None:
     answers.start(bill, lambda: report, with_context, "Notes and like cases from memory follow.")
 
 
-def _what_happened(item: Queued) -> None:
+def _to_decide(item: Queued, bill: Bill, report: Report) -> None:
+    """The decision stands under the verdict, so that a day's queue is worked without scrolling past each report."""
+
+    def decision() -> None:
+        if desk.may_ask("ap"):
+            _decision_form("open", [item], "Your decision becomes precedent for this vendor.")
+
+    show_invoice(report, bill, decision)
     if "no_order" in item.exceptions and "unknown_vendor" not in item.exceptions:
         layout.section("This vendor's bills with no order")
         vendors_bills(item.invoice.vendor, item.invoice)
-    if desk.may_ask("ap"):
-        layout.section("What happened?")
-        _decision_form("open", [item], "Your decision becomes precedent for this vendor.")
 
 
 def _decision_form(name: str, items: Sequence[Queued], caption: str) -> None:
@@ -171,23 +175,23 @@ def _decision_form(name: str, items: Sequence[Queued], caption: str) -> None:
         shell.attempt(action, f"{what}: {decision}.")
 
     with st.form(key, enter_to_submit=False):  # or Enter in the note would approve
-        faint(caption)
-        st.text_input("Note", key=f"{key}:note")
-        if len(items) == 1 and (what := overruled_by_approving(items[0])):
-            faint(f"It {what}, so an approval needs a note.")
         if len(items) == 1:
-            _approval_fields(key, items[0])
+            _fields_of_one(key, items[0])
+        else:
+            st.text_input("Note", key=f"{key}:note")
         with layout.row():
             for label, decision in _DECISIONS.items():
                 st.form_submit_button(label, on_click=decide, args=(decision,), key=f"{key}:{label}")
+            faint(caption)
 
 
-def _approval_fields(key: str, item: Queued) -> None:
+def _fields_of_one(key: str, item: Queued) -> None:
     slot = shell.slot(f"coding:{item.id}")
     if slot not in st.session_state:  # a search by meaning is too slow for every redraw
         st.session_state[slot] = suggested_coding(shell.caller(), item.id) if desk.memory_is_on("ap") else None
     like: Coding | None = st.session_state[slot]
-    cells = st.columns(3)
+    note, *cells = st.columns([2, 1, 1, 1])
+    note.text_input("Note", key=f"{key}:note")
     cells[0].text_input(
         "Approve only", key=f"{key}:amount", placeholder="All of it", help="A smaller amount, with tax."
     )
@@ -195,6 +199,8 @@ def _approval_fields(key: str, item: Queued) -> None:
     cells[2].text_input("Approver", (like and like.approver) or "", key=f"{key}:approver")
     if like:
         faint(f"Suggested from a like line. {like.account()}")
+    if what := overruled_by_approving(item):
+        faint(f"It {what}, so an approval needs a note.")
 
 
 def _age(item: Queued) -> int:

@@ -99,7 +99,17 @@ def record(
         "severity": found.severity,
     }
     fix = _fix(found.context, mended, title.strip() or usual, lesson, on, **facts)
-    return _taught(caller, f"shipped-{found.id.removeprefix('f-')}", fix, f"what happened after {report_id}")
+    return _taught(caller, _shipped_key(found.id), fix, f"what happened after {report_id}")
+
+
+def shipped_for(caller: Caller, finding_id: str) -> Fix | None:
+    """The fix that was recorded as shipped for this finding."""
+    caller.require("viewer", "code")
+    return next((one.body for one in stored(caller, Fix) if one.key == _shipped_key(finding_id)), None)
+
+
+def _shipped_key(finding_id: str) -> str:
+    return f"shipped-{finding_id.removeprefix('f-')}"
 
 
 def dismiss(

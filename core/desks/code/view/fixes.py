@@ -84,9 +84,9 @@ def _last_trial(taught: Sequence[FixedBug]) -> None:
 def _on_a_repository(me: Caller) -> None:
     with st.expander("Try the patterns on your repository", icon=":material/science:"), errors_shown():
         faint(
-            "A pattern from a saved history stays on trial until it has met its code. Run this, and drop the ZIP here."
+            "A pattern from a saved history stays on trial until it has met its code. "
+            "Drop a ZIP of the repository here, such as the one that GitHub or GitLab lets you download."
         )
-        st.code("git archive -o code.zip HEAD", "bash")
         file = st.file_uploader("The repository")
         if st.button("Try the patterns", type="primary", disabled=not file) and file:
             with st.spinner("Trying the patterns"):
@@ -120,8 +120,10 @@ def _ruling(me: Caller, bug: FixedBug) -> None:
 
 def _from_git(me: Caller, taught: Sequence[FixedBug]) -> None:
     with st.expander("Learn from git history", icon=":material/history:"), errors_shown():
-        faint("Run this in your repository, drop the file here, and pick the commits that were real fixes.")
-        st.code("git log -p -U40 -i --grep=fix -n 100 > history.txt", "bash")
+        faint(
+            "Drop a saved git log that includes each commit's changes, or a patch file, and pick the commits that "
+            "were real fixes. The manual's page on the Code audit says how to save one."
+        )
         if not (file := st.file_uploader("The history")):
             return
         log, slot = shell.uploaded(file), shell.slot("commits", "code")

@@ -58,8 +58,11 @@ def what_happened(report: Report, dismissed: dict[str, list[Record[Dismissal]]])
 def _shipped(report: Report, finding: CodeFinding) -> None:
     faint("A proposed fix becomes precedent only when you say that it shipped. Edit it if yours differed.")
     proposed = finding.fix.after if finding.fix else None
-    after = st.text_area("The code that shipped", finding.context if proposed is None else proposed, height=160)
-    lesson = st.text_input("Lesson")
+    code = finding.context if proposed is None else proposed
+    if saved := fixes.shipped_for(shell.caller(), finding.id):
+        notice("success", f"Recorded as shipped on {saved.fixed_on}.")
+    after = st.text_area("The code that shipped", saved.after if saved else code, height=160)
+    lesson = st.text_input("Lesson", saved.lesson if saved else "")
     if st.form_submit_button("This fix shipped", type="primary"):
         own = None if after == proposed else after
         shell.done(f"Recorded as {fixes.record(shell.caller(), report.id, finding.id, own, lesson=lesson).sentence()}")

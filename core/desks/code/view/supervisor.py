@@ -1,6 +1,5 @@
 """The supervisor's tab. It only shows: a command is never started from a page."""
 
-import shlex
 from functools import partial
 
 import streamlit as st
@@ -13,7 +12,6 @@ from core.ui import desk, layout, shell
 from core.ui.downloads import download
 from core.ui.text import faint, moment, notice, table
 
-_USAGE = 'precedent heal --check "pytest -q" --apply --workspace {workspace} -- python service.py'
 _CAUSES = {
     "bug": "an exception",
     "signal": "a signal: never patched",
@@ -28,10 +26,9 @@ def supervisor() -> None:
     found = supervision.overview(me)
     faint(
         "The supervisor runs a Python service and heals a crash only where a verified fix matches it. "
-        "Start it in a terminal, from the service's folder. "
-        "It runs a job once and only proposes, unless you declare it safe to run again."
+        "It runs a job once and only proposes, unless you declare it safe to run again. "
+        "Whoever runs the service starts it there, as the manual's page on the supervisor describes."
     )
-    st.code(_USAGE.format(workspace=shlex.quote(me.workspace)), language="bash")
     if not found.services:
         faint("No service has been supervised yet.")
         return
@@ -54,11 +51,10 @@ def _services(me: Caller, services: list[Service]) -> None:
             SERVICE_WORDS[one.state],
             moment(one.at),
             "applies patches" if one.applies else "only proposes",
-            one.command,
         )
         for one in services
     ]
-    table(("Service", "State", "Since", "Mode", "Command"), rows)
+    table(("Service", "State", "Since", "Mode"), rows)
 
 
 def _crashes(found: Overview) -> None:

@@ -18,6 +18,7 @@ from core.desks.metric.service.saved import saved_metric, saved_metrics
 from core.desks.metric.service.specs import Spec
 from core.desks.metric.service.tables import Source, Warehouse
 from core.errors import Ambiguous
+from core.evidence.records import slug
 from core.intake.files import Upload
 from core.intake.options import ReadOptions
 from core.ui import layout, shell
@@ -127,12 +128,24 @@ def _definition(name: str, source: Source | None, like: Definition | None, optio
             faint(f"Read as: {metric.formula}.")
         with layout.row("bottom"):
             title = st.text_input("Name", metric.name, key=f"name:{name}", placeholder="revenue", width=300)
-            pressed = st.button("Save the metric", disabled=UNSAID in metric.suggested)
+            replaced = _another_of_that_name(title, metric, like)
+            label = "Replace the saved metric" if replaced else "Save the metric"
+            pressed = st.button(label, disabled=UNSAID in metric.suggested, key=f"save:{name}:{bool(replaced)}")
+        if replaced:
+            notice("warning", f"{replaced.name} is saved already, as {replaced.formula} of {replaced.table.name}.")
         if pressed:
             with errors_shown():
                 save_metric(me, metric, title)
                 shell.done(f"Saved the metric {title}.")
     return metric
+
+
+def _another_of_that_name(title: str, metric: Definition, like: Definition | None) -> Definition | None:
+    """The saved metric that this one would take the place of, unless it is the one being edited."""
+    if like and slug(like.name) == slug(title):
+        return None
+    same = (one for one in saved_metrics(shell.caller()) if slug(one.name) == slug(title))
+    return next((one for one in same if (one.formula, one.table.name) != (metric.formula, metric.table.name)), None)
 
 
 def _fields(start: Spec, columns: Sequence[str], name: str) -> Spec:

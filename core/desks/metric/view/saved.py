@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.desks.metric.records import MOST_LINES
 from core.desks.metric.service.connections import connections
 from core.desks.metric.service.investigations import formats, set_format
 from core.desks.metric.service.saved import saved_metrics
@@ -10,8 +11,8 @@ from core.evidence.wording import counted, listed
 from core.ui import desk, layout, shell
 from core.ui.text import errors_shown, faint, table
 
-_IN_DETAIL = 0
-_LENGTHS = [1, 2, 3, 4, 5, _IN_DETAIL]
+_IN_DETAIL, _USUAL = 0, 2
+_LENGTHS = [*range(1, MOST_LINES + 1), _IN_DETAIL]
 
 
 def metrics_and_formats() -> None:
@@ -23,18 +24,29 @@ def metrics_and_formats() -> None:
     names = listed(list(connections(me))) or "none"
     faint(f"Warehouse connections: {names}. Whoever runs the server can add one.")
     layout.section("Stakeholders' formats")
-    for account in [form.account() for form in formats(me)] or ["No format is saved yet."]:
+    saved = formats(me)
+    for account in [form.account() for form in saved] or ["No format is saved yet."]:
         faint(account)
     if desk.may_ask("metric"):
-        _new_format(me)
+        _format(me, {form.audience: form.lines or _IN_DETAIL for form in saved})
 
 
-def _new_format(me: Caller) -> None:
-    with st.form("metric_format"), errors_shown():
-        with layout.row("bottom"):
-            who = st.text_input("Stakeholder", placeholder="Finance head")
-            lines = st.selectbox("Length", _LENGTHS, 1, lambda n: counted(n, "line") if n else "Every check in detail")
-            pressed = st.form_submit_button("Save the format")
-        if pressed:
+def _format(me: Caller, saved: dict[str, int]) -> None:
+    """A stakeholder who has one opens with it."""
+    with layout.row("bottom"):
+        hint = "Choose, or type a new one"
+        who = (
+            st.selectbox("Stakeholder", saved, None, key="format_for", accept_new_options=True, placeholder=hint) or ""
+        )
+        lines = st.selectbox(
+            "Length",
+            _LENGTHS,
+            _LENGTHS.index(saved.get(who, _USUAL)),
+            lambda n: counted(n, "line") if n else "Every check in detail",
+            shell.slot("format", who if who in saved else "", saved.get(who)),
+        )
+        pressed = st.button("Save the format")
+    if pressed:
+        with errors_shown():
             set_format(me, who, lines=lines or None)
             shell.done(f"Saved the format for {who}.")
