@@ -38,6 +38,11 @@ def test_a_clerks_day(dashboard):
     fill(page, "Note", "Freight is in the contract price")
     settle(page)
     page.get_by_label("Note", exact=True).press("Enter")  # which must decide nothing
+    fill(page, "Approve only", "most")
+    press(page, "Approve")
+    sees(page, "Approve only: 'most' is not a clear amount")
+    expect(page.get_by_label("Note", exact=True)).to_have_value("Freight is in the contract price")
+    fill(page, "Approve only", "")
     press(page, "Reject")
     sees(page, "F2685, €2,075.36: rejected.")
 
@@ -87,3 +92,7 @@ def test_a_clerks_day(dashboard):
     fill(page, "At most, with tax", "400")
     press(page, "Give a standing approval")
     sees(page, "Northlight Cleaning may bill up to")
+    page.reload()
+    tab(page, "Vendors")
+    choose(page, "A vendor's bills with no order", "Northlight")
+    expect(page.get_by_label("At most, with tax")).to_have_value("400.00")

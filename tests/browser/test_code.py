@@ -58,8 +58,12 @@ def an_audit_is_mended_dismissed_and_shipped(page, me):
     press(page, "Dismiss")
     sees(page, "Dismissed since this audit")
     choose(page, "Finding", "Repeat of a fixed bug")
+    fill(page, "Lesson", "Count the days too")
     press(page, "This fix shipped")
     sees(page, "Recorded as shipped-")
+    page.reload()
+    choose(page, "Finding", "Repeat of a fixed bug")
+    expect(page.get_by_label("Lesson", exact=True)).to_have_value("Count the days too")
     assert len(api.records(me, "fixes")) == 2
 
     fill(page, "Or paste code, or a diff", REPEAT + 'API_KEY = "k9Zq-77Lp-4471"\n')

@@ -74,6 +74,8 @@ def test_a_newer_file_stays_with_the_metric_that_it_was_given_to(dashboard):
         if name == "east":
             pick(page, "A file")
             upload(page, till("other.csv", 30))
+            fill(page, "Name", "East")
+            sees(page, "east is saved already")
     pick(page, "A saved metric")
     choose(page, "Metric", "east")
     press(page, "A newer file")

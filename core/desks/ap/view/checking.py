@@ -23,6 +23,7 @@ _LINE_FIELDS = {
     "quantity": "Quantity",
     "unit_price": "Unit price",
     "amount": "Amount",
+    "tax_rate": "Tax, %",
 }
 
 

@@ -117,7 +117,7 @@ def _unpacked(chosen: Sequence[UploadedFile]) -> dict[str, Upload | Unread]:
         try:
             now[file.file_id] = before.get(file.file_id) or unpack(shell.uploaded(file))
         except BadInput as error:
-            now[file.file_id] = [Unread(file.name, str(error))]
+            now[file.file_id] = [Unread(file.name, error.on_a_page)]
     st.session_state[shell.slot("unpacked")] = now
     return {f"{id}-{number}": part for id, parts in now.items() for number, part in enumerate(parts)}
 

@@ -12,6 +12,7 @@ from core.desks.ap.rules.patterns import Pattern, total_of
 from core.desks.ap.service.past_bills import past_bills
 from core.desks.ap.service.vendor_controls import approve_recurring
 from core.errors import BadInput
+from core.intake.amounts import read_typed
 from core.ui import charts, shell
 from core.ui.text import errors_shown, faint
 
@@ -76,6 +77,9 @@ def _standing_approval(
         if st.form_submit_button("Change the standing approval" if saved else "Give a standing approval"):
             if not most.strip():
                 raise BadInput("Give the most that one bill may be.")
+            for label, text in (("At least", least), ("At most", most)):
+                if text.strip():
+                    read_typed(label, text)  # so that a refusal names the field as the form does
             given = approve_recurring(
                 shell.caller(), vendor, most, least=least.strip() or None, period=period, currency=code, until=until
             )

@@ -88,7 +88,7 @@ def _list(run: NextBatch) -> None:
 
 def _kept_back(me: Caller, run: NextBatch) -> None:
     layout.section("Kept back")
-    _rows(["Invoice", "Because"], [(name_of(item), f"{why}.") for item, why in run.kept_back])
+    _rows(["Invoice", "Because"], [(name_of(item), f"{why[:1].upper()}{why[1:]}.") for item, why in run.kept_back])
     if not desk.may_ask("ap"):
         return
     kept = {item.id: (name_of(item), why) for item, why in run.kept_back}
@@ -115,6 +115,8 @@ def _payer(me: Caller, format: BankFormat) -> Payer | None:
                 for field, label in _DETAILS[format].items()
             }
             if st.form_submit_button("Save the details", type="primary"):
+                if not any(map(str.isalnum, name)):
+                    raise BadInput("Give your company's name.")
                 set_payer(me, format, name, **given)
                 shell.done("Your bank details are saved.")
     return payer

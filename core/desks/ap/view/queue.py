@@ -1,7 +1,6 @@
 """The invoices that wait, the one that is open, and a reviewer's decision."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -20,10 +19,12 @@ from core.desks.ap.view.invoice import show_invoice
 from core.desks.ap.view.past_bills import vendors_bills
 from core.engine import configuration
 from core.engine.answers import widen
+from core.errors import PrecedentError
 from core.evidence import clock
 from core.evidence.figures import show_money
 from core.evidence.report import Report
 from core.evidence.wording import counted
+from core.intake.amounts import read_typed
 from core.ui import answers, desk, layout, shell
 from core.ui.text import faint, notice, tiles, words_of
 
@@ -32,7 +33,10 @@ _OLD_DAYS = 30  # the usual terms of payment
 
 
 def name_of(item: Queued) -> str:
-    return f"{item.invoice.vendor} {item.invoice.number}, {show_money(item.invoice.payable, item.invoice.currency)}"
+    amount = show_money(item.invoice.payable, item.invoice.currency)
+    if item.approved_amount is not None and item.accepted:
+        amount = f"{show_money(item.approved_amount, item.invoice.currency)} of {amount}"
+    return f"{item.invoice.vendor} {item.invoice.number}, {amount}"
 
 
 def waiting() -> None:
@@ -168,11 +172,16 @@ def _decision_form(name: str, items: Sequence[Queued], caption: str) -> None:
 
     def decide(decision: Any) -> None:
         note = st.session_state[f"{key}:note"]
-        what = name_of(items[0]) if len(items) == 1 else counted(len(items), "invoice")
         more = {field: st.session_state.get(f"{key}:{field}", "") for field in ("expense_account", "approver")}
         more["amount"] = st.session_state.get(f"{key}:amount", "").strip() or None
-        action = partial(decisions.decide, shell.caller(), list(seen), decision, note, seen=seen, **more)
-        shell.attempt(action, f"{what}: {decision}.")
+        try:
+            if more["amount"]:
+                read_typed("Approve only", more["amount"])  # so that a refusal names the field as the form does
+            done = decisions.decide(shell.caller(), list(seen), decision, note, seen=seen, **more)
+        except PrecedentError as error:
+            shell.tell(error.on_a_page, "error")
+        else:
+            shell.tell(f"{name_of(done[0]) if len(done) == 1 else counted(len(done), 'invoice')}: {decision}.")
 
     with st.form(key, enter_to_submit=False):  # or Enter in the note would approve
         if len(items) == 1:

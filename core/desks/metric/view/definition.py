@@ -59,7 +59,7 @@ def choose_metric() -> Definition | None:
             return _once_clear(name, shell.uploaded(newer) if newer else None, like)
         if kind == _WAREHOUSE:
             connection = row.selectbox("Connection", warehouses)
-            table = row.text_input("Table", placeholder="sales.orders").strip()
+            table = row.text_input("Table", placeholder="Such as sales.orders").strip()
             return _once_clear(f"{connection}/{table}", Warehouse(connection, table), None) if table else None
         if file := st.file_uploader("The table", SUFFIXES):
             return _once_clear(file.name, shell.uploaded(file), None)
@@ -127,7 +127,7 @@ def _definition(name: str, source: Source | None, like: Definition | None, optio
         elif "kind" in metric.suggested:
             faint(f"Read as: {metric.formula}.")
         with layout.row("bottom"):
-            title = st.text_input("Name", metric.name, key=f"name:{name}", placeholder="revenue", width=300)
+            title = st.text_input("Name", metric.name, key=f"name:{name}", placeholder="Such as revenue", width=300)
             replaced = _another_of_that_name(title, metric, like)
             label = "Replace the saved metric" if replaced else "Save the metric"
             pressed = st.button(label, disabled=UNSAID in metric.suggested, key=f"save:{name}:{bool(replaced)}")
@@ -169,7 +169,7 @@ def _fields(start: Spec, columns: Sequence[str], name: str) -> Spec:
     places = zip(ROLES, [*st.columns(4), *st.columns(4)], strict=True)
     roles = {role: pick(place, role.capitalize(), start.roles.get(role)) for role, place in places}
     rest = [*st.columns(3), *st.columns(3)]
-    where = typed(rest[0], "Only rows with", " & ".join(start.where or ()), placeholder="Quantity>0")
+    where = typed(rest[0], "Only rows with", " & ".join(start.where or ()), placeholder="Such as Quantity>0")
     given: dict[str, Any] = {
         "measure": measure or None,
         "value": value,
@@ -179,9 +179,9 @@ def _fields(start: Spec, columns: Sequence[str], name: str) -> Spec:
         "roles": {role: column for role, column in roles.items() if column or role not in ("weight", "id")},
         "where": (where,) if where else (),
         "expected": typed(rest[1], "Forecast column", start.expected),
-        "currency": typed(rest[2], "Currency", start.currency, placeholder="GBP"),
-        "calendar": typed(rest[3], "Holidays", start.calendar, placeholder="GB-ENG"),
-        "time_zone": typed(rest[4], "Time zone", start.time_zone, placeholder="Europe/London"),
+        "currency": typed(rest[2], "Currency", start.currency, placeholder="Such as GBP"),
+        "calendar": typed(rest[3], "Holidays", start.calendar, placeholder="Such as GB-ENG"),
+        "time_zone": typed(rest[4], "Time zone", start.time_zone, placeholder="Such as Europe/London"),
         "week_starts": rest[5].selectbox(
             "Week starts", days, days.index(start.week_starts or days[0]), key=f"week:{name}"
         ),
