@@ -35,7 +35,9 @@ def decided() -> None:
         )
         for item in items[:_LISTED]
     ]
-    header = ["Invoice, with the evidence of that moment", "Status", "When", "By", "Note", "Batch"]
+    header = ["Invoice", "Status", "When", "By", "Note", "Batch"]
+    if rows:
+        faint("Each invoice opens to the evidence of the moment when it was decided.")
     table(header, rows, "No invoice is decided yet.")
     if len(items) > _LISTED:
         faint(f"These are the latest {_LISTED}. The audit trail, under Payments, has them all.")

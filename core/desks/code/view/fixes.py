@@ -149,6 +149,7 @@ def _by_hand(me: Caller) -> None:
         left, right = st.columns(2)
         before = left.text_area("The code before")
         after = right.text_area("The code after")
+        left, right = st.columns(2)  # a row of its own, so that a phone keeps the two versions together
         lesson = left.text_input("Lesson")
         on = right.date_input("Fixed on")
         if st.form_submit_button("Record", type="primary"):
