@@ -345,3 +345,11 @@ def test_plain_follow_ups_need_no_model(me, tmp_path):
     rows = api.metric.drill_down(me, case, "store")
     assert rows[0]["where"] == {"store": "York"}
     assert sum(row["change"] for row in rows) == pytest.approx(report.details["change"])
+
+
+def test_the_hour_of_the_day_is_no_divisor_and_hours_worked_are(me):
+    metric = table(me, "date,revenue,hour,hours", ["2025-03-01,10,9,2", "2025-04-30,60,17,4"])
+    assert api.metric.understand(me, metric, "revenue / hours in April").metric.per == "hours"
+    clock = table(me, "date,revenue,hour", ["2025-03-01,10,9", "2025-04-30,60,17"])
+    with pytest.raises(api.BadInput):
+        api.metric.understand(me, clock, "revenue per hour in April")

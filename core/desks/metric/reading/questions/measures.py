@@ -53,7 +53,7 @@ class _Named:
 def measurable(columns: Columns, date: str) -> list[str]:
     record = suggest.roles(columns).get("record")
     numbers = [name for name, kind in columns.items() if kind in NUMERIC and name not in (date, record)]
-    labels = r"\b(?:id|rank|year|yr|quarter|qtr|month|week|day|fips|zip)$|^(?:row|index|unnamed \d+)$"
+    labels = r"\b(?:id|rank|year|yr|quarter|qtr|month|week|day|hour|minute|fips|zip)$|^(?:row|index|unnamed \d+)$"
     return [name for name in numbers if not suggest.names(name, labels) or suggest.names(name, r"\bper\b")]
 
 
