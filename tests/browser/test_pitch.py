@@ -56,6 +56,7 @@ def test_from_a_fresh_home_to_finding_a_recorded_outcome(embedded, dashboard):
 
     page.reload()
     sees_verdict(page, "Pantrypost", "Dig deeper")
+    expect(page.get_by_label("Amount invested")).to_have_value("310000")
     fill(page, "Or paste the pitch", MATCH.text().replace("Pantrypost", "Dinnerdash"))
     press(page, "Audit")
     sees(page, "That is a loss of $310,000. Lesson: Children would not eat it")

@@ -1,7 +1,6 @@
 """The Portfolio tab: every company once, in a chart and a table, and the forms that change one."""
 
 from collections import defaultdict
-from datetime import date
 from decimal import Decimal
 
 import altair as alt
@@ -12,7 +11,7 @@ from core.desks.pitch.records import OUTCOME_WORDS, Company, Investment, Positio
 from core.desks.pitch.rules.transactions import About, Kind, Transaction
 from core.desks.pitch.service import deals
 from core.desks.pitch.service import portfolio as service
-from core.desks.pitch.view.deals import outcome_fields
+from core.desks.pitch.view.deals import EARLIEST, outcome_fields
 from core.engine import records
 from core.evidence.clock import today
 from core.evidence.figures import plain, show_money
@@ -24,7 +23,6 @@ from core.ui.text import errors_shown, faint, notice, table, tiles
 _CHARTED = 25  # companies in one currency; more make a chart of several screens
 _MONEY = {"Invested": charts.GREY, "Returned": charts.GREEN, "Fair value": charts.BLUE}
 _KINDS: dict[Kind, str] = {"cheque": "A follow-on cheque", "partial_exit": "A partial exit"}
-_EARLIEST = date(1970, 1, 1)
 
 
 def portfolio() -> None:
@@ -121,7 +119,7 @@ def _company(company: Company, may_edit: bool) -> None:
         _add_transaction(company)
         _edit_transaction(company)
         with layout.folded_form("Record its outcome", f"outcome:{company.key}", ":material/flag:"):
-            if happened := outcome_fields():
+            if happened := outcome_fields(_as_one(company)):
                 deals.update_company(me, company.name, happened)
                 shell.done(f"{company.name}: {deals.company(me, company.name).deal()}")
         with layout.folded_form("Edit the company", f"about:{company.key}", ":material/edit:"):
@@ -135,6 +133,16 @@ def _company(company: Company, may_edit: bool) -> None:
             if st.form_submit_button("Retract"):
                 service.retract_company(me, company.name, why)
                 shell.done(f"{company.name} no longer counts. It can be restored.")
+
+
+def _as_one(company: Company) -> Investment:
+    """What its outcome's form opens with. Of several transactions, no one day or amount is the company's."""
+    if len(company.records) == 1:
+        return company.first.body
+    whole = {"outcome": None if company.state == "unknown" else company.state, "lesson": company.lesson}
+    return company.first.body.model_copy(
+        update=whole | dict.fromkeys(("amount", "returned", "invested_on", "outcome_on"))
+    )
 
 
 def _title(company: Company, record: Record[Investment]) -> str:
@@ -167,7 +175,7 @@ def _about_fields(company: Company | None) -> About:
 def _new_fields() -> Transaction:
     day, amount, value, stage = st.columns(4)
     return Transaction(
-        on=day.date_input("On", None, _EARLIEST, "today", help="Blank means today."),
+        on=day.date_input("On", None, EARLIEST, "today", help="Blank means today."),
         amount=amount.text_input("Amount", placeholder="250K, or €250K") or None,
         fair_value=value.text_input("Fair value", placeholder="Of a cheque, if known") or None,
         stage=stage.text_input("Round", placeholder="Seed"),
@@ -209,7 +217,7 @@ def _edit_transaction(company: Company) -> None:
             was |= {"currency": deal.currency or "", "stage": deal.stage or ""}
             first, *cells = st.columns(len(was) + 1)
             day = deal.outcome_on if deal.is_partial_exit else deal.invested_on
-            on = first.date_input("On", day, min(day or _EARLIEST, _EARLIEST), max(day or _EARLIEST, today()))
+            on = first.date_input("On", day, min(day or EARLIEST, EARLIEST), max(day or EARLIEST, today()))
             typed = {
                 name: cell.text_input(labels[name], was[name]).strip() for cell, name in zip(cells, was, strict=True)
             }
