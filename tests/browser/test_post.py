@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from core import api
 from tests.support.pages import (
     fill,
+    pick,
     press,
     sees,
     settle,
@@ -55,6 +56,20 @@ def test_an_owners_morning(dashboard):
     settle(page)
     expect(page.get_by_label("How many")).to_have_value("4")
 
+    fill(page, QUESTION, too_long := "Plan a post " * 400)
+    press(page, "Ask")
+    sees(page, "A message may have")
+    expect(page.get_by_label(QUESTION)).to_have_value(too_long)
+
+    pick(page, "Report")
+    settle(page)
+    page.get_by_text("All networks").click()
+    press(page, "Add it up")
+    sees(page, "Report for the client (HTML)")
+    tab(page, "Reports")  # which offers the same month's report, while the first tab is kept
+    sees(page, "Weekly readout")
+    tab(page, "Plan")
+
     fill(page, QUESTION, "Stop using emojis")
     press(page, "Ask")
     press(page, "Keep as a rule")
@@ -74,9 +89,6 @@ def test_an_owners_morning(dashboard):
     sees(page, "It breaks the rule")
     press(page, "Confirm")
     sees(page, "Confirmed: No swearing")
-
-    tab(page, "Reports")
-    sees(page, "Report for the client (HTML)")
 
     tab(page, "Calendar")
     fill(page, "Caption", "Damn good rye")

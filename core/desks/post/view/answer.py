@@ -53,14 +53,14 @@ def _at_a_glance(report: Report, details: PostDetails) -> None:
         tiles(figures)
     codes, profile = {claim.code for claim in report.claims}, brand.profile(shell.caller())
     if "no_time_zone" in codes and details.intent in ("plan", "when") and not (profile and profile.time_zone):
-        ask_for_zone()
+        ask_for_zone(report.id)
     if details.measure and details.series:
         show_series(details.measure, details.series)
     if "period" in codes and details.job:
         with errors_shown():
             period = details.job.period or Period.months(report.created_at.year, report.created_at.month - 1)
             named = [name for name in map(network_name, details.job.sides) if name in networks()]
-            offer_report(period, named if details.job.sides else [details.platform], details.job.measure)
+            offer_report(period, named if details.job.sides else [details.platform], details.job.measure, report.id)
 
 
 def _links(report: Report) -> None:

@@ -50,14 +50,14 @@ def _profile() -> None:
             shell.done("The profile is saved, in place of the one before.")
 
 
-def ask_for_zone() -> None:
+def ask_for_zone(place: str) -> None:
     me, zones = shell.caller(), brand.time_zones()
     if not me.may("manager", "post"):
         faint("No hour is proposed until a manager has set the brand's time zone.")
         return
     with layout.row("bottom"):
         here = zones.index(st.context.timezone) if st.context.timezone in zones else None
-        zone = st.selectbox("Which time zone is the brand in?", zones, here, width=280)
-        if st.button("Set the time zone", disabled=not zone):
+        zone = st.selectbox("Which time zone is the brand in?", zones, here, key=f"zone:{place}", width=280)
+        if st.button("Set the time zone", key=f"set zone:{place}", disabled=not zone):
             brand.save_profile(me, dict(brand.profile(me) or {}) | {"time_zone": zone})
             shell.done(f"Times are now in {zone}.")

@@ -25,6 +25,7 @@ from core.ui.text import Badge, errors_shown, faint, notice, table
 
 _TYPES = ("post", "campaign", "event")
 _CELL = "min-height:4.5rem;padding:4px;border-radius:6px"
+_NARROWEST = "38rem"  # a phone scrolls the month sideways, since a narrower day breaks its words
 _NEAR = 7  # days, within which a measured post is offered as an entry's result
 
 
@@ -47,7 +48,7 @@ def month_view() -> None:
     if desk.may_ask("post"):
         _editor(lines, max(month.first, today()) if month.holds(today()) else month.first)
         with st.expander("Propose a week", icon=":material/auto_awesome:"), errors_shown():
-            _proposal() if zone else ask_for_zone()
+            _proposal() if zone else ask_for_zone("calendar")
     if posts:
         with layout.row():
             name, week = (
@@ -66,7 +67,7 @@ def _grid(weeks: list[list[date]], month: Period, lines: list[CalendarLine]) -> 
         edge, dimmed = BLUE if day == today() else "#8884", "" if month.holds(day) else "opacity:.6"
         cells.append(f'<div style="{_CELL};border:1px solid {edge};{dimmed}">{day.day}{chips}</div>')
     style = "display:grid;grid-template-columns:repeat(7,minmax(0,1fr));gap:4px;font-size:.8rem;overflow-wrap:anywhere"
-    st.html(f'<div style="{style}">{"".join(cells)}</div>')
+    st.html(f'<div class="p-table"><div style="{style};min-width:{_NARROWEST}">{"".join(cells)}</div></div>')
 
 
 def _chip(line: CalendarLine) -> str:

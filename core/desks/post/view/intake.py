@@ -66,7 +66,8 @@ def choices() -> str:
 
 def intake(platform: str) -> None:
     talks = shell.caller().services.model is not None
-    with st.form("post_message", clear_on_submit=True, border=False):
+    sent = shell.slot("messages sent")  # in the form's key: a message that is refused stays, and one that is sent goes
+    with st.form(shell.slot("message", st.session_state.get(sent, 0)), border=False):
         hint = "Three captions for our new coffee, then: shorter" if talks else "Top 5 posts by likes last month"
         with layout.row("bottom"):
             text = st.text_input("Your message" if talks else "Type a question, or use the controls", placeholder=hint)
@@ -84,6 +85,9 @@ def intake(platform: str) -> None:
         if case:
             answers.forget("post")
             answers.ask(briefs.continued(case, *said[-1]) if said and not compare else case, compare=compare)
+            if text and (send or compare):
+                st.session_state[sent] = st.session_state.get(sent, 0) + 1
+                st.rerun()
 
 
 def _key(name: str) -> str:
@@ -97,7 +101,7 @@ def _fill(case: Brief, job: Job) -> None:
     values: dict[str, Any] = {
         name: getattr(job, name) for name in ("about", "format", "event", "measure", "worst", "count", "by")
     }
-    values |= {"kind": kind, "sides": list(job.sides), "draft": case.draft or ""}
+    values |= {"kind": kind, "sides": [] if kind == "report" else list(job.sides), "draft": case.draft or ""}
     values["all networks"] = EACH_NETWORK in job.sides
     for name, period in (("period", job.period), ("against", job.against)):
         values[name] = (period.first, period.last) if period else ()

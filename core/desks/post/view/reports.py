@@ -28,9 +28,16 @@ def reports() -> None:
     _readout()
 
 
-def offer_report(period: Period, platforms: list[str], measure: Measure | None) -> str:
+def offer_report(period: Period, platforms: list[str], measure: Measure | None, place: str) -> str:
+    """`place` tells this button from the one for the same period on another tab."""
     page = client_report(shell.caller(), period, platforms, measure)
-    download("Report for the client (HTML)", page, f"report-{period.first}-{period.last}.html", "text/html")
+    download(
+        "Report for the client (HTML)",
+        page,
+        f"report-{period.first}-{period.last}.html",
+        "text/html",
+        key=f"client report:{place}",
+    )
     return page
 
 
@@ -47,7 +54,7 @@ def _for_the_client() -> None:
         platforms = st.multiselect("Networks", networks, format_func=networks.__getitem__, placeholder="All with posts")
         measure = st.selectbox("Rank and chart by", get_args(Measure), None, placeholder="The usual", width=200)
     if days:
-        page = offer_report(Period(first=days[0], last=days[-1]), platforms, measure)
+        page = offer_report(Period(first=days[0], last=days[-1]), platforms, measure, "tab")
         st.iframe(page, height=_PREVIEW)
 
 

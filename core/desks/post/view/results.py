@@ -64,18 +64,24 @@ def results() -> None:
     )
     with st.expander("Log a post by hand", icon=":material/add:"):
         platform = network_picker("log_network")
-        with st.form("measured", border=False), errors_shown():
+        with st.form(shell.slot("measured", len(lines)), border=False), errors_shown():  # a saved post empties it
             if entry := _measured(""):
                 _recorded(measurements.log(me, entry.model_copy(update={"platform": platform})))
     if lines:
         with st.expander("Update, correct or remove a post", icon=":material/edit:"):
-            _correction(lines[:_OFFERED])
+            _correction(lines[:_OFFERED], "results")
 
 
 def what_happened(case: Brief, report: Report) -> None:
     if not desk.what_happened(report):
         return
-    with st.form(f"happened:{report.id}"), errors_shown():
+    place = st.container()
+    if recorded := [line for line in lessons.posts(shell.caller()) if line.post.report == report.id]:
+        with place.container(border=True):
+            faint("This is on record as what went out. Update its figures as they grow.")
+            _correction(recorded, report.id)
+        place = st.expander("Another post followed this plan", icon=":material/add:")
+    with place, st.form(f"happened:{report.id}:{len(recorded)}", border=not recorded), errors_shown():
         faint("A draft becomes precedent only once it was posted and measured. Enter the text as it went out.")
         if entry := _measured(case.draft or ""):
             _recorded(measurements.record(shell.caller(), report.id, entry))
@@ -126,11 +132,13 @@ def _measured(text: str) -> Measured | None:
     )
 
 
-def _correction(lines: list[PostLine]) -> None:
+def _correction(lines: list[PostLine], place: str) -> None:
+    """`place` tells this form from the same post's on another tab."""
     named = {line.key: line for line in lines}
-    key = st.selectbox("Post", named, format_func=lambda key: f"{named[key].posted} {named[key].post.text[:70] or key}")
+    titled = {key: f"{line.posted} {line.post.text[:70] or key}" for key, line in named.items()}
+    key = st.selectbox("Post", named, format_func=titled.__getitem__, key=shell.slot("post to correct", place))
     line = named[key]
-    with st.form(f"correct:{key}", border=False), errors_shown():
+    with st.form(f"correct:{place}:{key}", border=False), errors_shown():
         left, right = st.columns(2)
         typed = {
             "text": st.text_area("Text", line.post.text),

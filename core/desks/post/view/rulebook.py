@@ -37,7 +37,7 @@ def rules() -> None:
     table(["Rule", "", "What is checked"], [_row(rule) for rule in lines], none)
     if not me.may("manager", "post"):
         return
-    with st.form("new_rule", border=False, clear_on_submit=True), errors_shown():
+    with st.form(shell.slot("new rule", len(lines)), border=False), errors_shown():  # a saved rule empties it
         words = st.text_input("A new rule", placeholder="We are closed on Mondays")
         if st.form_submit_button("Add the rule"):
             shell.done(f"Added. {rulebook.add_rule(me, words).read_as}")
