@@ -83,13 +83,17 @@ def _for_a_page(message: str) -> str:
     """A setting goes by its field's label. A mend that takes a terminal is left to the manual."""
     for name, label in _LABELS.items():
         message = re.sub(rf"\b{_variable(name)}\b", f"“{label}”", message)
-    sentences = re.split(r"(?<=\.)\s+", message)
-    kept = [sentence for sentence in sentences if not _FOR_A_TERMINAL.search(sentence)]
-    return joined(*kept, "The manual's page on settings says how to mend that." if kept != sentences else "")
+    left_out = "The manual's page on settings says how to mend that." if _FOR_A_TERMINAL.search(message) else ""
+    return joined(_without_terminal(message), left_out)
+
+
+def _without_terminal(message: str) -> str:
+    return joined(*(part for part in re.split(r"(?<=\.)\s+|\n", message) if not _FOR_A_TERMINAL.search(part)))
 
 
 def _show_diagnosis(part: Diagnosis) -> None:
-    notice("success" if part.ok else "error", f"{part.part.capitalize()}: {_for_a_page(part.detail)}")
+    detail = _without_terminal(part.detail) if part.ok else _for_a_page(part.detail)
+    notice("success" if part.ok else "error", f"{part.part.capitalize()}: {detail}")
 
 
 def thresholds() -> None:

@@ -131,6 +131,6 @@ def _read(me: Caller, kind: str, upload: Upload, given: ReadOptions, preview: Pr
                 return seen
             trial[question.option] = next(iter(question.choices))
         except BadInput as error:
-            return seen if seen.ambiguous else replace(seen, error=str(error))
+            return seen if seen.ambiguous else replace(seen, error=error.on_a_page)
         else:
             return replace(seen, batch=replace(batch, drafts=batch.drafts[:ROWS_SHOWN]), outcome=outcome)

@@ -95,7 +95,7 @@ def _import(kind: str, files: list[File]) -> None:
             try:
                 result = imports.import_file(me, kind, file.upload, file.seen.used)
             except PrecedentError as error:
-                lines.append(f"{file.upload.name} was not imported. {error}")
+                lines.append(f"{file.upload.name} was not imported. {error.on_a_page}")
                 failed = True
             else:
                 done.add(file.id)

@@ -151,12 +151,16 @@ class Mapper:
         meanings = [(column.name, value) for column in columns for value in column.choices]
         if not meanings:
             return
-        with st.form(self._key("word"), border=False, clear_on_submit=True), layout.row("bottom"):
+        known = sum(map(len, self.file.seen.used.values.values()))  # in the form's key, so a new word empties it
+        with st.form(self._key(f"word {known}"), border=False), layout.row("bottom"):
             word = st.text_input("Another word of theirs").strip()
             meant = st.selectbox("Stands for", meanings, None, lambda pair: ": ".join(map(words_of, pair)))
-            if st.form_submit_button("Add") and word and meant:
-                self._explain({(meant[0], word): meant[1]})
-                st.rerun()
+            pressed = st.form_submit_button("Add")
+        if pressed and word and meant:
+            self._explain({(meant[0], word): meant[1]})
+            st.rerun()
+        elif pressed:
+            notice("error", "Give the word, and choose what it stands for.")
 
     def _confirm(self, label: str, confirm: layout.View) -> None:
         with layout.row():
