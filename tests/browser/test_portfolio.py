@@ -11,8 +11,19 @@ def test_the_nearest_are_judged_and_the_portfolio_is_kept(fund, dashboard):
     one_click_makes_a_precedent_and_another_takes_it_back(page)
     assert len(api.reports(fund)) == 1
     a_company_and_its_transactions_are_entered(page)
+    a_flag_that_a_lesson_suggests_is_confirmed(page, fund)
     kiln = api.pitch.company(fund, "Kilnworks")
     assert [tuple(vars(position).values()) for position in kiln.positions] == [("GBP", 150_000, 30_000, 400_000)]
+
+
+def a_flag_that_a_lesson_suggests_is_confirmed(page, fund):
+    def flags():
+        return sum(len(record.body.flags) for record in api.records(fund, "investments"))
+
+    before = flags()
+    press(page, "It did")
+    sees(page, "had the flag")
+    assert flags() == before + 1
 
 
 def one_click_makes_a_precedent_and_another_takes_it_back(page):

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from decimal import Decimal
+from functools import partial
 
 import altair as alt
 import pandas as pd
 import streamlit as st
 
 from core.desks.pitch.records import OUTCOME_WORDS, Company, Investment, Position
+from core.desks.pitch.records.flags import FLAGS
 from core.desks.pitch.rules.transactions import About, Kind, Transaction
 from core.desks.pitch.service import deals
 from core.desks.pitch.service import portfolio as service
@@ -21,6 +23,7 @@ from core.ui import charts, desk, layout, shell
 from core.ui.text import errors_shown, faint, notice, table, tiles
 
 _CHARTED = 25  # companies in one currency; more make a chart of several screens
+_ASKED = 2  # suggested flags at a time, so that the portfolio stays in sight
 _MONEY = {"Invested": charts.GREY, "Returned": charts.GREEN, "Fair value": charts.BLUE}
 _KINDS: dict[Kind, str] = {"cheque": "A follow-on cheque", "partial_exit": "A partial exit"}
 
@@ -28,6 +31,9 @@ _KINDS: dict[Kind, str] = {"cheque": "A follow-on cheque", "partial_exit": "A pa
 def portfolio() -> None:
     companies = {company.key: company for company in service.companies(shell.caller())}
     may_edit = desk.may_ask("pitch")
+    with st.container():  # always there, so that what follows keeps its place and its state
+        if may_edit:
+            _suggested_flags([record for company in companies.values() for record in company.records])
     if companies:
         _table(list(companies.values()))
         prompt = "Update a deal" if may_edit else "See a deal"
@@ -45,6 +51,24 @@ def portfolio() -> None:
             by_currency[position.currency].append((company, position))
     for currency, positions in sorted(by_currency.items(), key=lambda item: -len(item[1])):
         _chart(currency, positions)
+
+
+def _suggested_flags(deals_on_record: list[Record[Investment]]) -> None:
+    """Home counts these, and leads here."""
+    waiting = [(record, flag) for record in deals_on_record for flag in sorted(record.body.suggested_flags)]
+    if not waiting:
+        return
+    faint(f"Red flags that a lesson suggests: {len(waiting):,}. Each counts only once you confirm it.")
+    for record, flag in waiting[:_ASKED]:
+        deal, title = record.body, FLAGS[flag].title
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            with st.container(gap=None):
+                st.text(f"Did {deal.company} have this flag: {title}?")
+                faint(f"Its lesson: {deal.lesson}")
+            for label, had in (("It did", True), ("It did not", False)):
+                answer = partial(deals.confirm_flag, shell.caller(), record.key, flag, confirmed=had)
+                said = f"{deal.company} {'had' if had else 'did not have'} the flag: {title}."
+                st.button(label, key=f"{label}:{record.key}:{flag}", on_click=shell.attempt, args=(answer, said))
 
 
 def _amounts(position: Position) -> dict[str, Decimal | None]:
