@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from html import escape
+from itertools import chain, repeat
 from typing import Literal
 
 import streamlit as st
@@ -17,6 +18,7 @@ import streamlit as st
 from core.errors import PrecedentError
 
 _SHORT_CELL = 16  # characters: a date with its time stays on one line
+_WORDY_CELL = 60  # characters: with more, a phone shows each row as a block
 
 
 @dataclass(frozen=True)
@@ -77,9 +79,11 @@ def tiles(figures: Iterable[tuple[str, str]]) -> None:
 def table(header: Sequence[str], rows: Iterable[Sequence[Cell]], empty: str = "") -> None:
     """With no rows there is no table, and `empty` says so."""
     head = "".join(f"<th>{escape(name)}</th>" for name in header)
-    body = "".join(f"<tr>{''.join(f'<td>{_cell(value)}</td>' for value in row)}</tr>" for row in rows)
+    lines = list(rows)
+    body = "".join(f"<tr>{''.join(map(_named_cell, chain(header, repeat('')), line))}</tr>" for line in lines)
+    wordy = any(isinstance(value, str) and len(value) > _WORDY_CELL for line in lines for value in line)
     if body:
-        st.html(f'<div class="p-table"><table><tr>{head}</tr>{body}</table></div>')
+        st.html(f'<div class="p-table{" p-wordy" if wordy else ""}"><table><tr>{head}</tr>{body}</table></div>')
     elif empty:
         faint(empty)
 
@@ -100,6 +104,10 @@ def errors_shown() -> Iterator[None]:
         yield
     except (PrecedentError, OSError) as error:
         notice("error", error.on_a_page if isinstance(error, PrecedentError) else str(error))
+
+
+def _named_cell(name: str, value: Cell) -> str:
+    return f'<td data-name="{escape(name)}">{_cell(value) if value else ""}</td>'
 
 
 def _cell(value: Cell) -> str:

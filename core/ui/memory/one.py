@@ -15,7 +15,7 @@ from core.ui import layout, shell
 from core.ui.memory.correct import correction_form
 from core.ui.memory.erase import erase_form
 from core.ui.report import report_table
-from core.ui.text import errors_shown, faint, moment, notice, table, tiles
+from core.ui.text import errors_shown, faint, moment, notice, table, tiles, words_of
 
 _CHANGE_LENGTH = 80
 
@@ -30,7 +30,7 @@ def one_record(kind: str, key: str) -> None:
     notice("info", body.account())
     tiles(
         [
-            ("Kind", kind.capitalize()),
+            ("Kind", words_of(kind)),
             ("Key", key),
             ("Standing", body.standing.capitalize()),
             ("Happened", f"{body.happened_at() or 'undated'}"),

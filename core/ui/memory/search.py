@@ -12,7 +12,7 @@ from core.evidence.records import Standing
 from core.evidence.wording import counted, shorten
 from core.ledger.browsing import Search
 from core.ui import layout, shell
-from core.ui.text import Badge, Link, faint, table
+from core.ui.text import Badge, Link, faint, table, words_of
 
 _ACCOUNT_LENGTH = 220
 _TINTS = {"outcome": "ok", "statement": "recorded", "assessment": "caution", "book": "input"}
@@ -29,7 +29,7 @@ def browse() -> None:
     rows = [
         (
             f"{line.happened_at or 'undated'}",
-            line.kind,
+            words_of(line.kind),
             Badge(_TINTS[line.standing], line.standing),
             shorten(line.account, _ACCOUNT_LENGTH),
             Link("Open", shell.record_address(line.kind, line.key)),
@@ -50,7 +50,7 @@ def _search(me: Caller) -> Search:
     with layout.row("bottom"):
         desk = layout.desk_filter(me.desks())
         kinds = [kind for kind in record_counts(me) if not desk or DESK_OF.get(kind, desk) == desk]
-        kind = st.selectbox("Kind", sorted(kinds), None, format_func=str.capitalize, placeholder="All")
+        kind = st.selectbox("Kind", sorted(kinds), None, format_func=words_of, placeholder="All")
         standing = st.selectbox("Standing", list(Standing), None, format_func=str.capitalize, placeholder="All")
         since = st.date_input("Happened from", None, min_value="1990-01-01")
         until = st.date_input("To", None, min_value="1990-01-01")
