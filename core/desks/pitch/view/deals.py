@@ -52,8 +52,8 @@ def _unsure(report: Report, field: str, label: str, guess: str | None) -> str | 
 def outcome_fields(saved: Investment | None) -> Happened | None:
     """The fields of an outcome, which hold what was saved, and their button. None until that is pressed."""
     before = saved.outcome if saved else None
-    day = saved and (saved.outcome_on if before in ENDINGS else saved.invested_on)
-    amounts = {"amount": saved and saved.amount, "returned": saved and saved.returned}
+    day = (saved.outcome_on if before in ENDINGS else saved.invested_on) if saved else None
+    amounts = {"amount": saved.amount if saved else None, "returned": saved.returned if saved else None}
     was = {name: "" if amount is None else plain(amount) for name, amount in amounts.items()}
     place = list(_OUTCOMES).index(before) if before else None
     outcome = st.radio(

@@ -111,7 +111,7 @@ def _fill(case: Brief, job: Job) -> None:
 def _controls(platform: str) -> Brief | None:
     st.session_state.setdefault(_key("kind"), "plan")
     kind = st.segmented_control(
-        "Job", JOBS, format_func=JOBS.__getitem__, key=_key("kind"), label_visibility="collapsed"
+        "Job", JOBS, format_func=JOBS.__getitem__, key=_key("kind"), label_visibility="collapsed", wrap=True
     )
     if not kind:
         return None
