@@ -292,7 +292,7 @@ def typed(name: str, value: Any) -> Any:
     if not (text := value.strip()):
         return None
     if name in _AMOUNTS:
-        return read_typed(name, text).value
+        return read_typed(FIELDS[name], text).value
     if choices := {"kind": get_args(Kind), "payment": get_args(Payment)}.get(name):
         if (word := text.lower().replace(" ", "_")) not in choices:
             raise BadInput(f"{FIELDS[name]} is one of: {', '.join(choices).replace('_', ' ')}.")
@@ -307,4 +307,4 @@ def _typed_date(text: str) -> date:
         day, names_a_day = read_date(text, date_order([(text, "date")]))
         if names_a_day:
             return day
-    raise BadInput(f"date: {text!r} is not a clear date. Write it year first, as in 2026-03-14.")
+    raise BadInput(f"{text!r} is not a clear date. Write it year first, as in 2026-03-14.")

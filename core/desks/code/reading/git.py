@@ -58,7 +58,7 @@ def read_log(upload: Upload) -> list[Commit]:
     read = decoded(upload)
     found = _commits(upload.name, read[0].removeprefix("\ufeff")) if read else []
     if not found:
-        raise BadInput(f"{upload.name} holds no commits. Make it with: git log -p -U40 > history.txt")
+        raise BadInput(f"{upload.name} holds no commits.", "Make it with: git log -p -U40 > history.txt")
     return found
 
 

@@ -123,7 +123,7 @@ def _follow_rules(found: Guidance, names: Sequence[str], pattern: str) -> list[s
             continue
         if re.search(r"^(?:always )?run (?:every|all(?: the)?) checks?|^never skip", text):
             first.append(_EVERY_CHECK)
-            found.applied[rule.key] = "Every check was run"
+            found.applied[rule.key] = "No check was skipped"
         elif name := _check_put_first(text):
             first.append(name)
             found.applied[rule.key] = f"The check “{CHECKS[name].title}” was put first"

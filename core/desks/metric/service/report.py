@@ -106,7 +106,7 @@ def _past(past: Guidance, history: History) -> Iterator[Finding]:
     for precedent in past.precedents[:_SHOWN]:
         yield Finding("precedent", precedent.record.body.account(), Basis.RECORDED, [recorded(precedent.record)], PAST)
     if not past.precedents and history.complete:
-        text = "No earlier investigation is like this one." + ("" if past.order else " Every check was run.")
+        text = "No earlier investigation is like this one." + ("" if past.order else " No check was skipped.")
         yield Finding("no_precedent", text, Basis.COMPUTED, [working("None of this metric, in this direction.")], PAST)
     for review in past.set_aside:
         text = f"A manager set this aside, so it did not order the checks: {review.body.text}"
