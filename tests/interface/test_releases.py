@@ -34,7 +34,8 @@ def test_the_manuals_commands_and_programs_still_run_and_give_their_fields(relea
         ran = precedent(*words, *["--json"] * as_json)
         assert ran.status == command.get("status", 0), (words, ran.err)
         value = ran.json if as_json else None
-        paths = command.get("has", "").replace("report", manual["report"]).split()
+        named = command.get("has", "").split()
+        paths = [path for name in named for path in (manual["report"].split() if name == "report" else [name])]
         assert [path for path in paths if not holds(value, path)] == [], words
         report = value["id"] if holds(value, "saved") and value["saved"] else report
     for program in sorted(release.glob("*.txt")):
