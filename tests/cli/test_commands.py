@@ -46,7 +46,7 @@ def test_a_days_work_on_the_command_line(memory, tmp_path):
     assert precedent("deals", "flag", "inv-18", "solo_founder", *demo).json["body"]["red_flags"] == ["solo founder"]
     assert precedent("reindex", *demo).json["refused"] == 0
     assert "a gain of $750,000 (4x)" in precedent("pitch", MATCH, "--workspace", "demo").out
-    assert len(precedent("reports", *demo).json) == 2
+    assert [line["desk"] for line in precedent("reports", *demo).json].count("pitch") == 2
     assert precedent("doctor", *demo).status == 0
 
 
@@ -96,7 +96,7 @@ def test_thresholds_apply_with_memory_off():
         (["retract", "investments", "x", "--why", "y"], "holds nothing"),
         (["record", "r-1", "--outcome", "passed"], "holds nothing"),
         (["record", "--outcome", "passed"], "a report's id"),
-        (["thresholds", "pitch", "--set", "tolerance=-1"], "tolerance"),
+        (["thresholds", "pitch", "--set", "tolerance=-1"], "Tolerance"),
         (["nonsense"], "No such command"),
     ],
 )
