@@ -21,7 +21,7 @@ def opens_whole(me, stored):
     """Listing a record, or opening a report, reads it into today's types."""
     expected = json.loads((stored / "contents.json").read_text("utf-8"))
     assert contents(me) == expected
-    assert len(api.records(me)) == sum(expected["records"].values())
+    assert {kind: len(api.records(me, kind)) for kind in expected["records"]} == expected["records"]
     for id in expected["reports"]:
         report = api.report(me, id).report
         assert report.verdict in api.export_report(report, "json") and api.export_report(report, "html")
