@@ -9,7 +9,6 @@ from core.desks.incident.rules.causes import by_trigger
 from core.desks.incident.rules.lessons import ReviewedSteps
 from core.desks.incident.rules.past import PastIncident
 from core.desks.incident.rules.plan import warning_code
-from core.desks.incident.rules.symptoms import symptom
 from core.evidence.findings import Finding, Findings, recorded
 from core.evidence.records import Record
 from core.evidence.report import Basis, MemoryUse, Report, Tone
@@ -31,9 +30,7 @@ def runbook_of(
     groups = sorted(by_trigger(pasts), key=len, reverse=True)
     findings, sections = Findings(), []
     for number, group in enumerate(groups[:_TRIGGERS], 1):
-        kinds = group[-1].story.symptom_kinds
-        hurt = symptom(kinds[0]).title if kinds else shorten(group[-1].story.title, 60)
-        sections.append(f"{number}. {capital(hurt)}: {_times(len(group))}")
+        sections.append(f"{number}. {capital(shorten(group[-1].story.title, 60))}: {_times(len(group))}")
         for finding in _trigger(group, sections[-1], reviewed):
             findings.add(finding)
     for rule in rules:
@@ -63,8 +60,10 @@ def _trigger(group: list[PastIncident], section: str, reviewed: ReviewedSteps) -
     sources = [recorded(past.record) for past in latest]
     text = f"Cause: {latest[0].cause}. Seen in {'; '.join(past.name for past in latest)}."
     yield Finding("fails", text, Basis.RECORDED, sources, section)
-    if marks := list(dict.fromkeys(shorten(mark.text, 140) for mark in latest[0].story.signature))[:3]:
-        yield Finding("signature", f"Recognise it by: {'; '.join(marks)}", Basis.RECORDED, sources[:1], section)
+    sure = [mark for mark in latest[0].story.signature if mark.sure]
+    if marks := list(dict.fromkeys(shorten(mark.text, 140) for mark in sure or latest[0].story.signature))[:3]:
+        lead = "Recognise it by" if sure else "Lines on record, not confirmed as its signature"
+        yield Finding("signature", f"{lead}: {'; '.join(marks)}", Basis.RECORDED, sources[:1], section)
     for step in sorted(reviewed.steps(group), key=lambda step: (not step.helps, not step.backfired)):
         code = "worked" if step.helps else warning_code(step)
         tone: Tone = "ok" if step.helps else "flag" if code == "backfired" else "caution"

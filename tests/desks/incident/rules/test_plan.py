@@ -193,3 +193,11 @@ def test_the_demos_replay_finds_fixes_and_repeats_no_backfire():
     assert len(recognised) >= 8 and all(case.on.scores["fix"] > case.off.scores["fix"] for case in recognised)
     [cited] = [measure for measure in proof.measures if measure.name == "cited"]
     assert (cited.informed.cases, cited.control.cases) == (14, 0)  # the repeats that were missed count too
+
+
+def test_a_runbook_heads_an_incident_with_its_own_title_and_passes_no_line_off_as_confirmed():
+    line = "ERROR tank: snapshot rotation failed, the storage pool is full"
+    me = team({"pm": postmortem("Snapshot rotation failed.", line, symptom="Storage pool is full")})
+    book = api.incident.runbook(me, "orders-api")
+    assert book.sections[0].startswith("1. Storage pool is full")
+    assert next(claim.text for claim in book.claims if claim.code == "signature").startswith("Lines on record, not")
