@@ -238,7 +238,7 @@ def _unread(words: Words) -> list[re.Match[str]]:
         lambda word: "\0" * len(word[0]) if _is_idle(word[0]) else word[0],
         words.text,
     )
-    return list(re.finditer(r"[^\W_]+(?:[-'’/.,]?[^\W_]+| [^\W_]+)*+|[<>]", marked))
+    return list(re.finditer(r"[^\W_]+(?:[-'’/.,]?[^\W_]+| [^\W_]+)*|[<>]", marked))
 
 
 def _is_idle(word: str) -> bool:
