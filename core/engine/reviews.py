@@ -14,7 +14,7 @@ from core.engine.contract import load_desk
 from core.engine.kinds import body_of
 from core.errors import BadInput, PrecedentError
 from core.evidence import clock
-from core.evidence.beliefs import Action, Belief, Review
+from core.evidence.beliefs import Action, Belief, Review, record_mark
 from core.evidence.records import Draft
 from core.evidence.report import Report
 from core.evidence.reviewed import ReviewedBelief
@@ -30,6 +30,7 @@ from core.memory.history import History
 
 _ANSWERED_AGAIN = 12
 _SOURCE = "a manager's review of a belief"
+_MARKED = 20  # records of a belief that its review marks
 
 
 @dataclass(frozen=True)
@@ -136,6 +137,7 @@ def _plan(caller: Caller, id: str, ruling: Ruling) -> _Plan:
             why=why,
             on=clock.today(),
             rule=kept,
+            rested_on=tuple(record_mark(record.key) for record in found.support[-_MARKED:]),
         )
     outdated = [old] if old and old != kept and stored.get(body_of(old[0]), old[1]) else []
     return _Plan([Draft(id, new, _SOURCE), *filter(None, [rule])], outdated)

@@ -22,6 +22,11 @@ def belief_id(desk: str, *topic: str) -> str:
     return f"{desk}-{digest(_APART.join(topic), 10)}"
 
 
+def record_mark(key: str) -> str:
+    """A key may hold words that are later erased, and a review outlives that."""
+    return digest(key, 10)
+
+
 @dataclass(frozen=True)
 class Belief:
     id: str
@@ -66,6 +71,7 @@ class Review(Body):
     why: str = ""
     on: date
     rule: tuple[str, str] | None = None  # the kind and key of the rule that pins or corrects it
+    rested_on: tuple[str, ...] = ()  # the `record_mark` of its latest evidence, by which a desk can find it again
 
     @property
     def sets_aside(self) -> bool:

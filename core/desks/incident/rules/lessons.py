@@ -10,7 +10,7 @@ from core.desks.incident.rules.causes import by_trigger, topics, worded_alike
 from core.desks.incident.rules.past import PastIncident
 from core.desks.incident.rules.signature import signed
 from core.desks.incident.rules.steps import Gist, Step, gist, reusable, same_step, steps_of
-from core.evidence.beliefs import Review, belief_id
+from core.evidence.beliefs import Review, belief_id, record_mark
 from core.evidence.records import Record
 from core.evidence.wording import shorten
 
@@ -96,14 +96,17 @@ def _possible_ids(lesson: Lesson) -> set[str]:
 
 
 def _worded_as(review: Review, found: list[Lesson]) -> list[Lesson]:
-    """Its id came of an incident that is gone, or of another stemmer, but it still quotes the step and the cause."""
+    """Its id came of an incident that is gone, or of another stemmer, but it still quotes the step and the cause,
+    and knows the incidents that it rested on, however their causes are worded now."""
     if not (said := _WORDING.fullmatch(review.text)):
         return []
     if quoted := [one for one in found if _is_quoted(one, said)]:
         return quoted
     alike = [one for one in found if same_step(one.step.gist, gist(said["step"], one.group[0].story.service))]
     then = signed(Story(title="", cause=said["cause"]))
-    return [one for one in alike if any(worded_alike(then, past.story) for past in one.group)]
+    keys = [(one, key) for one in alike for past in one.group for key in (past.key, past.story.repeats)]
+    its_own = [one for one, key in keys if record_mark(key) in review.rested_on]
+    return its_own or [one for one in alike if any(worded_alike(then, past.story) for past in one.group)]
 
 
 def _is_quoted(lesson: Lesson, said: re.Match[str]) -> bool:

@@ -46,6 +46,16 @@ def test_a_review_holds_while_incidents_come_and_go(remove):
     assert triage(me, ALERT).beliefs == [id]
 
 
+def test_a_review_holds_when_the_cause_is_told_in_other_words():
+    me = team({"b": told(2)})
+    retired = {retire_the_belief(me): True}, False, False
+    api.incident.correct(me, "b", api.incident.Correction(cause="A sale brought more shoppers than ever."))
+    assert state(me) == retired
+    team({"c": told(3, "Marketing mailed everyone at once.").replace("Service:", "Repeats: b\nService:")})
+    api.retract(me, "postmortems", "b", "Twice")
+    assert state(me) == retired
+
+
 def test_a_review_does_not_spread_to_the_same_step_under_another_trigger():
     me = team({"old": told(1, "The certificate had expired.", "ERROR x509: certificate has expired")})
     retire_the_belief(me)
