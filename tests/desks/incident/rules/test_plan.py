@@ -188,11 +188,11 @@ def test_the_demos_replay_finds_fixes_and_repeats_no_backfire():
     verdicts = [api.answer(me, api.incident.read(path)).verdict for path in api.examples("incident")]
     assert verdicts == ["seen_before", "new_trigger", "new_trigger", "new_trigger"]
     proof = api.replay(me, "incident")
-    assert (len(proof.cases), proof.leaks, [case.key for case in proof.cases if case.worse]) == (36, [], [])
+    assert (len(proof.cases), proof.leaks, [case.key for case in proof.cases if case.worse]) == (42, [], [])
     recognised = [case for case in proof.cases if case.on.scores.get("cited")]
     assert len(recognised) >= 8 and all(case.on.scores["fix"] > case.off.scores["fix"] for case in recognised)
     [cited] = [measure for measure in proof.measures if measure.name == "cited"]
-    assert (cited.informed.cases, cited.control.cases) == (14, 0)  # the repeats that were missed count too
+    assert (cited.informed.cases, cited.control.cases) == (17, 0)  # the repeats that were missed count too
 
 
 def test_a_runbook_heads_an_incident_with_its_own_title_and_passes_no_line_off_as_confirmed():
