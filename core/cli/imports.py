@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -51,6 +51,9 @@ def import_(
     desk: Annotated[str | None, typer.Option(help="The desk that rules are for.")] = None,
     platform: Annotated[str | None, typer.Option(help="For posts that name none.")] = None,
     time_zone: Annotated[str | None, typer.Option(help="For times that name none, such as Europe/London.")] = None,
+    same_day: Annotated[
+        Literal["further", "same"] | None, typer.Option(help="For receipts with no id, of a line and day on record.")
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be read, and store nothing.")] = False,
     workspace: Workspace = DEFAULT_WORKSPACE,
     as_json: Json = False,
@@ -58,7 +61,9 @@ def import_(
     """Store records, and wait until they are recallable. Each file is all or nothing."""
     caller = connect(workspace)
     kinds.importer(kind)
-    options = options.model_copy(update={"desk": desk, "platform": platform, "time_zone": time_zone})
+    options = options.model_copy(
+        update={"desk": desk, "platform": platform, "time_zone": time_zone, "same_day": same_day}
+    )
     results: list[dict[str, Any]] = []
     lines: list[str] = []
     for path in _unfolded(files):

@@ -23,6 +23,7 @@ from core.evidence.records import Body, Draft, Record
 from core.evidence.report import Report
 from core.evidence.work import Waiting
 from core.intake.importers import Importer
+from core.intake.options import ReadOptions
 from core.ledger.books import Books
 from core.ledger.changes import Changes, Tally
 from core.llm.model import Answer, Model, Question, Spent
@@ -138,8 +139,10 @@ class Desk(Generic[C, T, R]):
     import_choices: Mapping[str, Callable[[], Sequence[ImportChoice]]] = field(default_factory=dict)  # by kind
     # By kind: gives a file's drafts the keys of the stored records that they stand for.
     known_again: Mapping[str, Callable[[list[Draft], list[Record[Any]]], list[Draft]]] = field(default_factory=dict)
-    # By kind: says which stored records a file's drafts revise without being sure to stand for them.
-    import_notes: Mapping[str, Callable[[list[Draft], list[Record[Any]]], list[str]]] = field(default_factory=dict)
+    # The same, where it may have to ask: it is given the records as they were imported, and the user's answers.
+    told_apart: Mapping[str, Callable[[list[Draft], list[Record[Any]], ReadOptions], list[Draft]]] = field(
+        default_factory=dict
+    )
     # After an import that changed something: is given its kind and its keys, and returns notes.
     after_import: Callable[[Caller, str, Sequence[str]], list[str]] = lambda _caller, _kind, _keys: []
 

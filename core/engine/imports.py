@@ -116,8 +116,8 @@ def _read(caller: Caller, kind: str, upload: Upload, options: ReadOptions) -> tu
         batch.drafts = matched(batch.drafts, stored)
     elif matched:
         batch.drafts = matched(batch.drafts, [])
-    if desk and (notes := load_desk(desk).import_notes.get(kind)) and (workspace := caller.existing_workspace()):
-        batch.notes += notes(batch.drafts, Records(workspace).find(body_of(kind)))
+    if desk and (told_apart := load_desk(desk).told_apart.get(kind)) and (workspace := caller.existing_workspace()):
+        batch.drafts = told_apart(batch.drafts, Records(workspace).as_imported(body_of(kind)), options)
     return batch, cells
 
 

@@ -121,6 +121,7 @@ class Draft:
     key: str
     body: Body
     source: str
+    was: str | None = None  # the key of the record that it carries on; its own, if it is known to carry on no other
 
 
 @dataclass(frozen=True, slots=True)

@@ -299,9 +299,11 @@ class Changes:
         by_mark = {row.mark: row.id for row in left if row.mark}
         by_place = {row.source: row.id for row in left if not row.mark}  # imported before rows had marks
         twins = {id: by_mark.get(marks.get(one.key)) or by_place.get(one.source) for id, one in drafts.items()}
+        said = {id: record_id(self.workspace, kind, one.was) for id, one in drafts.items() if one.was}
+        twins = {id: twin for id, twin in (twins | said).items() if twin != id}
         self.load([twin for twin in twins.values() if twin])
         found = {id: row for id, twin in twins.items() if twin and (row := self.current(twin))}
-        return {id: row for id, row in found.items() if row.mark or only_adds_to(row, drafts[id].body)}
+        return {id: row for id, row in found.items() if id in said or row.mark or only_adds_to(row, drafts[id].body)}
 
     def _echo(self, before: Sequence[Draft], after: Sequence[Draft], why: str) -> None:
         if after:

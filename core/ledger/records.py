@@ -72,6 +72,12 @@ class Records:
         order = records.c.happened_at.desc().nulls_last(), records.c.recorded_at.desc(), records.c.key
         return list(self._read(kind, query.order_by(*order).limit(limit)).values())
 
+    def as_imported(self, kind: type[B]) -> list[Record[B]]:
+        """All, the retracted too, as their files last had them, without what people have corrected since."""
+        body = sa.func.coalesce(sa.cast(records.c.imported, sa.Text), _COLUMNS[2])
+        query = sa.select(*_COLUMNS[:2], body, *_COLUMNS[3:]).where(self._mine, records.c.kind == kind.kind)
+        return list(self._read(kind, query).values())
+
     def resolve(self, kind: type[B], ids: Sequence[str]) -> dict[str, Record[B]]:
         """The current record behind each recalled id. One that was retracted or erased has none."""
         found: dict[str, Record[B]] = {}

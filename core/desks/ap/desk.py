@@ -2,7 +2,7 @@
 
 from core.desks.ap.case import ApThresholds, Bill
 from core.desks.ap.details import ApDetails
-from core.desks.ap.reading import book_rows, importers, order_lines
+from core.desks.ap.reading import deliveries, importers, order_lines
 from core.desks.ap.records.books import Layout, OrderLine, Pack, Receipt, Recurring, Vendor
 from core.desks.ap.records.coding import Coding
 from core.desks.ap.records.drafts import StoredDraft
@@ -57,6 +57,6 @@ DESK = Desk(
     unchecked=Unchecked(checking.waiting, checking.take, "Queue"),
     waiting=waiting,
     known_again={Vendor.kind: importers.VENDORS.matched, OrderLine.kind: order_lines.known_again},
-    import_notes={Receipt.kind: book_rows.revised_receipts},
+    told_apart={Receipt.kind: deliveries.told_apart},
     would_change=would_change,
 )

@@ -21,6 +21,7 @@ WAYS = {
     "date_order": ("Dates", {"dmy": "Day first", "mdy": "Month first"}),
     "decimal": ("Decimal mark", {"point": "Decimal point", "comma": "Decimal comma"}),
     "hidden_rows": ("Hidden rows", {"skip": "Leave them out", "read": "Read them"}),
+    "same_day": ("Receipts of one day", {"further": "Further deliveries", "same": "The same ones"}),
 }
 
 

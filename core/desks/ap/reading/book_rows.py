@@ -1,16 +1,14 @@
 """What a row of vendors, orders or receipts comes to, with its other cells and the other rows taken into account."""
 
 from collections import Counter
-from collections.abc import Sequence
 from decimal import Decimal
 from shlex import quote
 from typing import Any
 
 from core.desks.ap.reading.columns import RECEIVED
-from core.desks.ap.records.books import Receipt, discounted, line_number
+from core.desks.ap.records.books import discounted, line_number
 from core.desks.ap.records.exceptions import CENT
 from core.evidence.figures import plain
-from core.evidence.records import Draft, Record
 from core.evidence.wording import some
 from core.intake.columns import match_header
 from core.intake.questions import OpenPoint
@@ -75,23 +73,6 @@ def gather_receipts(table: Table, values: Values) -> None:
         fields["delivery"] = seen[day]
         if "id" in fields:  # one delivery note covers several lines
             fields["id"] = f"{fields['id']}/{fields['order']}/{line}"
-
-
-def revised_receipts(drafts: Sequence[Draft], stored: Sequence[Record[Receipt]]) -> list[str]:
-    """With no id, another quantity may be a correction or a further delivery. To add the two could overpay."""
-    before = {record.key: record.body for record in stored if record.key == record.body.natural_key()}
-    changed = [
-        f"{draft.source} (order {old.order}, from {plain(old.quantity)} to {plain(new.quantity)})"
-        for draft in drafts
-        if isinstance(new := draft.body, Receipt) and (old := before.get(draft.key))
-        if old.status == "done" and old.quantity != new.quantity
-    ]
-    if not changed:
-        return []
-    return [
-        f"With no id, a row replaces the earlier receipt of its line and day: {some(changed, _NAMED)}. "
-        "A further delivery needs an id. If this file is imported already, undo that first."
-    ]
 
 
 def missing_column(table: Table, name: str) -> OpenPoint:

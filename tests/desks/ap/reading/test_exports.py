@@ -326,19 +326,6 @@ def test_a_later_export_of_unnumbered_order_lines_overwrites_no_other_line(later
     assert stored == {f"P1/{number}": line for number, line in enumerate(lines, 1)}
 
 
-def test_a_receipt_that_replaces_another_for_want_of_an_id_is_named():
-    me = api.connect()
-
-    def receipt(quantity, id=""):
-        return table(f"id,order,line,quantity,received_on\n{id},P1,1,{quantity},2026-03-16\n", "receipts.csv")
-
-    assert [api.import_file(me, "receipts", receipt(6)).notes for _ in range(2)] == [[], []]
-    [note] = api.preview_import(me, "receipts", receipt(4))[1].notes
-    assert "order P1, from 6 to 4" in note
-    assert [api.import_file(me, "receipts", receipt(quantity, "G2")).notes for quantity in (3, 4)] == [[], []]
-    assert sorted(record.body.quantity for record in api.records(me, "receipts")) == [4, 6]
-
-
 def test_terms_that_are_no_count_of_days_are_named():
     found = batch("vendors", "Name,Vendor Payment Terms", "Tern,End of Following Month", "Wren,30 Days", "Rook,")
     assert [draft.body.terms_days for draft in found.drafts] == [None, 30, None]
