@@ -83,6 +83,7 @@ class Invoice(Stated):
     net: Decimal  # lines and charges, before tax
     tax: Decimal | None = None
     gross: Decimal | None = None
+    includes_tax: bool = False  # its table gives only a total with tax, which then stands in `net` and its line too
     prepaid: Decimal = Decimal(0)  # paid already, and so not in `payable`
     rounding: Decimal = Decimal(0)
     payable: Decimal

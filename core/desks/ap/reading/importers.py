@@ -14,6 +14,7 @@ from core.intake.columns import Column
 from core.intake.files import Upload
 from core.intake.importers import Batch, TableImporter
 from core.intake.options import ReadOptions
+from core.intake.presets import identify, load_presets
 from core.intake.weighty import EVERY_TOPIC
 
 _PRESETS = Path(__file__).with_name("presets")
@@ -53,6 +54,15 @@ class _OrderImporter(_PricedImporter):
     def read(self, upload: Upload, options: ReadOptions) -> Batch:
         batch = super().read(upload, options)
         return replace(batch, states_its_keys=bool(batch.mapping.get("line")))
+
+
+class _BillImporter(_PricedImporter):
+    def read(self, upload: Upload, options: ReadOptions) -> Batch:
+        batch = super().read(upload, options)
+        preset = identify(batch.header, load_presets(_PRESETS, self.body.kind))
+        if "total" not in options.map | preset.columns:
+            batch.questions += tables.lone_total(batch, upload.name)
+        return batch
 
 
 class _VendorImporter(TableImporter):
@@ -122,7 +132,7 @@ RECEIPTS = TableImporter(
     presets=_PRESETS,
     weighty=("status", "type", "block"),
 )
-INVOICES = _PricedImporter(
+INVOICES = _BillImporter(
     Posted,
     about="Invoices that are already posted, one row for each line. New ones go to the AP queue, in the same layout.",
     columns=columns.BILLS,

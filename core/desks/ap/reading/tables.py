@@ -1,9 +1,11 @@
 """Invoices as a table, one row for each line or for each invoice."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from shlex import quote
 from typing import Any
 
 from core.desks.ap.case import Invoice, Line, to_cents
@@ -12,6 +14,7 @@ from core.desks.ap.records.books import Posted, discounted, reference
 from core.desks.ap.records.exceptions import CENT, ZERO, is_reworded
 from core.evidence.figures import plain
 from core.evidence.wording import some
+from core.intake.importers import Batch, OpenPoint
 from core.intake.sheets import Row
 from core.intake.tables import Table
 from core.intake.values import Values
@@ -40,6 +43,19 @@ def gather_posted(table: Table, values: Values) -> None:
 def gather_new(table: Table, values: Values) -> None:
     """An import counts a repeated invoice once. In the queue the second must be seen, as a duplicate."""
     values.rows = [(row, dict(bill, id=str(row.number))) for row, bill in _bills(table, values, new=True)]
+
+
+def lone_total(batch: Batch, file: str) -> Iterator[OpenPoint]:
+    """With no other amount and no tax beside it, nothing shows whether a total is before tax or with it."""
+    others = set(batch.mapping) - {"total"}
+    if "total" in batch.mapping and not (_states_an_amount(others) or others & {"tax", "tax_total"}):
+        heading = batch.header[batch.mapping["total"][0]]
+        text = (
+            f"{file}: does the column {heading} include tax? If so it is the total. If it is before tax, or no tax "
+            "is charged, it is the amount."
+        )
+        flag = f"--map {quote(f'total={heading}')} or --map {quote(f'amount={heading}')}"
+        yield OpenPoint("guessed column", text, flag, "total", heading)
 
 
 def _bills(table: Table, values: Values, new: bool) -> list[tuple[Row, Posted]]:
@@ -190,6 +206,7 @@ class _Bill:
         added = sum(amounts, ZERO)
         tax = self._first("tax_total") if self._stated("tax_total") else sum(taxes, ZERO) if taxes else None
         net, total = self._first("net_total"), self._total(added + (tax or 0))
+        includes_tax = net is None and tax is None and not amounts
         if net is None:
             net = added if amounts or total is None else total - (tax or ZERO).copy_sign(total)
         elif tax is None and total is not None:
@@ -208,6 +225,7 @@ class _Bill:
             net=net,
             tax=tax,
             gross=gross,
+            includes_tax=includes_tax,
             payable=gross,
             repeated_rows=self.repeated_rows,
             lines=[_line(row, amount, order) for row, amount in zip(self.rows, amounts or [net], strict=True)],

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TypeVar
 
-from core.desks.ap.case import Invoice, Line, signed
+from core.desks.ap.case import Invoice, Line, signed, to_cents
 from core.desks.ap.records.books import OrderLine, Receipt, line_number
 from core.desks.ap.records.exceptions import CENT, ZERO
 from core.desks.ap.rules.units import order_units
@@ -59,6 +59,13 @@ class Share:
     amount: Decimal = ZERO
     lines: list[Line] = field(default_factory=list)
 
+    @property
+    def is_round(self) -> bool:
+        """It is whole units, or all that is open, at the order's price."""
+        ordered = self.position.ordered
+        units = self.quantity.to_integral_value(), ordered.quantity - self.position.billed
+        return any(abs(self.amount - count * ordered.price) <= CENT for count in units)
+
 
 def position_for(line: P, positions: Sequence[Position], alone: bool = False) -> Position | None:
     """By line number, else item, else description. `alone` says that the invoice has no other line."""
@@ -86,7 +93,7 @@ def allocate(invoice: Invoice, lines: Sequence[Line], positions: Sequence[Positi
     """The shares, and the lines that are on no line of the order."""
     shares: dict[Position, Share] = {}
     strays = []
-    for line in lines:
+    for line in (_less_tax(line, positions) for line in lines) if invoice.includes_tax else lines:
         amount = signed(invoice, line.amount)
         if position := position_for(line, positions, alone=len(lines) == 1):
             parts = [(position, _quantity(line, amount, position), amount)]
@@ -112,6 +119,17 @@ def allocate_settled(invoice: Invoice, lines: Sequence[Line], positions: Sequenc
                 spread = _lump_sum(Line(amount=amount), amount, priced or positions)
                 shares += [Share(*part) for part in spread]
     return shares
+
+
+def _less_tax(line: Line, positions: Sequence[Position]) -> Line:
+    """At the rate of its own line of the order, else at that of all that is still open."""
+    own = position_for(line, positions, alone=True)
+    billed = [own] if own else positions
+    left = [(p, p.ordered.quantity - p.billed) for p in billed if p.billed < p.ordered.quantity]
+    values = [(q * p.ordered.price, p.ordered.tax_rate) for p, q in left or [(p, p.ordered.quantity) for p in billed]]
+    net = sum(value for value, _ in values)
+    gross = sum(value * (100 + (rate or 0)) / 100 for value, rate in values)
+    return line.model_copy(update={"amount": to_cents(line.amount * net / gross)}) if gross else line
 
 
 def _is_a_charge(line: Line | Receipt) -> bool:

@@ -114,7 +114,7 @@ def reads_otherwise(stored: Invoice, now: Invoice) -> bool:
 
     def essence(invoice: Invoice) -> list[object]:
         counted = [(line.quantity, line.amount) for line in invoice.lines]
-        return [*(getattr(invoice, name) for name in _ESSENTIAL), counted]
+        return [*(getattr(invoice, name) for name in _ESSENTIAL), invoice.includes_tax, counted]
 
     return essence(stored) != essence(now)
 

@@ -68,12 +68,12 @@ class HeaderChecks:
 
     def repeats(self, shares: Sequence[Share]) -> Iterator[Difference]:
         """The same amount, with a like number or with the same order and lines."""
-        invoice, earlier = self.invoice, self.payables.same_amount(self.invoice)
+        invoice, amounts = self.invoice, self.payables.same_amount(self.invoice)
         lead = "A like number came before, with the same amount"
-        twins = [seen for seen in earlier.like_numbered(invoice) if not seen.rejected]
+        twins = [seen for earlier in amounts for seen in earlier.like_numbered(invoice) if not seen.rejected]
         if not twins:
             lead = "The same order and lines were billed before"
-            twins = [seen for seen in earlier.on_the_same_order(invoice) if not seen.rejected]
+            twins = [seen for earlier in amounts for seen in earlier.on_the_same_order(invoice) if not seen.rejected]
             together = all(seen.is_listed_with(self.bill) for seen in twins)
             if not twins or is_a_further_delivery(invoice, [seen.invoice for seen in twins], shares, together):
                 return
@@ -102,6 +102,9 @@ class HeaderChecks:
         """At the order's rates where it has them, else at the invoice's own. Each line may round by a cent."""
         invoice = self.invoice
         stated, net = signed(invoice, invoice.tax or ZERO), signed(invoice, invoice.net)
+        if invoice.includes_tax:
+            yield from self._tax_within(shares)
+            return
         by_order = [(s.amount, rate) for s in shares if (rate := s.position.ordered.tax_rate) is not None]
         if shares and len(by_order) == len(shares):
             # The order does not say how freight or a discount is taxed: at no rate or at its highest will do.
@@ -155,6 +158,16 @@ class HeaderChecks:
         said = "It states no tax" if self.invoice.tax is None else f"Tax is {self._money(stated)}"
         text = f"{said}, where {self._money(expected)} is due."
         yield Difference("tax", to_cents(gap), text, [self._quoted_tax(), *sources, steps])
+
+    def _tax_within(self, shares: Sequence[Share]) -> Iterator[Difference]:
+        """The order's tax was taken out of the total. Only a round remainder bears out that it was in there."""
+        taken = abs(self.invoice.net) - abs(sum((share.amount for share in shares), ZERO))
+        if any(share.position.ordered.tax_rate for share in shares) and not all(share.is_round for share in shares):
+            text = (
+                f"It states only a total. Less the order's tax of {self._money(taken)}, that is no round quantity."
+            )
+            orders = [recorded(share.position.record) for share in shares[:3]]
+            yield Difference("tax", to_cents(abs(taken)), text, [self.heading, *orders])
 
     def _quoted_tax(self) -> Source:
         return quoted(f"Tax {plain(self.invoice.tax or ZERO)}", self.bill.file)

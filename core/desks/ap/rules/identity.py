@@ -31,11 +31,23 @@ class Identity(NamedTuple):
     amount: Decimal
     is_credit: bool
     order: str | None = None
+    total: Decimal | None = None  # with tax, where that is stated
 
     @classmethod
     def of(cls, invoice: Invoice) -> "Identity":
         number = plain_number(invoice.number)
-        return cls(number, invoice.date, abs(invoice.net), invoice.kind == "credit_note", reference(invoice.order))
+        total = abs(invoice.net + (invoice.tax or 0)) if invoice.tax or invoice.includes_tax else None
+        is_credit = invoice.kind == "credit_note"
+        return cls(number, invoice.date, abs(invoice.net), is_credit, reference(invoice.order), total)
+
+    def is_as_much(self, other: "Identity") -> bool:
+        return self.amount == other.amount or (self.total is not None and self.total == other.total)
+
+    def is_alike(self, other: "Identity") -> bool:
+        """In all that is known of an invoice with no number."""
+        return (self.number, self.date, self.order) == (other.number, other.date, other.order) and self.is_as_much(
+            other
+        )
 
     @property
     def core(self) -> str:
@@ -48,13 +60,13 @@ def likeness(new: Identity, old: Identity) -> Literal["duplicate", "suspected_du
     if new.is_credit != old.is_credit or new.core != old.core:
         return None
     if not new.number or not old.number:
-        return "suspected_duplicate" if new == old and new.order else None
+        return "suspected_duplicate" if new.is_alike(old) and new.order else None
     if new.number == old.number:
         numbering_restarted = new.date.year != old.date.year and abs((new.date - old.date).days) > _TURN_OF_THE_YEAR
         return "suspected_duplicate" if numbering_restarted else "duplicate"
     letters = [re.sub(r"[\W\d_]", "", identity.number) for identity in (new, old)]
     two_series = all(letters) and letters[0] != letters[1]  # A100 and B100
-    return None if two_series and new.amount != old.amount else "suspected_duplicate"
+    return None if two_series and not new.is_as_much(old) else "suspected_duplicate"
 
 
 def _is_same(one: Identity, other: Identity) -> bool:
@@ -62,9 +74,9 @@ def _is_same(one: Identity, other: Identity) -> bool:
     if one.is_credit != other.is_credit or one.number.lstrip("0") != other.number.lstrip("0"):
         return False
     if not one.number:
-        return one == other
+        return one.is_alike(other)
     days_apart = abs((one.date - other.date).days)
-    return days_apart == 0 or (one.amount == other.amount and days_apart <= _POSTING_DELAY)
+    return days_apart == 0 or (one.is_as_much(other) and days_apart <= _POSTING_DELAY)
 
 
 class Twins:

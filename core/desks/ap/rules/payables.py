@@ -93,6 +93,10 @@ class _Account:
     by_amount: dict[tuple[bool, Decimal], SameAmount[EarlierInvoice]] = field(
         default_factory=lambda: defaultdict(SameAmount)
     )
+    # By whether the total is all that is stated, whether it is a credit, and the total with tax.
+    by_total: dict[tuple[bool, bool, Decimal | None], SameAmount[EarlierInvoice]] = field(
+        default_factory=lambda: defaultdict(SameAmount)
+    )
     without_order: list[EarlierInvoice] = field(default_factory=list)
     cleared: dict[tuple[int, int], Decimal] = field(default_factory=lambda: defaultdict(Decimal))
 
@@ -148,8 +152,11 @@ class Payables:
     def alike(self, invoice: Invoice) -> list[EarlierInvoice]:
         return self._account(invoice.vendor).seen.get(Identity.of(invoice).core, [])
 
-    def same_amount(self, invoice: Invoice) -> SameAmount[EarlierInvoice]:
-        return self._account(invoice.vendor).by_amount[invoice.kind == "credit_note", abs(invoice.net)]
+    def same_amount(self, invoice: Invoice) -> list[SameAmount[EarlierInvoice]]:
+        """Before tax, and with it where one of the two states only its total."""
+        account, own = self._account(invoice.vendor), Identity.of(invoice)
+        with_tax = account.by_total.get((not invoice.includes_tax, own.is_credit, own.total))
+        return [account.by_amount[own.is_credit, own.amount], *filter(None, [with_tax])]
 
     def numbered(self, invoice: Invoice, number: str) -> list[EarlierInvoice]:
         """The earlier invoices of this one's vendor that have that number."""
@@ -242,6 +249,9 @@ class Payables:
         account = self._account(seen.invoice.vendor)
         account.seen[seen.identity.core].append(seen)
         account.by_amount[seen.identity.is_credit, seen.identity.amount].unindexed.append(seen)
+        if seen.identity.total is not None:
+            total = seen.invoice.includes_tax, seen.identity.is_credit, seen.identity.total
+            account.by_total[total].unindexed.append(seen)
         has_order = seen.booked_to or seen.identity.order or orders_named(seen.invoice)
         if not (seen.rejected or seen.identity.is_credit or has_order):
             account.without_order.append(seen)

@@ -98,6 +98,8 @@ def _orders(invoice: Invoice) -> frozenset[str]:
 
 def _same_lines(one: Invoice, other: Invoice) -> bool:
     """What only one of them states makes no difference. An export may hold a bill as one bare amount."""
+    if one.includes_tax != other.includes_tax:
+        return True
     ours, theirs = (sorted(each.lines, key=lambda line: abs(line.amount)) for each in (one, other))
     if len(ours) != len(theirs):
         return any(len(lines) <= 1 and not any(line.quantity for line in lines) for lines in (ours, theirs))

@@ -111,3 +111,36 @@ def test_a_tables_question_stops_it_and_is_asked_once():
     api.ap.remember(company.me, day("A1"), api.ReadOptions(map={"tax": "Steuer"}))
     [bill] = api.ap.read(company.me, day("A2"))
     assert bill.invoice.payable == 119
+
+
+def totals(*rows):
+    return table("\n".join(["invoice,vendor,date,order,Total", *rows]), "totals.csv")
+
+
+@pytest.mark.parametrize(
+    ("ours", "total", "result"),
+    [
+        ("total", "119", ["auto_approve"]),
+        ("total", "47.60", ["auto_approve"]),
+        ("total", "100", ["escalate", "tax"]),
+        ("total", "238", ["escalate", "quantity"]),
+        ("amount", "100", ["escalate", "tax"]),
+    ],
+)
+def test_whether_a_lone_total_includes_tax_is_asked_once(ours, total, result):
+    company = Company()
+    company.load("orders", "PO-1,1,Acme,Anvil,10,10.00,EUR,19,")
+    first = totals("A0,Acme,2026-06-01,,5")
+    assert "does the column Total include tax?" in api.ap.read(company.me, first)[0].error
+    api.ap.remember(company.me, first, api.ReadOptions(map={ours: "Total"}))
+    [report] = api.ap.check(company.me, api.ap.read(company.me, totals(f"A1,Acme,2026-06-15,PO-1,{total}")))
+    assert [report.verdict, *report.details["exceptions"]] == result
+
+
+def test_a_posted_total_with_tax_bills_its_net_amount_and_is_known_when_it_comes_again():
+    company = Company()
+    company.load("orders", "PO-1,1,Acme,Anvil,13,10.00,EUR,19,")
+    posted = totals("7781,Acme,2026-06-01,PO-1,119")
+    api.import_file(company.me, "invoices", posted, api.ReadOptions(map={"total": "Total"}))
+    assert company.check(invoice(quantity=3, tax="5.70")) == "auto_approve"
+    assert "suspected_duplicate" in company.check(invoice("7781-1", tax="19"))
