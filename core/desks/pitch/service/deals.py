@@ -33,7 +33,6 @@ def record(
     typed_name, typed = (redact(" ".join((text or "").split())) for text in (company, description))
     name, currency = typed_name or outcomes.known(report, "company"), PitchDetails.of(report).currency
     description = typed or outcomes.known(report, "description")
-    profile = _profile(caller, case)
     with changing(caller.required_workspace(), caller.actor) as changes:
         same_deck = _recorded_from(caller, report_id, deck)
         on_record = _company(caller, same_deck.body.company if same_deck else name or "")
@@ -44,7 +43,7 @@ def record(
             deal = before.body
         else:
             description = description or (on_record.description if on_record else None)
-            deal = outcomes.new_deal(report, name, description, deck, profile)
+            deal = outcomes.new_deal(report, name, description, deck, _profile(caller, case))
             if not name and _company(caller, deal.company):
                 raise BadInput(
                     f"The deck may be from {deal.company}, which is on record. Give the company's name.",

@@ -110,6 +110,13 @@ def test_what_happened_becomes_precedent_and_later_gets_its_outcome(fund):
     assert "same_company" in codes(own) and "not an investment" not in claim(own, "evaluated_before").text
 
 
+def test_only_a_new_deal_reads_the_deck_again(fund, monkeypatch):
+    report = api.answer(fund, api.pitch.read(NO_MATCH))
+    api.pitch.record(fund, report.id, api.pitch.Happened(outcome="active", amount="100K"))
+    monkeypatch.delattr("core.desks.pitch.service.deals.first_read")
+    assert api.pitch.record(fund, report.id, api.pitch.Happened(outcome="written_off")).body.state == "written_off"
+
+
 def test_a_saved_report_says_which_of_its_records_were_retracted(fund):
     report = ask(fund, MATCH)
     api.retract(fund, "investments", "inv-01", "another fund's")
