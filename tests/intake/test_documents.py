@@ -5,6 +5,9 @@ from PIL import Image
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Inches
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
+from reportlab.pdfgen.canvas import Canvas
 
 from core import api
 from core.desks.pitch.records.metrics import METRICS
@@ -35,6 +38,35 @@ def test_a_pdfs_numbers_find_the_labels_below_them_whatever_the_drawing_order():
     labels = [(500, 195, 14, "Customers"), (60, 195, 14, "MRR"), (280, 195, 14, "Monthly burn")]
     deck = pdf([(60, 300, 40, "Kilnworks")], [(60, 350, 26, "Traction"), *numbers, *labels])
     assert figures(deck) == {"mrr": (54_000, "slide 2"), "burn": (80_000, "slide 2"), "customers": (120, "slide 2")}
+
+
+def misnamed(line, names, turn=0):
+    """A PDF whose font draws each of these characters rightly, and gives it another's name."""
+    canvas = Canvas(data := io.BytesIO(), pagesize=(720, 720), pageCompression=0)
+    pdfmetrics.registerFont(TTFont("Vera", "Vera.ttf"))
+    canvas.translate(360, 360)
+    canvas.rotate(turn)
+    canvas.setFont("Vera", 14)
+    canvas.drawString(-300, 0, line)
+    canvas.save()
+    content = data.getvalue()
+    for drawn, named in names.items():
+        entry = b"> <%04X>" % ord(drawn)
+        assert content.count(entry) == 1
+        content = content.replace(entry, b"> <%04X>" % ord(named))
+    return api.Upload("deck.pdf", content)
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+def test_what_a_font_calls_a_digit_is_one_only_if_it_is_drawn_as_one(turn):
+    line = "Price: $5–25 a month — it’s 1234567890"
+    [block] = read_document(misnamed(line, {"–": "3", "—": "4", "’": "9"}, turn)).blocks
+    assert block.text == "Price: $5–25 a month – it\ufffds 1234567890"
+
+
+def test_a_footnotes_mark_is_no_part_of_its_number():
+    [customers] = [r for r in read(misnamed("Customers: 120¹", {"¹": "1"})).readings if r.field == "customers"]
+    assert (customers.value, customers.status) == ("120", "to_check")
 
 
 def test_a_pdfs_table_keeps_actuals_apart_from_projections():

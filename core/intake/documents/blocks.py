@@ -14,6 +14,7 @@ from core.intake.files import Upload
 MAX_PAGES = 500
 MAX_CHARACTERS = 500_000
 MAX_NESTING = 20
+UNREADABLE = "\ufffd"  # stands for a character that the file does not name rightly
 _LONGEST_NUMBER = 40  # characters, with its unit and its period
 _SHORT_LINE = 25  # characters; a line this short was broken on purpose
 _FULL_LINE = 50  # and one longer than this was broken by the margin

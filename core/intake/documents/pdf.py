@@ -1,5 +1,6 @@
 """PDF, through PDFium's characters and their boxes."""
 
+import ctypes
 import math
 import threading
 from collections import Counter
@@ -13,7 +14,7 @@ import pypdfium2 as pdfium
 from PIL.Image import Image
 
 from core.errors import BadInput
-from core.intake.documents.blocks import MAX_PAGES, Block, refuse_too_long
+from core.intake.documents.blocks import MAX_PAGES, UNREADABLE, Block, refuse_too_long
 from core.intake.documents.layout import arrange
 from core.intake.documents.ocr import MAX_SIDE
 from core.intake.documents.photos import refuse_huge
@@ -145,12 +146,29 @@ def _characters(text: Any) -> Iterator[Piece]:
     for index in range(text.count_chars()):
         character = chr(min(pdfium.raw.FPDFText_GetUnicode(text, index), 0x10FFFF))
         left, bottom, right, top = text.get_charbox(index, loose=True)
+        character = _as_drawn(text, index, character) if character.isdecimal() else character
         yield Piece("-" if character in _LINE_END_HYPHENS else character, left, -top, right, -bottom)
 
 
+def _as_drawn(text: Any, index: int, digit: str) -> str:
+    """A font's table may call a dash 3, an apostrophe 9 or a footnote's mark 1. A real digit stands on its line."""
+    x, y = ctypes.c_double(), ctypes.c_double()
+    pdfium.raw.FPDFText_GetCharOrigin(text, index, x, y)
+    left, bottom, right, top = text.get_charbox(index)
+    turn = _turn(text, index)
+    ink = Piece("", left - x.value, y.value - top, right - x.value, y.value - bottom).turned(turn)
+    if turn % 90 or not 0 < ink.height < -2 * ink.bottom:
+        return digit
+    return "–" if ink.right - ink.left > 2 * ink.height else UNREADABLE
+
+
 def _turns(text: Any) -> list[int]:
-    """For each character, the degrees anticlockwise that would make it upright, to the nearest 45."""
-    return [round(pdfium.raw.FPDFText_GetCharAngle(text, i) * 4 / math.pi) % 8 * 45 for i in range(text.count_chars())]
+    return [_turn(text, index) for index in range(text.count_chars())]
+
+
+def _turn(text: Any, index: int) -> int:
+    """The degrees anticlockwise that would make a character upright, to the nearest 45."""
+    return round(float(pdfium.raw.FPDFText_GetCharAngle(text, index)) * 4 / math.pi) % 8 * 45
 
 
 def _usual_turn(sheet: Any, text: Any) -> int:

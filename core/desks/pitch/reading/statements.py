@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Literal
 
 from core.desks.pitch.reading.deck import AFTER_TEAM, NOT_OURS, UNCLEAR, Passage
@@ -23,6 +23,7 @@ from core.desks.pitch.reading.values import (
 from core.desks.pitch.reading.vocabulary import CUES, OTHER, PLAIN, TOPICS, Label, find_labels, says, words_in
 from core.desks.pitch.records.metrics import GROWS, INCOME, MARKETS, METRICS, TERMS, Tense
 from core.evidence.dates import find_dates
+from core.intake.documents.blocks import UNREADABLE
 
 _CLAUSE_END = re.compile(r"[,;] |\s[•·|+]\s| (?:and|but|while|so|with|against) ")
 _STATEMENT_END = re.compile(r"; |\s[•·|]\s")
@@ -36,6 +37,7 @@ _LEAST_MARKET, _LEAST_ROUND = 1_000_000, 10_000
 _UNLABELLED = "No label is attached to it."
 AIMED_AT = "It may be reached already, or only aimed at."
 _WORDY = "The words around it may change its meaning."
+_RUNS_ON = "The number runs into other characters, so it may not be whole."
 _RUNNING = ("mrr", "burn", "cash", "runway")  # a career is told in revenue, users and exits, and seldom in these
 _AHEAD = frozenset({"plans", "milestones"})
 _Stretch = tuple[int, int]  # of a sentence
@@ -290,7 +292,14 @@ def _doubted(sentence: _Sentence, mention: Mention, number: Number, lead: _Stret
         mention = replace(mention, grip=1, setting="It may be only a step towards the market's size.")
     elif doubt := _wording(sentence, name, grip, lead, trail):
         mention = replace(mention, setting=doubt, doubt=doubt if grip == 2 else "")
-    return mention
+    return replace(mention, doubt=_RUNS_ON) if _runs_on(text, number) else mention
+
+
+def _runs_on(text: str, number: Number) -> bool:
+    """Whether it is only a part of what stands between two spaces, as in `$1M3$1.5M`, where a dash was lost."""
+    before, after = text[: number.start].rpartition(" ")[2], text[number.end :].partition(" ")[0]
+    beside = before[-1:] + after[:1]
+    return UNREADABLE in beside or any(map(str.isdigit, before[-1:] + "".join(takewhile(str.isalnum, after))))
 
 
 def _is_worked_on(sentence: _Sentence, start: int, number: Number) -> bool:

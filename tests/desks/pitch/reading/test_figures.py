@@ -83,6 +83,8 @@ def test_each_entry_of_the_vocabulary_does_what_its_example_shows():
         ("| | Booking fees | Licences |\n|-|-|-|\n| Mix | 82 | 18 |", ""),
         ("# A\n\n## The ask\n\nSales: $200K\n\n$300K\n\n$900K", "raise?=900000"),
         ("Category | Amount | Purpose", ""),
+        ("MRR: $40K3$60K", "mrr?=40"),
+        ("Cash: $5\ufffd8K", "cash?=5"),
         ("We ran a glaze maker's launch, raising $700K from backers.", "raise?=700000"),
         ("We are raising $2M to hire potters, open depots, buy vans, print leaflets and enter Spain.", "raise=2000000"),
         ("With 40 customers, a depot pays its own rent.", "customers?=40"),
