@@ -91,7 +91,7 @@ def matches(pitch, keys, records, scores):
     meanings = {key: scores[pitch].get(key, 0) for key in keys}
     recalled = [Company((records[key],)) for key in sorted(keys, key=lambda key: -meanings[key])[:MOST_RECALLED]]
     terms = records[pitch].body.subject()
-    return match(terms, None, gate.ranked(terms, recalled, meanings, len(keys)), [], cut=False)
+    return match(terms, None, gate.ranked(terms, recalled, meanings, len(keys)), [])
 
 
 def main():

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from core.desks.pitch.records import Company
@@ -80,6 +80,27 @@ def nearest(ranking: Sequence[Likeness], unsettled: Sequence[Likeness]) -> list[
     """Those to put to a person. If anything is near, the first three are shown however far the others are."""
     leading = ranking[:NEAREST] if ranking and ranking[0].is_near else []
     return [one for one in unsettled[:NEAREST] if one.is_near or one in leading]
+
+
+def may_go_on(ranking: Sequence[Likeness]) -> bool:
+    """Whether a company that the search did not return could be close, with every word shared."""
+    return any(one.meaning + WORDING_WEIGHT >= one.floor for one in _farthest(ranking))
+
+
+def beyond_the_search(terms: str, ranking: Sequence[Likeness], portfolio: Sequence[Company]) -> list[Company]:
+    """Those that it did not return and that may be close. None is nearer in meaning than the farthest that it did."""
+    returned = {one.company.label for one in ranking}
+    return [
+        company
+        for last in _farthest(ranking)
+        for company in portfolio
+        if company.label not in returned
+        and any(replace(last, wording=overlap(terms, one.body.subject())).is_close for one in company.records)
+    ]
+
+
+def _farthest(ranking: Sequence[Likeness]) -> list[Likeness]:
+    return sorted(ranking, key=lambda one: one.meaning)[:1]
 
 
 def floor(similarities: Sequence[float], portfolio: int) -> float:

@@ -12,9 +12,10 @@ from core.desks.pitch.rules.gate import Likeness
 from core.evidence.findings import Finding, Source, recorded, working
 from core.evidence.records import Record
 from core.evidence.report import Basis
-from core.evidence.wording import capital, counted, joined, listed, shorten
+from core.evidence.wording import capital, counted, joined, listed, shorten, some
 
 Judged = tuple[Company, Record[Judgement]]
+_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -23,12 +24,17 @@ class Matches:
     nearest: list[Likeness]
     also_close: list[Likeness]  # next in line, once the nearest are judged
     dismissed: list[Judged]
-    may_be_more: bool  # a search returns only so many, and the last of them is still close
+    beyond: list[Company]  # a search returns only so many, and these may be as close as its last
 
     @property
     def holding(self) -> list[Company]:
         """Those that keep a deck from advancing until a person has judged them."""
         return [one.company for one in (*self.nearest, *self.also_close) if one.is_close and one.company.lost_money]
+
+    @property
+    def losses_beyond(self) -> list[Company]:
+        """These hold it too, since nothing shows that they are not close."""
+        return [company for company in self.beyond if company.lost_money]
 
 
 def match(
@@ -37,13 +43,10 @@ def match(
     ranking: Sequence[Likeness],
     judged: Sequence[Judged],
     *,
-    cut: bool,
+    beyond: Sequence[Company] = (),
     guessed: bool = False,
 ) -> Matches:
-    """A person's word goes before any score.
-
-    `cut` says that the search returned as many as it can. Nothing is beyond doubt if the description was `guessed`.
-    """
+    """A person's word goes before any score. Nothing is beyond doubt if the description was `guessed`."""
     known = {company.label for company, _ in judged} | ({own.label} if own else set())
     unjudged = [one for one in ranking if one.company.label not in known]
     unsettled = [one for one in unjudged if guessed or not one.is_beyond_doubt]
@@ -57,7 +60,7 @@ def match(
         nearest=nearest,
         also_close=[one for one in unsettled[len(nearest) :] if one.is_close],
         dismissed=[(company, said) for company, said in judged if not said.body.comparable],
-        may_be_more=cut and bool(ranking) and ranking[-1].is_close,
+        beyond=[company for company in beyond if company.label not in known],
     )
 
 
@@ -81,11 +84,18 @@ def describe(matches: Matches, pitch: Sequence[Source]) -> Iterator[Finding]:
     for company, said in matches.dismissed:
         text = f"{company.name} is not comparable, as {said.author} said on {said.body.judged_on}."
         yield Finding("not_comparable", text, Basis.RECORDED, [recorded(said), _without_amounts(company)], SECTION)
-    if matches.may_be_more:
-        found = len(matches.comparables) + len(matches.nearest) + len(matches.also_close)
-        text = f"These {counted(found, 'company')} are as many as one search returns. More may be just as close."
-        steps = working("The last company that memory returned is still close.", "search")
+    if matches.beyond:
+        text = (
+            f"The search reached its limit, and left out {counted(len(matches.beyond), 'company')} that may be close."
+        )
+        steps = working("Each could be close, if it is as like the pitch as the last that memory returned.", "search")
         yield Finding("search_limit", text, Basis.COMPUTED, [steps], SECTION)
+    if losses := matches.losses_beyond:
+        text = (
+            f"Of those, the fund lost money on {some([company.name for company in losses], _NAMED)}. "
+            "The deal does not advance until each is judged."
+        )
+        yield Finding("close_loss", text, Basis.COMPUTED, [*map(_without_amounts, losses[:_NAMED])], SECTION, "caution")
 
 
 def details(company: Company, holds_verdict: bool = False) -> NearDetails:

@@ -60,7 +60,7 @@ class Precedent:
 def consult(read: FirstRead, history: FundHistory) -> Precedent:
     matches, pitch = history.matches, read.profile.subject[:2]
     findings = [*comparables.describe(matches.comparables, pitch, history.outcomes), *nearest.describe(matches, pitch)]
-    if not matches.comparables and not matches.nearest:
+    if not (matches.comparables or matches.nearest or matches.beyond):
         findings += _no_match(read, history)
     keys = [match.company.key for match in matches.comparables]
     past = Precedent(_details(history), findings, keys, summary=_summary(findings, history))
@@ -86,7 +86,10 @@ def _details(history: FundHistory) -> HistoryDetails:
     others = [match.company for match in matches.comparables if not match.same_company]
     return HistoryDetails(
         comparables=[match.details() for match in matches.comparables],
-        nearest=[nearest.details(one.company, one.company in matches.holding) for one in matches.nearest],
+        nearest=[
+            *(nearest.details(one.company, one.company in matches.holding) for one in matches.nearest),
+            *(nearest.details(company, True) for company in matches.losses_beyond[:NAMED]),
+        ],
         not_comparable=[nearest.details(company) for company, _ in matches.dismissed],
         totals=[total.details() for total in comparables.totals(others)],
         portfolio=dict(history.outcomes),
@@ -102,7 +105,7 @@ def _summary(findings: Sequence[Finding], history: FundHistory) -> str:
     matches = history.matches
     others = [match.company.name for match in matches.comparables if not match.same_company]
     near = [one.company.name for one in matches.nearest if not others]
-    holding = [company.name for company in matches.holding]
+    holding = [company.name for company in (*matches.holding, *matches.losses_beyond)]
     return joined(
         "This company is already on record." if len(others) < len(matches.comparables) else "",
         f"Comparable on record: {some(others, 3)}." if others else "",

@@ -17,7 +17,6 @@ from core.evidence.beliefs import Belief
 from core.evidence.records import Record
 from core.evidence.report import MemoryUse, Report
 from core.ledger.books import Books
-from core.memory.banks import MOST_RECALLED
 from core.memory.history import History
 
 
@@ -67,10 +66,12 @@ def _fund_history(read: FirstRead, history: History) -> FundHistory:
     meanings = {hit.record.key: hit.similarity for hit in hits}
     ranking = gate.ranked(terms, portfolio.behind(hit.record for hit in hits), meanings, portfolio.outcomes.total())
     judged = [pair for pair in portfolio.judged(pitch_ids(name, read.case.scope())) if pair[0] != own]
-    cut = len(hits) >= MOST_RECALLED and len(ranking) < portfolio.outcomes.total()
+    beyond = []
+    if history.complete and len(ranking) < portfolio.outcomes.total() and gate.may_go_on(ranking):
+        beyond = gate.beyond_the_search(terms, ranking, companies_of(history.all(Investment)))
     return FundHistory(
         outcomes=portfolio.outcomes,
-        matches=match(terms, own, ranking, judged, cut=cut, guessed=not read.profile.sure_description),
+        matches=match(terms, own, ranking, judged, beyond=beyond, guessed=not read.profile.sure_description),
         flags=[_flag_history(code, history, portfolio) for code in read.flags],
         evaluations=history.assessments(Evaluation, company_label(name)) if name else [],
         rules=history.rules("pitch"),

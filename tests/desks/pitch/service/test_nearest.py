@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -6,8 +7,10 @@ from hypothesis import strategies as st
 
 from core import api
 from core.desks.pitch.records import Company, Investment
+from core.desks.pitch.records.terms import overlap
 from core.desks.pitch.rules import gate, nearest
 from core.evidence.records import Record
+from core.memory.history import History
 from tests.support.commands import precedent
 from tests.support.files import table
 from tests.support.pitches import MATCH, NO_MATCH, claim, codes
@@ -17,8 +20,8 @@ def ask(caller, does, name="Newco", **options):
     return api.answer(caller, api.pitch.corrected(api.pitch.read(does), company=name, description=does), **options)
 
 
-def likeness(number, score, outcome="active"):
-    deal = Investment(company=f"Firm {number}", description="Anvils", amount=100, outcome=outcome)
+def likeness(number, score, outcome="active", does="Anvils"):
+    deal = Investment(company=f"Firm {number}", description=does, amount=100, outcome=outcome)
     company = Company((Record(str(number), deal, 1, datetime.now(UTC), "", ""),))
     return gate.Likeness(company, "anvils", score, 0, gate.FLOOR)
 
@@ -90,23 +93,50 @@ def test_a_judgement_counts_while_memory_is_down_and_holds_for_either_company():
 
 
 def test_a_guessed_description_makes_no_precedent():
-    matches = nearest.match("anvils", None, [likeness(1, 0.9, "written_off")], [], cut=False, guessed=True)
+    matches = nearest.match("anvils", None, [likeness(1, 0.9, "written_off")], [], guessed=True)
     assert (matches.comparables, [company.name for company in matches.holding]) == ([], ["Firm 1"])
 
 
 def test_no_count_is_cut_in_silence():
     ranking = [likeness(n, 0.9, "written_off") for n in range(55)]
     ranking += [likeness(n, 0.6, "written_off" if n == 99 else "active") for n in range(55, 100)]
-    matches = nearest.match("anvils", None, ranking, [], cut=True)
+    matches = nearest.match("anvils", None, ranking, [], beyond=[likeness(100, 0).company])
     told = {finding.code: finding.text for finding in nearest.describe(matches, [])}
     assert len(matches.comparables) == 55 and told["more_nearest"].startswith("Also close, and not confirmed (42)")
-    assert told["close_loss"].startswith("Firm 99 is close") and told["search_limit"].startswith("These 100 companies")
+    assert told["close_loss"].startswith("Firm 99 is close") and "left out 1 company" in told["search_limit"]
+
+
+def test_a_loss_that_a_search_left_out_holds_the_verdict_until_it_is_judged(fund, monkeypatch):
+    like = History.like
+
+    def cut_short(history, kind, subjects):
+        [hits] = like(history, kind, subjects)
+        return [[hit for hit in hits if hit.record.body.company == "PlateParade"]]
+
+    monkeypatch.setattr(History, "like", cut_short)
+    report = api.pitch.judge(fund, api.answer(fund, api.pitch.read(MATCH)).id, "PlateParade", comparable=False).report
+    assert report.verdict == "dig_deeper" and "Supperloop" in claim(report, "close_loss").text
+    while waiting := [one["key"] for one in report.details["nearest"] if one["holds_verdict"]]:
+        report = api.pitch.judge(fund, report.id, waiting[0], comparable=False).report
+    assert report.verdict == "advance" and "no_comparable" not in codes(report)
+
+
+@given(st.lists(st.tuples(st.floats(0, 1), st.sampled_from(["anvils", "kilns"])), min_size=1, max_size=12), st.data())
+def test_wherever_a_search_stops_no_close_company_is_lost(found, data):
+    everything = []
+    for number, (meaning, does) in enumerate(sorted(found, reverse=True)):
+        one = likeness(number, meaning, does=does)
+        everything.append(replace(one, wording=overlap("anvils", one.company.first.body.subject())))
+    returned = everything[: data.draw(st.integers(1, len(everything)))]
+    beyond = gate.beyond_the_search("anvils", returned, [one.company for one in everything])
+    assert all(one.company in beyond for one in everything[len(returned) :] if one.is_close)
+    assert gate.may_go_on(returned) or not beyond
 
 
 @given(st.lists(st.floats(0, 1), max_size=12))
 def test_whenever_anything_is_near_the_first_three_are_shown_once_each(scores):
     ranking = [likeness(n, score) for n, score in enumerate(sorted(scores, reverse=True))]
-    matches = nearest.match("anvils", None, ranking, [], cut=False)
+    matches = nearest.match("anvils", None, ranking, [])
     shown = [one.company.key for one in (*matches.comparables, *matches.nearest, *matches.also_close)]
     assert shown == [one.company.key for one in ranking[: len(shown)]]
     assert len(shown) >= min(len(scores), 3) if max(scores, default=0) >= gate.NEAR else shown == []
