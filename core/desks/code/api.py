@@ -4,7 +4,7 @@ from core.desks.code.case import Submission
 from core.desks.code.details import CodeFinding, Proposal, findings_of
 from core.desks.code.records import Crash, Dismissal, Patch, Scope, Service
 from core.desks.code.service.fixes import Candidate, candidates, dismiss, dismissals_of, from_git, record, reopen, teach
-from core.desks.code.service.learned import FixedBug, narrow, promote, taught, try_patterns
+from core.desks.code.service.learned import FixedBug, hold_back, narrow, promote, taught, try_patterns
 from core.desks.code.service.results import corrected_files, corrected_version, fails, patch, sarif
 from core.desks.code.service.submissions import paste, read, read_paths
 from core.desks.code.service.supervision import Overview, Rehearsal, acknowledge, overview, rehearse, supervise
@@ -37,6 +37,7 @@ __all__ = [
     "fails",
     "findings_of",
     "from_git",
+    "hold_back",
     "narrow",
     "overview",
     "paste",

@@ -4,18 +4,16 @@ from core.desks.code.case import CodeThresholds, Submission
 from core.desks.code.details import CodeDetails
 from core.desks.code.records import Crash, Dismissal, Patch, PatternRuling, PatternTrial, Service
 from core.desks.code.rules.counts import COUNTABLES
-from core.desks.code.service import model_reading
+from core.desks.code.service import learned, model_reading, supervision
 from core.desks.code.service.audit import conclude
 from core.desks.code.service.beliefs import beliefs
 from core.desks.code.service.demo import finish_demo, headline, scenes
 from core.desks.code.service.erasing import ERASING
 from core.desks.code.service.first_read import first_read
 from core.desks.code.service.importer import FIXES
-from core.desks.code.service.learned import after_import
 from core.desks.code.service.replay import REPLAY
 from core.desks.code.service.sources import source
 from core.desks.code.service.submissions import prepared_case
-from core.desks.code.service.supervision import waiting
 from core.engine.contract import Desk, one_by_one
 from core.evidence.fixes import Fix
 
@@ -36,9 +34,9 @@ DESK = Desk(
     replay=REPLAY,
     prepared_case=prepared_case,
     source=source,
-    after_import=after_import,
+    after_import=learned.after_import,
     finish_demo=finish_demo,
-    waiting=waiting,
+    waiting=lambda caller: [*supervision.waiting(caller), *learned.waiting(caller)],
     headline=headline,
     story=scenes,
 )

@@ -84,9 +84,20 @@ class CodeFinding(BaseModel):
         return f"{self.path}:{self.line}"
 
 
+class CommonPattern(BaseModel):
+    """A learned pattern that fits so many places that it may be a habit. A person says which it is."""
+
+    fix: str  # the key of the fixed bug that taught it
+    rule: str
+    title: str
+    severity: Severity  # of its findings, if it is a bug
+    places: list[str]
+
+
 class CodeDetails(Details):
     findings: list[CodeFinding] = []  # the worst first
     dismissed: list[CodeFinding] = []
+    common_patterns: list[CommonPattern] = []
     patch: str = ""  # every fix but a model's, with secrets masked
     not_checked: dict[str, str] = {}  # the reason, by path
     files: int = 0

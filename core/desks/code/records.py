@@ -150,6 +150,7 @@ class PatternRuling(Body):
     folder: str = ""
     names: tuple[str, ...] = ()
     promoted: bool = False
+    held_back: bool = False  # what it fits is a habit of the code, and no bug
     dismissals_seen: tuple[str, ...] = ()  # the keys of those that the promotion overrules
     on: date
 
@@ -162,7 +163,7 @@ class PatternRuling(Body):
         return slug(self.rule)
 
     def account(self) -> str:
-        what = "promoted, for" if self.promoted else "set to"
+        what = "promoted, for" if self.promoted else "held back, for" if self.held_back else "set to"
         return f"On {self.on}, the pattern {self.rule} was {what} all {self.reach}."
 
     def happened_at(self) -> date:

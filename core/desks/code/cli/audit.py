@@ -84,6 +84,8 @@ def code(
     _write(case, report, sarif_out, patch_out, corrected_out)
     if CodeDetails.of(report).patch and not (as_json or patch_out or corrected_out):
         emit(False, None, "--patch-out FILE writes the corrected version as a diff.")
+    for one in () if as_json else CodeDetails.of(report).common_patterns:
+        emit(False, None, f"Answer once: `fixes promote {one.fix}` if it is a bug, `fixes hold-back {one.fix}` if not.")
     if threshold and results.fails(report, threshold):
         raise typer.Exit(3)
 
@@ -204,6 +206,13 @@ def narrow(
 def promote(key: str, workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False) -> None:
     """Make a fix's pattern active, whatever its trial said."""
     bug = learned.promote(connect(workspace), key)
+    emit(as_json, bug, bug.sentence())
+
+
+@fix_commands.command("hold-back")
+def hold_back(key: str, workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False) -> None:
+    """Say that what a fix's pattern fits is no bug, so that audits stop looking for it."""
+    bug = learned.hold_back(connect(workspace), key)
     emit(as_json, bug, bug.sentence())
 
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from core.desks.code.case import CHECKED, PROSE, PYTHON, SCRIPTS, SETTINGS, TEMPLATES
-from core.desks.code.details import UNTESTED, CodeFinding
+from core.desks.code.details import UNTESTED, CodeFinding, CommonPattern
 from core.desks.code.rules.checks import FirstRead
 from core.desks.code.rules.lessons import LEARNED
 from core.desks.code.rules.markup import unread_parts
@@ -41,11 +41,12 @@ def unchecked_files(read: FirstRead) -> dict[str, str]:
     return gaps
 
 
-def verdict_of(read: FirstRead, found: Sequence[CodeFinding], unchecked: dict[str, str]) -> str:
+def verdict_of(read: FirstRead, found: Sequence[CodeFinding], in_doubt: bool) -> str:
+    """`in_doubt`: some code was not checked, or a pattern waits for a person."""
     worst = max((rank(finding.severity) for finding in found), default=-1)
     if worst >= rank(read.limits.block_at):
         return "block"
-    return "review" if unchecked or worst >= rank(read.limits.review_at) else "clean"
+    return "review" if in_doubt or worst >= rank(read.limits.review_at) else "clean"
 
 
 def summary_of(
@@ -75,6 +76,13 @@ def summary_of(
     if read.case.skipped:
         lines.append("Vendored or minified code was skipped.")
     return " ".join(lines)
+
+
+def doubts_of(common: Sequence[CommonPattern], on_trial: int) -> Iterator[str]:
+    for one in common:
+        yield f"{len(one.places):,} places may repeat “{one.title}”: say whether that pattern is a bug or a habit."
+    if on_trial:
+        yield f"A pattern that is still on trial fits {counted(on_trial, 'place')}."
 
 
 def claims_of(read: FirstRead, found: Sequence[CodeFinding], unchecked: dict[str, str]) -> list[Finding]:

@@ -34,6 +34,8 @@ def trust_in(
     state, why = _as_tried(lesson, trial)
     if ruling and ruling.promoted:
         state, why = "active", "A person promoted it."
+    elif ruling and ruling.held_back:
+        state, why = "held_back", "A person said that what it fits is no bug."
     if pinned:
         return Trust("active", "A standing rule blocks on it.", trial, vouched=True)
     if state == "active" and len(against) >= demoted_at:

@@ -9,13 +9,22 @@ from core.desks.code.rules.findings import listed, proposal_of, why_no_fix
 from core.desks.code.rules.flaws import Flaw
 from core.desks.code.rules.lessons import LEARNED
 from core.desks.code.rules.patches import shown_diff
-from core.desks.code.rules.report import MOST_CLAIMS, SECTIONS, claims_of, summary_of, unchecked_files, verdict_of
+from core.desks.code.rules.report import (
+    MOST_CLAIMS,
+    SECTIONS,
+    claims_of,
+    doubts_of,
+    summary_of,
+    unchecked_files,
+    verdict_of,
+)
 from core.desks.code.rules.weaknesses import rank
 from core.desks.code.service.fix_trials import Search, edits_of, mend
 from core.desks.code.service.gate import set_old_aside
 from core.desks.code.service.precedents import Precedents
 from core.evidence.findings import Findings
 from core.evidence.report import MemoryUse, Report
+from core.evidence.wording import joined
 from core.memory.history import History
 
 _MOST_REPAIRS = 20  # each reads its file again, which would otherwise be most of a large audit
@@ -28,9 +37,11 @@ def conclude(read: FirstRead, history: History | None) -> Report:
     for one in read.examined:
         if not one.unit.file.only_calls:
             search(one)
+    set_old_aside(read, search)
     if past:
-        past.hold_back_noisy(read.examined)
-    old = set_old_aside(read, search)
+        past.ask_about_common(read.examined)
+    common = past.common if past else []
+    old = sum(flaw.old for one in read.examined for flaw in one.flaws)
     by_file = [listed(one, number) for number, one in enumerate(read.examined)]
     pairs = _worst_first([pair for in_file in by_file for pair in in_file])
     if past:
@@ -52,8 +63,11 @@ def conclude(read: FirstRead, history: History | None) -> Report:
     return Report(
         desk="code",
         title=read.case.title,
-        verdict=verdict_of(read, found, unchecked),
-        summary=summary_of(read, found, len(everything) - len(found), unchecked, bool(history and history.complete)),
+        verdict=verdict_of(read, found, bool(unchecked or common)),
+        summary=joined(
+            summary_of(read, found, len(everything) - len(found), unchecked, bool(history and history.complete)),
+            *(doubts_of(common, past.on_trial) if past else ()),
+        ),
         memory=history.use(precedents, past.nearest) if history and past else MemoryUse(state="off"),
         sections=SECTIONS,
         claims=claims.claims,
@@ -62,6 +76,7 @@ def conclude(read: FirstRead, history: History | None) -> Report:
         details=CodeDetails(
             findings=found,
             dismissed=[finding for finding in everything if finding.dismissed],
+            common_patterns=common,
             patch=patch,
             not_checked=unchecked,
             files=len({file.path for file in read.case.files}),

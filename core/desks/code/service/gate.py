@@ -10,11 +10,11 @@ from core.desks.code.rules.python.project import Project
 from core.desks.code.service.first_read import examine
 
 
-def set_old_aside(read: FirstRead, search: Callable[[CheckedFile], None]) -> int:
-    """Marks the flaws that the base has too, and counts them. `search` adds what the learned patterns find."""
+def set_old_aside(read: FirstRead, search: Callable[[CheckedFile], None]) -> None:
+    """Marks the flaws that the base has too. `search` adds what the learned patterns find."""
     flawed = [one for one in read.examined if one.flaws]
     if read.case.base is None or not flawed:
-        return 0
+        return
     callers = [one.unit.file for one in flawed if one.unit.file.only_calls]
     units = [Unit(file) for file in (*read.case.earlier, *callers)]
     before = examine(units, Project(units, read.case.library))
@@ -28,4 +28,3 @@ def set_old_aside(read: FirstRead, search: Callable[[CheckedFile], None]) -> int
             # The other tool did not read the base, so its result is new if its line is.
             lines = set(one.unit.excerpt(flaw.line, flaw.end_line).removesuffix("\n").split("\n"))
             flaw.old = not file.text or bool(file.only_calls) or lines <= earlier.get(file.path, set())
-    return sum(flaw.old for one in flawed for flaw in one.flaws)

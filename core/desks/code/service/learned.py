@@ -7,17 +7,21 @@ from typing import Any
 from pydantic import BaseModel
 
 from core.desks.code.case import PYTHON, CodeThresholds
+from core.desks.code.details import CodeDetails, CommonPattern
 from core.desks.code.records import STATE_WORDS, PatternRuling, PatternState, PatternTrial, Sample
 from core.desks.code.rules.beliefs import FixHistory
 from core.desks.code.rules.lessons import Lesson, lessons_of, pattern_of
 from core.desks.code.service.beliefs import fix_history, read_afresh
 from core.desks.code.service.pattern_trials import Repository, trial_of
 from core.desks.code.service.submissions import read, read_paths
+from core.engine import answers
 from core.engine.callers import Caller, stored
 from core.errors import BadInput
 from core.evidence.clock import today
 from core.evidence.fixes import Fix
 from core.evidence.records import Draft, Record
+from core.evidence.report import Report
+from core.evidence.work import Waiting
 from core.intake.files import Upload
 from core.ledger.changes import changing
 from core.memory.history import History
@@ -106,7 +110,32 @@ def promote(caller: Caller, key: str) -> FixedBug:
     past = _past(caller)
     rule = _lesson_of(past, key).rule
     seen = tuple(one.key for one in past.dismissals if one.body.rule == rule)
-    return _rule_on(caller, key, promoted=True, dismissals_seen=seen)
+    return _rule_on(caller, key, promoted=True, held_back=False, dismissals_seen=seen)
+
+
+def hold_back(caller: Caller, key: str) -> FixedBug:
+    """Says that what a fix's pattern fits is no bug. Promoting it takes that back."""
+    caller.require("manager", "code")
+    return _rule_on(caller, key, promoted=False, held_back=True)
+
+
+def undecided(caller: Caller, report: Report) -> list[CommonPattern]:
+    """The patterns that this audit asks about, and on which nobody has had a word since."""
+    caller.require("viewer", "code")
+    if not (asked := CodeDetails.of(report).common_patterns):
+        return []
+    past = _past(caller)
+    open_rules = {one.rule for one in past.in_state("active") if not past.trust[one.rule].vouched}
+    return [one for one in asked if one.rule in open_rules]
+
+
+def waiting(caller: Caller) -> list[Waiting]:
+    """For Home: what the latest audit asks."""
+    return [
+        Waiting(f"Is the pattern of “{one.title}” a bug or a habit?", report=line.id)
+        for line in answers.reports(caller, "code", limit=1)
+        for one in undecided(caller, answers.report(caller, line.id).report)
+    ]
 
 
 def after_import(caller: Caller, kind: str, keys: Sequence[str]) -> list[str]:

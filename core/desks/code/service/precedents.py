@@ -1,18 +1,18 @@
 """Sets the findings beside the team's history: fixed bugs, dismissals and standing rules."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 
 from core.desks.code.case import CodeFile, CodeThresholds
-from core.desks.code.details import CodeFinding
+from core.desks.code.details import CodeFinding, CommonPattern
 from core.desks.code.records import is_paste
 from core.desks.code.rules import standing_rules
 from core.desks.code.rules.beliefs import FixHistory
 from core.desks.code.rules.checks import FirstRead
 from core.desks.code.rules.findings import listed
 from core.desks.code.rules.flaws import CheckedFile, Flaw
-from core.desks.code.rules.lessons import Lesson
+from core.desks.code.rules.lessons import LEARNED, Lesson
 from core.desks.code.rules.report import DISMISSED, HISTORY, NEAREST, RULES
 from core.desks.code.rules.weaknesses import WEAKNESSES, rank
 from core.desks.code.service import pattern_search
@@ -29,7 +29,7 @@ from core.memory.history import History
 
 _OWN_RECALLS = 8  # with more findings than this, those of one kind share a recall
 _MOST_RECALLS = 24  # likeness only orders the precedents, so the rest can do without
-_MOST_GUESSES = 20
+_SAMPLES = 5  # places that are quoted of one pattern
 _NOISY_MATCHES, _NOISY_FILES = 25, 5
 _QUOTED = 2000  # characters
 ON_TRIAL, NEAR = "pattern_on_trial", "nearest_fix"  # the codes of those claims
@@ -46,7 +46,8 @@ class Precedents:
     claims: list[tuple[CodeFinding | None, Finding]] = field(default_factory=list)
     beliefs: list[str] = field(default_factory=list)
     precedents: list[str] = field(default_factory=list)
-    noisy: set[str] = field(default_factory=set)  # the rules of lessons that are not rare in this submission
+    common: list[CommonPattern] = field(default_factory=list)
+    on_trial: int = 0  # places that fit a pattern on trial
 
     @classmethod
     def of(cls, history: History, limits: CodeThresholds, files: Sequence[CodeFile]) -> "Precedents":
@@ -62,22 +63,35 @@ class Precedents:
         return recollection
 
     def search(self, one: CheckedFile) -> None:
-        pattern_search.search(one, [lesson for lesson in self.lessons if lesson.rule not in self.noisy])
+        asked = {pattern.rule for pattern in self.common}
+        pattern_search.search(one, [lesson for lesson in self.lessons if lesson.rule not in asked])
         standing_rules.add_banned(one, self.orders)
 
-    def hold_back_noisy(self, examined: Sequence[CheckedFile]) -> None:
-        """A pattern that was rare where it was tried may fit what is only a habit of another project."""
+    def ask_about_common(self, examined: Sequence[CheckedFile]) -> None:
+        """A pattern that was rare where it was tried may fit what is only a habit here. It becomes one question."""
+        fitting: dict[str, list[CodeFinding]] = defaultdict(list)
+        for number, one in enumerate(examined):
+            if any(flaw.rule.startswith(LEARNED) for flaw in one.flaws):
+                for flaw, finding in listed(one, number):
+                    fitting[flaw.rule] += [] if self._reasons_against(finding) else [finding]
         for lesson in (lesson for lesson in self.lessons if not self.past.trust[lesson.rule].vouched):
-            counts = [n for one in examined if (n := sum(flaw.rule == lesson.rule for flaw in one.flaws))]
-            if sum(counts) > _NOISY_MATCHES and len(counts) >= _NOISY_FILES:
-                self.noisy.add(lesson.rule)
-                text = (
-                    f"The pattern of “{lesson.fixes[0].body.title.rstrip('.')}” fits {sum(counts):,} places in "
-                    f"{len(counts):,} files here, so it is held back in this audit. Narrow it, or promote it."
+            found, fix = fitting[lesson.rule], lesson.fixes[0]
+            files = len({one.path for one in found})
+            if len(found) > _NOISY_MATCHES and files >= _NOISY_FILES and not any(map(self._is_blocked, found)):
+                title, places = fix.body.title.rstrip("."), [one.place for one in found]
+                self.common.append(
+                    CommonPattern(fix=fix.key, rule=lesson.rule, title=title, severity=found[0].severity, places=places)
                 )
-                self._say(None, "pattern_noisy", text, [recorded(lesson.fixes[0])], NEAREST, "caution")
-        for one in examined:
-            one.flaws[:] = [flaw for flaw in one.flaws if flaw.rule not in self.noisy]
+                text = (
+                    f"The pattern of “{title}” ({fix.key}) fits {len(found):,} places in {files:,} files. Each may "
+                    "repeat that bug, or all may be a habit. The verdict waits until it is promoted or held back."
+                )
+                sources = [recorded(fix), *(source for one in found[:_SAMPLES] for source in _code(one))]
+                self._say(None, "pattern_noisy", text, sources, HISTORY, "caution")
+        asked = {one.rule for one in self.common}
+        theirs = {fix.key for lesson in self.lessons if lesson.rule in asked for fix in lesson.fixes}
+        for one in examined:  # a line that another pattern fits too is a finding all the same
+            one.flaws[:] = [flaw for flaw in one.flaws if flaw.rule not in asked or not theirs.issuperset(flaw.repeats)]
 
     def note_set_aside(self, examined: Sequence[CheckedFile]) -> None:
         """A retired pattern finds nothing. Where it would have, the report says why it did not."""
@@ -93,14 +107,18 @@ class Precedents:
     def note_guesses(self, read: FirstRead) -> None:
         """What patterns on trial match, and the fixes that are only near. Neither counts towards the verdict."""
         doubted = [lesson for lesson in self.past.in_state("on_trial") if not self.history.set_aside(lesson.belief)]
-        noted = list(islice(_guesses(read, doubted), _MOST_GUESSES))
-        for lesson, finding in noted:
-            text = (
-                f"{finding.place} fits the pattern of “{lesson.fixes[0].body.title.rstrip('.')}”, which is on trial "
-                f"and blocks nothing. {self.past.trust[lesson.rule].why}"
-            )
-            self._say(None, ON_TRIAL, text, [recorded(lesson.fixes[0]), *_code(finding)], NEAREST)
-        self.nearest += dict.fromkeys(lesson.fixes[0].key for lesson, _ in noted)
+        guesses = list(_guesses(read, doubted))
+        self.on_trial = len(guesses)
+        for lesson in doubted:
+            found = [finding for its, finding in guesses if its is lesson]
+            for finding in found[:_SAMPLES]:
+                text = (
+                    f"{finding.place} fits the pattern of “{lesson.fixes[0].body.title.rstrip('.')}”, which is on "
+                    f"trial and blocks nothing. {self.past.trust[lesson.rule].why}"
+                )
+                text += f" It fits {len(found):,} places in all." if len(found) > _SAMPLES else ""
+                self._say(None, ON_TRIAL, text, [recorded(lesson.fixes[0]), *_code(finding)], NEAREST)
+            self.nearest += [lesson.fixes[0].key] if found else []
         retired = [lesson for lesson in self.past.lessons if self.history.set_aside(lesson.belief)]
         spoken_for = {fix.key for one in (*self.lessons, *retired) for fix in one.fixes}
         spoken_for |= {*self.precedents, *self.nearest}
@@ -151,18 +169,7 @@ class Precedents:
                 finding.severity = "high"
                 text = f"{finding.place} is rated high under the rule: {order.record.body.text}"
                 self._say(finding, "raised_by_rule", text, [recorded(order.record)], RULES, "flag")
-        reasons: list[tuple[str, Source]] = [
-            (r.body.account(), recorded(r))
-            for r in self.past.dismissals
-            if r.body.covers(finding.id, finding.rule, finding.path, paste_mark(finding.path, self.files))
-        ]
-        blocked = any(order.effect == "block" and order.covers(finding) for order in self.orders)
-        reasons += [
-            (f"A standing rule says: {order.record.body.text}", recorded(order.record))
-            for order in self.orders
-            if order.effect == "ignore" and order.covers(finding) and not blocked
-        ]
-        if reasons:
+        if reasons := self._reasons_against(finding):
             finding.dismissed = reasons[0][0]
             text = f"{finding.place}, {finding.severity}: {finding.title}. {finding.dismissed}"
             self._say(finding, "dismissed", text, [reasons[0][1], *_code(finding)], DISMISSED)
@@ -173,6 +180,23 @@ class Precedents:
                 self.beliefs.append(habit.id)
                 text = f"{finding.place} still counts, though it may be one more false alarm. {habit.text}"
                 self._say(finding, "often_dismissed", text, [recorded(r) for r in habit.support[:5]], DISMISSED)
+
+    def _reasons_against(self, finding: CodeFinding) -> list[tuple[str, Source]]:
+        """The dismissals and the standing rules that cover it."""
+        reasons: list[tuple[str, Source]] = [
+            (r.body.account(), recorded(r))
+            for r in self.past.dismissals
+            if r.body.covers(finding.id, finding.rule, finding.path, paste_mark(finding.path, self.files))
+        ]
+        reasons += [
+            (f"A standing rule says: {order.record.body.text}", recorded(order.record))
+            for order in self.orders
+            if order.effect == "ignore" and order.covers(finding) and not self._is_blocked(finding)
+        ]
+        return reasons
+
+    def _is_blocked(self, finding: CodeFinding) -> bool:
+        return any(order.effect == "block" and order.covers(finding) for order in self.orders)
 
     def _cite(self, finding: CodeFinding, same: Sequence[Record[Fix]], count: int) -> None:
         fix = same[0].body

@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import PurePosixPath
 
 from core.desks.code.case import CodeFile, Submission
-from core.desks.code.details import Edit, findings_of
+from core.desks.code.details import CodeDetails, Edit, findings_of
 from core.desks.code.reading.secrets import PLACEHOLDER
 from core.desks.code.rules import patches
 from core.desks.code.rules.weaknesses import SEVERITIES, rank
@@ -56,10 +56,12 @@ def sarif(report: Report) -> str:
 
 
 def fails(report: Report, severity: str) -> bool:
-    """Whether a finding is this severe. Dismissed ones and a model's never count."""
+    """Whether a finding or an unanswered pattern is this severe. Dismissed findings and a model's never count."""
     if severity not in SEVERITIES:
         raise BadInput(f"A severity is one of {', '.join(SEVERITIES)}, and not {severity}.")
-    return any(rank(finding.severity) >= rank(severity) for finding in findings_of(report))
+    rated = [one.severity for one in findings_of(report)]
+    rated += [one.severity for one in CodeDetails.of(report).common_patterns]
+    return any(rank(one) >= rank(severity) for one in rated)
 
 
 def _edits(report: Report) -> dict[int, list[Edit]]:

@@ -4,6 +4,7 @@ from typing import Any
 from urllib.parse import quote
 
 from core.desks.code.details import LOGIC, CodeDetails, CodeFinding, findings_of
+from core.desks.code.rules.report import doubts_of
 from core.evidence.digests import digest
 from core.evidence.export import withdrawal
 from core.evidence.report import Report
@@ -15,13 +16,13 @@ _SCORES = {"critical": "9.5", "high": "8.0", "medium": "5.5", "low": "2.0"}
 
 def as_sarif(report: Report) -> dict[str, Any]:
     found = [*findings_of(report), *findings_of(report, "model_findings")]
-    found, details = found[:_MOST_RESULTS], CodeDetails.of(report)
+    found, left_out, details = found[:_MOST_RESULTS], len(found) - _MOST_RESULTS, CodeDetails.of(report)
     rules = {finding.rule: _rule(finding) for finding in reversed(found)}
-    gaps = [
-        {"level": "warning", "message": {"text": f"Not checked: {path}: {why}."}}
-        for path, why in details.not_checked.items()
-    ]
-    gaps += [{"level": "warning", "message": {"text": withdrawal(report)}}] if report.withdrawn else []
+    warnings = [f"Not checked: {path}: {why}." for path, why in details.not_checked.items()]
+    warnings += doubts_of(details.common_patterns, 0)
+    warnings += [f"The {left_out:,} least severe findings are left out, as GitHub takes no more."] * (left_out > 0)
+    warnings += [withdrawal(report)] if report.withdrawn else []
+    gaps = [{"level": "warning", "message": {"text": text}} for text in warnings]
     run = {
         "tool": {"driver": {"name": "Precedent", "rules": list(rules.values())}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": gaps}],

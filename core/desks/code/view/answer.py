@@ -6,10 +6,10 @@ import streamlit as st
 
 from core.desks.code.case import Submission
 from core.desks.code.details import CodeDetails
-from core.desks.code.rules.report import CORRECTED, FINDINGS
+from core.desks.code.rules.report import CORRECTED, FINDINGS, HISTORY
 from core.desks.code.service import results
 from core.desks.code.view.flows import show_flows
-from core.desks.code.view.outcome import dismissals, findings, since_the_audit, what_happened
+from core.desks.code.view.outcome import bug_or_habit, dismissals, findings, since_the_audit, what_happened
 from core.evidence.report import Report
 from core.ui import answers, layout
 from core.ui.downloads import download
@@ -25,7 +25,13 @@ def show_answer(case: Submission, report: Report) -> None:
     with st.container():
         since_the_audit(report, dismissed)
     answers.show_answer(
-        case, report, {FINDINGS: partial(show_flows, case, report), CORRECTED: partial(_corrected, case, report)}
+        case,
+        report,
+        {
+            HISTORY: partial(bug_or_habit, report),
+            FINDINGS: partial(show_flows, case, report),
+            CORRECTED: partial(_corrected, case, report),
+        },
     )
     what_happened(report, dismissed)
 

@@ -112,7 +112,9 @@ def _ruling(me: Caller, bug: FixedBug) -> None:
         names = right.text_input("Only where the code has one of these names", ", ".join(bug.names))
         with layout.row():
             narrows = st.form_submit_button("Narrow")
-            promotes = st.form_submit_button("Promote", type="primary", disabled=bug.state == "active")
+            promotes = st.form_submit_button("Promote", type="primary")
+            if st.form_submit_button("Hold back", disabled=bug.state == "held_back"):
+                shell.done(learned.hold_back(me, bug.key).sentence())
         if narrows or promotes:
             narrowed = learned.narrow(me, bug.key, folder=folder, names=names.split(","))
             shell.done((learned.promote(me, bug.key) if promotes else narrowed).sentence())

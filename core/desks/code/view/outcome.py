@@ -4,11 +4,11 @@ import streamlit as st
 
 from core.desks.code.details import CodeFinding, findings_of
 from core.desks.code.records import Dismissal, Scope
-from core.desks.code.service import fixes
+from core.desks.code.service import fixes, learned
 from core.evidence.records import Record
 from core.evidence.report import Report
 from core.evidence.wording import some
-from core.ui import desk, shell
+from core.ui import desk, layout, shell
 from core.ui.text import errors_shown, faint, notice
 
 _NAMED = 5
@@ -36,6 +36,22 @@ def since_the_audit(report: Report, dismissed: dict[str, list[Record[Dismissal]]
     for record in {dismissed[one.id][0].key: dismissed[one.id][0] for one in later}.values():
         places = some([one.place for one in later if dismissed[one.id][0].key == record.key], _NAMED)
         notice("info", f"Dismissed since this audit: {places}. {record.body.account()}")
+
+
+def bug_or_habit(report: Report) -> None:
+    me = shell.caller()
+    with errors_shown():
+        for one in learned.undecided(me, report):
+            with layout.card():
+                with st.container(gap=None):
+                    st.text(f"Is the pattern of “{one.title}” a bug in this code? The verdict waits for this.")
+                    faint(f"It fits {some(one.places, _NAMED)}.")
+                if not me.may("manager", "code"):
+                    faint("A manager answers this.")
+                    continue
+                for label, rule_on in (("It is a bug", learned.promote), ("It is a habit", learned.hold_back)):
+                    if st.button(label, key=f"common:{label}:{report.id}:{one.rule}"):
+                        shell.done(f"{rule_on(me, one.fix).why} It applies from the next audit.")
 
 
 def what_happened(report: Report, dismissed: dict[str, list[Record[Dismissal]]]) -> None:

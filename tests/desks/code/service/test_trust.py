@@ -1,6 +1,7 @@
 import pytest
 
 from core import api
+from core.desks.code.desk import DESK
 from core.evidence.fixes import Fix
 from core.evidence.records import Draft
 from core.ledger.changes import changing
@@ -116,12 +117,47 @@ def test_a_dismissal_for_one_paste_does_not_silence_the_next(scope):
     assert audit(code, caller=caller).verdict == "block"
 
 
-def test_a_pattern_that_fits_everywhere_in_a_submission_is_held_back_there_unless_it_was_promoted(tmp_path):
-    caller = team(SECONDS_BUG | {"id": "ttl"})
+def everywhere(folder):
     for file in range(5):
-        (tmp_path / f"jobs{file}.py").write_text("".join(REPEAT.replace("waited", f"waited{n}") for n in range(6)))
-    report = api.answer(caller, api.code.read_paths([tmp_path]))
-    assert rules(report) == [] and "pattern_noisy" in {claim.code for claim in report.claims}
-    precedent("fixes", "promote", "ttl", "--workspace", "team")
-    found = api.code.findings_of(api.answer(caller, api.code.read_paths([tmp_path])))
-    assert (len(found), sum(bool(one.fix) for one in found)) == (30, 20)
+        (folder / f"jobs{file}.py").write_text("".join(REPEAT.replace("waited", f"waited{n}") for n in range(6)))
+    return api.code.read_paths([folder])
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict", "counts"), [("promote", "review", (30, 20)), ("hold-back", "clean", (0, 0))]
+)
+def test_a_pattern_that_fits_everywhere_holds_the_verdict_and_is_asked_about_once(tmp_path, answer, verdict, counts):
+    caller, case = team(SECONDS_BUG), everywhere(tmp_path)
+    report = api.answer(caller, case)
+    [asked] = report.details["common_patterns"]
+    assert (report.verdict, rules(report), asked["fix"], len(asked["places"])) == ("review", [], "ttl", 30)
+    assert api.code.fails(report, "medium") and not api.code.fails(report, "high")
+    assert "30 places may repeat" in report.summary and "30 places may repeat" in api.code.sarif(report)
+    assert [one.report for one in DESK.waiting(caller)] == [report.id]
+    assert precedent("fixes", answer, "ttl", "--workspace", "team").status == 0
+    assert DESK.waiting(caller) == []
+    report = api.answer(caller, case)
+    found = api.code.findings_of(report)
+    assert (report.verdict, report.details["common_patterns"]) == (verdict, [])
+    assert (len(found), sum(bool(one.fix) for one in found)) == counts
+
+
+def test_only_what_is_new_and_not_dismissed_makes_a_pattern_common(tmp_path):
+    caller, case = team(SECONDS_BUG), everywhere(tmp_path)
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Jobs"]):
+        git(tmp_path, *command)
+    for path in tmp_path.glob("*.py"):
+        path.write_text(path.read_text() + (REPEAT if path.name == "jobs0.py" else "x = 1\n"))
+    report = api.answer(caller, api.code.read_paths([tmp_path], base="HEAD"))
+    [new] = api.code.findings_of(report)
+    assert (new.path, report.details["already_there"], report.details["common_patterns"]) == ("jobs0.py", 30, [])
+    api.code.dismiss(caller, report.id, new.id, "Our waits are short", scope="workspace")
+    assert api.answer(caller, case).verdict == "clean"
+
+
+def test_the_summary_counts_every_place_that_a_pattern_on_trial_fits(tmp_path):
+    caller = team()
+    fix = Fix(origin="git", **{name: SECONDS_BUG[name] for name in ("title", "before", "after")})
+    with changing(caller.open_workspace(), "Dana") as changes:
+        changes.save([Draft("ttl", fix, "git")], "imported")
+    assert "on trial fits 30 places" in api.answer(caller, everywhere(tmp_path)).summary
