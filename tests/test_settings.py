@@ -24,10 +24,10 @@ def test_the_environment_wins_over_secrets_which_win_over_the_page(home, tmp_pat
 def test_the_current_folder_is_never_read(tmp_path, monkeypatch):
     (tmp_path / ".streamlit").mkdir()
     for name in (".env", ".streamlit/secrets.toml"):
-        (tmp_path / name).write_text('PRECEDENT_LLM_URL="http://127.0.0.1:9/v1"')
+        (tmp_path / name).write_text('PRECEDENT_LLM_URL="http://model.invalid/v1"')
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PRECEDENT_LLM_URL")
-    assert settings.load().llm_url != "http://127.0.0.1:9/v1"
+    assert settings.load().llm_url != "http://model.invalid/v1"
 
 
 @pytest.mark.parametrize(

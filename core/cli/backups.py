@@ -1,5 +1,6 @@
 """backup, restore"""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 from core.cli.common import Json, emit, indexing_progress, warn
 from core.engine import backups
 from core.engine.callers import DEFAULT_WORKSPACE, connect
+from core.engine.memory_index import OTHER_COPIES
 from core.ledger.backup import BackupContents
 
 commands = typer.Typer()
@@ -32,6 +34,10 @@ def restore(file: File, workspace: AnyWorkspace = DEFAULT_WORKSPACE, as_json: Js
     if restored.memory_fault:
         warn(f"Restored. Memory is unavailable, and is rebuilt once it answers. {restored.memory_fault}")
     note = "A backup holds no settings, keys or credentials, so set those again."
+    if restored.shares_memory:
+        note += f"\n{OTHER_COPIES} If that copy is gone for good, run:"
+    for name in restored.shares_memory:
+        note += f"\n  precedent reindex --only-copy --workspace {shlex.quote(name)}"
     emit(as_json, restored, f"Restored to {restored.made_at:%Y-%m-%d %H:%M} UTC. {_counted(restored)}\n{note}")
 
 

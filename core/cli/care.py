@@ -29,12 +29,20 @@ def thresholds(
 
 
 @commands.command()
-def reindex(workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False) -> None:
+def reindex(
+    only_copy: Annotated[
+        bool, typer.Option("--only-copy", help="Delete the banks of the copies that a restore left.")
+    ] = False,
+    workspace: Workspace = DEFAULT_WORKSPACE,
+    as_json: Json = False,
+) -> None:
     """Empty the workspace's memory, and fill it again from the ledger."""
     caller = connect(workspace)
     announce_memory(caller)
     with indexing_progress() as progress:
         queued = memory_index.reindex(caller, progress)
+    if only_copy:
+        memory_index.other_copies(caller, delete=True)
     refused = memory_status(caller).refused
     emit(
         as_json,

@@ -10,6 +10,8 @@ from core.engine.callers import DEFAULT_WORKSPACE, connect
 
 commands = typer.Typer()
 
+Trail = Annotated[bool, typer.Option("--trail", help="Every change, and who made it.")]
+
 
 @commands.command()
 def grant(
@@ -29,7 +31,7 @@ def grant(
 
 @commands.command()
 def team(
-    trail: Annotated[bool, typer.Option("--trail", help="Every change, and who made it.")] = False,
+    trail: Trail = False,
     workspace: Workspace = DEFAULT_WORKSPACE,
     as_json: Json = False,
 ) -> None:
@@ -47,12 +49,12 @@ def bind(
 ) -> None:
     """Tie an address's roles to an account at the sign-in provider."""
     team_service.bind(connect(), person, None if account == "none" else account)
-    accounts(as_json)
+    accounts(False, as_json)
 
 
 @commands.command()
-def accounts(as_json: Json = False) -> None:
+def accounts(trail: Trail = False, as_json: Json = False) -> None:
     """List the account that each address is tied to."""
-    found = team_service.accounts(connect())
-    lines = [f"{one.person}  {one.account}  (by {one.author}, {one.recorded_at:%Y-%m-%d})" for one in found]
+    found = team_service.accounts(connect(), trail)
+    lines = [f"{one.person}  {one.account or 'none'}  (by {one.author}, {one.recorded_at:%Y-%m-%d})" for one in found]
     emit(as_json, found, "\n".join(lines) or "No address is tied to an account.")

@@ -16,6 +16,11 @@ from core.memory.index import Progress
 from core.memory.service import Memory
 from core.memory.status import Phase
 
+OTHER_COPIES = (
+    "The same Hindsight also holds the memory of another copy of this installation, made by a backup and a restore. "
+    "That was left alone."
+)
+
 
 @dataclass(frozen=True)
 class MemoryStatus:
@@ -54,6 +59,23 @@ def reindex(caller: Caller, progress: Progress | None = None) -> int:
     if caller.waits:
         caller.services.memory.sync(workspace, True, progress)
     return sum(count for kind, count in counts.items() if body_of(kind).standing.may_be_precedent)
+
+
+def other_copies(caller: Caller, delete: bool = False) -> int:
+    """How many banks other copies of the workspace are left with in this Hindsight. One that is in use fills again.
+
+    An embedded server is this home's alone, so there they are of a ledger that it had before, and always go.
+    """
+    if delete:
+        caller.require_administrator()
+    caller.require_any("manager")
+    memory = caller.services.memory
+    banks = memory.other_copies(caller.required_workspace(), caller.waits)
+    if not (delete or isinstance(memory.server, EmbeddedServer)):
+        return len(banks)
+    for bank in banks:
+        bank.delete()
+    return 0
 
 
 def start_memory(caller: Caller) -> None:

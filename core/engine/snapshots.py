@@ -4,13 +4,11 @@ A replay and a look at past beliefs both run in one, so the real workspace is ne
 the future is not filtered out but absent.
 """
 
-import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import date
-from pathlib import Path
 from typing import Any
 
 from core.engine.callers import Caller
@@ -24,6 +22,7 @@ from core.evidence.rules import Rule
 from core.ledger.changes import changing
 from core.ledger.database import Database
 from core.ledger.outbox import Outbox
+from core.ledger.scratch import scratch_folder
 from core.ledger.workspaces import Workspace, ensure_workspace
 
 
@@ -59,14 +58,14 @@ def became_known(record: Record[Any]) -> list[DatedRecord]:
 
 def scratch_id(workspace: Workspace, desk: str) -> str:
     """Always the same, so that a bank which a killed replay left in Hindsight can be found and deleted."""
-    return str(uuid.uuid5(uuid.UUID(workspace.id), f"replay {desk}"))
+    return str(uuid.uuid5(uuid.UUID(workspace.id), f"replay {desk}{workspace.restored_as or ''}"))
 
 
 @contextmanager
 def scratch(caller: Caller, desk: str) -> Iterator[Caller]:
     source = caller.required_workspace()
-    with tempfile.TemporaryDirectory(prefix="precedent-past-") as folder:
-        database, memory = Database(Path(folder)), replace(caller.services.memory, accounts=False)
+    with scratch_folder() as folder:
+        database, memory = Database(folder), replace(caller.services.memory, accounts=False)
         workspace = ensure_workspace(database, source.name, caller.actor, scratch_id(source, desk))
         try:
             workspace.set_thresholds(desk, source.thresholds(desk), caller.actor)

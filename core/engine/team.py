@@ -8,7 +8,7 @@ from core.engine.registry import DESKS, listing
 from core.errors import BadInput
 from core.evidence.roles import ROLES, Role
 from core.ledger import grants
-from core.ledger.accounts import Binding, bindings, rebind
+from core.ledger.accounts import Binding, bindings, changes, rebind
 from core.ledger.grants import Grant
 
 
@@ -17,7 +17,7 @@ def grant(caller: Caller, person: str, role: Role | None, desks: Sequence[str] =
     names = list(dict.fromkeys(listing(desk).name for desk in desks)) or [desk.name for desk in DESKS]
     for name in names:
         caller.require("manager", name)
-    person = _address(person)
+    person = _address(caller, person)
     if role is not None and role not in ROLES:
         raise BadInput(f"There is no role {role}. The roles are: {', '.join(ROLES)}.")
     grants.set_role(caller.open_workspace(), person, names, role, caller.actor)
@@ -30,9 +30,10 @@ def team(caller: Caller, trail: bool = False) -> list[Grant]:
     return [item for item in found if item.desk in desks]
 
 
-def accounts(caller: Caller) -> list[Binding]:
+def accounts(caller: Caller, trail: bool = False) -> list[Binding]:
+    """The account that each address is tied to, or with `trail` every change to that."""
     caller.require_administrator()
-    return bindings(caller.services.database)
+    return (changes if trail else bindings)(caller.services.database)
 
 
 def bind(caller: Caller, person: str, account: str | None) -> None:
@@ -41,10 +42,14 @@ def bind(caller: Caller, person: str, account: str | None) -> None:
     account = (account or "").strip()
     if account and not re.fullmatch(r"[^\s#]+#.+", account):
         raise BadInput("That is not an account. Copy the whole line that the person sees after signing in.")
-    rebind(caller.services.database, _address(person), account or None, caller.actor)
+    rebind(caller.services.database, _address(caller, person), account or None, caller.actor)
 
 
-def _address(person: str) -> str:
-    if not re.fullmatch(r"[^\s,]{1,254}", person := person.strip().lower()):
-        raise BadInput("Name the person by the email address that they sign in with.")
+def _address(caller: Caller, person: str) -> str:
+    """A proxy may know people by a login name. So may a role that is held already, which can then still be changed."""
+    person, settings = person.strip().lower(), caller.services.settings
+    by_name = settings.proxy_user_header and not settings.oidc_issuer
+    pattern = r"[^\s,]{1,254}" if by_name else r"[^\s,;@<>]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){0,8}"
+    if not (re.fullmatch(pattern, person) or grants.held(caller.services.database, person=person)):
+        raise BadInput("Name the person by the email address that they sign in with, such as dana@example.com.")
     return person

@@ -2,25 +2,23 @@
 
 import filecmp
 import os
+import secrets
 import shutil
-import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 
 import sqlalchemy as sa
-from filelock import FileLock
 from pydantic import BaseModel
 
 from core.errors import BadInput, PrecedentError
 from core.ledger import backup_file
 from core.ledger.backup_file import FILES, LEDGER, Manifest
-from core.ledger.backup_tables import copy_tables, holds_data
+from core.ledger.backup_tables import MADE_BY_LOOKING, copy_tables, holds_data
 from core.ledger.database import Database
-from core.ledger.schema import accounts, workspaces
-
-_SCRATCH, _IN_USE = ".precedent-unfinished-", "in-use"
+from core.ledger.schema import workspaces
+from core.ledger.scratch import scratch_folder
 
 
 class BackupContents(BaseModel):
@@ -51,7 +49,7 @@ def write_backup(database: Database, home: Path, file: Path) -> BackupContents:
 
 
 def restore_backup(database: Database, home: Path, file: Path) -> BackupContents:
-    """All or nothing. Memory is told nothing here: each workspace is marked as not indexed."""
+    """All or nothing. Memory is told nothing here: each workspace gets a new bank, which is yet to be filled."""
     manifest = backup_file.read_manifest(file)
     if database.exists:
         with database.read() as connection:
@@ -66,10 +64,10 @@ def restore_backup(database: Database, home: Path, file: Path) -> BackupContents
         with ExitStack() as undo:
             with stored.snapshot() as source, database.write() as target:
                 _refuse_to_overwrite(database, target)
-                target.execute(workspaces.delete())
-                target.execute(accounts.delete())
+                for table in MADE_BY_LOOKING:
+                    target.execute(table.delete())
                 counts, names = copy_tables(source, target), _names(source)
-                target.execute(workspaces.update().values(indexed_in=None))
+                target.execute(workspaces.update().values(indexed_in=None, restored_as=secrets.token_hex(4)))
                 for name in new:
                     undo.callback((home / name).unlink, missing_ok=True)
                     (home / name).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -107,21 +105,10 @@ def _in_place(stored: Path, place: Path) -> bool:
 def _scratch(parent: Path, failure: str) -> Iterator[Path]:
     """Beside the destination, which has the room for it, where the system's temporary folder may not."""
     try:
-        _clear_abandoned(parent)
-        with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=parent) as folder, FileLock(Path(folder) / _IN_USE):
-            yield Path(folder)
+        with scratch_folder(parent) as folder:
+            yield folder
     except OSError as error:
         raise PrecedentError(f"{failure}: {error}. Check the free space and the permissions.") from None
-
-
-def _clear_abandoned(parent: Path) -> None:
-    """What a killed run left. A folder gets its ledger only once it is locked, and a lock dies with its process."""
-    for ledger in list(parent.glob(f"{_SCRATCH}*/{LEDGER}")):
-        with suppress(OSError):  # it is in use, or is someone else's
-            if not ledger.parent.is_symlink():
-                with FileLock(ledger.with_name(_IN_USE), timeout=0):
-                    pass
-                shutil.rmtree(ledger.parent)
 
 
 def _place(source: Path, destination: Path) -> None:

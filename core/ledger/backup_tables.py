@@ -2,9 +2,10 @@
 
 import sqlalchemy as sa
 
-from core.ledger.schema import accounts, metadata, workspaces
+from core.ledger.schema import account_changes, accounts, metadata, workspaces
 
 _ROWS_AT_ONCE = 500
+MADE_BY_LOOKING = (workspaces, accounts, account_changes)
 
 
 def copy_tables(source: sa.Connection, target: sa.Connection) -> dict[str, int]:
@@ -21,7 +22,7 @@ def copy_tables(source: sa.Connection, target: sa.Connection) -> dict[str, int]:
 
 def holds_data(connection: sa.Connection) -> bool:
     """An empty workspace and an account do not count: merely looking at a new installation can make them."""
-    tables = [table for table in metadata.sorted_tables if table not in (workspaces, accounts)]
+    tables = [table for table in metadata.sorted_tables if table not in MADE_BY_LOOKING]
     return any(connection.scalar(sa.select(sa.exists().select_from(table))) for table in tables)
 
 

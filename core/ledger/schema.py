@@ -20,7 +20,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-HEAD = "0005"
+HEAD = "0006"
 GONE = ""  # as `moved_to`: the import that added the record was undone
 
 
@@ -49,6 +49,7 @@ workspaces = Table(
     Column("created_at", Moment, nullable=False),
     Column("author", Text, nullable=False),
     Column("indexed_in", Text),  # the Hindsight that the outbox has been filling
+    Column("restored_as", Text),  # new with each restore, so that two copies of a workspace never share a bank
 )
 
 # The current state of each record. Its id is a hash of its workspace, kind and key.
@@ -212,6 +213,17 @@ accounts = Table(
     metadata,
     Column("person", Text, primary_key=True),
     Column("account", Text, nullable=False, unique=True),
+    Column("recorded_at", Moment, nullable=False),
+    Column("author", Text, nullable=False),
+)
+
+# Each change to the accounts. No account means that the address was untied.
+account_changes = Table(
+    "account_changes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("person", Text, nullable=False),
+    Column("account", Text),
     Column("recorded_at", Moment, nullable=False),
     Column("author", Text, nullable=False),
 )

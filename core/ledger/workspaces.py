@@ -19,6 +19,12 @@ class Workspace:
     database: Database
     id: str
     name: str
+    restored_as: str | None = None
+
+    @property
+    def bank(self) -> str:
+        """Its name in Hindsight. The installation that a backup came from may still be using the same server."""
+        return f"{self.id}-{self.restored_as}" if self.restored_as else self.id
 
     def thresholds(self, desk: str) -> dict[str, Any]:
         latest = self._thresholds(thresholds.c.body, desk)
@@ -93,7 +99,7 @@ def ensure_workspace(database: Database, name: str, author: str, id: str | None 
 
 def _all(database: Database, connection: sa.Connection) -> list[Workspace]:
     rows = connection.execute(sa.select(workspaces).order_by(workspaces.c.created_at))
-    return [Workspace(database, row.id, row.name) for row in rows]
+    return [Workspace(database, row.id, row.name, row.restored_as) for row in rows]
 
 
 def _named(candidates: list[Workspace], name: str) -> Workspace | None:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time
 from typing import TYPE_CHECKING, Any
 
@@ -57,6 +57,11 @@ class Bank:
             return await unless_missing(client.alist_documents(self.id, limit=1))
 
         return trip(self.endpoint, operation, self.timeout)
+
+    def others(self, prefix: str) -> list["Bank"]:
+        """The other banks of its server whose names begin so."""
+        names = trip(self.endpoint, lambda client: client.alist_banks(prefix), self.timeout)
+        return [replace(self, id=name) for name in names if name.startswith(prefix) and name != self.id]
 
     def create(self) -> None:
         async def operation(client: "Client") -> None:

@@ -90,8 +90,9 @@ class Client:
     async def aget_version(self) -> Version:
         return Version.model_validate(await self._send("GET", "/version"))
 
-    async def alist_banks(self) -> Any:
-        return await self._send("GET", "/v1/default/banks")
+    async def alist_banks(self, containing: str = "") -> list[str]:
+        answer = await self._send("GET", "/v1/default/banks", params={"q": containing} if containing else {})
+        return [bank["bank_id"] for bank in answer.get("banks", ())]
 
     async def acreate_bank(self, bank: str, **options: Any) -> None:
         await self._send("PUT", _path(bank), json=options)

@@ -105,7 +105,11 @@ class Memory:
         return Recall(scores, unindexed, cut_short)
 
     def bank(self, workspace: Workspace, wait: bool) -> Bank:
-        return Bank(self.server.endpoint(wait), workspace.id, self.timeout)
+        return Bank(self.server.endpoint(wait), workspace.bank, self.timeout)
+
+    def other_copies(self, workspace: Workspace, wait: bool) -> list[Bank]:
+        """The banks of the installation that this workspace was restored from, and of those restored from it."""
+        return self.bank(workspace, wait).others(workspace.id)
 
 
 def _catch_up(index: Index, kind: str | None, wait: bool) -> None:

@@ -16,7 +16,10 @@ def show_accounts() -> None:
         "An address is tied to the first account that signs in with it verified. Tie it yourself where the provider "
         "does not verify addresses, or where someone has a new account. The account gets all of the address's roles."
     )
-    rows = [(one.person, one.account, moment(one.recorded_at), one.author) for one in team.accounts(me)]
+    trail = st.toggle("Show every change")
+    rows = [
+        (one.person, one.account or "none", moment(one.recorded_at), one.author) for one in team.accounts(me, trail)
+    ]
     table(["Person", "Account", "Since", "By"], rows)
     with st.form("bind"), errors_shown():
         person = st.text_input("Their email address")

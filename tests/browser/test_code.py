@@ -74,7 +74,7 @@ def an_audit_is_mended_dismissed_and_shipped(page, me):
 
 
 def the_supervisors_tab_shows_what_was_healed_and_what_needs_a_person(page, project):
-    project.write(report="raise KeyError('![x](http://127.0.0.1:9/x.png)')\n")
+    project.write(report="raise KeyError('![x](http://a.invalid/x.png)')\n")
     project.supervise(command=("report.py",))
     project.supervise()
     tab(page, "Supervisor")

@@ -16,7 +16,7 @@ from tests.support.pages import (
 )
 from tests.support.payables import HEADERS, Company, invoice
 
-HOSTILE = "![x](http://127.0.0.1:9/a.png) <img src=//127.0.0.1:9/b> $a$"
+HOSTILE = "![x](http://a.invalid/a.png) <img src=//a.invalid/b> $a$"
 
 
 def check(page, number):

@@ -147,7 +147,7 @@ def the_first_read_appears_and_text_stays_text(page):
     upload(page, pdf([]))
     press(page, "Audit")
     sees(page, "holds only images")
-    hostile = "![x](http://127.0.0.1:9/x.png) <img src=http://127.0.0.1:9/y.png> $a$ and $b$"
+    hostile = "![x](http://a.invalid/x.png) <img src=http://a.invalid/y.png> $a$ and $b$"
     upload(
         page, pdf([(20, 300, 9, f"Our co-founders {hostile}"), (20, 200, 9, "MRR: $40K"), (20, 100, 9, "ARR: $900K")])
     )

@@ -16,13 +16,13 @@ from tests.support.pages import (
 )
 
 PAGES = [*(desk.title for desk in DESKS), "Learned beliefs", "Memory", "Proof", "Import", "Settings", "Home"]
-MARKUP = "![x](http://127.0.0.1:9/a.png) <img src=http://127.0.0.1:9/b> $a$ **b**"
+MARKUP = "![x](http://a.invalid/a.png) <img src=http://a.invalid/b> $a$ **b**"
 
 
 def is_sound(page):
     settle(page)
     main = page.get_by_test_id("stMain")
-    expect(main.locator(".p-error, .katex, img[src*='127.0.0.1:9']")).to_have_count(0)
+    expect(main.locator(".p-error, .katex, img[src*='a.invalid']")).to_have_count(0)
     assert main.evaluate("element => element.scrollWidth <= element.clientWidth")
 
 
@@ -83,7 +83,7 @@ def test_markup_in_every_desks_history_stays_text_on_every_page(memory, dashboar
     api.import_file(me, "postmortems", table(told, "a.md"))
     for desk in DESKS:
         api.import_file(me, "rules", table(MARKUP), api.ReadOptions(desk=desk.name))
-    api.grant(me, MARKUP.split()[0], "viewer")
+    api.grant(me, f"{MARKUP.split()[0]}@example.com", "viewer")
     api.index(me)
     page = dashboard()
     fill(page, "Your name", MARKUP)

@@ -191,7 +191,7 @@ def test_an_administrator_holds_every_role_and_cannot_type_an_address(firm, monk
     monkeypatch.setenv("PRECEDENT_ADMINS", "root@example.com, Other@example.com")
     assert len(person("other").desks("manager")) == len(DESKS) and api.connect_as("", "firm").desks() == []
     with pytest.raises(api.Forbidden, match="PRECEDENT_LLM_URL"):
-        save_settings(person("root"), {"PRECEDENT_LLM_URL": "http://127.0.0.1:9"})
+        save_settings(person("root"), {"PRECEDENT_LLM_URL": "http://model.invalid"})
 
 
 @pytest.mark.parametrize("address", ["0.0.0.0", "::", "192.0.2.1", "example.com"])
@@ -202,7 +202,7 @@ def test_off_loopback_it_refuses_to_start_without_sign_in(address, monkeypatch):
 
 
 def test_half_a_sign_in_is_refused(monkeypatch):
-    monkeypatch.setenv("PRECEDENT_OIDC_ISSUER", "http://127.0.0.1:9")
+    monkeypatch.setenv("PRECEDENT_OIDC_ISSUER", "https://id.invalid")
     assert "PRECEDENT_COOKIE_SECRET" in precedent("serve").err
 
 

@@ -75,7 +75,7 @@ def test_the_doctor_tries_the_sign_in_provider_and_wants_someone_to_hold_a_role(
     with ScriptedModel() as provider:
         for name in ("OIDC_CLIENT_ID", "OIDC_CLIENT_SECRET", "COOKIE_SECRET"):
             monkeypatch.setenv(f"PRECEDENT_{name}", "s" * 32)
-        monkeypatch.setenv("PRECEDENT_URL", "http://127.0.0.1:8501")
+        monkeypatch.setenv("PRECEDENT_URL", "https://precedent.invalid")
         monkeypatch.setenv("PRECEDENT_OIDC_ISSUER", provider.url)
         working = Reply(body={"authorization_endpoint": provider.url, "token_endpoint": provider.url})
         provider.script = [Reply(404), Reply(body="<html>"), working]

@@ -1,12 +1,19 @@
+import contextlib
 import dataclasses
 import json
+import os
 import random
 import shutil
+import signal
 import stat
+import subprocess
+import sys
 import threading
+import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from core import api
@@ -16,15 +23,22 @@ from core.engine.configuration import save_settings
 from core.engine.memory_index import memory_status
 from core.engine.records import create_workspace, workspaces
 from core.engine.registry import DESKS
+from core.engine.snapshots import scratch_id
 from core.errors import Forbidden
 from core.ledger import backup as backup_module
 from core.ledger.changes import changing
 from core.ledger.schema import metadata
+from tests.support.banks import documents_in
 from tests.support.commands import precedent
 from tests.support.files import table
 from tests.support.pitches import MATCH, load_fund
 
 MANIFEST = "precedent-backup.json"
+PAUSED = """
+import core.cli, core.ledger.backup
+core.ledger.backup._place = lambda *_: (print(flush=True), input())
+core.cli.main()
+"""
 
 
 def add(caller, key, count=1):
@@ -49,6 +63,7 @@ def everything(me):
     home = me.services.settings.home
     with me.services.database.read() as connection:
         rows = {t.name: connection.execute(t.select().order_by(*t.primary_key)).all() for t in metadata.sorted_tables}
+    rows["workspaces"] = [row._asdict() | {"restored_as": None} for row in rows["workspaces"]]
     return rows, {path.relative_to(home): path.read_bytes() for path in (home / "files").rglob("*") if path.is_file()}
 
 
@@ -134,6 +149,25 @@ def test_a_restore_rebuilds_memory(memory, installation, tmp_path):
     assert precedent("restore", tmp_path / "backup", "--json").json["memory_fault"] is None
     assert memory_status(new).waiting == 0
     assert api.answer(new, api.pitch.read(MATCH), save=False).memory.precedents == ["k"]
+
+
+def test_a_rehearsal_on_the_same_hindsight_leaves_the_live_bank_alone(memory, installation, tmp_path):
+    live = installation()
+    add(live, "early")
+    backup(live, tmp_path / "backup")
+    add(live, "late")
+    api.index(live)
+    before = documents_in(memory.address, live.open_workspace().bank)
+    copy = installation()
+    assert "reindex --only-copy --workspace fund" in precedent("restore", tmp_path / "backup").out
+    add(copy, "rehearsed")
+    api.reindex(copy)
+    api.erase(copy, "investments", "early-0")
+    assert documents_in(memory.address, live.open_workspace().bank) == before and len(before) == 4
+    assert scratch_id(copy.open_workspace(), "pitch") != scratch_id(live.open_workspace(), "pitch")
+    assert precedent("reindex", "--only-copy", "--workspace", "fund").status == 0
+    assert not live.services.memory.bank(live.open_workspace(), wait=True).exists()
+    assert len(documents_in(memory.address, copy.open_workspace().bank)) == 2
 
 
 def test_a_restore_with_memory_down_is_done_and_says_so(saved, installation):
@@ -226,7 +260,27 @@ def test_a_backup_replaces_an_earlier_backup_and_no_other_file(saved, tmp_path):
     assert workspaces(me) == ["fund"]
 
 
-def test_a_backup_clears_what_a_killed_one_left_and_not_what_a_running_one_holds(saved, tmp_path):
+@pytest.mark.parametrize("command", ["backup", "restore"])
+def test_a_killed_backup_or_restore_leaves_no_working_folder(saved, installation, tmp_path, command):
+    if command == "restore":
+        installation()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", PAUSED, command, saved], start_new_session=True, **pipes) as running:
+        assert running.stdout.readline() and list(tmp_path.rglob(".precedent-unfinished-*/ledger.db"))
+        sweepers = psutil.Process(running.pid).children()
+        os.killpg(running.pid, signal.SIGKILL)
+    while any(is_running(one) for one in sweepers):
+        time.sleep(0.01)
+    assert list(tmp_path.rglob(".precedent-unfinished-*")) == []
+
+
+def is_running(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def test_a_backup_clears_what_a_stopped_machine_left_and_not_what_a_running_one_holds(saved, tmp_path):
     with backup_module._scratch(tmp_path, "") as running:
         (running / "ledger.db").write_text("records")
         shutil.copytree(running, tmp_path / ".precedent-unfinished-killed")

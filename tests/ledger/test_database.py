@@ -16,7 +16,6 @@ from core.ledger.changes import changing
 from core.ledger.database import Busy, Database
 from core.ledger.schema import records
 from core.ledger.workspaces import all_workspaces
-from core.memory.embedded.postgres import free_port
 from tests.support.commands import precedent
 from tests.support.pitches import load_fund
 
@@ -117,7 +116,7 @@ def test_an_error_does_not_quote_what_was_being_written(me):
 
 
 @pytest.mark.parametrize("password", ["hunter2", "x@hunter2"])
-def test_a_postgresql_that_cannot_be_reached_is_named_without_its_password(monkeypatch, password):
-    monkeypatch.setenv("PRECEDENT_DATABASE_URL", f"postgresql://dana:{password}@127.0.0.1:{free_port()}/ledger")
+def test_a_postgresql_that_cannot_be_reached_is_named_without_its_password(monkeypatch, password, dead_port):
+    monkeypatch.setenv("PRECEDENT_DATABASE_URL", f"postgresql://dana:{password}@127.0.0.1:{dead_port}/ledger")
     ran = precedent("records")
     assert ran.status and "PRECEDENT_DATABASE_URL" in ran.err and "hunter2" not in ran.err

@@ -130,8 +130,8 @@ def test_a_warehouse_sends_no_row_of_a_record_that_stands_apart(me, hindsight, m
     assert len(own) == 3 + bool(record) and "Private" not in str(own)
 
 
-def test_only_a_manager_at_the_command_line_sets_a_connection(me):
-    address = f"postgresql://ana:hunter22@127.0.0.1:{free_port()}/shop"
+def test_only_a_manager_at_the_command_line_sets_a_connection(me, dead_port):
+    address = f"postgresql://ana:hunter22@127.0.0.1:{dead_port}/shop"
     for caller, message in (
         (replace(me, roles={"metric": "analyst"}), "manager"),
         (replace(me, signed_in=True), "command line"),
