@@ -70,7 +70,7 @@ def belief(
         lines = [_line(opened.belief), opened.belief.effect, rests.sentence(), ""]
         lines += [f"  {moment.day or 'undated'!s:10}  {moment.what:9}  {moment.text}" for moment in opened.timeline]
         lines += ["", f"Decisions that relied on it: {len(opened.decisions)}."]
-        lines += [f"  {line.id}  {line.verdict}  {line.title}" for line in opened.decisions]
+        lines += [f"  {line.id}  {line.heading}  {line.title}" for line in opened.decisions]
         emit(
             as_json,
             opened.belief.to_json()

@@ -21,7 +21,7 @@ def reports(workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False) -> 
     """List the saved reports, latest first."""
     found = answers.reports(connect(workspace))
     lines = [
-        f"{line.id}  {line.created_at:%Y-%m-%d}  {line.desk}  {line.verdict}  {line.title}"
+        f"{line.id}  {line.created_at:%Y-%m-%d}  {line.desk}  {line.heading}  {line.title}"
         + "  [cites a withdrawn record]" * line.marked
         for line in found
     ]

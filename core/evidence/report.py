@@ -67,6 +67,11 @@ class Work(BaseModel):
     seconds: float = 0
 
 
+def heading_of(verdict: str, heading: str | None) -> str:
+    """A desk's details may give a heading in the verdict's stead."""
+    return heading or verdict.replace("_", " ").capitalize()
+
+
 class Report(BaseModel):
     id: str = Field(default_factory=lambda: f"r-{secrets.token_hex(5)}")
     desk: str
@@ -102,8 +107,7 @@ class Report(BaseModel):
 
     @property
     def verdict_words(self) -> str:
-        """A desk's details may give a heading in its stead."""
-        return str(self.details.get("heading") or self.verdict.replace("_", " ").capitalize())
+        return heading_of(self.verdict, self.details.get("heading"))
 
     def cited_by(self, claim: Claim) -> list[Evidence]:
         known = {item.id: item for item in self.evidence}

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from core.errors import BadInput
 from core.evidence.records import RecordRef
-from core.evidence.report import Report
+from core.evidence.report import Report, heading_of
 from core.ledger.changes import Changes
 from core.ledger.database import chunks, now
 from core.ledger.records import record_id
@@ -29,6 +29,7 @@ class ReportLine:
     verdict: str
     created_at: datetime
     author: str
+    heading: str  # as the report itself shows its verdict
     marked: bool = False  # it cites a record that was retracted or erased since
 
 
@@ -82,13 +83,14 @@ def list_reports(
     workspace: Workspace, desks: Sequence[str], citing: tuple[str, str] | None = None, limit: int | None = None
 ) -> list[ReportLine]:
     query = sa.select(*(reports.c[name] for name in ("id", "desk", "title", "verdict", "created_at", "author")))
+    query = query.add_columns(reports.c.report["details", "heading"].as_string().label("heading"))
     query = query.where(reports.c.workspace_id == workspace.id, reports.c.desk.in_(desks))
     if citing:
         query = query.join(citations).where(citations.c.record_id == record_id(workspace, *citing))
     with workspace.database.read() as connection:
         rows = connection.execute(query.order_by(reports.c.created_at.desc()).limit(limit)).all()
     withdrawn = _marked(workspace, [row.id for row in rows])
-    return [ReportLine(**row._asdict(), marked=row.id in withdrawn) for row in rows]
+    return [ReportLine(*row[:-1], heading_of(row.verdict, row.heading), row.id in withdrawn) for row in rows]
 
 
 def holding(workspace: Workspace, reading: str) -> dict[str, bool]:

@@ -17,7 +17,7 @@ from core.ledger.reports import ReportLine
 from core.ui import layout, shell
 from core.ui.downloads import download
 from core.ui.sources import Sources
-from core.ui.text import Badge, Link, badge, faint, moment, notice, prose, table, with_code, words_of
+from core.ui.text import Badge, Link, badge, faint, moment, notice, prose, table, with_code
 
 _EXPORTS: dict[Format, str] = {"docx": "Word", "md": "Markdown", "html": "HTML", "json": "JSON"}
 _LATEST, _EARLIER = 8, 200  # reports listed among other things, and on a tab of their own
@@ -89,7 +89,7 @@ def report_table(lines: Sequence[ReportLine], empty: str) -> None:
     rows = [
         (
             Link(line.title, shell.report_address(line.desk, line.id)),
-            Badge(line.verdict, words_of(line.verdict)),
+            Badge(line.verdict, line.heading),
             moment(line.created_at),
             line.author,
             Badge("caution", "cites a withdrawn record") if line.marked else "",

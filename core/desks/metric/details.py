@@ -133,6 +133,7 @@ class MetricDetails(Details):
     days: list[DayMove] = []
     contributors: list[Contributor] = []
     bridge: list[Part] = []  # of a level with an id: new, grown, shrunk and lost
+    heading: str = ""  # stands for the verdict, where that would mislead
     note: str = ""  # to send on as it is
     # With memory: a brief for each stored format, and the one that was asked for.
     briefs: dict[str, str] = {}

@@ -49,7 +49,9 @@ def finding_of(study: Study, name: str) -> Finding:
         section, tone = CHANGE, "caution"
     steps = working(f"{result.text}\n\n{result.sql}".strip(), f"check: {title.lower()}")
     sources = [steps, *map(recorded, result.records)]
-    return Finding(name, f"{title}: {result.text}", Basis.COMPUTED, sources, section, tone)
+    # This check is told under the change whatever it found, where its title would read as the finding.
+    heading = "Beyond normal variation" if (name, result.outcome) == ("normal_variation", "ruled_out") else title
+    return Finding(name, f"{heading}: {result.text}", Basis.COMPUTED, sources, section, tone)
 
 
 def _told(study: Study, verdict: str) -> list[str]:

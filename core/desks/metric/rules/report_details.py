@@ -19,7 +19,7 @@ from core.desks.metric.rules.results import Result
 from core.desks.metric.rules.rows import rounded
 from core.desks.metric.rules.run import Run
 from core.desks.metric.rules.study import Study
-from core.desks.metric.rules.wording import note
+from core.desks.metric.rules.wording import heading, note
 
 _EARLIER_PERIODS, _LEAST_EARLIER, _MOST_EARLIER = 4, 28, 120  # before the period in the chart; the last two are slots
 _MOST_POINTS = 960
@@ -47,6 +47,7 @@ def details_of(run: Run) -> MetricDetails:
         days=[DayMove(day=moment_text(study.timeline.start(slot)), change=rounded(size)) for slot, size in movers.days],
         contributors=[Contributor(where=one.where, change=rounded(one.change)) for one in movers.contributors],
         bridge=_bridge(run),
+        heading=heading(study, run.verdict),
         note=note(study, run.verdict, movers),
     )
 

@@ -22,6 +22,15 @@ def title(study: Study) -> str:
     return ", ".join(filter(None, [study.metric.title, study.where, when]))
 
 
+def heading(study: Study, verdict: str) -> str:
+    """Where the verdict's own name would say something else than the sentence under it."""
+    if verdict == "normal_variation" and not study.usual:
+        return "Hardly changed"
+    if verdict == "data_gap" and study.established.has_double_load:
+        return "Pipeline fault"
+    return ""
+
+
 def headline(study: Study) -> str:
     current, baseline = map(study.level, study.totals)
     subject = joined(study.metric.title, f"for {study.where}" if study.where else "")
@@ -67,6 +76,8 @@ def _unmeasured(study: Study, verdict: str, what: str) -> str:
         first = f"{segment_name(placed.segments[0])} supplies {study.signed(placed.segments[0]['change'])}"
         found = "No cause was found" if what == "it" else "No other cause was found"
         return joined(f"{found}, but {first}: that says where, and not why.", against, abnormal)
+    if verdict == "normal_variation" and not study.usual:
+        return joined("The change is too small to look for a cause.", against)
     if verdict == "normal_variation":
         normal = (
             "That is normal variation, and no cause accounts for it" if what == "it" else "The rest is normal variation"

@@ -1,12 +1,14 @@
 """Each saved metric's latest period, with the unusual ones first."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from core.desks.metric.case.inquiry import Definition
 from core.desks.metric.details import MetricDetails
 from core.desks.metric.records import CAUSE_WORDS, Investigation, Scan, metric_label
 from core.desks.metric.rules.checks import RECURRING
 from core.desks.metric.service.definitions import define
+from core.desks.metric.service.follow_ups import reopened
 from core.desks.metric.service.inquiries import inquire
 from core.desks.metric.service.investigations import LATEST, store
 from core.desks.metric.service.saved import saved_metric, saved_metrics
@@ -60,34 +62,37 @@ def _investigated(caller: Caller, saved: Definition, before: Scan | None, save: 
         return before  # a scheduler has read the file itself, which is newer than the saved copy
     report = answers.answer(caller, inquire(caller, metric, period, keep=False), memory=False, model=False, save=False)
     details = MetricDetails.of(report)
-    unusual = _is_unusual(report.verdict, details)
+    standing = _standing(report.verdict, details)
+    unusual = standing != "usual"
     report_id = before.report if before and before.summary == report.summary else ""
     if unusual and save and not report_id:
         report_id = answers.answer(caller, inquire(caller, metric, period), model=False).id
     return Scan(
         metric=saved.name, scanned_on=today(), period=period, figure=metric.show(details.current),
         change=metric.show(details.change, signed=True), percent=details.percent, unusual=unusual,
-        judged=not unusual or _is_judged(details),
-        verdict=report.verdict, summary=report.summary, report=report_id, last_time=_last_time(caller, metric, period),
+        judged=standing != "unjudged", verdict=_main_finding(report.verdict, unusual),
+        summary=report.summary, report=report_id, last_time=_last_time(caller, metric, period),
     )  # fmt: skip
 
 
-def _is_unusual(verdict: str, details: MetricDetails) -> bool:
+def _standing(verdict: str, details: MetricDetails) -> Literal["usual", "unusual", "unjudged"]:
     """A season or a trend excuses a change only where what it leaves is usual."""
     checks = {check.name: check for check in details.checks}
     variation = checks["normal_variation"]
     if checks["data_gap"].result == "confirmed":
-        return True
-    if verdict in RECURRING and variation.result == "ruled_out":
-        left = next(part.size for part in details.parts if part.name == "unexplained")
-        noise = max((variation.high or 0) - details.baseline, details.baseline - (variation.low or 0))
-        return abs(left) > noise
-    return variation.result != "confirmed" and verdict not in ("normal_variation", *RECURRING)
+        return "unusual"
+    if variation.result == "confirmed":
+        return "usual"
+    if variation.result != "ruled_out":
+        return "usual" if verdict in ("normal_variation", *RECURRING) else "unjudged"
+    left = next(part.size for part in details.parts if part.name == "unexplained")
+    noise = max((variation.high or 0) - details.baseline, details.baseline - (variation.low or 0))
+    return "usual" if verdict in RECURRING and abs(left) <= noise else "unusual"
 
 
-def _is_judged(details: MetricDetails) -> bool:
-    results = {check.name: check.result for check in details.checks}
-    return results["data_gap"] == "confirmed" or results["normal_variation"] in ("confirmed", "ruled_out")
+def _main_finding(verdict: str, unusual: bool) -> str:
+    """Only a pipeline fault makes a change of a usual size unusual."""
+    return "data_gap" if unusual and verdict == "normal_variation" else verdict
 
 
 def _last_time(caller: Caller, metric: Definition, period: str) -> str:
@@ -96,7 +101,9 @@ def _last_time(caller: Caller, metric: Definition, period: str) -> str:
         if found.body.period != period:
             return f"{CAUSE_WORDS[found.body.cause]} ({found.body.period or found.body.confirmed_on})"
     for line in answers.reports(caller, "metric", limit=LATEST):
-        subject, _, when = line.title.rpartition(", ")
-        if subject == metric.title and when != period and line.verdict in CAUSE_WORDS:
-            return f"{CAUSE_WORDS[line.verdict]} ({when}, not confirmed)"
+        if metric.title in line.title and line.verdict in CAUSE_WORDS:  # only those are worth opening
+            case, report = reopened(caller, line.id)
+            when = MetricDetails.of(report).reading.period
+            if case.metric.title == metric.title and not case.where and when not in ("", period):
+                return f"{CAUSE_WORDS[line.verdict]} ({when}, not confirmed)"
     return ""

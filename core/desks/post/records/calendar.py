@@ -44,10 +44,13 @@ class Planned(Body):
         return self
 
     @property
+    def content(self) -> str:
+        """Blank where it only holds a slot, as a proposed week's may."""
+        return self.title or shorten(self.caption, 50) or joined(self.format, self.topic and f"on {self.topic}")
+
+    @property
     def name(self) -> str:
-        return (
-            self.title or shorten(self.caption, 50) or joined(self.format, self.topic and f"on {self.topic}") or "post"
-        )
+        return self.content.strip() or "Subject to be chosen"
 
     @property
     def last(self) -> dt.date:

@@ -6,7 +6,7 @@ from datetime import date
 from core.desks.post.case import MOST_BRIEF, MOST_DRAFT, MOST_EARLIER, Brief
 from core.desks.post.details import PostDetails
 from core.desks.post.reading.request import READOUT, split_draft
-from core.desks.post.records.jobs import JOBS, Job
+from core.desks.post.records.jobs import EACH_NETWORK, JOBS, Job
 from core.desks.post.records.networks import named_in, network, networks
 from core.desks.post.records.posts import DESK
 from core.desks.post.service.lessons import usual_network
@@ -14,6 +14,7 @@ from core.engine.callers import Caller
 from core.errors import Ambiguous, BadInput
 from core.evidence.redaction import redact
 from core.evidence.report import Report
+from core.evidence.wording import counted, joined, listed
 from core.intake.dates import date_order, read_moment, without_clock
 from core.intake.documents import read_document
 from core.intake.files import Upload, tidy, tidy_file
@@ -82,8 +83,25 @@ def moment(text: str, name: str) -> str:
 
 
 def _in_words(job: Job) -> str:
-    said = [job.about, " against ".join(job.sides), job.measure, str(job.period or "")]
-    return ", ".join([JOBS.get(job.kind, job.kind.capitalize()), *filter(None, said)])
+    """The request that the controls make, which is its report's title."""
+    sides = [side for side in job.sides if side != EACH_NETWORK]
+    everywhere = EACH_NETWORK in job.sides
+    if job.kind == "compare":
+        opening = joined("Compare", "all networks" if everywhere else " against ".join(sides) or "posts")
+    else:
+        ranking = f"{'Worst' if job.worst else 'Top'} {counted(job.count, 'post')}"
+        opening = joined(
+            ranking if job.kind == "top" else JOBS.get(job.kind, job.kind.capitalize()),
+            f"about {job.about}" if job.about else "",
+            f"({listed(sides)})" if sides else "",
+            "for all networks" if everywhere else "",
+        )
+    return joined(
+        opening,
+        f"by {job.measure}" if job.measure else "",
+        f"in {job.period}" if job.period else "",
+        f"against {job.against}" if job.against else "",
+    )
 
 
 def _as_written(upload: Upload) -> str:

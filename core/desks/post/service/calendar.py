@@ -81,6 +81,8 @@ def save_entry(caller: Caller, fields: Mapping[str, Any], key: str | None = None
     plan = validated(Planned, given | {"platform": network(given["platform"]).name if given.get("platform") else None})
     if plan.post and "post" in fields:
         get_record(caller, Post.kind, plan.post)
+    if not (key or plan.content.strip()):
+        raise BadInput("The entry is empty. Give the post a title, a caption, a format or a topic.")
     if not key:  # the same entry is not added twice
         wanted = plan.model_dump(exclude={"expected"})
         if same := [line for line in calendar(caller) if line.entry.model_dump(exclude={"expected"}) == wanted]:

@@ -102,7 +102,9 @@ def _row(line: CalendarLine) -> tuple[str, str, Badge, str, str]:
 
 def _editor(lines: list[CalendarLine], day: date) -> None:
     me, networks, by_key = shell.caller(), titles(), {line.key: line for line in lines}
-    key = st.selectbox("Entry", by_key, None, lambda key: by_key[key].entry.account(), placeholder="A new one")
+    key = None
+    if by_key:
+        key = st.selectbox("Entry", by_key, None, lambda key: by_key[key].entry.account(), placeholder="A new one")
     was = by_key[key].entry if key else Planned(day=day, platform=lessons.usual_network(me))
     kind = was.type if key else st.radio("Add", _TYPES, format_func=str.capitalize, horizontal=True)
     with st.form(shell.slot("entry", key, kind, len(lines), day)), errors_shown():

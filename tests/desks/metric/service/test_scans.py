@@ -55,3 +55,10 @@ def test_a_short_history_is_not_judged(me):
     )
     [one] = api.metric.scan(me, save=False)
     assert (one.unusual, one.judged) == (True, False)
+
+
+def test_last_time_is_found_for_a_metric_with_conditions_of_its_own(me):
+    upload = api.Upload("t.csv", shop(["sold_out"], Shape(weeks=10)).to_csv(index=False).encode())
+    api.metric.save_metric(me, api.metric.define(me, upload, api.metric.Spec(where=("store!=Moon",))), "on Earth")
+    api.answer(me, api.metric.inquire(me, api.metric.saved_metric(me, "on Earth"), "2025-W15"), model=False)
+    assert api.metric.scan(me, save=False)[0].last_time.endswith("(2025-W15, not confirmed)")

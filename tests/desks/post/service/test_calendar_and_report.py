@@ -1,6 +1,8 @@
 import re
 from datetime import date
 
+import pytest
+
 from core import api
 from core.evidence.clock import as_of
 from tests.support.commands import precedent
@@ -45,3 +47,10 @@ def test_the_clients_report_adds_up_loads_nothing_and_keeps_text_as_text(tmp_pat
     assert "<td>Reach</td><td>16,000</td><td>8,000</td><td>+100%</td>" in page
     assert "<td>5.00%</td><td>10.00%</td><td>-5.00 points</td>" in page
     assert page.count("<svg") == 2 and not re.search("<script|src=|href=|Only for us", page)
+
+
+def test_an_empty_entry_is_not_put_on_the_calendar():
+    me = brand()
+    with pytest.raises(api.BadInput, match="The entry is empty"):
+        api.post.save_entry(me, {"day": "2026-09-02", "platform": "instagram", "title": " "})
+    assert api.post.calendar(me) == []

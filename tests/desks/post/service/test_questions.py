@@ -4,7 +4,7 @@ import pytest
 
 from core import api
 from core.desks.post.reading.request import read_job
-from core.desks.post.records.jobs import Period
+from core.desks.post.records.jobs import Job, Period
 from core.desks.post.service.client_report import client_report
 from tests.support.posts import ask, brand, claims
 
@@ -57,3 +57,19 @@ def test_a_post_reads_as_it_was_written_and_the_client_sees_each_figure_once():
     page = client_report(me, Period.months(2026, 4))
     assert "<td>Reposts</td><td>4</td><td>4</td><td>no change</td>" in page
     assert "<td>Shares</td>" not in page and "<th>Format</th>" not in page
+
+
+def test_a_list_of_reports_shows_each_ones_own_heading_and_a_title_in_words():
+    me = brand(ROWS)
+    jobs = [
+        Job(kind="report", sides=("network",), measure="likes"),
+        Job(kind="top", count=5, worst=True, period=Period.months(2026, 4)),
+        Job(kind="plan", about="scones"),
+    ]
+    for job in jobs:
+        api.answer(me, api.post.brief("", "x", job=job))
+    assert {(line.title, line.heading) for line in api.reports(me)} == {
+        ("Report for all networks by likes", "Report"),
+        ("Worst 5 posts in April 2026", "Weakest posts"),
+        ("Plan a post about scones", "Plan"),
+    }
