@@ -3,7 +3,7 @@
     python -m benchmarks.incident_real FOLDER [--verbose] [--requests DIR | --replies DIR]
 
 labels.json is a list of {file, date, service, cause, steps: [{step, result, quote}]}, and alerts.json a list of
-{text, repeats}, where `repeats` is a file or null. All the postmortems go into one workspace. A step that was read is
+{text, repeats, quotes_line}, where `repeats` is a file or null. All go into one workspace. A step that was read is
 paired with the labelled one that shares most of its quotation or wording. A cause counts as right if it holds a third
 of the label's words, which fails a right cause in other words. So each is printed beside its label, for a judge.
 
@@ -75,6 +75,11 @@ def score_alert(me, alert, keys, labels, tell):
     yield "repeats" if true else "first-time alerts"
     yield from ["repeats in the top three"] * (true in top) + ["repeats first"] * (true in top[:1])
     yield from ["right seen_before"] * (true in same) + ["wrong seen_before"] * bool(same - {true})
+    if true and alert.get("quotes_line"):
+        own = next((one for one in shown if one["key"] == true), {"matches": []})
+        named = any(match.startswith("“") for match in own["matches"])
+        found = "to confirm" if own.get("line_to_confirm") else "named" if named else "missed"
+        yield f"repeats that quote a line, {'seen_before' if true in same else found}"
     for step in (step for step in report.details["steps"] if step["part"] == "do"):
         found = [labelled_step(step["text"], step["text"], labels[key]) for key in step["incidents"]]
         yield from ["failed steps under Do"] * any(one and one["result"] in ("no_effect", "worse") for one in found)

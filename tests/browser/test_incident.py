@@ -86,3 +86,11 @@ def test_a_page_from_the_webhook_to_the_runbook(dashboard):
     press(page, "Save as checked")
     sees(page, "Rebuilt it")
     sees(page, ": worked (bus")
+
+    api.import_file(me, "postmortems", api.Upload("mail.md", b"# Late mail\n\nIt said that the spool is not drained."))
+    page = dashboard("incident?workspace=demo")
+    fill(page, "Or paste the alert and its logs", "Something is odd\nmailer: spool is not drained")
+    press(page, "Triage")
+    sees_verdict(page, "Something is odd", "Trigger unconfirmed")
+    press(page, "Make it that incident's signature")
+    sees_verdict(page, "Something is odd", "Seen before")

@@ -7,6 +7,7 @@ from core.desks.incident.rules.postmortem import Postmortem
 from core.desks.incident.service.cases import read, with_logs
 from core.desks.incident.service.inbox import case_of, dismiss, inbox, mark_triaged, receive
 from core.desks.incident.service.postmortems import (
+    add_signature,
     correct,
     postmortem,
     postmortems,
@@ -23,6 +24,7 @@ __all__ = [
     "Postmortem",
     "Received",
     "Result",
+    "add_signature",
     "case_of",
     "correct",
     "dismiss",

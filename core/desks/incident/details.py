@@ -27,6 +27,7 @@ class Comparison(BaseModel):
     cause: str
     same_trigger: bool
     matches: list[str]
+    line_to_confirm: str = ""  # one that both have, and that a person may call its signature
     missing: list[str]  # of its signature
     new: list[str]  # triggers here that it did not have
 

@@ -21,8 +21,6 @@ from core.intake.tracebacks import Frame, Trace, exception_in
 _MESSAGE_LENGTH = 220
 _MOST_SYMPTOMS = 3
 _WEIGHED = 6  # triggers that are set against each past incident; the rest are hints
-_QUOTED_WORDS = 5  # so many in a row are a quotation, and no chance
-_SOUGHT = 30  # lines that are looked for in the text of every postmortem
 _RARE = 20  # a symptom is noise if another is logged this many times as often
 _STRAY = 200  # and so is a trigger's line, if the symptoms are
 _PREFIX = re.compile(
@@ -127,17 +125,6 @@ class FirstRead:
         """The alert's most telling lines first, for a search by meaning and keyword."""
         lines = [*self.weighty, *self.unexplained[:3], *(c for c in self.clues if c.symptoms), *self.clues]
         return "\n".join(dict.fromkeys([self.alert.title, self.alert.service, *(c.message for c in lines[:12])]))
-
-    @cached_property
-    def messages(self) -> list[tuple[Clue, list[list[str]]]]:
-        """Its telling lines as words: each whole, then without one leading part after another, such as a logger."""
-        found = []
-        clues = dict.fromkeys([*self.weighty, *self.unexplained, *self.clues])
-        for clue in (c for c in clues if (c.troubled or level_of(c.text) != "info") and not (c.frames or c.quiet)):
-            tails = (clue.said[part.end() :] for part in re.finditer(r"^|[:\]] |\b[A-Z]{4,} ", clue.said))
-            forms = [re.findall(r"[a-z]+", tail.lower()) for tail in tails if len(terms.telling(tail)) > 2]
-            found.append((clue, [words for words in forms if len(words) >= _QUOTED_WORDS]))
-        return [(clue, forms) for clue, forms in found if forms][:_SOUGHT]
 
     @property
     def unexplained(self) -> list[Clue]:

@@ -1,24 +1,27 @@
 """A past incident is a hypothesis. It has the same trigger only if its own signature is in this alert."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+import string
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from core.desks.incident.reading import terms
 from core.desks.incident.reading.lines import looks_logged
 from core.desks.incident.records import Mark, Story
 from core.desks.incident.rules.causes import agree
+from core.desks.incident.rules.echoes import Echo, Listener
 from core.desks.incident.rules.families import CERTAIN, NAMED, SHOWN
 from core.desks.incident.rules.first_read import Clue, FirstRead
 from core.desks.incident.rules.past import PastIncident
-from core.desks.incident.rules.repeats import SAME_LINE, repeats
-from core.desks.incident.rules.signature import TRACED, asserted
+from core.desks.incident.rules.repeats import repeats
+from core.desks.incident.rules.signature import TRACED, asserted, with_signature
 from core.desks.incident.rules.symptoms import alike, reason_given, symptom, symptoms_told
 from core.intake.tracebacks import exception_in
 
 SIMILAR = 0.62  # recall's cosine from which two symptoms of no known kind count as one
 _SAME_WORDING = 0.7  # the share of the shorter title's words that the other has too
-_BETWEEN_WORDS = r"[\W\d_]{1,40}"
+_OFFERS = 2
 _OWN_WORDS = 3  # telling words that a line needs to be the same trouble in another service
 
 
@@ -42,7 +45,8 @@ class Hypothesis:
     same_symptom: bool
     same_service: bool
     signs: list[Sign] = field(default_factory=list)
-    echoed: list[str] = field(default_factory=list)  # its log lines that recur, though they are not its signature
+    echoed: list[Echo] = field(default_factory=list)  # its lines that recur, though they are not its signature
+    offered: str = ""  # a line that would confirm it, if a person called that its signature
     new: list[Clue] = field(default_factory=list)  # triggers here that it does not account for
     objection: str = ""  # why its signs are not enough
 
@@ -53,6 +57,12 @@ class Hypothesis:
     @property
     def weight(self) -> int:
         return max((sign.weight for sign in self.signs), default=0)
+
+    @property
+    def lines(self) -> dict[Clue, str]:
+        """Each line of the alert that it had too, with the part that they share, whether or not that is proof."""
+        signs = {sign.clue: sign.clue.said for sign in self.signs if sign.mark.kind != "component"}
+        return signs | {echo.clue: echo.text for echo in self.echoed}
 
     def missing(self, read: FirstRead) -> list[str]:
         """The lines of its signature that are not here, or with none the names in its cause."""
@@ -69,7 +79,7 @@ def may_recur(text: str, read: FirstRead) -> bool:
     return len(words & read.terms) >= min(len(words) / 2, _OWN_WORDS)
 
 
-def weigh(past: PastIncident, read: FirstRead, similarity: float = 0.0) -> Hypothesis:
+def weigh(past: PastIncident, read: FirstRead, listener: Listener, similarity: float) -> Hypothesis:
     story, service = past.story, read.alert.service
     same_service = bool(story.service) and (
         terms.same_service(story.service, service) if service else terms.key_of(story.service) in read.keys
@@ -79,12 +89,10 @@ def weigh(past: PastIncident, read: FirstRead, similarity: float = 0.0) -> Hypot
     found = Hypothesis(past, same_symptom, same_service)
     for mark in (mark for mark in story.signature if may_recur(mark.text, read)):
         found.signs += [Sign(mark, clue) for clue in read.clues if repeats(mark, clue, story.service)][:1]
-    found.echoed = [line.strip() for line in story.logs if not found.signs and _echoes(line, read)]
-    for sign in _in_its_text(story, read) if not found.signs else ():
-        if _is_more_than_the_alarm(sign, story, read):
-            found.signs.append(sign)
-        else:
-            found.echoed.append(sign.mark.text)
+    echoes = [] if found.signs else list(listener.echoes(story.text or "\n".join([*story.symptoms, *story.logs])))
+    found.signs += filter(None, (_as_a_sign(echo, story, read) for echo in echoes))
+    traced = any(mark.kind == "frame" for mark in story.signature)  # then an error raised elsewhere is another error
+    found.echoed = [echo for echo in echoes if not (found.signs or (traced and echo.clue.frames))]
     if found.signs:
         found.objection = _objection(found, read, elsewhere)
     found.new = [clue for clue in read.weighty if clue.weight >= SHOWN and not _accounts_for(found, clue)]
@@ -113,39 +121,34 @@ def doubt_common_lines(weighed: Sequence[Hypothesis]) -> None:
             found.objection = "incidents with other causes showed this too"
 
 
-def _echoes(line: str, read: FirstRead) -> bool:
-    """Most of the line is in one of the alert's, or the alert quotes a part of it."""
-    words = terms.terms(line)
-    enough = max(_OWN_WORDS, SAME_LINE * len(words))
-    return len(words & read.terms) >= _OWN_WORDS and any(
-        len(words & clue.terms) >= enough or (clue.terms <= words and len(clue.terms - terms.COMMONPLACE) > _OWN_WORDS)
-        for clue in read.clues
-        if not (clue.routine or clue.frames)
-    )
+def offer_lines(groups: Sequence[Sequence[Hypothesis]], read: FirstRead, listener: Listener) -> None:
+    """Where one trigger alone had a line of this alert, only a person can tell whether that line shows it.
+    A symptom is not offered for an incident whose trigger is known by another line."""
+    holders = Counter(clue for group in groups for clue in {clue for found in group for clue in found.lines})
+
+    def would_confirm(past: PastIncident, line: str) -> bool:
+        told = replace(past, story=with_signature(past.story, line))
+        return past.is_a_postmortem and weigh(told, read, listener, 0).same_trigger
+
+    for found in islice(filter(None, (next((f for f in group if f.lines), None) for group in groups)), _OFFERS):
+        known = any(mark.sure or mark.needs or mark.trigger for mark in found.past.story.signature)
+        lines = [line for clue, line in found.lines.items() if holders[clue] == 1 and not (known and clue.only_symptom)]
+        lines.sort(key=lambda line: -len(terms.telling(line)))
+        found.offered = next((line for line in lines if would_confirm(found.past, line)), "")
 
 
-def _in_its_text(story: Story, read: FirstRead) -> Iterator[Sign]:
-    """The alert's messages that a postmortem gives word for word in its prose, where nothing marks them as logged."""
-    text = story.text.lower()
-    for clue, forms in read.messages:
-        patterns = (
-            rf"\b{_BETWEEN_WORDS.join(words)}\b(?:[ :=]+\d+)?" for words in forms if max(words, key=len) in text
-        )
-        if found := next(filter(None, (re.search(one, story.text, re.IGNORECASE) for one in patterns)), None):
-            around = story.text[story.text.rfind("\n", 0, found.start()) + 1 : found.end()]
-            around += story.text[found.end() :].partition("\n")[0]
-            mark = Mark(kind="line", text=" ".join(found[0].split()), trigger=clue.trigger)
-            compared = any(found[0] in line for line in story.logs) and found[0] not in " ".join(story.symptoms)
-            if not compared and terms.terms(mark.text) <= terms.terms(asserted(around)) and repeats(mark, clue, ""):
-                yield Sign(mark, clue)
-
-
-def _is_more_than_the_alarm(sign: Sign, story: Story, read: FirstRead) -> bool:
-    """A postmortem also repeats the alert's title, and what people saw. Only a program's line shows a trigger."""
-    text, seen = sign.clue.text, terms.terms(" ".join([story.title, *story.symptoms]))
-    if sign.clue.only_symptom or (read.alert.title.rstrip("…") in text and len(read.clues) > 1):
-        return False
-    return bool(looks_logged(text) or exception_in(text)) or (": " in text and not terms.terms(sign.mark.text) <= seen)
+def _as_a_sign(echo: Echo, story: Story, read: FirstRead) -> Sign | None:
+    """A postmortem's prose may quote a program's line. It also repeats the alert's title, and what people saw."""
+    clue, seen = echo.clue, terms.terms(" ".join([story.title, *story.symptoms]))
+    is_the_title = read.alert.title.rstrip("…") in clue.text and len(read.clues) > 1
+    if clue.only_symptom or clue.frames or is_the_title or len(terms.telling(echo.text)) < _OWN_WORDS:
+        return None
+    text, around = echo.as_told()
+    mark, words = Mark(kind="line", text=text, trigger=clue.trigger), terms.terms(text)
+    logged = looks_logged(clue.text) or exception_in(clue.text) or (": " in clue.text and not words <= seen)
+    compared = any(text in line for line in story.logs) and text not in " ".join(story.symptoms)
+    holds = logged and not compared and clue.said.rstrip(string.punctuation + string.digits + " ").endswith(echo.text)
+    return Sign(mark, clue) if holds and words <= terms.terms(asserted(around)) and repeats(mark, clue, "") else None
 
 
 def _same_symptom(story: Story, read: FirstRead, elsewhere: bool, similarity: float) -> bool:

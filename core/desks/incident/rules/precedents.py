@@ -10,8 +10,9 @@ from pathlib import PurePath
 from core.desks.incident.reading import terms
 from core.desks.incident.records import Action, Mark, Story
 from core.desks.incident.rules.causes import by_trigger
+from core.desks.incident.rules.echoes import Listener
 from core.desks.incident.rules.first_read import Clue, FirstRead
-from core.desks.incident.rules.hypotheses import Hypothesis, doubt_common_lines, weigh
+from core.desks.incident.rules.hypotheses import Hypothesis, doubt_common_lines, offer_lines, weigh
 from core.desks.incident.rules.past import PastIncident
 from core.evidence.fixes import Fix
 from core.evidence.records import Likeness, Record
@@ -39,7 +40,7 @@ class Precedents:
     @property
     def echoing(self) -> list[Hypothesis]:
         """Those with a line that this alert repeats, whether or not it proves anything."""
-        return [found for found in self.ranked if found.echoed or any(s.mark.kind != "component" for s in found.signs)]
+        return [found for found in self.ranked if found.lines]
 
     @property
     def nearest(self) -> list[Hypothesis]:
@@ -52,14 +53,18 @@ def precedents_among(
     pasts: Sequence[PastIncident], read: FirstRead, similarity: Mapping[str, float], hits: Mapping[str, Likeness]
 ) -> Precedents:
     """By key, `similarity` is the cosine of the symptoms, and `hits` is what a search of the passages found."""
-    weighed = {past.key: weigh(past, read, similarity.get(past.key, 0)) for past in pasts}
+    listener = Listener(read)
+    weighed = {past.key: weigh(past, read, listener, similarity.get(past.key, 0)) for past in pasts}
     doubt_common_lines(list(weighed.values()))
     near = _nearness(list(weighed.values()), read, hits)
     ranked = sorted(weighed.values(), key=lambda f: (f.same_trigger and f.weight, near[f.past.key]), reverse=True)
     precedents = Precedents([found for found in ranked if found.same_trigger], ranked=ranked)
     places = {found.past.key: place for place, found in enumerate(ranked)}
     groups = [[weighed[past.key] for past in reversed(group)] for group in by_trigger(pasts)]
-    for group in sorted(groups, key=lambda group: min(places[found.past.key] for found in group)):
+    groups.sort(key=lambda group: min(places[found.past.key] for found in group))
+    if not precedents.same:
+        offer_lines(groups, read, listener)
+    for group in groups:
         if any(found.same_trigger for found in group):
             precedents.ours.append(group)
         elif any(f.same_symptom and (f.same_service or places[f.past.key] < NEAREST) for f in group):

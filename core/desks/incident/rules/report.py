@@ -40,7 +40,8 @@ _TONES: dict[str, Tone] = {"backfired": "flag", "no_effect": "caution", "forbidd
 
 
 def report_of(read: FirstRead, precedents: Precedents, plan: Plan, memory: MemoryUse) -> Report:
-    verdict = "seen_before" if precedents.same else "new_trigger" if precedents.others else "first_time"
+    alike = precedents.others or precedents.echoing
+    verdict = "seen_before" if precedents.same else "new_trigger" if alike else "first_time"
     repeated = precedents.same[0].signs[0].clue if precedents.same else None
     findings = Findings([*read_findings(read, repeated), *key_lines(read), *_hypotheses(precedents, read)])
     for past, quote in _told(precedents):
@@ -105,6 +106,11 @@ def _diagnosis(read: FirstRead, precedents: Precedents) -> str:
     return own or (f"“{precedents.same[0].signs[0].clue.message}”" if precedents.same else "")
 
 
+def _has_the_line(precedents: Precedents, read: FirstRead) -> bool:
+    """Whether a past incident had the very line that shows the trigger, which is then neither new nor confirmed."""
+    return not precedents.same and any(read.trigger in found.lines for found in precedents.echoing)
+
+
 def _summary(read: FirstRead, precedents: Precedents, memory: MemoryUse) -> str:
     diagnosis = _diagnosis(read, precedents)
     unconfirmed = "The trigger is unconfirmed: the alert shows only the symptom."
@@ -116,6 +122,8 @@ def _summary(read: FirstRead, precedents: Precedents, memory: MemoryUse) -> str:
         more = f" and {len(precedents.same) - 1} more" if len(precedents.same) > 1 else ""
         cause = f"The cause then: {diagnosis}." if _explaining(precedents) else shows
         said = f"Seen before: this alert has the signature of {best.past.name}{more}. {cause}"
+    elif _has_the_line(precedents, read):
+        said = shows
     elif precedents.others and diagnosis:
         said = f"Seen this symptom before, but the trigger is new. {shows}"
     elif precedents.others:
@@ -141,7 +149,7 @@ def _compared(found: Hypothesis, read: FirstRead) -> Comparison:
         matches.append(f"the symptom ({symptom_words(read) or read.alert.title})")
     if found.same_service:
         matches.append("the service")
-    story, lines = found.past.story, [*(sign.mark.text for sign in found.signs), *found.echoed]
+    story, lines = found.past.story, [*(sign.mark.text for sign in found.signs), *(echo.text for echo in found.echoed)]
     matches += [f"“{shorten(line, MARK_LENGTH)}”" for line in dict.fromkeys(lines)][:3]
     if not lines and (words := _shared_words(read, story.passages())):
         matches.append(f"the words {', '.join(words)}")
@@ -152,6 +160,7 @@ def _compared(found: Hypothesis, read: FirstRead) -> Comparison:
         cause=story.cause,
         same_trigger=found.same_trigger,
         matches=matches,
+        line_to_confirm=found.offered,
         missing=[f"“{shorten(text, MARK_LENGTH)}”" for text in found.missing(read)[:3]],
         new=[diagnosis_of(clue) for clue in found.new[:2]],
     )
@@ -166,7 +175,7 @@ def _shared_words(read: FirstRead, text: str) -> list[str]:
 def _shown(precedents: Precedents) -> list[tuple[Hypothesis, list[Hypothesis]]]:
     """Each hypothesis that the report lists, nearest first, with its trigger's group if it has only the symptom."""
     groups = {found.past.key: group for group in precedents.others[:OTHER_TRIGGERS] for found in group[:3]}
-    repeated = precedents.same or precedents.echoing
+    repeated = precedents.same or sorted(precedents.echoing, key=lambda found: not found.offered)
     keys = {found.past.key for found in (*repeated[:_SAME_SHOWN], *precedents.ranked[:NEAREST])} | groups.keys()
     return [(found, groups.get(found.past.key, [])) for found in precedents.ranked if found.past.key in keys]
 
@@ -200,14 +209,14 @@ def _hypotheses(precedents: Precedents, read: FirstRead) -> Iterator[Finding]:
 def _details(read: FirstRead, precedents: Precedents, plan: Plan, summary: str) -> TriageDetails:
     explaining, confirmed = _explaining(precedents), bool(read.trigger or precedents.same)
     told = [_as_told(*one, precedents) for one in _told(precedents)]
-    only_a_symptom = not confirmed and bool(precedents.others or not read.unexplained)
+    only_a_symptom = not confirmed and bool(precedents.others or precedents.echoing or not read.unexplained)
     return TriageDetails(
         do=plan.texts("do"),
         avoid=plan.texts("avoid"),
         ask=plan.texts("ask"),
         only_if=plan.texts("only_if"),
         told=told,
-        heading="Trigger unconfirmed" if only_a_symptom else "",
+        heading="Trigger unconfirmed" if only_a_symptom else "A line seen before" * _has_the_line(precedents, read),
         service=read.alert.service,
         symptom=symptom_words(read),
         trigger=read.trigger.trigger if read.trigger else None,

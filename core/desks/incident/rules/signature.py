@@ -19,7 +19,7 @@ from core.desks.incident.rules.symptoms import beyond_symptoms, leading, reason_
 S = TypeVar("S", bound=Story)
 
 # Signatures and labels hold stems, which compare only with the same stemmer's. Raise this when `terms` gives others.
-SIGNATURE_VERSION = 5
+SIGNATURE_VERSION = 6
 
 _MOST_SYMPTOMS = 4
 _CHOSEN = 4  # lines; so few were picked by their author, and more are pasted output
@@ -33,6 +33,7 @@ _DENIAL = re.compile(
     r"(?i)\b(?:(?:was|is|were|,|and|but) not|wasn't|rather than|unlike|instead of) (?!\w+(?:ed|ing)\b)[^,.;:]*"
 )
 _LINK_PATH = re.compile(r"(https?://[^/\s]+)/\S*")  # a link to a change blames none of the words in its address
+_QUOTED_ERROR = re.compile(r"`[^`]+: [^`]+`")  # what failed, and why: a program's words amid those of who saw it
 _NUMBER = re.compile(r"(?<![\w.:-])\d{1,3}(?:,\d{3})+(?![\w:-])|(?<![\w.:-])\d{1,12}(?![\w:-]|\.\d)")
 
 
@@ -54,6 +55,13 @@ def signed(past: S) -> S:
         "signature_version": SIGNATURE_VERSION,
     }
     return past.model_copy(update=derived)
+
+
+def with_signature(past: S, line: str) -> S:
+    """With one more line that a person calls its signature. That settles any that a model had proposed."""
+    kept = () if "stated_signature" in past.to_check else past.stated_signature
+    waiting = tuple(part for part in past.to_check if part != "stated_signature")
+    return signed(past.model_copy(update={"stated_signature": (*kept, line), "to_check": waiting}))
 
 
 def current(past: S) -> S:
@@ -102,7 +110,7 @@ def _frames(clues: list[Clue], cause: str) -> Iterator[Mark]:
 
 def _lines(past: Story, blamed: frozenset[str], clues: list[Clue]) -> Iterator[Mark]:
     """Not those that only show the symptom, nor routine ones that the cause does not bear out."""
-    marks, seen = [], terms.terms(" ".join(text for text in past.symptoms if not looks_logged(text)))
+    marks, seen = [], terms.terms(_QUOTED_ERROR.sub(" ", " ".join(t for t in past.symptoms if not looks_logged(t))))
     for clue in (_in_any_client(clue) for clue in clues if not is_a_command(clue.text)):
         words = clue.terms - terms.terms(past.service)
         needs, sizes = words & blamed, sizes_in(clue.message)

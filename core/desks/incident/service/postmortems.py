@@ -7,6 +7,7 @@ from core.desks.incident.rules import outcomes
 from core.desks.incident.rules.outcomes import Correction, Happened
 from core.desks.incident.rules.postmortem import Postmortem
 from core.desks.incident.rules.readings import readings_of, replied
+from core.desks.incident.rules.signature import with_signature
 from core.desks.incident.service import model_postmortem
 from core.desks.incident.service.model_postmortem import PostmortemReading
 from core.engine import answers
@@ -77,6 +78,13 @@ def correct(caller: Caller, key: str, correction: Correction) -> Record[Postmort
         )
     _answer_again(caller, key, waited)
     return postmortem(caller, key)
+
+
+def add_signature(caller: Caller, key: str, line: str) -> Record[Postmortem]:
+    """Say that a line shows this incident's cause and no other, so that an alert which has it is a repeat."""
+    caller.require("analyst", "incident")
+    lines = with_signature(postmortem(caller, key).body, line).stated_signature
+    return correct(caller, key, Correction(signature=list(lines)))
 
 
 def waiting_readings(caller: Caller) -> list[WaitingReading]:

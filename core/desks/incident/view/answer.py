@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from core.desks.incident.case import Incident
-from core.desks.incident.details import TriageDetails
+from core.desks.incident.details import Comparison, TriageDetails
 from core.desks.incident.rules.findings import ASK, READ, TOLD
 from core.desks.incident.service import postmortems
 from core.desks.incident.service.cases import with_logs
@@ -15,13 +15,16 @@ from core.desks.incident.view.outcome import what_happened
 from core.engine.answers import answer_again
 from core.errors import BadInput
 from core.evidence.report import Report
+from core.evidence.wording import shorten
 from core.ui import answers, desk, layout, shell
 from core.ui.text import errors_shown, faint, link
+
+_CAUSE_SHOWN = 300  # characters
 
 
 def show_answer(case: Incident, report: Report) -> None:
     after = {
-        READ: partial(_more_logs, case, report),
+        READ: partial(_after_the_read, case, report),
         TOLD: partial(_check_here, case, report),
         ASK: partial(_for_chat, report),
     }
@@ -29,9 +32,28 @@ def show_answer(case: Incident, report: Report) -> None:
     what_happened(report)
 
 
+def _after_the_read(case: Incident, report: Report) -> None:
+    details = TriageDetails.of(report)
+    if desk.may_ask("incident"):
+        for past in (past for past in details.hypotheses if past.line_to_confirm):
+            _offer_line(case, report, past)
+        if details.needs_logs:
+            _more_logs(case, report)
+
+
+def _offer_line(case: Incident, report: Report, past: Comparison) -> None:
+    with st.container(border=True), errors_shown():
+        st.text(f"“{past.title}” had this line too. Its cause: {shorten(past.cause, _CAUSE_SHOWN) or 'not recorded'}")
+        st.code(past.line_to_confirm, language=None, wrap_lines=True)
+        faint("If the line shows that cause and no other, say so once, and every alert that has it is a repeat.")
+        if st.button("Make it that incident's signature", key=f"sign:{report.id}:{past.key}"):
+            me = shell.caller()
+            postmortems.add_signature(me, past.key, past.line_to_confirm)
+            answers.replace(answer_again(me, case, report))
+            shell.done("Saved. To take it back, check the postmortem and delete the line from its signature.")
+
+
 def _more_logs(case: Incident, report: Report) -> None:
-    if not (TriageDetails.of(report).needs_logs and desk.may_ask("incident")):
-        return
     with st.form(f"logs:{report.id}"), errors_shown():
         left, right = desk.files_and_text("logs")
         files = left.file_uploader("Its logs", accept_multiple_files=True)

@@ -1,10 +1,16 @@
 """A past log line that an alert repeats is never missed, and a line that is only like it confirms nothing."""
 
 import json
+import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from core import api
+from core.desks.incident.case import IncidentThresholds
+from core.desks.incident.rules.echoes import Listener
+from core.desks.incident.rules.first_read import first_read
 from core.desks.incident.rules.outcomes import Happened
 from tests.support.incidents import postmortem, read, team, triage
 
@@ -89,7 +95,7 @@ SHARD = "indexer: WARNING shard manifest points at a missing segment"
         ("- 10:05 We noticed this: WARNING shard manifest points at a missing segment", "seen_before"),
         ("The indexer said that its shard manifest points at a\nmissing segment.", "seen_before"),
         ("| 10:05 | “Shard manifest points at a missing segment” |", "seen_before"),
-        ("That shard manifest points at a missing segment was a red herring.", "first_time"),
+        ("That shard manifest points at a missing segment was a red herring.", "new_trigger"),
         ("A segment was missing, and the manifest of one shard points at it.", "first_time"),
     ],
 )
@@ -113,3 +119,62 @@ def test_a_symptom_that_ends_in_an_error_code_is_known_by_that_code():
     verdicts = [triage(me, line.format(code)).verdict for code in ("TooManyAttachedVolumes", "TaintNotTolerated")]
     assert verdicts == ["seen_before", "new_trigger"]
     assert read(postmortem("A bad image.", line.format("BackoffLimitExceeded"))).signature == ()
+
+
+@pytest.mark.parametrize(
+    ("told", "line"),
+    [
+        (
+            "| 15:44 | Found a kernel message: thumb_loop woke zone-reclaimer. |",
+            "[88.40] thumb_loop woke zone-reclaimer: x=1",
+        ),
+        (
+            "It said Connection refused because there are too many open connections",
+            "db: Connection refused because there are too many open connections",
+        ),
+        (
+            '- "spool is not drained"',
+            "E0414 06:52:10.441 agent.go:18] halting - [spool is not drained: last seen 4m ago]",
+        ),
+    ],
+)
+def test_a_line_that_is_repeated_is_named_and_one_word_from_a_person_makes_it_a_repeat(told, line):
+    me, alert = team({"PM-1": f"# Stale results\n## Timeline\n{told}"}), f"Something is odd\n{line}"
+    before = triage(me, alert)
+    assert (before.verdict, "also in PM-1" in before.summary) == ("new_trigger", True)
+    assert "new" not in before.summary and before.details["heading"]
+    api.incident.add_signature(me, "PM-1", before.details["hypotheses"][0]["line_to_confirm"])
+    after = triage(me, alert)
+    assert (after.verdict, after.details["hypotheses"][0]["line_to_confirm"]) == ("seen_before", "")
+    api.incident.correct(me, "PM-1", api.incident.Correction(signature=[]))
+    assert triage(me, alert).summary == before.summary
+
+
+def test_a_symptom_is_not_offered_as_the_signature_of_a_known_trigger_nor_a_line_that_two_causes_gave():
+    pool = "ERROR HikariPool-1 - Connection is not available, request timed out after 30000ms"
+    limit = postmortem(
+        "pgbouncer reached max_client_conn.", f"{pool}\nWARN no more connections allowed (max_client_conn)"
+    )
+    for number, pasts in enumerate([[limit], [postmortem(cause, pool) for cause in ("A sale.", "A migration.")]]):
+        me = team({f"PM-{n}": text for n, text in enumerate(pasts)}, workspace=f"team{number}")
+        assert [one["line_to_confirm"] for one in triage(me, pool).details["hypotheses"]] == [""] * len(pasts)
+
+
+def test_an_error_quoted_in_the_summary_is_more_than_a_symptom():
+    line = "cannot append replica stream: journal is sealed"
+    me = team({"PM-1": f"# Stalled sync\n\nCron told us that the copy failed with `{line}`."})
+    assert triage(me, f"Cron mail\n{line}").verdict == "seen_before"
+
+
+WORDS = st.lists(
+    st.sampled_from(["spool", "ledger", "quorum", "shard", "lease", "beacon", "relay", "socket", "cursor", "digest"]),
+    max_size=9,
+)
+
+
+@given(WORDS, WORDS.filter(lambda words: len(set(words)) > 4), WORDS, st.sampled_from([" ", "\n", ", ", " `"]))
+def test_a_message_is_heard_wherever_a_text_has_it(before, message, after, between):
+    read = first_read(api.incident.read(f"10:00:01 ERROR worker-7: {' '.join(message)}"), IncidentThresholds())
+    [echo] = Listener(read).echoes(" 12:30 ".join([" ".join(before), between.join(message), " ".join(after)]))
+    assert echo.text == " ".join(message)
+    assert re.findall("[a-z]+", echo.as_told()[0]) == message
