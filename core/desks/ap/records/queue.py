@@ -52,6 +52,8 @@ class Queued(Body):
     paid_before: Number = Decimal(0)  # on the invoice that it corrects
     charges: tuple[str, ...] = ()  # the wordings of its extra charges
     packs: tuple[Pack, ...] = ()  # the sizes that were not known, as its prices suggest them
+    # By order line: what only the order's own count showed as billed, when this first billed that line.
+    billed_unseen: dict[str, Number] = {}
     cautions: tuple[str, ...] = ()  # the codes of what else spoke against paying it, when it was last judged
     reopened: bool = False  # a decision was taken back, so only a person decides it now
     approved_amount: Number | None = None  # where that is less than the payable

@@ -28,6 +28,7 @@ class Position:
     receipts: list[Record[Receipt]] = field(default_factory=list)
     billed: Decimal = ZERO
     billed_amount: Decimal = ZERO
+    unseen: Decimal = ZERO  # of what is billed: by no invoice on record
 
     def __post_init__(self) -> None:
         self.ordered = self.record.body

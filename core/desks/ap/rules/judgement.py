@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from core.desks.ap.case import ApThresholds, Bill
 from core.desks.ap.records.queue import PRODUCT, Queued
+from core.desks.ap.rules.billed import unseen_under
 from core.desks.ap.rules.clearing import settled_by
 from core.desks.ap.rules.decision import Decision, decide
 from core.desks.ap.rules.matching import Match, match
@@ -35,6 +36,7 @@ class Judgement:
                 "paid_before": found.paid_before if settled in (None, "original") else Decimal(0),
                 "charges": tuple(wording for difference in found.differences for wording in difference.charges),
                 "packs": tuple(found.unknown_packs),
+                "billed_unseen": unseen_under(found.allocation.shares) | item.billed_unseen,
             }
         )
         if closes is None or (closes == "filed" and self.queued):

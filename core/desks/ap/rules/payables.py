@@ -24,6 +24,7 @@ from core.desks.ap.records.books import (
 from core.desks.ap.records.exceptions import ZERO, Code, money_in
 from core.desks.ap.records.queue import Queued
 from core.desks.ap.rules.allocation import Position, Share, allocate, allocate_settled, position_for
+from core.desks.ap.rules.billed import Unposted, not_on_record
 from core.desks.ap.rules.corrections import Corrections, is_resend
 from core.desks.ap.rules.identity import Identity, Twins, plain_number
 from core.desks.ap.rules.repeats import SameAmount
@@ -273,25 +274,27 @@ class Payables:
         booked = [EarlierInvoice(r.body.invoice, record=r, posted=True) for r in posted if r.body.is_booked]
         theirs = Twins((seen.invoice for seen in booked if seen.identity.core in cores), self._label)
         entries = [seen for seen in booked if seen.identity.core not in cores or seen.invoice not in ours]
-        for record in decided:
+        for record in (record for record in decided if not _is_a_copy(record.body)):
             item = record.body
-            if record.key not in leaving_out and not _is_a_copy(item):
-                rejected, twin = not item.accepted, item.invoice in theirs
-                entries.append(
-                    EarlierInvoice(item.invoice, record, rejected=rejected, booked_to=item.booked_to, posted=twin)
-                )
+            rejected, twin = not item.accepted, item.invoice in theirs
+            seen = EarlierInvoice(item.invoice, record, rejected=rejected, booked_to=item.booked_to, posted=twin)
+            if record.key not in leaving_out:
+                entries.append(seen)
                 if item.auto_approved:
                     self.count_cleared(item.invoice, money_in(item.exceptions))
+            elif item.accepted:
+                self._await_orders(replace(seen, rejected=True))
         for seen in sorted(entries, key=lambda seen: (seen.identity.is_credit, seen.invoice.date)):
-            seen = replace(seen, rejected=True) if self.corrections.replacing(seen.invoice) else seen
-            self.enter(seen, [], approved=True)
-            for label in () if seen.rejected else self._orders_billed(seen):
-                self._awaiting_order[label].append(seen)
+            now = replace(seen, rejected=True) if self.corrections.replacing(seen.invoice) else seen
+            self.enter(now, [], approved=True)
+            if not now.rejected or (seen.paid and not seen.rejected):
+                self._await_orders(now)
 
-    def _orders_billed(self, seen: EarlierInvoice) -> set[str]:
+    def _await_orders(self, seen: EarlierInvoice) -> None:
         usual = seen.booked_to or self.order_of(seen.invoice)
         orders = [seen.booked_to or reference(line.order) or usual for line in seen.invoice.lines] or [usual]
-        return {order_label(order) for order in orders if order}
+        for label in {order_label(order) for order in orders if order}:
+            self._awaiting_order[label].append(seen)
 
     def _load_orders(self, labels: Iterable[str]) -> None:
         new = [label for label in dict.fromkeys(labels) if label not in self._orders]
@@ -311,17 +314,23 @@ class Payables:
         self._bill_earlier(new)
 
     def _bill_earlier(self, labels: Iterable[str]) -> None:
-        """The accounting system's count of what is billed holds its posted invoices, and none that only we have."""
+        """One that is corrected or left out bills nothing, and may still be in its order's own count."""
         for label in labels:
             posted: dict[Position, Decimal] = defaultdict(Decimal)
+            ours: dict[Position, list[Unposted]] = defaultdict(list)
             for seen in self._awaiting_order.pop(label, []):
-                shares = self._settled(seen, label)
-                _bill(shares)
-                for share in shares if seen.posted else ():
-                    posted[share.position] += share.quantity
+                shares, item = self._settled(seen, label), seen.record.body if seen.record else None
+                _bill([] if seen.rejected else shares)
+                for share in (share for share in shares if share.position.ordered.billed):
+                    if isinstance(item, Queued) and not seen.posted:
+                        before = item.billed_unseen.get(share.position.record.key, ZERO)
+                        ours[share.position].append(Unposted.of(share, item.sequence, before))
+                    else:
+                        posted[share.position] += share.quantity
             for position in self._orders[label]:
-                if position.ordered.billed and (unseen := position.ordered.billed - max(posted[position], ZERO)) > 0:
-                    _bill([Share(position, unseen, unseen * position.ordered.price)])
+                if counted := position.ordered.billed:
+                    position.unseen = not_on_record(counted, posted[position], ours[position])
+                    _bill([Share(position, position.unseen, position.unseen * position.ordered.price)])
 
     def _settled(self, seen: EarlierInvoice, label: str) -> list[Share]:
         positions = [p for p in self._orders[label] if self.vendors.are_same(p.ordered.vendor, seen.invoice.vendor)]

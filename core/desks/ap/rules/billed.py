@@ -1,0 +1,38 @@
+"""What an order's own count of what is billed adds to the invoices on record, some of which it counts too."""
+
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from core.desks.ap.records.exceptions import ZERO
+from core.desks.ap.rules.allocation import Share
+
+
+class Unposted(NamedTuple):
+    """What an invoice that was approved here bills on a line. The accounting system may have it by now."""
+
+    sequence: int
+    quantity: Decimal
+    worth: Decimal  # its amount in units at the order's price, for a system that counts money
+    unseen_before: Decimal  # what no invoice explained when it was checked, and so is not this one
+
+    @classmethod
+    def of(cls, share: Share, sequence: int, unseen_before: Decimal) -> "Unposted":
+        price = share.position.ordered.price
+        worth = (share.amount / price).scaleb(6).to_integral_value().scaleb(-6) if price else share.quantity
+        return cls(sequence, share.quantity, worth, unseen_before)
+
+
+def unseen_under(shares: Iterable[Share]) -> dict[str, Decimal]:
+    return {s.position.record.key: s.position.unseen for s in shares if s.position.ordered.billed is not None}
+
+
+def not_on_record(counted: Decimal, posted: Decimal, ours: Sequence[Unposted]) -> Decimal:
+    """The count holds the posted invoices, and each of ours that its rise since then has room for, whole."""
+    left, older = counted - max(posted, ZERO), ZERO
+    credited = -sum((one.quantity for one in ours if one.quantity < 0), ZERO)  # it may have fallen by these
+    for one in sorted(ours):
+        older = max(older, min(one.unseen_before, left + credited))
+        if one.quantity > 0 and left + credited - older >= min(one.quantity, one.worth):
+            left -= one.quantity
+    return max(left, older)
