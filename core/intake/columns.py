@@ -1,7 +1,7 @@
 """The columns that an import expects, and how a file's header is matched to them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
@@ -32,6 +32,7 @@ class Column:
     help: str = ""
     loose: str = ""  # headers that may mean something else, so that a match is asked about
     sought: bool = False  # money or a date: where no heading names it, an unread column like it is asked about
+    reads: Callable[[str], object] | None = None  # a count's words; its ValueError says why a person is asked
     is_code: bool = False  # its importer masks its secrets, in a way that leaves it code
     may_be_rounded: bool = False  # its importer copes with an identifier that a spreadsheet made 4.5E+12
 

@@ -40,6 +40,7 @@ class Preset(BaseModel):
     # Our column, and its heading: the first that is there. With none there, no synonym stands in for it.
     columns: dict[str, str | list[str]] = {}
     ignore: list[str] = []  # headings that do not matter; * stands for any text
+    ignore_beside: dict[str, list[str]] = {}  # a heading that does not matter where one of these others is there
     values: dict[str, dict[str, str]] = {}  # by column: their word, and ours
     extract: dict[str, re.Pattern[str]] = {}  # by column: where this is found in a cell, its first group is the value
     negate: list[str] = []  # our columns that the system writes with the other sign
@@ -48,6 +49,8 @@ class Preset(BaseModel):
     decimal: DecimalMark | None = None
     # A row whose first such column is blank continues the row above, and takes these cells from it.
     carry: list[str] = []
+    # Our columns with several values, the later ones on rows of their own. They are joined by ";", and rates are added.
+    several: list[str] = []
     # In a report, a row with only a first cell heads a group. This column of ours takes its text; "" for none.
     group: str | None = None
     # Rows that are no data: in each column named, the cell is one of these. "" is a blank, and "?*" any text.
@@ -63,8 +66,9 @@ class Preset(BaseModel):
             for ours, names in named.items()
         }
 
-    def ignores(self, heading: str) -> bool:
-        return is_among(heading, self.ignore)
+    def ignores(self, heading: str, header: Sequence[str]) -> bool:
+        others = [name for idle, names in self.ignore_beside.items() if is_among(heading, [idle]) for name in names]
+        return is_among(heading, self.ignore) or bool(others and any(is_among(name, others) for name in header))
 
 
 NO_PRESET = Preset()

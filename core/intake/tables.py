@@ -136,7 +136,7 @@ def find_table(
     table = Table(file, header, mapping, [], [], sheet.delimiter, layout, preset, guessed, ignored, options.mended)
 
     if preset.system:
-        body = list(_as_the_preset_reads(table, body))
+        body = list(_as_the_preset_reads(table, _with_further_values(table, body)))
     required = [column.name for column in columns if column.required and column.name in mapping]
     doubtful = _doubtful(replace(table, rows=body), required)
     for place, row in enumerate(body):
@@ -192,7 +192,7 @@ class _Finder:
         ignored = {n for n, name in enumerate(header) if fold(name) in waived or f"#{n + 1}" in self.options.ignore}
         known = {ours: found for ours, found in preset.places(header).items() if ignored.isdisjoint(found)}
         taken = {place for found in known.values() for place in found}
-        ignored |= {n for n, name in enumerate(header) if preset.ignores(name)} - taken
+        ignored |= {n for n, name in enumerate(header) if preset.ignores(name, header)} - taken
         free = ["" if n in ignored or n in taken else name for n, name in enumerate(header)]
         mapping = known | match_header(free, [column for column in self.columns if column.name not in preset.columns])
         return {c.name: mapping[c.name] for c in self.columns if mapping.get(c.name)}, ignored
@@ -224,6 +224,25 @@ def _masked(rows: list[Row], header: list[str], mapping: dict[str, list[int]], c
     if not masks:
         return rows
     return [replace(row, cells=[masks.get(at, at[1]) for at in enumerate(row.cells)]) for row in rows]
+
+
+def _with_further_values(table: Table, body: list[Row]) -> list[Row]:
+    """A row that holds nothing else that is read gives its values to the row above."""
+    several = [table.mapping[name][0] for name in table.preset.several if name in table.mapping]
+    if not several:
+        return body
+    others = {place for places in table.mapping.values() for place in places} - set(several)
+    rows: list[Row] = []
+    for row in body:
+        filled = {place for place, cell in enumerate(row.cells) if cell != ""}
+        if not rows or filled & others or filled.isdisjoint(several):
+            rows.append(row)
+            continue
+        cells = rows[-1].cells + [""] * (len(table.header) - len(rows[-1].cells))
+        for place in filled.intersection(several):
+            cells[place] = "; ".join(filter(None, map(cell_text, (cells[place], row.cells[place]))))
+        rows[-1] = replace(rows[-1], cells=cells)
+    return rows
 
 
 def _as_the_preset_reads(table: Table, body: Sequence[Row]) -> Iterator[Row]:

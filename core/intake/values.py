@@ -25,6 +25,8 @@ _DAYS = re.compile(r"^net ?| ?days?(?: net)?$", re.IGNORECASE)  # around a count
 _NOTHING_IN_TEXT = {"-", "–", "—", "n/a", "null", "\\n", "#n/a"}
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d", re.IGNORECASE)
 _PLAIN = re.compile(r"\d{1,12}(?:\.\d\d?)?", re.ASCII)  # most amounts, which need no parser
+_SEVERAL = re.compile(r" *(?:;|,(?!\d)|(?<!\d),) *")  # no decimal comma
+_RATE = re.compile(r"((?:(?<!\S)-)?\d{1,3}(?:[.,]\d+)?) ?%")
 _DIGITS_KEPT = 15  # by a spreadsheet, of any number
 
 
@@ -174,10 +176,12 @@ class _Reader:
         }
         pattern = next((pattern for name, pattern in preset.extract.items() if fold(name) in names), None)
         meant = {cell: cell for cell in self._cells[column.name]}
-        for cell in meant if words or pattern else ():
+        for cell in meant if words or pattern or column.name in preset.several else ():
             text = cell_text(cell)
             if text.casefold() in words:
                 meant[cell] = words[text.casefold()]
+            elif column.type == "percent" and column.name in preset.several and text and isinstance(cell, str):
+                meant[cell] = _added_rates([words.get(name.casefold(), name) for name in _SEVERAL.split(text)])
             elif pattern and (match := pattern.search(text)):
                 meant[cell] = words.get(match[1].casefold(), match[1])
         return meant
@@ -217,7 +221,7 @@ class _Reader:
             case "number" | "percent":
                 return self._number(cell, column) if sign > 0 else -self._number(cell, column)
             case "count":
-                return _count(self._chosen(text, column) or text)
+                return _count(self._chosen(text, column) or text, column)
             case "tally":
                 return read_tally(cell)
             case "date":
@@ -237,6 +241,8 @@ class _Reader:
         return next(filter(None, (self._choices.get((column.name, fold(word) or word or "?")) for word in words)), None)
 
     def _number(self, cell: Cell, column: Column) -> Decimal:
+        if isinstance(cell, Percent) and column.type == "percent":
+            return Decimal(plain(cell * 100))
         text = cell_text(cell)
         bare = text.removesuffix("%").strip() if column.type == "percent" else text
         number = self._amount(cell if bare == text else bare)
@@ -295,16 +301,28 @@ def _unless_open(proven: Callable[[], T], usual: T | None) -> T:
         return usual
 
 
-def _count(text: str) -> int:
+def _count(text: str, column: Column) -> object:
     try:
         count = read_amount(_DAYS.sub("", text).replace(",", ".") or "?", "point")
     except ValueError:
         if text.startswith("#"):  # a spreadsheet's error, which stands for nothing
             raise
-        raise _UnknownWord("is not a number") from None
+        try:
+            return _known(column.reads and column.reads(text), "is not a number")
+        except ValueError as error:
+            raise _UnknownWord(str(error)) from None
     if count.value != int(count.value) or count.sign:
         raise ValueError("is not a whole number")
     return int(count.value)
+
+
+def _added_rates(names: Sequence[str]) -> Cell:
+    """The sum of the rates in these taxes' names. It is unknown, and blank, unless each name holds exactly one."""
+    rates = [_RATE.findall(name) for name in names]
+    if any(len(found) != 1 for found in rates):
+        return ""
+    added = sum(Decimal(rate.replace(",", ".")) for [rate] in rates)
+    return Percent(Decimal(added).scaleb(-2)) if added >= 0 else ""
 
 
 def _is_rounded(cell: Cell) -> bool:
@@ -337,7 +355,7 @@ def _is_blank(cell: Cell, column: Column) -> bool:
     return text in _NOTHING or (column.type == "money" and text.strip("$€£₹ ") == "-")
 
 
-def _known(value: str | None, fault: str) -> str:
+def _known(value: T | None, fault: str) -> T:
     if value is None:
         raise _UnknownWord(fault)
     return value

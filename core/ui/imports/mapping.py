@@ -144,7 +144,10 @@ class Mapper:
                 select(label, _meanings(column), now, key, explain)
             else:
                 st.session_state[key] = now or ""
-                st.text_input(label, key=key, on_change=lambda: explain(st.session_state[key]), placeholder="A number")
+                st.text_input(
+                    label, key=key, on_change=lambda: explain(st.session_state[key]), placeholder="A number",
+                    help=column.help or None,
+                )  # fmt: skip
 
     def _another_word(self, columns: Sequence[Column]) -> None:
         """For a word that we, or a preset, know in another sense."""

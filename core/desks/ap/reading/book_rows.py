@@ -6,8 +6,9 @@ from shlex import quote
 from typing import Any
 
 from core.desks.ap.reading.columns import RECEIVED
-from core.desks.ap.records.books import discounted, line_number
+from core.desks.ap.records.books import account_number, discounted, line_number
 from core.desks.ap.records.exceptions import CENT
+from core.desks.ap.records.terms import MonthTerms
 from core.evidence.figures import plain
 from core.evidence.wording import some
 from core.intake.columns import match_header
@@ -26,24 +27,24 @@ def gather_companies(_table: Table, values: Values) -> None:
 
 
 def gather_vendors(table: Table, values: Values) -> None:
-    by_month, uncounted = [], []
-    for row, fields in values.rows:
+    uncounted = []
+    rows, values.rows = values.rows, []
+    for row, fields in rows:
         active, inactive = fields.pop("active", None), fields.pop("inactive", None)
         if (active == "false" or inactive == "true") and fields.get("status") != "blocked":
             fields["status"] = "inactive"
-        if fields.pop("terms_from", None) == "month" and fields.pop("terms_days", None) is not None:
-            by_month.append(fields["vendor"])
-        elif "terms_days" not in fields and (terms := cell_text(table.cell(row, "terms_days"))):
+        if "terms_days" not in fields and (terms := cell_text(table.cell(row, "terms_days"))):
             uncounted.append(f"{fields['vendor']} ({terms})")
         fields["other_names"] = _other_names(fields, fields["vendor"])
-        if (routing := fields.pop("routing", None)) and fields.get("iban"):  # one account, so a change of either waits
-            fields["iban"] = f"{routing.zfill(9)}/{fields['iban']}"
+        _settle_accounts(fields)
         if fields.get("code") == fields["vendor"]:
             del fields["code"]
-    if by_month:
-        values.notes.append(f"Terms that follow the month are not kept: {some(by_month, _NAMED)}.")
+        if fault := _settle_terms(fields):
+            values.refuse(table, row, "terms_days", fault)
+        else:
+            values.rows.append((row, fields))
     if uncounted:
-        values.notes.append(f"Terms that are no count of days are not kept: {some(uncounted, _NAMED)}.")
+        values.notes.append(f"These terms give no single due date, so the invoice's counts: {some(uncounted, _NAMED)}.")
 
 
 def gather_orders(table: Table, values: Values) -> None:
@@ -56,6 +57,8 @@ def gather_orders(table: Table, values: Values) -> None:
     for row, fields in rows:
         places[fields["order"]] += 1
         fields.setdefault("line", str(places[fields["order"]]))
+        if "tax_amount" in fields and "tax_rate" in table.preset.several:  # one tax may be due on another
+            fields.pop("tax_rate", None)
         if fault := _settle_price(fields):
             values.refuse(table, row, *fault)
         else:
@@ -90,6 +93,26 @@ def comes_to(amount: Decimal, quantity: Decimal, price: Decimal) -> bool:
 
 def _other_names(fields: dict[str, Any], own: str) -> list[str]:
     return [name for name in map(str.strip, fields.get("other_names", "").split(";")) if name and name != own]
+
+
+def _settle_accounts(fields: dict[str, Any]) -> None:
+    routing = fields.pop("routing", None)
+    if accounts := list(dict.fromkeys(filter(None, map(account_number, fields.pop("iban", "").split(";"))))):
+        first, *fields["other_ibans"] = accounts
+        fields["iban"] = f"{routing.zfill(9)}/{first}" if routing else first  # one account: a change of either waits
+
+
+def _settle_terms(fields: dict[str, Any]) -> str | None:
+    """Gives the fault, if there is one."""
+    counted_from, terms = fields.pop("terms_from", "invoice_date"), fields.pop("terms_days", None)
+    if isinstance(terms, int) and counted_from == "month":
+        terms = MonthTerms(days=terms)
+    elif isinstance(terms, int) and counted_from != "invoice_date":
+        if not 1 <= terms <= 31:
+            return f"{terms} is no day of a month"
+        terms = MonthTerms(next_month=counted_from == "day_of_next_month", day=terms)
+    fields |= {"month_terms": str(terms)} if isinstance(terms, MonthTerms) else {"terms_days": terms}
+    return None
 
 
 def _settle_price(fields: dict[str, Any]) -> tuple[str, str] | None:

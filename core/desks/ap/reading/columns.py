@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from core.desks.ap.records.terms import EXAMPLES, read_terms
 from core.intake.columns import Column
 
 _YES, _NO = "yes,y,t,1,x,ja,wahr", "no,n,f,0,nein,falsch"
@@ -46,6 +47,8 @@ _TERMS = Column(
     "count",
     synonyms="terms,payment terms,payment terms days,net days,credit days",
     choices={"0": "due on receipt,due upon receipt,immediate,immediate payment"},
+    reads=read_terms,
+    help=f"Such as {EXAMPLES}.",
 )
 _ON_HOLD = Column(
     "on_hold",
@@ -61,7 +64,7 @@ COMPANIES = [
 
 VENDORS = [
     replace(VENDOR, synonyms=f"{_NAMES},name,display name,company name"),
-    _IBAN,
+    replace(_IBAN, help="Several are separated by semicolons. The first is paid."),
     _TERMS,
     _ON_HOLD,
     Column(
@@ -95,8 +98,8 @@ VENDORS = [
     Column(
         "terms_from",
         "choice",
-        choices={"invoice_date": "", "month": "end of month"},
-        help="Terms that follow the month are no count of days, and are not kept.",
+        choices={"invoice_date": "", "month": "end of month", "day_of_month": "", "day_of_next_month": ""},
+        help="Whether the terms' number counts from the invoice's date or its month's end, or is a day of the month.",
     ),
     Column("routing", synonyms="routing number,routing no,aba,aba number,aba routing number,bank routing number"),
 ]

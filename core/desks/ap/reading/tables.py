@@ -12,6 +12,7 @@ from core.desks.ap.case import Invoice, Line, to_cents
 from core.desks.ap.reading.book_rows import comes_to, missing_column
 from core.desks.ap.records.books import Posted, discounted, reference
 from core.desks.ap.records.exceptions import CENT, ZERO, is_reworded
+from core.desks.ap.records.terms import MonthTerms
 from core.evidence.figures import plain
 from core.evidence.wording import some
 from core.intake.importers import Batch, OpenPoint
@@ -217,7 +218,7 @@ class _Bill:
             tax = tax if tax is None or net * sign >= 0 else -tax
             net, total = sign * abs(net), total and sign * abs(total)
         gross = net + (tax or 0) if total is None else total
-        order = self._first("order")
+        order, dated, terms = self._first("order"), self._first("date"), self._first("terms_days")
         return Invoice(
             kind="credit_note" if sign < 0 else "invoice",
             number=self._first("invoice"),
@@ -230,7 +231,8 @@ class _Bill:
             repeated_rows=self.repeated_rows,
             lines=[_line(row, amount, order) for row, amount in zip(self.rows, amounts or [net], strict=True)],
             ibans=list(dict.fromkeys(self._stated("iban"))),
-            **{name: self._first(name) for name in ("date", "vendor", "currency", "terms_days", "due")},
+            terms_days=(terms.due(dated) - dated).days if isinstance(terms, MonthTerms) else terms,
+            **{name: self._first(name) for name in ("date", "vendor", "currency", "due")},
         )
 
     def _sign(self, gross: Decimal) -> int:

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from core.desks.ap.case import KIND_WORDS, Invoice
 from core.desks.ap.records.exceptions import Code
+from core.desks.ap.records.terms import MonthTerms
 from core.errors import BadInput
 from core.evidence.figures import plain, show_money
 from core.evidence.records import Body, Money, Number, Standing, bare_name, slug
@@ -73,6 +74,13 @@ class _Book(Body):
 Account = Annotated[str, AfterValidator(account_number)]
 
 
+def _month_terms(text: str) -> str:
+    try:
+        return str(MonthTerms.of(text))
+    except ValueError:
+        raise ValueError('this must be like "10 days after end of month" or "day 20 of next month"') from None
+
+
 class Company(_Book):
     """One of the workspace's own: an invoice may be addressed to it."""
 
@@ -101,6 +109,19 @@ class Vendor(_Book):
     payment_method: Literal["transfer", "cheque", "direct_debit", "card", "cash"] | None = None
     code: str | None = None  # in the accounting system
     other_names: tuple[str, ...] = ()
+    month_terms: Annotated[str, AfterValidator(_month_terms)] | None = None  # where it has no count of days
+    other_ibans: tuple[Account, ...] = ()  # an invoice may name them, and they are not paid into
+    pending_others: tuple[Account, ...] = ()  # those among them that a manager has yet to confirm
+
+    @property
+    def waiting_accounts(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, [self.pending_iban, *self.pending_others])))
+
+    def days_to_pay(self, dated: date) -> int | None:
+        """By its terms, for an invoice of that day."""
+        if self.terms_days is not None or not self.month_terms:
+            return self.terms_days
+        return (MonthTerms.of(self.month_terms).due(dated) - dated).days
 
     @property
     def stopped(self) -> str | None:
@@ -109,7 +130,8 @@ class Vendor(_Book):
 
     def holds(self, account: str) -> bool:
         """An invoice may print a US account without its routing number."""
-        return self.iban is not None and account in (self.iban, self.iban.partition("/")[2])
+        others = set(self.other_ibans) - set(self.waiting_accounts)
+        return self.iban is not None and account in (self.iban, self.iban.partition("/")[2], *others)
 
     @property
     def aliases(self) -> list[str]:
@@ -121,27 +143,33 @@ class Vendor(_Book):
             raise BadInput("A vendor cannot be renamed, since its account would go with it. Import the new name.")
         if not (stored.iban or stored.pending_iban):
             return self
-        if self.iban == stored.iban:  # an account that waits is settled only by confirming or refusing it
-            return self.model_copy(update={"pending_iban": self.pending_iban or stored.pending_iban})
-        return self.model_copy(update={"iban": stored.iban, "pending_iban": self.iban or stored.pending_iban})
+        # An account that waits is settled only by confirming or refusing it.
+        new = self.pending_iban if self.iban == stored.iban else self.iban
+        unconfirmed = tuple(account for account in self.other_ibans if not stored.holds(account))
+        waiting = {"pending_iban": new or stored.pending_iban, "pending_others": unconfirmed}
+        return self.model_copy(update={"iban": stored.iban, **waiting})
 
     def without(self, undone: Self, standing: Sequence[Self]) -> Self:
         """An account that rests on an undone import alone is not on file. A manager may still confirm it."""
         if self.iban is None or self.iban != undone.iban or any(other.iban == self.iban for other in standing):
             return self
-        return self.model_copy(update={"iban": None, "pending_iban": self.pending_iban or self.iban})
+        waiting = {"pending_iban": self.pending_iban or self.iban, "pending_others": self.other_ibans}
+        return self.model_copy(update={"iban": None, **waiting})
 
     def natural_key(self) -> str:
         return slug(self.vendor)
 
     def account(self) -> str:
-        terms = "" if self.terms_days is None else f", terms {self.terms_days} days"
+        agreed = self.month_terms if self.terms_days is None else f"{self.terms_days} days"
+        terms = f", terms {agreed}" if agreed else ""
+        others = "".join(f", also {account}" for account in self.other_ibans if self.holds(account))
         pending = f" A change to {self.pending_iban} awaits confirmation." if self.pending_iban else ""
+        pending += "".join(f" The further account {account} awaits confirmation." for account in self.pending_others)
         held = f", {self.stopped}" if self.stopped else ""
         method = f", paid by {self.payment_method.replace('_', ' ')}" if self.payment_method else ""
         names = ", ".join(filter(None, [self.code, *self.other_names]))
         name = f"{self.vendor} ({names})" if names else self.vendor
-        return f"{name}: account {self.iban or 'not on file'}{terms}{method}{held}.{pending}"
+        return f"{name}: account {self.iban or 'not on file'}{others}{terms}{method}{held}.{pending}"
 
 
 class Tolerance(_Book):

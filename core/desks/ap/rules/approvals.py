@@ -165,20 +165,30 @@ def resolutions_of(item: Queued, decision: Decided, day: date) -> Iterator[Resol
 
 @dataclass(frozen=True)
 class BankEntry:
-    """One revision of a vendor: who made it, and the account that then waited."""
+    """One revision of a vendor: who made it, and the accounts that then waited."""
 
     author: str
     waiting: str | None
+    further: Sequence[str] = ()
+
+    def brought(self, account: str, before: "BankEntry") -> bool:
+        return before.waiting != self.waiting == account or account in set(self.further) - set(before.further)
 
 
 def bank_settled(
     vendor: Vendor, iban: str, entries: Sequence[BankEntry], *, accept: bool, manager: str | None
 ) -> Vendor:
     """No one who ever put the account forward may accept it. `manager` is none where people are not told apart."""
-    waiting = vendor.pending_iban
-    if waiting != account_number(iban):
-        raise BadInput(f"{vendor.vendor} has no change to {iban} waiting. Waiting: {waiting or 'none'}.")
+    account = account_number(iban)
+    if account not in vendor.waiting_accounts:
+        waiting = ", ".join(vendor.waiting_accounts) or "none"
+        raise BadInput(f"{vendor.vendor} has no change to {iban} waiting. Waiting: {waiting}.")
     steps = pairwise([BankEntry("", None), *entries])
-    if accept and manager in {after.author for before, after in steps if before.waiting != after.waiting == waiting}:
+    if accept and manager in {after.author for before, after in steps if after.brought(account, before)}:
         raise Forbidden("A bank change needs a second person: you entered this one, so another manager confirms it.")
-    return vendor.model_copy(update={"iban": waiting if accept else vendor.iban, "pending_iban": None})
+    settled: dict[str, object] = {"pending_others": tuple(one for one in vendor.pending_others if one != account)}
+    if not accept:
+        settled["other_ibans"] = tuple(one for one in vendor.other_ibans if one != account)
+    if account == vendor.pending_iban:
+        settled |= {"iban": account if accept else vendor.iban, "pending_iban": None}
+    return vendor.model_copy(update=settled)

@@ -108,7 +108,8 @@ def discount_words(item: Queued) -> str:
 def _paid(item: Queued, vendor: Vendor, batch: int, terms: Terms) -> Queued:
     """To the vendor's account, never to the invoice's. Its printed terms count only where the vendor has none."""
     invoice, offer = item.invoice, item.invoice.discount
-    days = invoice.terms_days if vendor.terms_days is None else vendor.terms_days
+    agreed = vendor.days_to_pay(invoice.date)
+    days = invoice.terms_days if agreed is None else agreed
     due = invoice.date + timedelta(days) if days is not None and 0 <= days <= _LONGEST_TERMS else invoice.due
     paid: dict[str, object] = {"batch": batch, "paid_to": vendor.iban, "due": due}
     in_full = item.to_pay == invoice.payable  # the offer is for paying all of it

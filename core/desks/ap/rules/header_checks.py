@@ -9,6 +9,7 @@ from functools import cached_property
 from core.desks.ap.case import Bill, Invoice, signed, to_cents
 from core.desks.ap.records.books import Vendor, account_number, invoice_account, orders_named
 from core.desks.ap.records.exceptions import CENT, ZERO, Code, Difference
+from core.desks.ap.records.terms import MonthTerms
 from core.desks.ap.rules.allocation import Share
 from core.desks.ap.rules.identity import Identity, likeness
 from core.desks.ap.rules.payables import EarlierInvoice, Payables
@@ -134,9 +135,12 @@ class HeaderChecks:
             yield Difference("bank_changed", None, text, [printed, recorded(vendor)])
 
     def _terms(self, vendor: Record[Vendor]) -> Iterator[Difference]:
-        printed, agreed = self.invoice.terms_days, vendor.body.terms_days
+        printed, agreed = self.invoice.terms_days, vendor.body.days_to_pay(self.invoice.date)
         if printed is None or agreed is None or self.invoice.kind == "credit_note":
             return
+        by_month = MonthTerms.of(vendor.body.month_terms) if vendor.body.month_terms else None
+        if by_month and not self.invoice.due and printed and printed == by_month.wait + by_month.days:
+            return  # of "30 days after end of month", a page gives only the count
         days = Decimal(abs(printed - agreed))
         if not self._tolerated("terms", days, Decimal(agreed), ZERO):
             text = f"It prints terms of {printed} days; the vendor's are {agreed}."
@@ -163,9 +167,7 @@ class HeaderChecks:
         """The order's tax was taken out of the total. Only a round remainder bears out that it was in there."""
         taken = abs(self.invoice.net) - abs(sum((share.amount for share in shares), ZERO))
         if any(share.position.ordered.tax_rate for share in shares) and not all(share.is_round for share in shares):
-            text = (
-                f"It states only a total. Less the order's tax of {self._money(taken)}, that is no round quantity."
-            )
+            text = f"It states only a total. Less the order's tax of {self._money(taken)}, that is no round quantity."
             orders = [recorded(share.position.record) for share in shares[:3]]
             yield Difference("tax", to_cents(abs(taken)), text, [self.heading, *orders])
 

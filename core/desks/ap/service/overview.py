@@ -23,7 +23,7 @@ def waiting(caller: Caller) -> list[Waiting]:
         ("Invoices to decide", "Queue"): sum(label_counts(caller, Queued, "undecided").values()),
         ("Approved and not exported", "Payments"): len(approved) - len(posted),
         ("Batches whose file was not fetched", "Payments"): len(unfetched(caller)),
-        ("Bank changes to confirm", "Vendors"): sum(1 for vendor in stored(caller, Vendor) if vendor.body.pending_iban),
+        ("Bank changes to confirm", "Vendors"): sum(len(one.body.waiting_accounts) for one in stored(caller, Vendor)),
     }
     return [Waiting(f"{what}: {count:,}", count, tab) for (what, tab), count in counts.items() if count]
 

@@ -221,7 +221,7 @@ def _read_invoice(caller: Caller, upload: Upload, options: ReadOptions) -> Bill 
 def _with_a_known_vendor(draft: DraftInvoice, books: Books) -> DraftInvoice:
     """A name is borne out by the books, where the page also gives that vendor's account."""
     vendor = vendors_in(books).named(draft.vendor or "")
-    if not (vendor and vendor.body.iban in draft.ibans):
+    if not (vendor and any(map(vendor.body.holds, draft.ibans))):
         return draft
     sure = {"status": "sure", "doubt": "", "decisive": False}
     readings = [one.model_copy(update=sure) if one.field == "vendor" else one for one in draft.readings]

@@ -26,7 +26,7 @@ def confirm_bank(caller: Caller, vendor: str, iban: str, *, accept: bool = True)
 
     def settled(stored: Vendor) -> Vendor:
         revisions = Records(caller.required_workspace()).revisions(Vendor.kind, record.key)
-        entries = [BankEntry(revision.author, revision.body["pending_iban"]) for revision in revisions]
+        entries = [BankEntry(r.author, r.body["pending_iban"], r.body.get("pending_others", ())) for r in revisions]
         return bank_settled(stored, iban, entries, accept=accept, manager=caller.actor if knows_people else None)
 
     with changing(caller.required_workspace(), caller.actor) as changes:

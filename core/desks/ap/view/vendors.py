@@ -22,7 +22,7 @@ def vendors() -> None:
     me = shell.caller()
     known: list[Vendor] = [record.body for record in records(me, "vendors")]
     layout.section("Bank changes")
-    changed = [(vendor, vendor.pending_iban) for vendor in known if vendor.pending_iban]
+    changed = [(vendor, iban) for vendor in known for iban in vendor.waiting_accounts]
     if not changed:
         faint("No imported change of account waits for confirmation.")
     for vendor, iban in changed:
@@ -35,13 +35,18 @@ def vendors() -> None:
 
 
 def _bank_change(me: Caller, vendor: Vendor, iban: str) -> None:
-    kept_back = "Its payments are kept back until a manager settles this."
-    notice("warning", f"{vendor.vendor}: from {vendor.iban or 'no account'} to {iban}. {kept_back}")
+    if iban == vendor.pending_iban:
+        change = f"from {vendor.iban or 'no account'} to {iban}. Its payments are kept back"
+    else:
+        change = f"a further account, {iban}, which is not paid into. An invoice that names only that one is escalated"
+    notice("warning", f"{vendor.vendor}: {change} until a manager settles this.")
     if me.may("manager", "ap"):
         with layout.row():
             for label, accept, done in _SETTLEMENTS:
                 settle = partial(confirm_bank, me, vendor.vendor, iban, accept=accept)
-                st.button(label, key=f"bank:{vendor.vendor}:{accept}", on_click=shell.attempt, args=(settle, done))
+                st.button(
+                    label, key=f"bank:{vendor.vendor}:{iban}:{accept}", on_click=shell.attempt, args=(settle, done)
+                )
 
 
 def _recurring(me: Caller) -> None:

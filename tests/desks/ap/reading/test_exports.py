@@ -1,5 +1,6 @@
 """Every file here is invented, under the headings that each system writes."""
 
+from datetime import date, timedelta
 from decimal import Decimal
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from core import api
 from core.desks.ap.case import signed
 from core.desks.ap.reading.importers import ALL
+from core.desks.ap.records.terms import MonthTerms, read_terms
 from core.intake.options import ReadOptions
 from tests.support.files import table
 
@@ -80,12 +82,12 @@ def test_a_systems_vendors_need_no_question(rows, expected):
                 "Order Reference,Vendor,Status,Order Lines/Product,Order Lines/Quantity,Order Lines/Unit Price,"
                 "Order Lines/Discount (%),Order Lines/Taxes,Order Lines/Billed Qty",
                 "P1,Tern,Cancelled,[N] Nut,10,5.00,20,VAT 7%,0",
-                ",,,,,,,Levy,",
+                ",,,,,,,Levy 2%,",
                 ",,,[B] Bolt,4,2.00,0,Exempt,0",
                 "P2,Wren,Locked,[N] Nut,1,5.00,0,,1",
             ],
             [
-                ("P1", "Tern", 10, 4, 7, 0, "cancelled"),
+                ("P1", "Tern", 10, 4, 9, 0, "cancelled"),
                 ("P1", "Tern", 4, 2, None, 0, "cancelled"),
                 ("P2", "Wren", 1, 5, None, 1, "open"),
             ],
@@ -326,7 +328,75 @@ def test_a_later_export_of_unnumbered_order_lines_overwrites_no_other_line(later
     assert stored == {f"P1/{number}": line for number, line in enumerate(lines, 1)}
 
 
-def test_terms_that_are_no_count_of_days_are_named():
-    found = batch("vendors", "Name,Vendor Payment Terms", "Tern,End of Following Month", "Wren,30 Days", "Rook,")
+@pytest.mark.parametrize(
+    ("taxes", "amount", "rate"),
+    [
+        (["GST 5%", "PST 7%"], "", 12),
+        (['"5,5% G,2% Eco"'], "", Decimal("7.5")),
+        (["21% G", "-15% WH"], "", 6),
+        (["VAT-19%"], "", 19),
+        (["19%", "Levy"], "", None),
+        (["19% (50% deductible)"], "", None),
+        (["10%", "10% on top"], "10.50", 21),
+    ],
+)
+def test_all_taxes_of_an_odoo_line_count(taxes, amount, rate):
+    header = "Order Reference,Vendor,Order Lines/Product,Order Lines/Quantity,Order Lines/Unit Price,Order Lines/Tax"
+    rows = [f"P1,Tern,Nut,10,5,{amount},{taxes[0]}", *(f",,,,,,{tax}" for tax in taxes[1:]), ",,Bolt,1,2,,3%"]
+    assert read("orders", f"{header},Order Lines/Taxes", *rows, fields="item tax_rate") == [("Nut", rate), ("Bolt", 3)]
+
+
+def test_the_taxes_of_an_odoo_bill_are_asked_about_where_no_total_holds_them():
+    header = "Number,Partner,Invoice/Bill Date,Reference,Invoice lines/Subtotal,Invoice lines/Taxes"
+    [point] = batch("invoices", header, "BILL/1,Tern,2026-05-01,A1,50,10%").questions
+    assert point.heading == "Invoice lines/Taxes"
+
+
+def test_all_accounts_of_an_odoo_vendor_are_kept():
+    rows = ["Name,Banks/Account Number", "Tern,11 22", ",3344", ",5566", "Wren,7788"]
+    assert read("vendors", *rows, fields="iban other_ibans") == [("1122", ("3344", "5566")), ("7788", ())]
+
+
+_ODOO = "Name,Vendor Payment Terms"
+_XERO = "ContactName,AccountNumber,BankAccountName,BankAccountNumber,DueDateBillDay,DueDateBillTerm"
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "due"),
+    [
+        (_ODOO, "End of Following Month", "2026-02-28"),
+        (_ODOO, "10 Days after End of Next Month", "2026-03-10"),
+        (_ODOO, '"90 days, on the 10th"', "2026-05-10"),
+        (_XERO, ",,,20,OFFOLLOWINGMONTH", "2026-02-20"),
+        (_XERO, ",,,31,Following Month", "2026-02-28"),
+        (_XERO, ",,,31,DAYSAFTERBILLMONTH", "2026-03-03"),
+        (_XERO, ",,,25,OFCURRENTMONTH", "2026-01-25"),
+        ("vendor,terms", "EOM", "2026-01-31"),
+        ("vendor,terms", "20th of the following month", "2026-02-20"),
+        ("vendor,terms", "2/10 Net 30", "2026-02-14"),
+    ],
+)
+def test_terms_that_follow_the_month_give_their_due_date(header, cells, due):
+    [(days_to_pay,)] = read("vendors", header, f"Tern,{cells}", fields="days_to_pay")
+    assert str(date(2026, 1, 15) + timedelta(days_to_pay(date(2026, 1, 15)))) == due
+
+
+@pytest.mark.parametrize("terms", ["EOM Net 30", "Net 30 EOM", "30 days end of month"])
+def test_terms_that_read_two_ways_are_asked_about(terms):
+    rows = _ODOO, f"Tern,{terms}"
+    assert batch("vendors", *rows).questions[0].values == [terms]
+    [draft] = batch("vendors", *rows, values={"terms_days": {terms: "end of month after 30 days"}}).drafts
+    assert draft.body.days_to_pay(date(2026, 1, 15)) == 44
+
+
+@given(st.integers(0, 99), st.booleans(), st.integers(-31, 99), st.dates(date(2000, 1, 1), date(2099, 1, 1)))
+def test_month_terms_read_back_as_written_and_a_later_invoice_is_never_due_sooner(wait, next_month, number, dated):
+    terms = MonthTerms(wait, next_month, -number if number < 0 else None, max(number, 0))
+    assert read_terms(str(terms)) == terms
+    assert dated <= terms.due(dated) <= terms.due(dated + timedelta(1))
+
+
+def test_instalments_are_named():
+    found = batch("vendors", _ODOO, 'Tern,"30% Now, Balance 60 Days"', "Wren,30 Days", "Rook,")
     assert [draft.body.terms_days for draft in found.drafts] == [None, 30, None]
-    assert "Terms that are no count of days are not kept: Tern (End of Following Month)." in found.notes
+    assert any(note.endswith(": Tern (30% Now, Balance 60 Days).") for note in found.notes)

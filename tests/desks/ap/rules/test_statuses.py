@@ -1,6 +1,13 @@
+from dataclasses import replace
+from decimal import Decimal
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from core import api
+from core.desks.ap.rules.billed import Unposted, not_on_record
+from core.errors import Forbidden
 from tests.support.files import table
 from tests.support.payables import IBAN, Company, invoice
 
@@ -144,3 +151,51 @@ def test_a_posted_total_with_tax_bills_its_net_amount_and_is_known_when_it_comes
     api.import_file(company.me, "invoices", posted, api.ReadOptions(map={"total": "Total"}))
     assert company.check(invoice(quantity=3, tax="5.70")) == "auto_approve"
     assert "suspected_duplicate" in company.check(invoice("7781-1", tax="19"))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "posted", "billed"),
+    [
+        (0, 30, None, 30),
+        (40, 70, None, 70),
+        (40, 40, None, 70),
+        (0, 5, None, 35),
+        (0, 35, None, 35),
+        (40, 70, "A1", 70),
+        (20, 50, "B7", 80),
+    ],
+)
+def test_an_approved_invoice_counts_once_whether_or_not_the_orders_count_holds_it(before, after, posted, billed):
+    company = Company()
+    load(company, "orders", f"{ORDER},billed", f"PO-1,1,Acme,Anvil,100,10,{before}")
+    assert company.check(invoice("A1", 30)) == "auto_approve"
+    load(company, "orders", f"{ORDER},billed", f"PO-1,1,Acme,Anvil,100,10,{after}")
+    if posted:
+        company.load("invoices", invoice(posted, 30))
+    assert company.check(invoice("A2", 100 - billed), invoice("A3", 1)) == ["auto_approve", "escalate quantity"]
+    assert company.export() == (["A2"] if posted == "A1" else ["A1", "A2"])
+
+
+@given(st.integers(0, 9), st.lists(st.integers(1, 9), max_size=4), st.integers(0, 4))
+def test_older_billing_is_found_again_however_many_of_our_invoices_the_count_has_caught_up_with(older, sizes, caught):
+    ours = [Unposted(place, Decimal(size), Decimal(size), Decimal(older)) for place, size in enumerate(sizes)]
+    assert not_on_record(Decimal(older + sum(sizes[:caught])), Decimal(0), ours) == older
+
+
+def test_terms_that_follow_the_month_are_checked_and_give_the_day_of_payment():
+    company = Company()
+    load(company, "vendors", "vendor,iban,terms", f"Acme,{IBAN},day 20 of next month")
+    invoices = [invoice(quantity=n, terms_days=terms) for n, terms in enumerate(["", "20th of next month", 7], 1)]
+    assert company.check(*invoices) == ["auto_approve", "auto_approve", "escalate terms"]
+    assert [str(item.due) for item in api.ap.next_batch(company.me).ready] == ["2026-07-20"] * 2
+
+
+def test_a_vendors_further_account_waits_for_a_second_person_and_is_never_paid_into():
+    company, further = Company(), "LT601010012345678901"
+    load(company, "vendors", "vendor,iban", f"Acme,{IBAN}; {further}")
+    assert company.check(invoice(iban=further)) == "escalate bank_changed"
+    with pytest.raises(Forbidden):
+        api.ap.confirm_bank(replace(company.me, signed_in=True), "Acme", further)
+    api.ap.confirm_bank(company.me, "Acme", further)
+    assert company.waiting() == []
+    assert [payment.account for payment in api.ap.next_batch(company.me).payments] == [IBAN]
