@@ -123,6 +123,8 @@ def counted(offer: Offer, count: Count) -> Counted:
     findings = [Finding("count", f"{figure(found.items)}. {countable.about}", Basis.COMPUTED, steps, COUNT)]
     findings += [Finding("left_out", text, Basis.COMPUTED, steps, COUNT, "caution") for text in cautions]
     split = groups(found.items, count.by, count.dated or countable.dates[0]) if count.by else {}
+    if amount and count.by not in PERIODS and len(sums(found.items, amount.name)) == 1:
+        split = dict(sorted(split.items(), key=lambda group: -sum(sums(group[1], amount.name).values())))
     for name, items in list(split.items())[:_GROUPS]:
         findings.append(Finding("group", f"{capital(name)}: {figure(items)}.", Basis.COMPUTED, steps, COUNT))
     if len(split) > _GROUPS:

@@ -15,7 +15,8 @@ Role = Literal[
     "many", "much", "noun", "owner", "verb", "amount", "value", "by", "period", "mention", "join", "filler", "unread"
 ]
 _ASKS = re.compile(
-    r"(?i)\b(?:how (?:many|much)|in total|(?:the|total) number of)\b|\btotal\W*$"
+    r"(?i)\b(?:how (?:many|much|often)|in total|(?:the|total) number of)\b|\btotal\W*$"
+    r"|\b(?:which|who)\b.*\bthe (?:most|fewest)\b(?! recent)"
     r"|^\W*(?:(?:please|what(?:['’]s)?|is|was|are|were|the|our|give|show|tell|me)\W+)*"
     r"(?:total|sum|count|number of|average|mean|median|percentage|share of)\b"
 )

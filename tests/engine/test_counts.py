@@ -157,6 +157,32 @@ def test_a_count_covers_every_record_that_counts_and_that_the_person_may_see(me)
         api.ask_memory(clerk, {"of": "deals"})
 
 
+def test_a_total_names_its_largest_group_first(me):
+    api.import_file(me, "investments", table("id,company,description,sector,amount,currency\ne,Elm,Ore,Mining,900,USD"))
+    asked = {"of": "deals", "total": "invested", "by": "sector", "where": {"sector": ["Food", "Mining"]}}
+    assert list(api.ask_memory(me, asked).details["groups"]) == ["Mining", "Food"]
+
+
+def test_a_question_that_takes_every_record_is_not_answered_from_the_nearest(me):
+    for question in ("Which vendor has the most invoices?", "How often did we reject invoices?"):
+        assert api.ask_memory(me, question).verdict == "not_counted"
+
+
+def test_an_invoice_is_paid_once_it_is_in_a_batch_and_unknown_where_the_books_do_not_say():
+    company = Company()
+    company.reports(invoice("A"))
+    api.import_file(company.me, "invoices", table("invoice,vendor,date,amount\nOld,Acme,2020-01-06,10"))
+
+    def count(question):
+        details = api.ask_memory(company.me, question).details
+        return details["number"], details["left_out"]
+
+    assert count("How many invoices were approved?") == (1, {"with no decision on record": 1})
+    assert count("How many invoices were paid?") == (0, {"with no status on record": 1})
+    api.ap.export(company.me)
+    assert count("How many invoices were paid?") == (1, {"with no status on record": 1})
+
+
 def test_an_invoice_counts_once_although_it_arrived_twice():
     company = Company()
     company.reports(invoice("A"))

@@ -12,7 +12,7 @@ from core.desks.ap.records.exceptions import TITLES
 from core.desks.ap.records.history import Resolution
 from core.desks.ap.records.queue import Queued
 from core.desks.ap.rules.vendors import Vendors
-from core.evidence.counts import Amount, Countable, Facet, Item
+from core.evidence.counts import Amount, Countable, Facet, Item, Values
 from core.evidence.records import Record, slug
 
 _DATED, _DECIDED = "invoice date", "date of the decision"
@@ -59,8 +59,9 @@ def _invoices(
         if not any(isinstance(one.body, Queued) for told in alike for one in told):  # the queue has the last word
             earlier = [told for told in alike if _dated(told) <= decided.body.decided_on]
             max(earlier or alike, key=_dated).append(decided)
+    tells_of_payment = any(one.body.status in ("paid", "part_paid") for one in posted)
     for (vendor, _), alike in bills.items():
-        yield from (_invoice(vendor, told) for told in alike)
+        yield from (_invoice(vendor, told, tells_of_payment) for told in alike)
 
 
 def _dated(told: Sequence[Record[Any]]) -> date:
@@ -71,7 +72,18 @@ def _is_repeat(item: Queued) -> bool:
     return "duplicate" in item.exceptions and not item.accepted
 
 
-def _invoice(vendor: str, told: Sequence[Record[Any]]) -> Item:
+def _status(posted: Posted | None, queued: Queued | None, tells_of_payment: bool) -> Values:
+    """Books that mark no invoice as paid do not say whether a posted one is."""
+    if posted and posted.status != "posted":
+        return posted.status.replace("_", " ")
+    if queued and queued.accepted and (queued.batch or queued.settled_by):
+        return "paid"
+    if posted:
+        return "posted" if tells_of_payment else None
+    return () if queued else None
+
+
+def _invoice(vendor: str, told: Sequence[Record[Any]], tells_of_payment: bool) -> Item:
     posted = next((one.body for one in told if isinstance(one.body, Posted)), None)
     queued = next((one.body for one in told if isinstance(one.body, Queued)), None)
     decided = [one.body for one in told if isinstance(one.body, Resolution)]
@@ -86,7 +98,7 @@ def _invoice(vendor: str, told: Sequence[Record[Any]]) -> Item:
     status = posted.status if posted else queued.status if queued else ""
     aside, unless_by = "", ["decision", "exception"]
     if status in _NOT_OWED:
-        aside, unless_by = "void, draft, replaced or filed", ["status in the books"]
+        aside, unless_by = "void, draft, replaced or filed", ["status"]
     elif queued and _is_repeat(queued):
         aside = "held or rejected as a duplicate"
     elif not invoice and not decided[0].invoice:
@@ -103,9 +115,9 @@ def _invoice(vendor: str, told: Sequence[Record[Any]]) -> Item:
         told,
         {
             "vendor": vendor,
-            "decision": decision if decision in (*_DECISIONS, "waiting") else (),
+            "decision": decision if decision in (*_DECISIONS, "waiting") else () if decision else None,
             "exception": [TITLES[code] for code in dict.fromkeys(codes)],
-            "status in the books": posted.status.replace("_", " ") if posted else None,
+            "status": _status(posted, queued, tells_of_payment),
             "document": KIND_WORDS[invoice.kind] if invoice else "invoice",
         },
         {_DATED: invoice.date if invoice else None, _DECIDED: day},
@@ -146,7 +158,7 @@ COUNTABLES = [
         [Vendor, Posted, Queued, Resolution],
         _invoices,
         "Invoices are those of the books, of the queue and of past decisions, each once. An amount includes tax, and "
-        "a credit note counts against a total.",
+        "a credit note counts against a total. One that went out in a batch counts as paid.",
         [
             _VENDOR,
             Facet(
@@ -156,9 +168,8 @@ COUNTABLES = [
             ),
             Facet("exception", _EXCEPTIONS, several=True),
             Facet(
-                "status in the books",
+                "status",
                 {"paid": ()},
-                ["status"],
                 reached=dict.fromkeys(("paid", "part paid", "posted", "void", "on hold")),
             ),
             Facet("document", {"credit note": ()}, is_noun=True),
