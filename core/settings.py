@@ -240,7 +240,7 @@ def _validated(values: Mapping[str, str], home: Path) -> Settings:
 
 def plain_fault(error: Mapping[str, Any]) -> str:
     """One of pydantic's complaints about a setting or a threshold, in a person's words."""
-    said = _FAULTS.get(error["type"])
+    said = "it cannot be blank" if error["input"] is None else _FAULTS.get(error["type"])
     if error["type"] == "value_error":
         return str(error["msg"]).removeprefix("Value error, ")
     return said.format(**error.get("ctx", {})) if said else "it cannot have that value"

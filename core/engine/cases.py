@@ -47,9 +47,12 @@ class Thresholds(BaseModel):
 
 def typed_amount(value: Any) -> Any:
     """For a threshold that is money: `750K` and `10,000` will do, and blank is none."""
-    if isinstance(value, str):
+    if not isinstance(value, str):
+        return value
+    try:
         return read_amount(value.strip(), "point").value if value.strip() else None
-    return value
+    except ValueError:
+        raise ValueError(f"“{value.strip()}” is not a clear amount. Write it like 1234.50 or 750K") from None
 
 
 class Details(BaseModel):

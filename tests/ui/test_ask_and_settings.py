@@ -1,3 +1,5 @@
+import pytest
+
 from core import api, settings
 from tests.engine.test_counts import DEALS
 from tests.support.files import table
@@ -43,3 +45,16 @@ def test_a_refused_setting_keeps_what_was_typed_and_is_named_by_its_label(model,
     run(app, **tab)
     labelled(app.toggle, "Reflection and observations").set_value(True)
     assert "8,000 tokens a minute" in pressed(app, "Save", **tab) and not settings.load().reflection
+
+
+@pytest.mark.parametrize(
+    ("label", "typed", "said"),
+    [
+        ("Smallest cheque", "lots", "Smallest cheque: “lots” is not a clear amount. Write it like 1234.50 or 750K."),
+        ("Currency of the cheques", "beads", "“beads” is not a currency. Use a code such as USD."),
+    ],
+)
+def test_a_refused_threshold_is_quoted_in_a_whole_sentence_and_stays_in_its_field(label, typed, said):
+    app, tab = opened("settings", tab="Thresholds"), {"settings_tab": "Thresholds"}
+    labelled(app.text_input, label).set_value(typed)
+    assert said in pressed(app, "Save", **tab) and labelled(app.text_input, label).value == typed

@@ -32,7 +32,7 @@ def _stages(value: Any) -> Any:
 def _currency(value: str) -> str:
     if code := read_currency(value):
         return code
-    raise ValueError("is not a currency; use a code such as USD")
+    raise ValueError(f"“{value}” is not a currency. Use a code such as USD")
 
 
 Cheque = Annotated[Annotated[Decimal, Field(gt=0)] | None, BeforeValidator(typed_amount)]

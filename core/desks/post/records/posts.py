@@ -40,7 +40,10 @@ _QUOTED = 400  # characters of a caption that an account holds
 
 
 def _iso(text: str) -> str:
-    return (date if len(text) == len("2026-01-01") else datetime).fromisoformat(text).isoformat()
+    try:
+        return (date if len(text) == len("2026-01-01") else datetime).fromisoformat(text).isoformat()
+    except ValueError:
+        raise ValueError("this must be a date or a time, such as 2026-03-31 or 2026-03-31T14:30") from None
 
 
 # A day, a time that names no zone (the brand's own clock), or an instant with its offset.
