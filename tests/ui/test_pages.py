@@ -45,6 +45,20 @@ def each_tab(app, desk):
         yield label, app.run()
 
 
+def test_earlier_reports_come_a_page_at_a_time_until_all_are_listed(monkeypatch):
+    monkeypatch.setattr("core.ui.report._EARLIER", 2)
+    me = api.connect()
+    saved = [api.answer(me, api.post.brief(f"Loaf {number}", "instagram")).id for number in range(5)]
+    app = opened("post", tab="Earlier reports")
+    for listed in (2, 4, 5):
+        assert [id in text_of(app) for id in reversed(saved)] == [True] * listed + [False] * (5 - listed)
+        more = [button for button in app.main.button if button.label == "Show earlier reports"]
+        assert bool(more) == (listed < 5)
+        if more:
+            app.session_state["post_tab"] = "Earlier reports"
+            more[0].click().run()
+
+
 @pytest.mark.parametrize("desk", [desk.name for desk in DESKS])
 def test_an_empty_desk_says_so_on_each_tab_and_names_a_report_that_it_lacks(desk):
     create_workspace(api.connect())
