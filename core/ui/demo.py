@@ -1,6 +1,9 @@
 """The controls that load the demo, lead to its tour and reset it."""
 
 from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
@@ -8,11 +11,33 @@ from core.engine.demo import DEMO_WORKSPACE, is_demo, load_demo, reset_demo
 from core.engine.imports import importable
 from core.engine.registry import DESKS
 from core.ui import layout, shell
+from core.ui.background import in_background
 from core.ui.text import errors_shown
+
+
+@dataclass
+class _Loading:
+    """It goes on through a click or a reload, which would otherwise leave half a demo."""
+
+    work: Future[object] | None = None
+    share: float = 0
+    words: str = "Loading"
+
+    def reached(self, share: float, desk: str) -> None:
+        self.share, self.words = share, f"Loading {desk}"
+
+    @property
+    def is_running(self) -> bool:
+        return bool(self.work and not self.work.done())
+
+
+_loading = _Loading()
 
 
 def demo_buttons() -> None:
     demo = shell.caller(DEMO_WORKSPACE)
+    if "loads the demo" in st.session_state or (_loading.is_running and demo.desks()):
+        _follow()
     loaded = bool(demo.desks()) and is_demo(demo)
     may_load = len(demo.desks("manager")) == len(DESKS)
     me, load = shell.caller(), False
@@ -47,9 +72,21 @@ def _ask_before_reset() -> None:
 
 
 def _fill(load: Callable[..., object]) -> None:
+    if not _loading.is_running:
+        _loading.work = in_background(partial(load, shell.caller(DEMO_WORKSPACE), progress=_loading.reached))
+    st.session_state["loads the demo"] = True
+    st.rerun()
+
+
+def _follow() -> None:
+    assert _loading.work
+    bar = st.empty()
+    while wait([_loading.work], timeout=0.25).not_done:
+        bar.progress(_loading.share, _loading.words)
+    bar.empty()
+    st.session_state.pop("loads the demo", None)
     with errors_shown():
-        bar = st.progress(0.0, "Loading")
-        load(shell.caller(DEMO_WORKSPACE), progress=lambda share, desk: bar.progress(share, f"Loading {desk}"))
+        _loading.work.result()
         shell.switch_workspace(DEMO_WORKSPACE)
         shell.clear_slots()
         shell.done("The workspace demo now holds invented data. Take the tour, or open a desk and try an example.")
