@@ -4,22 +4,30 @@ import gzip
 import shutil
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 
 from core.engine import demo_dates
+from core.engine.answers import reports
 from core.engine.callers import Caller
 from core.engine.cases import Case
 from core.engine.contract import load_desk
 from core.engine.imports import Imported, import_file
 from core.engine.registry import DESKS, listing
+from core.engine.replays import from_the_ledger
 from core.errors import BadInput
 from core.evidence import clock
+from core.evidence.redaction import redacted
 from core.intake.files import Upload
 from core.intake.options import ReadOptions
+from core.ledger.changes import changing
 from core.ledger.outbox import Outbox
+from core.ledger.reports import save_reports
 
 DEMO_WORKSPACE = "demo"
 SEEDS = demo_dates.SEEDS
+_PAST = timedelta(weeks=9)  # Home's twelve weeks then hold it all for another fortnight
+_NOT_SEARCHED = "This case was answered while the demo loaded, from what the ledger held on its day, with no search."
 
 Progress = Callable[[float, str], object]  # is told the share that is done, and the desk that comes next
 
@@ -42,8 +50,18 @@ def load_demo(caller: Caller, desks: Collection[str] | None = None, progress: Pr
             for kind in (*desk.imports, "rules")
             for path in sorted([*folder.glob(f"{kind}.*"), *folder.glob(f"{kind}/*")])
         ]
+        if not (desk.keeps_a_queue or reports(caller, desk.name, limit=1)):
+            _answer_past_cases(keyless, desk.name)
         hooks.finish_demo(keyless)
     return results
+
+
+def _answer_past_cases(caller: Caller, desk: str) -> None:
+    """So that the desk has earlier reports, and Home has cases to chart. A queue works through its own past."""
+    for trial, report in from_the_ledger(caller, desk, clock.today() - _PAST):
+        report.saved, report.memory = True, report.memory.model_copy(update={"note": _NOT_SEARCHED})
+        with clock.backdated(trial.day), changing(caller.required_workspace(), caller.actor) as changes:
+            save_reports(changes, [(report, redacted(trial.case))])
 
 
 def reset_demo(caller: Caller, progress: Progress | None = None) -> list[Imported]:

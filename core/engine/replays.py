@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 from core.engine.answers import answer, lane
@@ -23,6 +23,7 @@ from core.evidence.records import Record, Standing
 from core.evidence.report import Report, Work
 from core.ledger.books import Books
 from core.ledger.records import Records
+from core.ledger.workspaces import Workspace
 from core.memory.history import History
 from core.memory.status import Endpoint, Status
 
@@ -50,13 +51,12 @@ def replay(
     incomplete = 0
     notes = [f"These are the latest {cases:,} of {len(every):,} cases."] if len(every) > cases else []
     if workspace and trials:
-        records = [record for kind in kinds_read_by(desk) for record in Records(workspace).find(kind)]
-        timeline = _Timeline(records, trials)
+        timeline = _Timeline(_read_by(desk, workspace), trials)
         if timeline.undated:
             notes.append(f"Outcomes with no date, which no case was told of: {timeline.undated:,}.")
         alone = workspace.database.turn(f"the replay of {desk} in {workspace.name}", 0)
         with alone, scratch(replace(caller, waits=True), desk) as past:
-            bare = _without_hindsight(past)
+            bare = without_hindsight(past)
             for place, trial in enumerate(trials):
                 learn(past, timeline.before(trial))
                 with clock.as_of(trial.day):
@@ -95,6 +95,27 @@ def replay(
     return proof
 
 
+def from_the_ledger(caller: Caller, desk: str, since: date) -> list[tuple[Trial, Report]]:
+    """The past cases from that day on, each answered with what was known on its day, and without Hindsight."""
+    caller.require("analyst", desk)
+    plan, workspace = load_desk(desk).replay, caller.required_workspace()
+    every = plan.trials(History(workspace, caller.services.memory, caller.waits), Books(workspace)) if plan else ()
+    trials = sorted((one for one in every if since <= one.day <= clock.today()), key=lambda trial: trial.day)
+    if not trials:
+        return []
+    timeline, answered = _Timeline(_read_by(desk, workspace), trials), []
+    with scratch(caller, desk) as past:
+        for trial in trials:
+            learn(past, timeline.before(trial))
+            with clock.backdated(trial.day):
+                answered.append((trial, _answer(without_hindsight(past), desk, trial, memory=True)))
+    return answered
+
+
+def _read_by(desk: str, workspace: Workspace) -> list[Record[Any]]:
+    return [record for kind in kinds_read_by(desk) for record in Records(workspace).find(kind)]
+
+
 class _NoHindsight:
     """A server that is never there, so that a desk does all that it can with the ledger, fallbacks included."""
 
@@ -111,9 +132,9 @@ class _NoHindsight:
         return False
 
 
-def _without_hindsight(past: Caller) -> Caller:
-    memory = replace(past.services.memory, server=_NoHindsight())
-    return replace(past, services=replace(past.services, memory=memory))
+def without_hindsight(caller: Caller) -> Caller:
+    memory = replace(caller.services.memory, server=_NoHindsight())
+    return replace(caller, services=replace(caller.services, memory=memory))
 
 
 class _Timeline:

@@ -1,12 +1,13 @@
 """A desk's answer: claims, each with its basis and the evidence that it rests on."""
 
 import secrets
-from datetime import UTC, datetime
+from datetime import datetime
 from enum import StrEnum
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from core.evidence import clock
 from core.evidence.readings import Reading
 from core.evidence.records import RecordRef
 
@@ -76,7 +77,7 @@ class Report(BaseModel):
     id: str = Field(default_factory=lambda: f"r-{secrets.token_hex(5)}")
     desk: str
     title: str
-    created_at: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
+    created_at: datetime = Field(default_factory=lambda: clock.now().replace(microsecond=0))
     author: str = ""
     saved: bool = False
     verdict: str

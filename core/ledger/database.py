@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
 from core.errors import PrecedentError
+from core.evidence import clock
 from core.ledger import engines
 from core.ledger.engines import BUSY_SECONDS
 from core.ledger.schema import HEAD
@@ -176,7 +177,7 @@ class Database:
 
 
 def now() -> datetime:
-    return datetime.now(UTC)
+    return clock.now()
 
 
 def chunks(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:

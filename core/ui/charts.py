@@ -10,6 +10,9 @@ GREY = "#808894"
 RED = "#dc3545"
 GREEN = "#1ea05a"
 PURPLE = "#8c5ae1"
+# A legend does not wrap by itself, so its columns follow the chart's width.
+_LEGEND_COLUMNS = alt.ExprRef("max(2, floor(width / 125))")
+_LEGEND_LABEL = alt.ExprRef("max(140, width / 2 - 30)")
 
 
 def draw(chart: alt.Chart | alt.LayerChart, height: int) -> None:
@@ -20,6 +23,6 @@ def draw(chart: alt.Chart | alt.LayerChart, height: int) -> None:
         .configure_range(category=[BLUE, AMBER, GREEN, PURPLE, RED, GREY])
         .configure_axis(labelLimit=260, labelOverlap=True, labelSeparation=8)
         .configure_axisX(labelAngle=0)
-        .configure_legend(orient="top", labelLimit=300)
+        .configure_legend(orient="top", offset=6, columns=_LEGEND_COLUMNS, labelLimit=_LEGEND_LABEL)
     )
     st.altair_chart(styled, width="stretch", theme="streamlit")

@@ -13,7 +13,7 @@ from core.evidence.work import show_totals
 from core.ui import layout, shell
 from core.ui.text import faint
 
-_HEIGHT = 230
+_HEIGHT = 260
 _LABELS: dict[Step, str] = {"day": "%d %b", "week": "%d %b", "month": "%b %Y"}
 
 Point = tuple[Period, str, float]  # with the name of its series
@@ -109,7 +109,7 @@ def _draw(panel: _Panel, periods: Sequence[Period], by: Step) -> None:
         charts.draw(chart.mark_line(point=alt.OverlayMarkDef(size=70)), _HEIGHT)
         return
     chart = chart.mark_bar().encode(
-        color=alt.Color("series:N", title=None).legend(columns=3),
+        color=alt.Color("series:N", title=None),
         tooltip=[*tips, alt.Tooltip("series:N", title=panel.series)],
     )
     charts.draw(chart.encode(xOffset="series:N") if panel.series == "Currency" else chart, _HEIGHT)

@@ -77,9 +77,9 @@ def test_a_clerks_day(dashboard):
     choose(page, "Invoice", "Coldharbour")
     fill(page, "Why", "The tax is wrong")
     press(page, "Undo")
-    sees(page, "went out in batch 1, and was then rejected")
+    sees(page, "went out in batch 2, and was then rejected")
     tab(page, "Touchless rate")
-    sees(page, "not undone: 3 of 13")
+    sees(page, "not undone: 33 of 51")
 
     api.import_file(
         me, "vendors", api.Upload("v.csv", b"vendor,iban,terms_days\nLakeside Lubricants,LT601010012345678901,30")

@@ -12,6 +12,7 @@ from core.engine.overview import learned_this_week, waiting
 from core.engine.records import record_counts
 from core.engine.registry import DESKS
 from core.engine.tour import bring_to_check, story
+from core.engine.trends import trends
 from core.evidence import clock
 from core.evidence.readings import to_check
 from tests.support.files import table
@@ -70,6 +71,20 @@ def test_days_and_weeks_move_by_whole_weeks_and_nothing_else_does():
     assert moved(moved(text, 170), -170) == text
 
 
+def homes_charts_show_the_desks_learning(me):
+    found = trends(me)
+    early, late = found.periods[2:6], found.periods[-4:]
+    assert found.by == "week" and all(week.cases for week in found.periods[2:])
+    assert {desk for week in found.periods for desk in week.cases} >= {"ap", "code", "incident", "post"}
+    assert sum(week.touchless_share for week in early) < sum(week.touchless_share for week in late)
+    assert not early[0].cleared and all(week.cleared for week in late)
+    assert sum(week.questions for week in early) > sum(week.questions for week in late)
+    for line in api.reports(me, "incident"):
+        cited = [item.record for item in api.report(me, line.id).report.evidence if item.record]
+        days = [api.get_record(me, ref.kind, ref.key).body.happened_at() for ref in cited]
+        assert all(day <= line.created_at.astimezone().date() for day in days if day)
+
+
 def test_years_later_the_demo_is_recent_has_work_at_each_desk_and_its_example_files_give_the_same_answers():
     me, day = api.connect("demo", wait=False), date(2031, 8, 13)
     with clock.as_of(day):
@@ -78,7 +93,8 @@ def test_years_later_the_demo_is_recent_has_work_at_each_desk_and_its_example_fi
         for kind in ("fixes", "investigations", "resolutions", "postmortems", "posts"):
             assert day - timedelta(90) < max(record.body.happened_at() for record in api.records(me, kind)) <= day
         assert not [belief.text for belief in api.beliefs(me) if belief.status == "stale" and belief.desk != "pitch"]
-        assert [item.undecided for item in api.ap.queue(me, everything=True)] == [True] * 3
+        assert len(api.ap.queue(me)) == 3 and not api.ap.next_batch(me).ready
+        homes_charts_show_the_desks_learning(me)
 
         bills = api.ap.read(me, api.Upload.of(api.examples("ap")[0]))
         assert [report.verdict for report in api.ap.check(me, bills)] == [
@@ -94,10 +110,10 @@ def test_years_later_the_demo_is_recent_has_work_at_each_desk_and_its_example_fi
             "stockout", "stockout", "calendar", "data_gap", "outlier", "partial_period", "seen_before",
         ]  # fmt: skip
 
-    before = record_counts(me), weeks_moved(me)
+    before = api.reports(me), record_counts(me), weeks_moved(me)
     with clock.as_of(day + timedelta(weeks=5)):
         assert not any(result.added or result.revised for result in api.load_demo(me))
-        assert (record_counts(me), weeks_moved(me), weeks_behind(me)) == (*before, 5)
+        assert (api.reports(me), record_counts(me), weeks_moved(me), weeks_behind(me)) == (*before, 5)
 
 
 def test_a_reset_removes_what_was_added_and_touches_no_other_workspace(demo):

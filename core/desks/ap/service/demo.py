@@ -3,6 +3,7 @@
 import re
 
 from core.desks.ap.case import Bill
+from core.desks.ap.service.demo_weeks import work_past_weeks
 from core.desks.ap.service.queue import check
 from core.desks.ap.service.uploads import read
 from core.engine.callers import Caller
@@ -25,8 +26,9 @@ def keeps_its_dates() -> set[str]:
 
 
 def finish_demo(caller: Caller) -> None:
-    """Put this week's invoices in the queue. Each of them needs a person."""
+    """Work through the past weeks, and put in the queue those invoices of this week that need a person."""
     caller.require("manager", "ap")
+    work_past_weeks(caller)
     for kind in ("orders", "receipts"):
         import_file(caller, kind, seed(caller, _THIS_WEEK / f"{kind}.csv"))
     check(caller, _bills(caller, "waiting.csv"))
