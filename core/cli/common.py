@@ -153,11 +153,11 @@ def announce_memory(caller: Caller) -> None:
         warn("Waiting for the embedded memory to start. It stays up for later commands.")
 
 
-def catch_up(caller: Caller) -> MemoryStatus:
-    """Wait until what was written is recallable. If it cannot be, say so: the write itself is safe."""
+def catch_up(caller: Caller, whole: bool = False) -> MemoryStatus:
+    """Wait until what was just saved is recallable, or the `whole` workspace. If it cannot be, the write is safe."""
     announce_memory(caller)
     with indexing_progress() as progress:
-        status = memory_index.index(caller, progress)
+        status = memory_index.index(caller, progress) if whole else memory_index.index_latest(caller)
     if status.phase == "failed":
         warn(f"Stored. Memory is unavailable, so {status.waiting:,} records wait in the outbox. {status.detail}")
     if status.refused:

@@ -80,7 +80,7 @@ def import_(
         lines += told
     stored = [result for result in results if "error" not in result]
     if stored and not dry_run and not is_book(kind):  # books are never indexed, so memory is not waited for
-        status = catch_up(caller)
+        status = catch_up(caller, whole=True)
         for result in stored:
             result["recallable"] = status.phase == "ready" and not status.refused
     if as_json or lines:
@@ -119,7 +119,7 @@ def undo(
     caller = connect(workspace)
     done = import_log.undo_import(caller, id, dry_run)
     if not dry_run and not is_book(done.kind):
-        catch_up(caller)
+        catch_up(caller, whole=True)
     lines = [f"Undoing the import of {done.file} {'would give' if dry_run else 'gave'}: {done.sentence()}."]
     named = {"Removed": done.removed, "Put back": done.reverted, "Saved reports that cite them": done.reports}
     lines += [f"  {words}: {some(keys, _KEYS_NAMED)}" for words, keys in named.items() if keys]

@@ -26,7 +26,7 @@ def demo(workspace: Workspace = DEMO_WORKSPACE, as_json: Json = False) -> None:
     """Load an invented history into the workspace demo."""
     caller = connect(workspace)
     results = load_demo(caller)
-    catch_up(caller)
+    catch_up(caller, whole=True)
     lines = [f"{result.file}: {result.sentence()}." for result in results]
     lines.append(f"The workspace {workspace} holds invented data. Try:")
     lines += [f"  precedent {desk.example(SEEDS)} --workspace {workspace}" for desk in DESKS]

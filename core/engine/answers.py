@@ -77,7 +77,7 @@ def answer_all(
         with changing(caller.open_workspace(), caller.actor) as changes:
             read = desk.first_read(cases, thresholds(caller, name), Books(changes.workspace))
             queued = desk.enqueue(caller, changes, read, lane(caller, memory, save)[0])
-        answered = list(zip(queued, cases, strict=True))
+        answered = [(report.of(caller.origin), case) for report, case in zip(queued, cases, strict=True)]
     else:
         answered = list(zip(_concluded(caller, cases, memory, save), cases, strict=True))
         _store(caller, answered)
@@ -95,6 +95,7 @@ def _concluded(caller: Caller, cases: Sequence[Case], memory: bool, save: bool) 
     concluded = desk.conclude(read, history)
     seconds = round((time.perf_counter() - started) / len(cases), 3)
     for report in concluded:
+        report.of(caller.origin)
         report.author, report.saved = caller.actor, save
         if len(cases) == 1:
             report.work = Work(recalls=history.recalls, records_read=history.records_read) if history else Work()

@@ -10,6 +10,7 @@ from core import settings as settings_module
 from core.engine.registry import DESKS
 from core.errors import BadInput, Forbidden
 from core.evidence.records import B, Body, Record
+from core.evidence.report import Origin
 from core.evidence.roles import Role, covers
 from core.ledger import grants
 from core.ledger.database import Database
@@ -65,6 +66,10 @@ class Caller:
         if desks := self.desks(role):
             return desks
         raise Forbidden(f"That takes the role {role} in {self.workspace}. Ask a manager.")
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.services.settings.home, self.workspace)
 
     def files(self) -> Path:
         """For what belongs to the workspace and is too large for the ledger. A backup holds this folder."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
@@ -15,10 +15,11 @@ from core.engine.beliefs import beliefs, derive
 from core.engine.callers import Caller
 from core.engine.case_files import delete_files, folder_of
 from core.engine.cases import Case, CaseRecord, ReadCase
-from core.engine.contract import load_desk
 from core.engine.copies import Json, KeptFile
+from core.engine.exports import fixed_choices
 from core.engine.kinds import body_of, desk_of
 from core.engine.lineage import Lineage, erasing_at
+from core.engine.memory_index import OTHER_COPIES, other_copies
 from core.engine.records import changeable
 from core.engine.registry import DESKS
 from core.engine.remains import Remains, Staying
@@ -36,12 +37,12 @@ from core.ledger import erasing, import_log
 from core.ledger.changes import Changes
 from core.ledger.erasing import RecordText, Ref, ReportText
 from core.ledger.outbox import Outbox
-from core.ledger.records import Records
+from core.ledger.records import Records, record_id
 from core.ledger.what_if import Supposing
 from core.memory import learned
-from core.memory.banks import Bank
 
 BACKUPS = "Backups and exports made before now still hold it, and so do the files that it came from."
+_LATER = "Hindsight could not be reached: it is never shown again, and leaves Hindsight when that is back."
 _NAMED = 5
 
 
@@ -82,10 +83,16 @@ def erase(caller: Caller, kind: str, key: str, *, dry_run: bool = False) -> Eras
             return replace(erased, note=f"Nothing is erased yet. {BACKUPS}")
     erasure.finish()
     workspace.forget_deleted_text()
-    touched = {kind, *(other for other, _ in (*erased.parts, *erased.copies))}
-    waits = _take_out_of_hindsight(caller) if any(body_of(one).standing.may_be_precedent for one in touched) else ""
-    note = joined(f"Erased, also from the saved reports that held it ({len(erased.reports)}).", waits, BACKUPS)
-    return replace(erased, left_hindsight=not waits, note=note)
+    indexed = [
+        ref for ref in (*erasure.refs, *erased.parts, *erased.copies) if body_of(ref[0]).standing.may_be_precedent
+    ]
+    try:
+        left, remark = True, _take_out_of_hindsight(caller, indexed) if indexed else ""
+    except MemoryUnavailable:
+        Outbox(workspace).start_over(None)  # the whole bank is made anew, mental models and all
+        left, remark = False, _LATER
+    note = joined(f"Erased, also from the saved reports that held it ({len(erased.reports)}).", remark, BACKUPS)
+    return replace(erased, left_hindsight=left, note=note)
 
 
 class _Erasure:
@@ -96,22 +103,22 @@ class _Erasure:
         self._files: Sequence[KeptFile] = ()
         # A better mapping may have left the same words under an earlier key.
         keys = [record.key, *import_log.other_keys(caller.required_workspace(), record.body.kind, record.key)]
-        self._refs = [(record.body.kind, key) for key in keys]
-        self._reviews = _reviews_quoting(caller, self._desk, self._refs)
+        self.refs = [(record.body.kind, key) for key in keys]
+        self._reviews = _reviews_quoting(caller, self._desk, self.refs)
         scopes = {record.body.scope} if isinstance(record.body, Confirmation) else set()
         self._checked = [saved.report.id for saved in answers.reports_on(caller, self._desk, scopes)]
 
     def run(self, changes: Changes) -> Erased:
         held = erasing.all_records(changes)
-        related = erasing_at(self._desk).related(self._caller, held[self._refs[0]], held)
-        parts = {echo for ref in self._refs for echo in lineage.echoes(held[ref])} | set(related.parts)
+        related = erasing_at(self._desk).related(self._caller, held[self.refs[0]], held)
+        parts = {echo for ref in self.refs for echo in lineage.echoes(held[ref])} | set(related.parts)
         self._result.parts = sorted(parts & held.keys())
-        gone = [held.pop(ref) for ref in (*self._refs, *self._result.parts)]
+        gone = [held.pop(ref) for ref in (*self.refs, *self._result.parts)]
         found = Lineage(self._origins(gone), set(self._checked))
         self._files = related.files
         cells = [cell for file in self._files if file.texts and not file.stays for cell in file.texts(None)]
         bodies = [body for text in gone for body in text.bodies]
-        every = Telltales.of([key for _, key in self._refs], bodies, lineage.vocabulary(), cells)
+        every = Telltales.of([key for _, key in self.refs], bodies, lineage.vocabulary(), cells)
         scopes = {case.scope() for case in self._cases}
         for ref in [ref for ref, text in held.items() if text.kind == Confirmation.kind]:
             if held[ref].bodies[-1]["scope"] in scopes:
@@ -212,7 +219,7 @@ class _Erasure:
                 return saved
         for text in (text for text in quoted if is_direct or (text.kind == Review.kind and saved.id in found.further)):
             scrubber = Scrubber(text.kind, text.key, text.bodies, None if is_origin else saved.case)
-            clean = scrubber.report(Report.model_validate(report), _codes(saved.desk))
+            clean = scrubber.report(Report.model_validate(report), fixed_choices(saved.desk))
             report, case = (
                 clean.model_dump(mode="json", exclude={"withdrawn"}),
                 scrubber.json(case) if is_origin else case,
@@ -274,18 +281,6 @@ def _sharing_words(told: Any, kind: str) -> Callable[[str], bool]:
     return lambda text: bool(words(text) & theirs)
 
 
-@cache
-def _codes(desk: str) -> set[str]:
-    """The fixed choices in a desk's details, without which they would not open."""
-    found: set[str] = set()
-
-    def note(node: dict[str, Any]) -> None:
-        found.update(code for code in (*node.get("enum", ()), node.get("const")) if isinstance(code, str))
-
-    json.loads(json.dumps(load_desk(desk).details.model_json_schema()), object_hook=note)
-    return found
-
-
 def _reviews_quoting(caller: Caller, desk: str, erased: list[Ref]) -> dict[str, str]:
     """A review quotes its belief, perhaps in this record's words. By id, how each such belief reads without it."""
     workspace = caller.required_workspace()
@@ -299,15 +294,12 @@ def _reviews_quoting(caller: Caller, desk: str, erased: list[Ref]) -> dict[str, 
     return {id: left.get(id, ERASED) for id in quoting}
 
 
-def _take_out_of_hindsight(caller: Caller) -> str:
+def _take_out_of_hindsight(caller: Caller, refs: Sequence[Ref]) -> str:
+    """Says so if another copy of the installation keeps its own there."""
     workspace, memory = caller.required_workspace(), caller.services.memory
-    try:
-        memory.sync(workspace, caller.waits)
-        bank = memory.bank(workspace, caller.waits)
-        learned.delete_mental_models(bank)
-        for desk in DESKS:
-            Bank(bank.endpoint, scratch_id(workspace, desk.name), bank.timeout).delete()
-    except MemoryUnavailable:
-        Outbox(workspace).start_over(None)  # the whole bank is made anew, mental models and all
-        return "Hindsight could not be reached: it is never shown again, and leaves Hindsight when that is back. "
-    return ""
+    memory.sync_latest(workspace, caller.waits, [record_id(workspace, *ref) for ref in refs])
+    bank = memory.bank(workspace, caller.waits)
+    learned.delete_mental_models(bank)
+    for desk in DESKS:
+        replace(bank, id=scratch_id(workspace, desk.name)).delete()
+    return OTHER_COPIES if other_copies(caller) else ""

@@ -1,5 +1,6 @@
 """Running memory: its state, its index, starting and stopping."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,8 +41,18 @@ def memory_status(caller: Caller) -> MemoryStatus:
 def index(caller: Caller, progress: Progress | None = None) -> MemoryStatus:
     """Wait until the workspace's records are recallable. If memory fails they stay in the outbox."""
     caller.require_any("viewer")
+    return _after(caller, lambda: caller.services.memory.sync(caller.open_workspace(), caller.waits, progress))
+
+
+def index_latest(caller: Caller) -> MemoryStatus:
+    """The same for what was just saved, without waiting for a long import."""
+    caller.require_any("viewer")
+    return _after(caller, lambda: caller.services.memory.sync_latest(caller.open_workspace(), caller.waits))
+
+
+def _after(caller: Caller, indexing: Callable[[], None]) -> MemoryStatus:
     try:
-        caller.services.memory.sync(caller.open_workspace(), caller.waits, progress)
+        indexing()
     except MemoryUnavailable as error:
         return MemoryStatus("failed", str(error), **vars(_backlog(caller)))
     return MemoryStatus("ready", "", **vars(_backlog(caller)))

@@ -55,7 +55,7 @@ def ask_memory(caller: Caller, question: str | Mapping[str, Any]) -> Report:
         report = _count(caller, "As you set it", counts.checked(validated(Count, question), offered), offered)
     report.work.model_calls, report.work.tokens = spent.calls, spent.tokens
     report.work.seconds = round(time.perf_counter() - started, 3)
-    return report
+    return report.of(caller.origin)
 
 
 def _asked(caller: Caller, question: str, spent: Spent) -> Report:

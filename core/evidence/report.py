@@ -2,10 +2,13 @@
 
 import secrets
 from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from enum import StrEnum
+from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, PrivateAttr, model_validator
 
 from core.evidence import clock
 from core.evidence.readings import Reading
@@ -73,6 +76,14 @@ def heading_of(verdict: str, heading: str | None) -> str:
     return heading or verdict.replace("_", " ").capitalize()
 
 
+@dataclass(frozen=True)
+class Origin:
+    """Where a report's records are, so that an export can look them up again. It is no part of the report's value."""
+
+    home: Path | None = field(default=None, compare=False)
+    workspace: str = field(default="", compare=False)
+
+
 class Report(BaseModel):
     id: str = Field(default_factory=lambda: f"r-{secrets.token_hex(5)}")
     desk: str
@@ -93,6 +104,7 @@ class Report(BaseModel):
     withheld: int = 0
     work: Work = Field(default_factory=Work)
     details: dict[str, Any] = {}
+    _origin: Origin = PrivateAttr(default_factory=Origin)
 
     @model_validator(mode="after")
     def _claims_rest_on_evidence(self) -> Self:
@@ -104,6 +116,14 @@ class Report(BaseModel):
                 raise ValueError(f"the recorded claim {claim.code} cites no record")
             if claim.section not in self.sections:
                 raise ValueError(f"the claim {claim.code} is in no section of this report")
+        return self
+
+    @property
+    def origin(self) -> Origin:
+        return self._origin
+
+    def of(self, origin: Origin) -> Self:
+        self._origin = origin
         return self
 
     @property

@@ -62,7 +62,7 @@ class Scrubber:
                 claim["text"] = "This rested on a record that was erased."
         for part, keys in (("precedents", report.memory.precedents), ("nearest", report.memory.nearest)):
             data["memory"][part] = [ERASED if key == self._key else key for key in keys]
-        return Report.model_validate(data | {"author": report.author})
+        return Report.model_validate(data | {"author": report.author}).of(report.origin)
 
     def json(self, value: Any, codes: Collection[str] = ()) -> Any:
         if isinstance(value, dict):

@@ -31,6 +31,7 @@ class Database:
     """Opens and migrates on first use, so that a call which needs no ledger makes none."""
 
     def __init__(self, home: Path, url: str | None = None) -> None:
+        self.home = home
         self.file = None if url else home / "ledger.db"
         self._url = engines.postgresql_url(url) if url else sa.URL.create("sqlite", database=str(self.file))
         self._engine: sa.Engine | None = None

@@ -54,13 +54,14 @@ class Outbox:
         with self._database.read() as connection:
             return dict(connection.execute(query.group_by(records.c.kind)).tuples().all())
 
-    def newest(self, limit: int, kind: str | None = None) -> list[Entry]:
-        """Newest first, so that a record just saved does not wait behind a bulk import."""
+    def newest(self, limit: int, kind: str | None = None, among: Sequence[str] = ()) -> list[Entry]:
+        """Newest first, so that a record just saved does not wait behind a bulk import. `among` are records' ids."""
         columns = [records.c[name] for name in ("kind", "subject", "account", "happened_at", "body")]
         query = (
             sa.select(outbox.c.id, outbox.c.record_id, records.c.retracted.is_(False), *columns)
             .outerjoin(records, records.c.id == outbox.c.record_id)
             .where(self._mine, outbox.c.refusal.is_(None), records.c.kind == kind if kind else sa.true())
+            .where(outbox.c.record_id.in_(among) if among else sa.true())
         )
         with self._database.read() as connection:
             return [Entry(*row) for row in connection.execute(query.order_by(outbox.c.id.desc()).limit(limit))]

@@ -74,7 +74,7 @@ def load_report(workspace: Workspace, id: str) -> tuple[Report, dict[str, Any]]:
             f"The workspace {workspace.name} has no report {id}. Answers given with memory off, and "
             "comparisons, are not saved."
         )
-    report = Report.model_validate(row.report)
+    report = Report.model_validate(row.report).of(workspace.origin)
     report.withdrawn = withdrawn_since(workspace, report)
     return report, row.input
 

@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from core.errors import BadInput
+from core.evidence.report import Origin
 from core.ledger.database import Database, now
 from core.ledger.schema import imports, outbox, records, reports, thresholds, tombstones, workspaces
 
@@ -25,6 +26,10 @@ class Workspace:
     def bank(self) -> str:
         """Its name in Hindsight. The installation that a backup came from may still be using the same server."""
         return f"{self.id}-{self.restored_as}" if self.restored_as else self.id
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.database.home, self.name)
 
     def thresholds(self, desk: str) -> dict[str, Any]:
         latest = self._thresholds(thresholds.c.body, desk)

@@ -51,13 +51,13 @@ class Index:
         with self._turn():
             self._start_over()
 
-    def advance(self, limit: int = BATCH, kind: str | None = None) -> int:
+    def advance(self, limit: int = BATCH, kind: str | None = None, among: Sequence[str] = ()) -> int:
         """Send one batch. Returns how many records still wait."""
         with self._turn():
             # Retaining would make a lost bank again, empty, and hide that it was lost.
             if not self._bank.exists():
                 self._start_over()
-            entries = self.outbox.newest(limit, kind)
+            entries = self.outbox.newest(limit, kind, among)
             sizes = accumulate(sum(len(one.text) for one in self._documents(entry)) for entry in entries)
             self._send(entries[: max(1, sum(size <= _BATCH_CHARACTERS for size in sizes))])
         return self.outbox.backlog().waiting

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from core.errors import MemoryUnavailable
 from core.evidence.records import Likeness
+from core.ledger.database import chunks
 from core.ledger.workspaces import Workspace
 from core.memory.banks import Bank, record_of
 from core.memory.index import ACCOUNT, PASSAGES, BodyOf, Index, Progress, subject_tags
@@ -55,6 +56,20 @@ class Memory:
         if index.outbox.backlog().waiting:
             with index.filling():
                 _drain(index, progress)
+
+    def sync_latest(self, workspace: Workspace, wait: bool, records: Sequence[str] = ()) -> None:
+        """Return when these records, or else those just saved, are up to date. A long import is not waited for."""
+        bank = self.bank(workspace, wait)
+        index = Index(workspace, bank, self.accounts, self.body_of)
+        index.ensure()
+        scale_of(bank.endpoint, self.folder, self.timeout)
+        for some in chunks(records):
+            while index.outbox.newest(1, among=some):
+                index.advance(among=some)
+        if index.outbox.backlog().waiting <= _SHORT_WAIT:
+            _drain(index)
+        elif not records:
+            index.advance()
 
     def forget(self, workspace: Workspace, wait: bool) -> None:
         """Empty the bank and queue every record again."""

@@ -162,7 +162,7 @@ def test_a_rehearsal_on_the_same_hindsight_leaves_the_live_bank_alone(memory, in
     assert "reindex --only-copy --workspace fund" in precedent("restore", tmp_path / "backup").out
     add(copy, "rehearsed")
     api.reindex(copy)
-    api.erase(copy, "investments", "early-0")
+    assert "another copy" in api.erase(copy, "investments", "early-0").note
     assert documents_in(memory.address, live.open_workspace().bank) == before and len(before) == 4
     assert scratch_id(copy.open_workspace(), "pitch") != scratch_id(live.open_workspace(), "pitch")
     assert precedent("reindex", "--only-copy", "--workspace", "fund").status == 0

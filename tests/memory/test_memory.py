@@ -6,6 +6,7 @@ import pytest
 
 from core import api
 from core.desks.pitch.records import Evaluation, Investment
+from core.engine.memory_index import memory_status
 from core.engine.records import create_workspace
 from core.evidence.rules import Rule
 from core.ledger.outbox import Outbox
@@ -14,6 +15,7 @@ from core.memory.banks import Bank
 from core.memory.history import History
 from core.memory.worker import Refused
 from tests.support.banks import documents_in
+from tests.support.commands import precedent
 from tests.support.files import table
 from tests.support.incidents import postmortem, team
 from tests.support.pitches import MATCH, codes
@@ -270,3 +272,16 @@ def test_the_standard_scale_is_the_default_models(memory):
 def test_another_models_scores_are_mapped_onto_the_standard():
     compressed = scale.Scale(unrelated=0.75, related=0.88)
     assert [compressed.standard(0.75), compressed.standard(0.88)] == pytest.approx(list(dict(scale.STANDARD).values()))
+
+
+def test_changing_or_erasing_one_record_does_not_wait_for_a_long_import(memory):
+    me = api.connect()
+    api.import_file(me, "investments", table("id,company,description\na,Anvil,Forges\nb,Bolt,Fasteners\n"))
+    api.index(me)
+    api.retract(me, "investments", "a", "So that its entry lies under the import's")
+    api.import_file(me, "investments", table("company,description\n" + "".join(f"C{n},Kilns\n" for n in range(200))))
+    assert api.erase(me, "investments", "a").left_hindsight
+    assert precedent("correct", "investments", "b", "--set", "description=Rivets", "--why", "Wrong").status == 0
+    held = str(documents_in(memory.address, me.open_workspace().bank))
+    assert "Rivets" in held and "Anvil" not in held and "Fasteners" not in held
+    assert memory_status(me).waiting > 150

@@ -12,6 +12,7 @@ from core.desks.code.reading.secrets import PLACEHOLDER
 from core.desks.code.rules import patches
 from core.desks.code.rules.weaknesses import SEVERITIES, rank
 from core.desks.code.service.sarif_export import as_sarif
+from core.engine.exports import up_to_date
 from core.errors import BadInput
 from core.evidence.export import withdrawal
 from core.evidence.report import Report
@@ -21,6 +22,7 @@ from core.intake.files import Upload
 def patch(case: Submission, report: Report) -> bytes:
     """A unified diff for the real files. A line that held a secret holds it here, or it would not apply."""
     diff = patches.real_patch(_changes(case, report), case.values or {})
+    report = up_to_date(report)
     mark = f"# {' '.join(withdrawal(report).split())}\n" if diff and report.withdrawn else ""  # git and patch skip it
     return mark.encode() + diff
 
@@ -52,7 +54,7 @@ def can_restore(case: Submission, report: Report) -> bool:
 
 def sarif(report: Report) -> str:
     """The findings as SARIF 2.1.0, without the dismissed ones, which GitHub would show as open."""
-    return json.dumps(as_sarif(report), indent=2) + "\n"
+    return json.dumps(as_sarif(up_to_date(report)), indent=2) + "\n"
 
 
 def fails(report: Report, severity: str) -> bool:

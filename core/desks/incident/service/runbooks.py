@@ -31,7 +31,7 @@ def runbook(caller: Caller, service: str, *, generated: bool = True) -> Report:
         raise BadInput(f"No incident is recorded for {service}. The services are: {known}.")
     question = f"How does the service {service} fail, which steps worked, and which made it worse?"
     model = history.mental_model(f"Runbook of {name}", question, [Postmortem]) if generated and name else None
-    report = runbook_of(pasts, reviewed(history), history.rules("incident"), model)
+    report = runbook_of(pasts, reviewed(history), history.rules("incident"), model).of(caller.origin)
     report.author = caller.actor
     return report
 

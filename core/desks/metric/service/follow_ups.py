@@ -89,7 +89,7 @@ def follow_up(caller: Caller, case: Inquiry, report: Report, question: str) -> R
         withheld=findings.withheld,
         work=Work(model_calls=spent.calls, tokens=spent.tokens, seconds=round(time.perf_counter() - started, 3)),
         details=FollowUpDetails(calls=tools.calls).as_json(),
-    )
+    ).of(caller.origin)
 
 
 def _choose(model: Model, case: Inquiry, report: Report, question: str, tools: Tools, spent: Spent) -> ModelUse:
