@@ -1,9 +1,8 @@
 """A desk's answer: claims, each with its basis and the evidence that it rests on."""
 
 import secrets
-from datetime import datetime
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, Literal, Self
