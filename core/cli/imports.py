@@ -34,6 +34,7 @@ _IN_A_FOLDER = (
     ".tsv",
     ".xlsx",
     ".xlsm",
+    ".xlsb",
     ".xls",
     ".ods",
 )

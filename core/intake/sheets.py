@@ -125,7 +125,7 @@ def _cell(value: Any) -> Cell:
 
 
 def _workbook(upload: Upload) -> list[Sheet]:
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     parts = [] if upload.data.startswith(OLE) else upload.parts()
     sheets = []
@@ -133,7 +133,7 @@ def _workbook(upload: Upload) -> list[Sheet]:
         with CalamineWorkbook.from_filelike(io.BytesIO(upload.data)) as workbook:
             marked = _marks(upload, parts)
             for about in workbook.sheets_metadata:
-                if about.visible == SheetVisibleEnum.Visible:
+                if about.visible == SheetVisibleEnum.Visible and about.typ != SheetTypeEnum.ChartSheet:
                     sheet, marks = workbook.get_sheet_by_name(about.name), marked.get(about.name, Marks())
                     marks.merged += sheet.merged_cell_ranges or ()
                     grid = [list(map(_cell, values)) for values in sheet.to_python(skip_empty_area=False)]
@@ -153,6 +153,10 @@ def _marks(upload: Upload, parts: list[str]) -> dict[str, Marks]:
 
         return xls.read_marks(upload.data)
     with ZipFile(io.BytesIO(upload.data)) as archive:
+        if "xl/workbook.bin" in parts:
+            from core.intake.workbooks import xlsb
+
+            return xlsb.read_marks(archive)
         return ods.read_marks(archive) if "content.xml" in parts else xlsx.read_marks(archive)
 
 

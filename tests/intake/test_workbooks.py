@@ -2,6 +2,7 @@ import io
 import zipfile
 from decimal import Decimal
 from pathlib import Path
+from struct import pack
 
 import openpyxl
 import pytest
@@ -72,11 +73,41 @@ def ods():
     return Upload("a.ods", data.getvalue())
 
 
+def xlsb():
+    def record(kind, data=b""):
+        return bytes([kind] if kind < 128 else [kind & 127 | 128, kind >> 7]) + bytes([len(data)]) + data
+
+    def text(words):
+        return pack("<I", len(words)) + words.encode("utf-16-le")
+
+    def cell(row, column, value):
+        place = pack("<II", column, (row, column) == (3, 1))
+        if value == "#DIV/0!":
+            return record(3, place + b"\x07")
+        return record(6, place + text(value)) if isinstance(value, str) else record(5, place + pack("<d", value))
+
+    sheet = record(148, pack("<4I", 0, 5, 0, 2)) + record(145)
+    for row, values in enumerate(ORDERS):
+        sheet += record(0, pack("<I7xB5x", row, 0x10 * (row == 5)))
+        sheet += b"".join(cell(row, column, value) for column, value in enumerate(values) if value is not None)
+    styles = [record(47, pack("<HH12x", 0, format)) for format in (0, 10)]
+    parts = {
+        "workbook.bin": record(156, bytes(8) + text("r1") + text("Orders")) + record(144) + record(132),
+        "_rels/workbook.bin.rels": '<Relationships><Relationship Id="r1" Target="worksheets/1.bin"/></Relationships>',
+        "styles.bin": record(617, pack("<I", 2)) + b"".join(styles),
+        "worksheets/1.bin": sheet + record(146) + record(176, pack("<4I", 3, 4, 0, 0)),
+    }
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(f"xl/{name}", part)
+    return Upload("a.xlsb", data.getvalue())
+
+
 def rows_of(upload):
     return {row.number: row for row in read_sheets(upload)[0].rows}
 
 
-@pytest.mark.parametrize("saved", [xlsx, xls, ods])
+@pytest.mark.parametrize("saved", [xlsx, xls, ods, xlsb])
 def test_a_workbook_is_read_as_it_shows(saved):
     rows = rows_of(saved())
     assert {number: row.cells for number, row in rows.items()} == {
