@@ -8,7 +8,7 @@ from typing import Literal
 from core.intake.columns import Column
 from core.intake.sheets import cell_text
 from core.intake.tables import Table
-from core.intake.weighty import Topic, looks_like, suggested
+from core.intake.weighty import Topic, holds_amounts, looks_like, suggested
 
 _SHOWN = 5
 
@@ -53,7 +53,10 @@ def doubts(table: Table, columns: Sequence[Column], topics: Sequence[Topic]) -> 
     for place in (place for place in table.unread() if place not in table.ignored and (topics or sought)):
         heading, cells = table.label(place), _examples(table, place)
         alike = " or ".join(column.name for column in sought if looks_like(column.type, cells))
-        if what := alike or suggested(table.header[place], cells, topics):
+        what = alike or suggested(table.header[place], cells, topics)
+        if not what and "tax" in topics and not table.preset.system and holds_amounts(table.header[place], cells):
+            what = "a tax, a discount or a charge"
+        if what:
             what = f"the column for {alike}" if alike else what
             text = f"{table.file}: the column {heading} ({listed(cells)}) is not read, and may be {what}."
             flag = f"--map {quote(f'OURS={heading}')} or --ignore {quote(heading)}"

@@ -10,13 +10,14 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel
 
-from core.intake.amounts import read_amount
+from core.intake.amounts import Amount, read_amount
 from core.intake.dates import read_date
 
 Topic = Literal["status", "type", "discount", "tax", "total", "block"]
 EVERY_TOPIC: tuple[Topic, ...] = get_args(Topic)
 
 _ZERO = re.compile(r"[\W0]*|n/?a|null|none")
+_CENTS = re.compile(r"\d[.,]\d\d?(?!\d)|%")
 _LARGE = 5000  # a bare number below this may be a year, a count or a share
 _LOOKED_AT = 20  # different cells of a column
 _COMPOUND = 6  # a word this long also counts at the end of a longer one, as German writes them
@@ -48,12 +49,26 @@ def looks_like(type: str, cells: Sequence[str]) -> bool:
     return sum(map(_is_money if type == "money" else _is_date, stated)) > len(stated) / 2
 
 
-def _is_money(text: str) -> bool:
+def holds_amounts(heading: str, cells: Sequence[str]) -> bool:
+    """Whatever the language of its heading: all are numbers, and one has cents, a currency or a per cent sign."""
+    stated = [text for text in cells[:_LOOKED_AT] if not _ZERO.fullmatch(text.casefold())]
+    amounts = [_amount(text.removesuffix("%").strip()) for text in stated]
+    cleared = {*vocabulary().harmless.split(), *vocabulary().topics["total"].unless.split()}
+    if not all(amounts) or _words(heading) & cleared:
+        return False
+    return any(amount and amount.sign for amount in amounts) or any(map(_CENTS.search, stated))
+
+
+def _amount(text: str) -> Amount | None:
     for mark in ("point", "comma"):
         with suppress(ValueError):
-            amount = read_amount(text, mark)
-            return bool(amount.sign) or abs(amount.value) >= _LARGE
-    return False
+            return read_amount(text, mark)
+    return None
+
+
+def _is_money(text: str) -> bool:
+    amount = _amount(text)
+    return amount is not None and (bool(amount.sign) or abs(amount.value) >= _LARGE)
 
 
 def _is_date(text: str) -> bool:
@@ -65,8 +80,7 @@ def _is_date(text: str) -> bool:
 
 def suggested(heading: str, cells: Collection[str], topics: Sequence[Topic]) -> str | None:
     """What the column may be, such as "a discount"."""
-    words = set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", heading).casefold()))
-    words |= set(re.findall(r"[^\W\d_]+", heading.casefold()))
+    words = _words(heading)
     stated = {text for text in map(str.casefold, cells) if not _ZERO.fullmatch(text)}
     harmless = words & set(vocabulary().harmless.split())
     for topic in (vocabulary().topics[name] for name in topics):
@@ -79,3 +93,8 @@ def suggested(heading: str, cells: Collection[str], topics: Sequence[Topic]) -> 
         if (named and not cleared and stated - topic.idle) or stated & topic.cells:
             return topic.called
     return None
+
+
+def _words(heading: str) -> set[str]:
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", heading)
+    return set(re.findall(r"[^\W\d_]+", f"{heading} {parted}".casefold()))

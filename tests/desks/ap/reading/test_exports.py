@@ -259,6 +259,8 @@ def test_a_systems_bills_are_kept_under_the_vendors_own_number(rows, expected):
         ("receipts", ["order,Quantity,Qty Received", "P1,10,4"], "Qty Received"),
         ("invoices", ["Number,vendor,date,amount", "BILL/1,Tern,2026-05-01,5"], "Number"),
         ("invoices", ["invoice,vendor,date,amount,Umsatzsteuer 7%", "A1,Tern,2026-05-01,10,0.70"], "Umsatzsteuer 7%"),
+        ("invoices", ["invoice,vendor,date,amount,Dział,Podatek", "A1,Tern,2026-05-01,10,410,2.30"], "Podatek"),
+        ("orders", ["order,vendor,quantity,price,Alennus", "P1,Tern,1,50,5 %"], "Alennus"),
         ("invoices", ["Number,Vendor,Bill Date,Tax Excluded,Total", "BILL/1,Tern,2026-05-01,-5,-5"], "invoice"),
         (
             "invoices",
