@@ -273,3 +273,10 @@ def test_a_vendor_is_sure_only_where_the_page_bears_it_out_as_no_buyers_name_is(
 def test_a_date_with_no_label_is_sure_only_where_it_can_be_nothing_else(rows, is_sure):
     [date] = [one for one in read(*rows).readings if one.field == "date"]
     assert (date.value, date.status == "sure") == ("2026-03-04", is_sure)
+
+
+@pytest.mark.parametrize(("second", "is_doubted"), [("7782", True), ("7781", False)])
+def test_a_file_with_two_invoices_says_so(second, is_doubted):
+    pages = [page("Acme Ltd|||INVOICE", f"Invoice number: {number}", "||Total|50.00") for number in ("7781", second)]
+    doubts = " ".join(read_invoice(placed(*pages)).doubts)
+    assert ("several invoices: 7781 on page 1" in doubts) == is_doubted

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from decimal import Decimal
+from itertools import groupby
 
 from core.desks.ap.case import Line
 from core.desks.ap.reading.pages import Page
@@ -20,12 +21,13 @@ from core.evidence.digests import digest
 from core.evidence.figures import DecimalMark
 from core.evidence.readings import Reading, Spot, reading_id
 from core.evidence.redaction import redacted
-from core.evidence.wording import shorten
+from core.evidence.wording import shorten, some
 from core.intake.dates import DateOrder
 
 _IDENTIFIER = re.compile(r"(?:(?!BOX|VOM|DU|VAN|OF|DATE)[A-Z]{1,4} (?=\d))?[^\W_](?:[\w/.-]*\w)?(?: / \d+)?")
 _HALF_A_PAGE = 300  # points, of A4 or Letter
 _TELLING = 5  # characters: a shorter value may come twice by chance
+_NAMED = 5
 _ALWAYS_ASKED = (*REQUIRED, "payment")
 
 
@@ -75,6 +77,7 @@ def read_draft(pages: list[Page], date_order: DateOrder | None, scope: str = "")
         terms_days=dates.terms_days,
         doubts=[
             *filter(None, [dates.doubt]),
+            *_several_invoices(around),
             *_doubts(lines, totals),
             *(f"The IBAN {iban} fails its check digits." for iban in ibans if not checks_out(iban)),
             *(f"Page {at} has no text, and was not read." for at, page in enumerate(pages, 1) if not page.words),
@@ -271,6 +274,17 @@ def _bare_order(rows: list[Row]) -> str | None:
     """One such as `PO-4711` needs no label."""
     orders = {order for row in rows for order in labels.BARE_ORDER.findall(row.text)}
     return orders.pop() if len(orders) == 1 else None
+
+
+def _several_invoices(rows: list[Row]) -> Iterator[str]:
+    first_pages: dict[str, int] = {}
+    for page, its_rows in groupby(rows, lambda row: row.page):
+        number, _, sure = _identifier(list(its_rows), labels.NUMBER, labels.SURE_NUMBERS)
+        if number and sure:
+            first_pages.setdefault(number, page + 1)
+    if len(first_pages) > 1:
+        named = some([f"{number} on page {page}" for number, page in first_pages.items()], _NAMED)
+        yield f"It may hold several invoices: {named}. A file is entered as one, so give each a file of its own."
 
 
 def _doubts(lines: list[Line], totals: Totals) -> list[str]:
