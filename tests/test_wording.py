@@ -70,6 +70,6 @@ def test_a_refused_field_is_told_in_plain_words():
     with pytest.raises(BadInput) as refusal:
         validated(Form, {"full_name": "", "lines": 0, "due_on": "soon", "code": "7"})
     assert refusal.value.on_a_page == (
-        "full name: this cannot be blank; lines: this cannot be less than 1; "
-        "due on: this must be a date, such as 2026-03-31; code: this cannot hold that."
+        "Full name cannot be blank. Lines cannot be less than 1. "
+        "Due on must be a date, such as 2026-03-31. Code cannot hold that."
     )

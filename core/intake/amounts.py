@@ -19,6 +19,7 @@ from core.evidence.figures import (
     scale_of,
     shares_sign,
 )
+from core.evidence.wording import capital
 
 _MONEY = rf"(?:[A-Za-z]{{3}}\s?\$|{CURRENCY}|(?-i:[A-Z]{{3}}))"
 _AMOUNT = re.compile(
@@ -63,7 +64,9 @@ def read_typed(name: str, text: str) -> Amount:
     try:
         return read_amount(text.strip(), decimal_mark([(text, name)], ","))
     except (ValueError, BadInput):
-        raise BadInput(f"{name}: {text!r} is not a clear amount. Write it like 1234.50, 250K or $1.2M.") from None
+        raise BadInput(
+            f"{capital(name)}: {text!r} is not a clear amount. Write it like 1234.50, 250K or $1.2M."
+        ) from None
 
 
 def read_currency(text: str) -> str | None:

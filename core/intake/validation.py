@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from core.errors import BadInput
-from core.evidence.wording import field_words
+from core.evidence.wording import capital, field_words
 
 M = TypeVar("M", bound=BaseModel)
 # By how pydantic's name for a fault starts.
@@ -58,15 +58,22 @@ def validation_faults(error: ValidationError) -> list[tuple[str | None, str]]:
     return [(str(fault["loc"][0]) if fault["loc"] else None, _cause(fault)) for fault in error.errors()]
 
 
+def _sentence(name: str | None, cause: str, labels: Mapping[str, str] | None) -> str:
+    if name:
+        label = (labels or {}).get(name) or field_words(name)
+        cause = f"{label} {cause.removeprefix('this ')}" if cause.startswith("this ") else f"{label}: {cause}"
+    return f"{capital(cause)}."
+
+
 @contextmanager
-def validating() -> Iterator[None]:
+def validating(labels: Mapping[str, str] | None = None) -> Iterator[None]:
+    """`labels` are what a form calls the fields, where that is not their names."""
     try:
         yield
     except ValidationError as error:
-        faults = [f"{field_words(name)}: {fault}" if name else fault for name, fault in validation_faults(error)]
-        raise BadInput("; ".join(faults) + ".") from None
+        raise BadInput(" ".join(_sentence(name, cause, labels) for name, cause in validation_faults(error))) from None
 
 
-def validated(kind: type[M], fields: Mapping[str, Any]) -> M:
-    with validating():
+def validated(kind: type[M], fields: Mapping[str, Any], labels: Mapping[str, str] | None = None) -> M:
+    with validating(labels):
         return kind.model_validate(fields)

@@ -58,7 +58,7 @@ class _Unpacking:
                 except _OverTheLimit:
                     raise
                 except BadInput as error:
-                    yield Unread(name, str(error))
+                    yield Unread(name, error.on_a_page, None, str(error))
 
     def _spend(self, parts: list[zipfile.ZipInfo]) -> None:
         self.count += len(parts)

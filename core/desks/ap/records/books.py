@@ -348,7 +348,7 @@ class Recurring(_Book):
     @model_validator(mode="after")
     def _is_a_range(self) -> Self:
         if self.least is not None and self.least > self.amount:
-            raise ValueError("the least amount is above the most")
+            raise ValueError("the least that a bill may be is above the most")
         return self
 
     def covers(self, total: Decimal) -> bool:

@@ -43,11 +43,11 @@ class Payer(Body):
     def _is_complete(self) -> Self:
         needs = {
             "sepa": {
-                "an IBAN with right check digits": iban.is_valid(self.iban or ""),
-                "a BIC": bic.is_valid(self.bic or ""),
+                "a valid IBAN": iban.is_valid(self.iban or ""),
+                "a valid BIC": bic.is_valid(self.bic or ""),
             },
             "nacha": {
-                "a routing number with a right check digit": rtn.is_valid(self.routing or ""),
+                "a valid routing number": rtn.is_valid(self.routing or ""),
                 "a company ID of ten characters": bool(re.fullmatch("[A-Z0-9]{10}", self.company_id or "")),
                 "the bank's name": bool(self.bank),
             },

@@ -56,7 +56,8 @@ def sepa(payer: Payer, payments: Sequence[Payment], pay_on: date) -> str:
         return str(document.export(validate=True, pretty_print=True).decode())
     except ValidationError as error:
         cause = getattr(error.__cause__, "reason", error)
-        raise BadInput(f"The SEPA file would not be valid, so no batch was closed: {cause}") from None
+        refusal = "A bank would refuse this SEPA file, so no batch was closed. Check its names and accounts."
+        raise BadInput(refusal, f"Its schema says: {cause}") from None
 
 
 def nacha(payer: Payer, payments: Sequence[Payment], pay_on: date, number: int, now: datetime) -> str:

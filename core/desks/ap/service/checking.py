@@ -157,7 +157,9 @@ def _answer(caller: Caller, reading: Reading, reply: Reply) -> Body:
     if reply.drop or not text:
         raise BadInput(f"{reading.quote} Give the pack size, or decide the invoice.")
     key = next(key for key, one in _asked(caller) if one.id == reading.id)
-    return validated(Pack, {"key": key, "text": reading.quote, "size": read_typed("pack size", text).value})
+    return validated(
+        Pack, {"key": key, "text": reading.quote, "size": read_typed("pack size", text).value}, {"size": "A pack size"}
+    )
 
 
 def _save(caller: Caller, bodies: Sequence[Body], why: str) -> None:

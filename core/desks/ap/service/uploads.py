@@ -1,5 +1,6 @@
 """The day's files as invoices to check, drafts to confirm, and files that could not be read."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ from core.errors import Ambiguous, BadInput
 from core.evidence.digests import digest
 from core.evidence.readings import Reading, as_confirmed
 from core.evidence.records import Body, Draft
-from core.evidence.wording import some
+from core.evidence.wording import field_words, listed, some
 from core.intake.amounts import read_currency, read_typed
 from core.intake.dates import date_order, read_date
 from core.intake.files import Upload
@@ -75,7 +76,7 @@ def read(caller: Caller, upload: Upload, options: ReadOptions | None = None) -> 
     try:
         files = unpack(upload)
     except BadInput as error:
-        return [Unread(upload.name, str(error))]
+        return [Unread(upload.name, error.on_a_page, None, str(error))]
     found: list[Bill | Unconfirmed | Unread] = []
     for file in files:
         if isinstance(file, Unread):
@@ -174,7 +175,7 @@ def typed_currency(text: str | None) -> str | None:
         return None
     if code := read_currency(text):
         return code
-    raise BadInput(f"{text} is not a currency. Use a code such as USD.")
+    raise BadInput(f"The currency {text.strip()} is not known. Use a code such as USD.")
 
 
 def _settled(caller: Caller, upload: Upload, options: ReadOptions) -> Batch:
@@ -272,13 +273,15 @@ def as_invoice(draft: DraftInvoice, values: Mapping[str, Any]) -> Invoice:
     fields = {name: getattr(draft, name) for name in _DRAFTED} | {n: typed(n, value) for n, value in values.items()}
     if fields["kind"] not in ("invoice", "credit_note"):
         fields["number"] = fields["number"] or "none"  # a till's receipt may have no number
-    if missing := [name for name in REQUIRED if fields[name] is None]:
-        raise BadInput(f"The invoice still needs: {', '.join(missing)}.")
+    if missing := [FIELDS[name].lower() for name in REQUIRED if fields[name] is None]:
+        raise BadInput(f"The invoice still needs its {listed(missing)}.")
     payment, fields["prepaid"] = fields.pop("payment"), fields["prepaid"] or 0
     fields |= {"marked": "paid"} if payment == "paid" else {} if payment in ("transfer", None) else {"means": payment}
     if fields["net"] is None:
         fields["net"] = fields["payable"] + fields["prepaid"] - (fields["tax"] or 0)
-    invoice = validated(Invoice, fields)
+    if isinstance(fields["lines"], list):
+        fields["lines"] = [_typed_line(place, line) for place, line in enumerate(fields["lines"], 1)]
+    invoice = validated(Invoice, fields, FIELDS)
     kind = "credit_note" if invoice.net < 0 and invoice.kind == "invoice" else invoice.kind
     return invoice.model_copy(update={"kind": kind, "lines": invoice.lines or [Line(amount=invoice.net)]})
 
@@ -299,7 +302,13 @@ def typed(name: str, value: Any) -> Any:
         return word
     if name == "date":
         return _typed_date(text)
+    if name == "terms_days" and not re.fullmatch(r"-?[0-9]{1,9}", text):
+        raise BadInput("Give the terms as a number of days, such as 30.")
     return typed_currency(text) if name == "currency" else text
+
+
+def _typed_line(place: int, line: Any) -> Line:
+    return validated(Line, line, {name: f"The {field_words(name)} of line {place}" for name in Line.model_fields})
 
 
 def _typed_date(text: str) -> date:
@@ -307,4 +316,4 @@ def _typed_date(text: str) -> date:
         day, names_a_day = read_date(text, date_order([(text, "date")]))
         if names_a_day:
             return day
-    raise BadInput(f"{text!r} is not a clear date. Write it year first, as in 2026-03-14.")
+    raise BadInput(f"The date {text!r} is not clear. Write it year first, as in 2026-03-14.")

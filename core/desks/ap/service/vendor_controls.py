@@ -17,6 +17,8 @@ from core.ledger.books import Books
 from core.ledger.changes import changing
 from core.ledger.records import Records
 
+_BOUNDS = {"amount": "The most that a bill may be", "least": "The least that a bill may be"}
+
 
 def confirm_bank(caller: Caller, vendor: str, iban: str, *, accept: bool = True) -> None:
     """Accept or refuse the account that an import brought. `iban` is the one that was checked."""
@@ -54,7 +56,7 @@ def approve_recurring(
             if bound.sign and currency and not sign_fits(bound.sign, currency):
                 raise BadInput(f"The amount is in {bound.sign}, and the currency is {currency}.")
             terms |= {name: bound.value, "currency": currency}
-    approval = validated(Recurring, terms | {"vendor": _vendor(caller, vendor).body.vendor})
+    approval = validated(Recurring, terms | {"vendor": _vendor(caller, vendor).body.vendor}, _BOUNDS)
     _enter(caller, approval, "approved")
     return approval
 

@@ -161,3 +161,28 @@ def test_a_confirmed_wording_suggests_the_kind_of_a_like_charge_and_a_person_sti
     }
     api.confirm(company.me, [found["Haulage to your warehouse"].id])
     assert [record.body.charge for record in api.records(company.me, "charges")] == ["freight"] * 2
+
+
+def _confirming(**values):
+    return lambda me: api.ap.confirm(me, api.ap.read(me, printed())[0], values)
+
+
+@pytest.mark.parametrize(
+    ("attempt", "refusal"),
+    [
+        (_confirming(number="", date=""), "The invoice still needs its number and date."),
+        (_confirming(terms_days="soon"), "Give the terms as a number of days, such as 30."),
+        (_confirming(currency="beans"), "The currency beans is not known. Use a code such as USD."),
+        (_confirming(lines=[{"amount": "5"}, {"item": "Nut"}]), "The amount of line 2 cannot be blank."),
+        (lambda me: api.ap.approve_recurring(me, "Acme", "-5"), "The most that a bill may be cannot be less than 0."),
+        (
+            lambda me: api.ap.approve_recurring(me, "Acme", "5", least="9"),
+            "The least that a bill may be is above the most.",
+        ),
+        (lambda me: api.ap.set_payer(me, "sepa", "Us", iban="DE1"), "A SEPA file needs a valid IBAN and a valid BIC."),
+    ],
+)
+def test_a_refusal_is_a_sentence_in_the_forms_own_words(attempt, refusal):
+    with pytest.raises(api.BadInput) as refused:
+        attempt(Company().me)
+    assert refused.value.on_a_page == refusal

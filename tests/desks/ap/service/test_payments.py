@@ -153,7 +153,7 @@ def test_a_sepa_file_has_one_transfer_a_vendor_and_only_what_it_can_carry():
     company.check(invoice("A"), invoice("CN", quantity=-1, price="10.00"), invoice("U", 3, currency="USD"), *others)
     api.ap.decide(company.me, ["U", "M1", "T1"], "approved")
     assert "your own bank details" in precedent("ap", "export", "--format", "sepa").err
-    with pytest.raises(api.BadInput, match="right check digits"):
+    with pytest.raises(api.BadInput, match="a valid IBAN"):
         api.ap.set_payer(company.me, "sepa", "Us", **OURS | {"iban": "DE88370400440532013000"})
     api.ap.set_payer(company.me, "sepa", "Us GmbH", **OURS)
     ran = precedent("ap", "export", "--format", "sepa")

@@ -127,7 +127,7 @@ def test_a_keyed_invoice_is_read_as_it_is_typed():
     [report] = api.ap.check(company.me, [api.ap.confirm(company.me, scan, typed)])
     assert (report.verdict, report.details["date"], report.details["payable"]) == ("auto_approve", "2026-06-15", "69")
     for wrong in ({"date": "03/04/2026"}, {"date": "9999-01-01"}, {"date": "June 2026"}, {"currency": "shells"}):
-        with pytest.raises(api.BadInput, match=r"not a (clear date|currency)"):
+        with pytest.raises(api.BadInput, match=r"The (date|currency) .* is not (clear|known)"):
             api.ap.confirm(company.me, scan, typed | wrong)
 
 
