@@ -57,8 +57,8 @@ class Erasing:
     # A copy that has lost words, without what is left over and with its derived fields worked out again.
     tidy: Callable[[Body], Body] = lambda body: body
     must_stay: Mapping[str, str] = field(default_factory=dict)  # by kind, why
-    # Its reports quote more than their case holds, so a word in one that does not cite the record is no copy.
-    quotes_tables: bool = False
+    # By kind, the fields that hold a person's note. They are all that an erase takes from an audit trail.
+    notes: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 def of_kind(held: Mapping[Ref, RecordText], kind: type[Body], **values: str) -> list[RecordText]:

@@ -10,39 +10,41 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from core.engine import answers, lineage, mappings
+from core.engine import answers, lineage, mappings, notes
 from core.engine.beliefs import beliefs, derive
 from core.engine.callers import Caller
 from core.engine.case_files import delete_files, folder_of
 from core.engine.cases import Case, CaseRecord, ReadCase
-from core.engine.copies import Json, KeptFile
+from core.engine.copies import Json, KeptFile, Related
 from core.engine.exports import fixed_choices
 from core.engine.kinds import body_of, desk_of
 from core.engine.lineage import Lineage, erasing_at
 from core.engine.memory_index import OTHER_COPIES, other_copies
-from core.engine.records import changeable
+from core.engine.records import get_record
 from core.engine.registry import DESKS
 from core.engine.remains import Remains, Staying
 from core.engine.snapshots import scratch_id
 from core.errors import BadInput, MemoryUnavailable
 from core.evidence.beliefs import Review
 from core.evidence.readings import Confirmation
-from core.evidence.records import Record, slug
+from core.evidence.records import Draft, Record, slug
 from core.evidence.report import Report
 from core.evidence.rules import Rule
-from core.evidence.scrubbing import ERASED, Scrubber
-from core.evidence.telltales import Telltales
+from core.evidence.scrubbing import ERASED, Scrubber, strings
+from core.evidence.telltales import Telltales, folded
 from core.evidence.wording import joined, some
 from core.ledger import erasing, import_log
 from core.ledger.changes import Changes
 from core.ledger.erasing import RecordText, Ref, ReportText
 from core.ledger.outbox import Outbox
 from core.ledger.records import Records, record_id
+from core.ledger.reports import BELIEFS
 from core.ledger.what_if import Supposing
 from core.memory import learned
 
 BACKUPS = "Backups and exports made before now still hold it, and so do the files that it came from."
 _LATER = "Hindsight could not be reached: it is never shown again, and leaves Hindsight when that is back."
+NOTES_ONLY = "This record is an audit trail, so it stays, and only the notes that people wrote on it go."
 _NAMED = 5
 
 
@@ -73,14 +75,15 @@ class Erased:
 def erase(caller: Caller, kind: str, key: str, *, dry_run: bool = False) -> Erased:
     """Remove a record's text, and the product's copies of it, from the ledger, kept files and Hindsight.
 
-    No import brings it back. A dry run says the same of what goes and what stays, and changes nothing.
+    No import brings it back. An audit trail stays, and loses only its notes.
+    A dry run says the same of what goes and what stays, and changes nothing.
     """
-    erasure, workspace = _Erasure(caller, changeable(caller, kind, key, "manager")), caller.required_workspace()
+    erasure, workspace = _Erasure(caller, get_record(caller, kind, key, "manager")), caller.required_workspace()
     with workspace.database.write() as connection:
         erased = erasure.run(Changes(workspace, caller.actor, connection))
         if dry_run:
             connection.rollback()
-            return replace(erased, note=f"Nothing is erased yet. {BACKUPS}")
+            return replace(erased, note=joined("Nothing is erased yet.", erased.note, BACKUPS))
     erasure.finish()
     workspace.forget_deleted_text()
     indexed = [
@@ -91,8 +94,8 @@ def erase(caller: Caller, kind: str, key: str, *, dry_run: bool = False) -> Eras
     except MemoryUnavailable:
         Outbox(workspace).start_over(None)  # the whole bank is made anew, mental models and all
         left, remark = False, _LATER
-    note = joined(f"Erased, also from the saved reports that held it ({len(erased.reports)}).", remark, BACKUPS)
-    return replace(erased, left_hindsight=left, note=note)
+    done = f"Erased, also from the saved reports that held it ({len(erased.reports)})."
+    return replace(erased, left_hindsight=left, note=joined(done, erased.note, remark, BACKUPS))
 
 
 class _Erasure:
@@ -105,11 +108,35 @@ class _Erasure:
         keys = [record.key, *import_log.other_keys(caller.required_workspace(), record.body.kind, record.key)]
         self.refs = [(record.body.kind, key) for key in keys]
         self._reviews = _reviews_quoting(caller, self._desk, self.refs)
+        self._beliefs = _beliefs_resting_on(caller, self._desk, record)
+        self._lost: set[str] = set()  # the texts that reports have lost so far, which a later case may carry
         scopes = {record.body.scope} if isinstance(record.body, Confirmation) else set()
         self._checked = [saved.report.id for saved in answers.reports_on(caller, self._desk, scopes)]
 
     def run(self, changes: Changes) -> Erased:
         held = erasing.all_records(changes)
+        remains = self._whole(changes, held) if self._record.body.retractable else self._notes(changes, held)
+        changes.flush()
+        remains.in_ledger(changes)
+        remains.in_files(self._desk, self._files)
+        folders = {folder_of(self._caller, case) for case in self._cases}
+        self._result.files = [file.name for file in self._files if not file.stays]
+        self._result.files += ["the document that it was read from" for folder in folders if folder.exists()]
+        return replace(self._result, stays=remains.listed)
+
+    def _notes(self, changes: Changes, held: Mapping[Ref, RecordText]) -> Remains:
+        text = held[self.refs[0]]
+        written, found = notes.written_on(text), Lineage(set(), set())
+        every = Telltales.of([body["note"] for body in written.bodies], written.bodies, lineage.vocabulary())
+        lineage.follow(changes, [written], held, Related(copies=list(notes.copies(text, held))), found, every)
+        # A note such as "Approved" is in the product's own words too.
+        quoted = [body for body in written.bodies if folded(body["note"]) in every.values]
+        remains = self._clean(changes, held, found, every, further=[replace(written, bodies=quoted)])
+        self._result.copies = [ref for ref in self._result.copies if ref not in self.refs]
+        self._result.note = NOTES_ONLY
+        return remains
+
+    def _whole(self, changes: Changes, held: dict[Ref, RecordText]) -> Remains:
         related = erasing_at(self._desk).related(self._caller, held[self.refs[0]], held)
         parts = {echo for ref in self.refs for echo in lineage.echoes(held[ref])} | set(related.parts)
         self._result.parts = sorted(parts & held.keys())
@@ -126,21 +153,29 @@ class _Erasure:
                 self._result.parts.append(ref)
 
         lineage.follow(changes, gone, held, related, found, every)
+        found.further |= erasing.citing(changes, self._beliefs)
+        remains = self._clean(changes, held, found, every, gone)
+        self._remove(changes, gone)
+        return remains
+
+    def _clean(
+        self,
+        changes: Changes,
+        held: Mapping[Ref, RecordText],
+        found: Lineage,
+        every: Telltales,
+        gone: Sequence[RecordText] = (),
+        further: Sequence[RecordText] = (),
+    ) -> Remains:
+        """`further` are the texts that the reports which cite a copy may quote."""
         rare = lineage.distinctive(every, held, found.copies)
         remains = Remains(self._caller, every, rare)
         self._clean_copies(changes, held, found, every, rare)
-        requoted = self._clean_reviews(changes, held, found, rare)
+        further = [*further, *self._clean_reviews(changes, held, found, rare)]
         for saved in erasing.report_texts(changes):
-            remains.in_report(self._clean_report(changes, saved, [*gone, *requoted], found, every, rare))
-        self._remove(changes, gone)
-        changes.flush()
-
-        remains.in_ledger(changes)
-        remains.in_files(self._desk, self._files)
-        folders = {folder_of(self._caller, case) for case in self._cases}
-        self._result.files = [file.name for file in self._files if not file.stays]
-        self._result.files += ["the document that it was read from" for folder in folders if folder.exists()]
-        return replace(self._result, stays=remains.listed)
+            quoted = [*gone, *further] if found.is_direct(saved.id) else further if saved.id in found.further else []
+            remains.in_report(self._clean_report(changes, saved, quoted, found, every, rare))
+        return remains
 
     def finish(self) -> None:
         """What cannot be rolled back."""
@@ -204,20 +239,16 @@ class _Erasure:
         every: Telltales,
         rare: Telltales,
     ) -> ReportText:
-        is_origin, is_direct = saved.id in found.origins, saved.id in found.origins or saved.id in found.citing
-        if not (is_direct or saved.id in found.further or saved.desk == self._desk):
+        """Only a report that is linked to the record changes. In any other, the same word is no copy."""
+        is_origin, is_direct = saved.id in found.origins, found.is_direct(saved.id)
+        report, case = saved.report, saved.case
+        carried = {name: case[name] for name in erasing_at(saved.desk).carried if name in case} if self._lost else {}
+        carried = {name: value for name, value in carried.items() if _texts(value) & self._lost}
+        if not (is_direct or saved.id in found.further or carried):
             return saved
-        hook, report, case = erasing_at(saved.desk), saved.report, saved.case
         words = replace(rare, keys=frozenset(), values=frozenset())
         words = replace(words, names=every.names) if is_origin else words.less(lineage.own_words(saved, rare))
-        carried = {name: words.out_of(case[name]) for name in hook.carried if name in case}
-        if not (is_direct or saved.id in found.further):
-            # It may hold a word through a belief or a total. A model may have hit on any word that is no name.
-            telling = words.names if report["model"]["state"] == "on" else words.names | words.words
-            is_copy = not hook.quotes_tables and words.found_in(report | {"author": ""}) & telling
-            if not is_copy and case | carried == case:
-                return saved
-        for text in (text for text in quoted if is_direct or (text.kind == Review.kind and saved.id in found.further)):
+        for text in quoted:
             scrubber = Scrubber(text.kind, text.key, text.bodies, None if is_origin else saved.case)
             clean = scrubber.report(Report.model_validate(report), fixed_choices(saved.desk))
             report, case = (
@@ -228,9 +259,10 @@ class _Erasure:
         report = words.out_of(report) | {"author": saved.author, "id": saved.id}
         for item, ref in zip(report["evidence"], refs, strict=True):
             item["record"] = ref
-        case = words.out_of(case) if is_origin else case | carried
+        case = words.out_of(case) if is_origin else case | words.out_of(carried)
         if not is_direct and (report, case) == (saved.report, saved.case):
             return saved
+        self._lost |= _texts([saved.report, saved.case]) - _texts([report, case])
         erasing.rewrite_report(changes, saved.id, report, case)
         self._result.reports.append(saved.id)
         return replace(saved, report=report, case=case)
@@ -257,10 +289,15 @@ def _rewrite(changes: Changes, text: RecordText, taken: Sequence[tuple[Sequence[
             return body if left == body else tidy(kind.model_validate(left)).model_dump(mode="json")
         return body
 
-    if all(clean(body) == body for body in text.bodies):
+    reason = partial(_reason_without, [words for _, words in taken])
+    if all(clean(body) == body for body in text.bodies) and list(map(reason, text.reasons)) == text.reasons:
         return False
-    changes.rewrite(kind, text.key, clean, partial(_reason_without, [words for _, words in taken]))
+    changes.rewrite(kind, text.key, clean, reason)
     return True
+
+
+def _texts(value: Any) -> set[str]:
+    return {text for _, text in strings(value)}
 
 
 def _reason_without(taken: Sequence[Telltales], why: str) -> str:
@@ -279,6 +316,18 @@ def _sharing_words(told: Any, kind: str) -> Callable[[str], bool]:
 
     theirs = words(re.sub(r"\\[nrt]", " ", json.dumps(told, ensure_ascii=False))) - {kind, "null", "the", "and"}
     return lambda text: bool(words(text) & theirs)
+
+
+def _beliefs_resting_on(caller: Caller, desk: str, record: Record[Any]) -> list[Ref]:
+    """As reports cite them. It may have been retracted since they relied on it."""
+    if not record.body.standing.may_be_precedent:
+        return []
+    counting = Supposing(caller.required_workspace(), [Draft(record.key, record.body, record.source)], [])
+    return [
+        (BELIEFS, belief.id)
+        for belief in derive(caller, desk, counting)
+        if any((one.body.kind, one.key) == (record.body.kind, record.key) for one in (*belief.support, *belief.against))
+    ]
 
 
 def _reviews_quoting(caller: Caller, desk: str, erased: list[Ref]) -> dict[str, str]:

@@ -23,8 +23,13 @@ from core.ledger.erasing import RecordText, Ref, ReportText
 class Lineage:
     origins: set[str]  # the reports whose case it was recorded from, or was made from it
     citing: set[str]
-    further: set[str] = field(default_factory=set)  # the reports that cite a copy
+    further: set[str] = field(
+        default_factory=set
+    )  # the reports that cite a copy, or relied on a belief that rests on it
     copies: dict[Ref, list[Copy]] = field(default_factory=lambda: defaultdict(list))
+
+    def is_direct(self, report: str) -> bool:
+        return report in self.origins or report in self.citing
 
 
 @cache
@@ -131,6 +136,7 @@ def _made_from_beliefs(erased: RecordText, held: Mapping[Ref, RecordText]) -> It
 
 def _shares_words(copy: Copy, text: RecordText, telltales: Telltales) -> bool:
     values = [body.get(name) for body in text.bodies for name in copy.fields]
+    values += [why.partition(": ")[2] for why in text.reasons] if copy.twin else []
     return bool(telltales.found_in(values)) or any(key in values for key in telltales.keys)
 
 

@@ -16,8 +16,8 @@ from core.ledger.erasing import ReportText
 _NAMED = 5
 _SHORTEST_FIELD = 3  # words. Shorter ones, such as a sector, are in too many records to tell of one
 _OWN = "A person brought or typed each, so it is no copy. Erase it by itself."
-_REVIEW = "A manager's review of a belief is an audit trail."
-_CASE = "Its case brought these words itself, or it quotes a record that stays."
+_REVIEW = "A manager's review of a belief is an audit trail. Its reasons can be erased."
+_CASE = "It has these words from its own case, from a record that stays, or by chance."
 _AUTHOR = "The audit trail says who made each change."
 _IMPORT = "It is the name of a file that brought other records."
 

@@ -27,6 +27,10 @@ class RecordText:
     notes: list[str] = field(default_factory=list)  # each revision's source, and why it was made
     authors: set[str] = field(default_factory=set)
 
+    @property
+    def reasons(self) -> list[str]:
+        return self.notes[1::2]
+
 
 @dataclass(frozen=True)
 class ReportText:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from core import api
 from core.desks.code.records import Crash
+from core.desks.post.service.briefs import continued
 from core.engine.inspector import Insight, hindsight_facts
 from core.engine.promotion import source_of
 from core.evidence import clock
@@ -14,6 +15,7 @@ from core.evidence.records import Draft
 from core.evidence.rules import Rule
 from core.evidence.telltales import Telltales, Vocabulary
 from core.ledger.changes import changing
+from core.ledger.reports import save_reports
 from tests.desks.incident.rules.test_plan import ALERT, LINE
 from tests.engine.test_readings import DECK
 from tests.support import code, incidents, metric_shops, posts
@@ -153,6 +155,64 @@ def test_a_decisions_words_leave_the_queue_which_keeps_its_invoice(home, kind):
     pin_every_belief(company.me, "ap", limit="50", until=clock.today())
     assert erased(company.me, home, kind, api.records(company.me, kind)[0].key) == []
     assert "A" in company.export() and "approved" in api.ap.audit_trail(company.me).csv
+
+
+@pytest.mark.parametrize("note", [f"{WORD} of Acme agreed", WORD.lower()])
+@pytest.mark.parametrize("how", ["no exception", "in part", "a resolution", "undone"])
+def test_a_note_leaves_its_invoice_which_is_still_paid_once(home, how, note):
+    company = Company()
+    [report] = company.reports(invoice("A") if how == "no exception" else invoice("A", freight="40"))
+    if how == "no exception" and report.verdict == "auto_approve":
+        api.ap.undo(company.me, report.id, reopen=True)
+    said, part = "Fine" if how == "undone" else note, "10" if how == "in part" else None
+    [item] = api.ap.decide(company.me, [report.id], "approved", said, amount=part)
+    if how == "undone":
+        api.ap.undo(company.me, item.id, note)
+        api.ap.decide(company.me, [item.id], "approved", "Fine")
+    assert bool(api.records(company.me, "resolutions")) == (how in ("a resolution", "undone"))
+    company.reports(invoice("B", freight="40"))
+    before = api.get_record(company.me, "queue", item.id).body
+    assert erased(company.me, home, "queue", item.id) == []
+    assert api.get_record(company.me, "queue", item.id).body == before.model_copy(update={"note": "[erased]"})
+    assert api.report(company.me, item.report).case.invoice == item.invoice and "A" in company.export()
+    with pytest.raises(api.BadInput, match="no note"):
+        api.erase(company.me, "queue", item.id)
+
+
+@pytest.mark.parametrize("action", ["retired", "corrected", "pinned"])
+def test_a_managers_reason_leaves_the_review_and_its_rule(home, action):
+    me = incidents.team({"pm": incidents.postmortem("The pool was full.", LINE, ("Restarted it", "worked"))})
+    belief = api.beliefs(me, "incident")[0]
+    api.review(me, belief.id, api.Ruling(action, f"{WORD} knows better"))
+    incidents.triage(me, ALERT)
+    assert erased(me, home, "reviews", belief.id) == []
+    assert api.get_record(me, "reviews", belief.id).body.action == action
+
+
+def test_a_report_that_never_used_the_record_keeps_a_word_that_it_has_by_chance(home):
+    me = incidents.team()
+    saved = api.report(me, incidents.triage(me, ALERT).id)
+    incidents.team({"pm": incidents.postmortem(CAUSE, LINE)})
+    report = saved.report.model_copy(update={"summary": f"A model or a linter says {WORD}."})
+    with changing(me.required_workspace(), "Dana") as changes:
+        save_reports(changes, [(report, saved.case)])
+    assert erased(me, home, "postmortems", "pm") == ["reports"]
+    assert api.report(me, report.id).report == report
+
+
+def test_a_later_turn_loses_what_it_carried_and_another_conversation_keeps_what_was_typed(home):
+    me, said = posts.brand(posts.history(12)), f"A cup of coffee with {WORD} today"
+
+    def two_turns(first):
+        report = api.answer(me, first)
+        return report, api.answer(me, continued(api.post.brief("Shorter", "instagram"), first, report))
+
+    plan, later = two_turns(api.post.brief(said, "instagram", draft=said))
+    _, other = two_turns(api.post.brief(f"Thank {WORD} for the flowers", "instagram"))
+    key = api.post.record(me, plan.id, api.post.Measured(at="2026-06-01 09:00", counts={"reach": 9000})).key
+    assert WORD in str(api.report(me, later.id).case)
+    api.erase(me, "posts", key)
+    assert WORD not in str(api.report(me, later.id)) and WORD in str(api.report(me, other.id).case)
 
 
 def test_what_went_to_the_bank_stays_and_the_command_says_so_before_and_after(home):

@@ -15,11 +15,16 @@ from core.ui.text import errors_shown, faint, notice
 
 def erase_form(me: Caller, record: Record[Any], leave: Callable[[], None]) -> None:
     kind, key = record.body.kind, record.key
-    folded = st.expander("Erase", icon=":material/delete:", key=f"erase:{kind}:{key}", on_change="rerun")
+    whole = record.body.retractable
+    folded = st.expander(
+        "Erase" if whole else "Erase its notes", icon=":material/delete:", key=f"erase:{kind}:{key}", on_change="rerun"
+    )
     with folded, st.form("erase", border=False), errors_shown():
         faint(
             "For personal data. Its words leave the ledger, saved reports, the copies made from it and Hindsight, "
             f"and no import brings it back. {erasure.BACKUPS}"
+            if whole
+            else f"{erasure.NOTES_ONLY} {erasure.BACKUPS}"
         )
         before = st.container()
         sure = st.checkbox("I understand that this cannot be undone")

@@ -40,6 +40,8 @@ def one_record(kind: str, key: str) -> None:
     faint(f"From {record.source}. {found.refusal}")
     if body.retractable and me.may(role_to_change(kind), desk_of(body)):
         _changes(me, found)
+    if me.may("manager", desk_of(body)):
+        erase_form(me, record, _leave)
     layout.section("Revisions")
     _revisions(found)
     layout.section("Saved reports that cite it")
@@ -74,8 +76,6 @@ def _changes(me: Caller, found: Inspected) -> None:
     else:
         correction_form(me, record)
         _retract(me, record, len(found.cited_by))
-    if me.may("manager", desk_of(record.body)):
-        erase_form(me, record, _leave)
 
 
 def _retract(me: Caller, record: Record[Any], cited: int) -> None:

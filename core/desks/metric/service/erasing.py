@@ -84,4 +84,4 @@ def _tidy(body: Body) -> Body:
     return body.model_copy(update={"case": ""}) if isinstance(body, Investigation) and ERASED in body.case else body
 
 
-ERASING = Erasing(from_the_case={Investigation.kind: ("case",)}, related=_related, tidy=_tidy, quotes_tables=True)
+ERASING = Erasing(from_the_case={Investigation.kind: ("case",)}, related=_related, tidy=_tidy)
