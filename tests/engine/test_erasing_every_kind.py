@@ -6,7 +6,7 @@ import pytest
 from pydantic import ValidationError
 
 from core import api
-from core.engine.demo import DEMO_WORKSPACE, prepared_case
+from core.engine.demo import DEMO_WORKSPACE
 from core.engine.kinds import KINDS, desk_of
 from core.engine.registry import DESKS
 from core.evidence.records import Draft
@@ -56,7 +56,9 @@ def plant(me, record):
 def holding(me, hindsight, words):
     """Each of the words that is anywhere, with where."""
     with me.services.database.read() as connection:
-        places = {table.name: str([*map(tuple, connection.execute(table.select()))]) for table in metadata.sorted_tables}
+        places = {
+            table.name: str([*map(tuple, connection.execute(table.select()))]) for table in metadata.sorted_tables
+        }
     files = (path for path in me.services.settings.home.rglob("*") if path.is_file())
     places |= {str(path): path.read_bytes().decode("latin-1") for path in files}
     places["Hindsight"] = str(documents_in(hindsight.address, me.required_workspace().bank))
