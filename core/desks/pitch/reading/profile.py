@@ -14,7 +14,8 @@ from core.evidence.findings import Source
 
 _NAME = r"[A-Z0-9À-Þ][\w&'’.-]*(?: (?:& )?[A-Z][\w&'’.-]*){0,3}"
 _COVER, _BODY = 6, 400  # sentences in which a deck names itself, and says what it does
-_PROMISE = re.compile(r"(?i)\byour?\b|[?!]$|@|https?:|www\.|\bfound(?:ed|ers?)\b|\bCEO\b")
+_PROMISE = re.compile(r"(?i)\byour?\b|[?!]$|\bfound(?:ed|ers?)\b|\bCEO\b")
+_ADDRESS = ("@", "://", "www.")
 _FOR_WHOM = re.compile(r"(?i) (?:for|that|which) ")
 _LEAST_TERMS, _TERMS_OF_A_TAGLINE, _WORDS_OF_A_TAGLINE = 3, 5, 8
 
@@ -82,14 +83,9 @@ def _names(deck: Deck) -> Iterator[Said]:
             addressed = any(re.search(rf"(?i){address}\.[a-z]{{2,}}\b", p.text) for p in body)
             # On a drawn cover, a badge or a slogan comes first as often as the name does, and recurs as often.
             titles = place == 0 and (alone or (_in_prose(name, body) if passage.block.box else bool(uses)))
-            sure = (
-                ((acts or addressed) and part == passage.text.rstrip(":"))
-                or (coined and titles)
-                or (acts and place == 0)
-            )
-            leads = (
-                place == 0 or " " not in name or name.isupper()
-            )  # further down a cover, several words are a subtitle
+            whole = part == passage.text.rstrip(":")
+            sure = ((acts or addressed) and whole) or (coined and titles) or (acts and place == 0)
+            leads = place == 0 or " " not in name or name.isupper()  # further down, several words are a subtitle
             if (
                 sure
                 or (leads and (passage.is_heading or (uses and passage.text.startswith(part))))
@@ -143,7 +139,7 @@ def describing(deck: Deck, company: str) -> list[Passage]:
 
     prose = [replace(p, text=_before_its_figures(p.text)) for p in body if p.block.role in ("text", "heading")]
     prose = [p for p in prose if len(key_terms(CUES["document"].sub("", p.text), company or None)) >= 2]
-    prose = [p for p in prose if not re.search(r"(?i)@|https?:|www\.|\bfound(?:ed|ers?)\b|\?$|^<|→", p.text)]
+    prose = [p for p in prose if not any(sign in p.text for sign in _ADDRESS)]
     return sorted((p for p in prose if place(p) < 3), key=place) or [p for p in prose if not p.is_heading][:2]
 
 
@@ -165,9 +161,8 @@ def _description(deck: Deck, company: str, guessed: bool) -> Said | None:
     def promise(passage: Passage) -> tuple[bool, bool, bool, int]:
         text = passage.text
         says_for_whom = bool(_FOR_WHOM.search(text)) or bool(company and company in text)
-        names_a_thing = passage in cover or bool(re.match(r"(?:An?|The) ", text))
         terms = min(len(key_terms(text, company or None)), 5)
-        return not says("document", text), says_for_whom and not _PROMISE.search(text), names_a_thing, terms
+        return not says("document", text), says_for_whom and not _PROMISE.search(text), passage in cover, terms
 
     passages, cover = describing(deck, company), deck.passages[:_COVER]
     for passage in passages:

@@ -33,12 +33,6 @@ class Topic:
 
 REVENUE_MODEL = Topic(
     "revenue_model", PRODUCT, "how it makes money", "Who pays, how much, and how often?",
-    r"\b(?:subscription\b|(?:sells?|buys?|pays?|through|via|monthly|annual|paid) (?:\S+ ){0,3}subscriptions"
-    r"|commissions?|take[- ]rate|freemium|SaaS|we (?:charge|earn|sell|take|bill)|customers pay|per[- ]seat"
-    r"|licen[cs](?:e|ing) fees?|(?:transaction|monthly|annual|service|success|platform) fees?|fee (?:per|on)|for a fee"
-    r"|(?:pays?|priced|billed|charged) (?:per|by the|monthly|annually)|royalt(?:y|ies)|advertising revenue"
-    r"|interchange|mark-?up|(?:revenue|business) model(?::| is)|moneti[sz]e\w* (?:through|via|by|with)"
-    r"|revenue (?:comes|from))",
     heading="model", figures=("price", "mrr", "arr", "revenue"),
 )  # fmt: skip
 TOPICS = [
@@ -68,7 +62,7 @@ TOPICS = [
     ),
     Topic(
         "problem", PRODUCT, "the problem", "Whose problem is this, and what does it cost them?",
-        r"\b(?:problem|pain|struggles?|wastes?)\b", heading="problem",
+        heading="problem",
     ),
     Topic(
         "traction", PRODUCT, "traction", "Who uses it today, and how has that changed month by month?",

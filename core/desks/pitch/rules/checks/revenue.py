@@ -18,7 +18,6 @@ BY_USE = re.compile(
     re.IGNORECASE,
 )
 _LOWEST_TIER = re.compile(r"\b(?:from|start\w* at|starting|entry|basic|starter)\b", re.IGNORECASE)
-_RANGE = re.compile(r"\d\S* ?(?:-|–|to) ?\D?\d")
 AVERAGE = re.compile(r"average|avg|ARP[AUC]|ACV", re.IGNORECASE)
 
 
@@ -67,7 +66,7 @@ def customers_times_price(figures: Sheet, limits: PitchThresholds) -> Iterator[F
     stated, revenue = income
     least, most = customers.span * prices[0].monthly, customers.span * prices[-1].monthly
     quote = prices[0].source.quote
-    open_ended = not AVERAGE.search(quote) and (_LOWEST_TIER.search(quote) or _RANGE.search(quote))
+    open_ended = not AVERAGE.search(quote) and (_LOWEST_TIER.search(quote) or prices[0].ranged)
     slack = limits.tolerance + DISCOUNTS
     too_high = stated.exceeds(most, slack) and not open_ended
     price = prices[-1] if too_high else prices[0]

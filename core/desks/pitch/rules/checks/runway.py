@@ -6,11 +6,11 @@ from dataclasses import replace
 from decimal import Decimal
 
 from core.desks.pitch.case import PitchThresholds
+from core.desks.pitch.reading.vocabulary import says
 from core.desks.pitch.rules.checks.result import Worked, limit, money, number, result
 from core.desks.pitch.rules.sheet import Sheet, Span, StatedFigure
 from core.evidence.findings import Finding
 
-_MEANS_TODAY = re.compile(r"\b(?:current\w*|today|now|cash|bank|we have|left|remaining)\b", re.IGNORECASE)
 _PEAK = re.compile(r"\bpeak|\bat most\b|\bby (?:month|year|the end)\b", re.IGNORECASE)
 
 
@@ -27,7 +27,8 @@ def claimed_runway(figures: Sheet, limits: PitchThresholds) -> Iterator[Finding]
     elif (
         funded
         and _whole_months(claimed).agrees(funded.span, limits.tolerance)
-        and not _MEANS_TODAY.search(claimed.source.quote)
+        and not says("today", claimed.source.quote)
+        and cash.source.quote != claimed.source.quote
     ):
         text = f"The claimed runway of {claimed.shown} holds only with the raise. Today's cash lasts {number(months)}."
         yield result("runway_counts_raise", "note", text, f"{steps}; {funded.steps}", claimed, *funded.used)
