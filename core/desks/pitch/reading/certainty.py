@@ -24,7 +24,7 @@ def weigh(
     """`denied` are the numbers that the model takes for someone else's."""
     mentions = _assumptions(_latest_is_actual(_distinct(by_rules)), in_parts)
     mentions = _cross_checked(_rivals(_with_the_model(mentions, _distinct(by_model), denied)))
-    return list(_worth_showing([_plausible(one) for one in _in_order(mentions)]))
+    return list(_worth_showing([_plausible(one) for one in _in_order(_burn_by_runway(mentions))]))
 
 
 def _in_order(mentions: list[Mention]) -> list[Mention]:
@@ -34,6 +34,15 @@ def _in_order(mentions: list[Mention]) -> list[Mention]:
         return mentions
     doubt = "The sizes are out of order, so a label may belong to another number."
     return [replace(one, doubt=doubt) if one in sizes and one.passage.block.box else one for one in mentions]
+
+
+def _burn_by_runway(mentions: list[Mention]) -> list[Mention]:
+    """A burn with no period is a month's, unless the deck's cash and runway are nearer to its being a year's."""
+    sure = {one.name: one for one in mentions if one.sure and one.tense == "actual"}
+    burn, cash, runway = map(sure.get, ("burn", "cash", "runway"))
+    if not (burn and cash and runway) or burn.per or (burn.value * runway.value) ** 2 <= 12 * cash.value**2:
+        return mentions
+    return [replace(one, doubt="It may be for a month or for a year.") if one is burn else one for one in mentions]
 
 
 def _plausible(one: Mention) -> Mention:

@@ -95,6 +95,8 @@ def test_each_entry_of_the_vocabulary_does_what_its_example_shows():
         ("# A\n\n## Forecast\n\nRevenue: $7M ARR", "planned_arr=7000000"),
         ("# A\n\n## Forecast\n\nBurn: $600K", "planned_burn?=600000"),
         ("Expenses: $600K", "burn?=600000"),
+        ("Cash: $2M\n\nBurn: $1.2M\n\nRunway: 20 months", "cash=2000000 burn?=1200000 runway=20"),
+        ("Cash: $2M\n\nBurn: $200K\n\nRunway: 20 months", "cash=2000000 burn=200000 runway=20"),
         ("| Year | EBITDA | Margin |\n|-|-|-|\n| 2029 | $1M | 12% |", "planned_margin?=12"),
         (
             "# A\n\n## Revenue forecast\n\n| Year | Clay (40%) | ARR |\n|-|-|-|\n| 2029 | $80K | $3M |",
