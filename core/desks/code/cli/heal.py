@@ -30,7 +30,10 @@ def heal(
     reproduce: Annotated[bool, typer.Option("--reproduce", help="Add the crash's own call to the check.")] = False,
     pipeline: Annotated[bool, typer.Option("--pipeline", help="It loads data: Metric why may cite a crash.")] = False,
     name: Annotated[str, typer.Option(help="What to call the service. Default: its script.")] = "",
-    healthy_after: Annotated[float, typer.Option(metavar="SECONDS", help="How long a patch is on trial.")] = 30,
+    healthy_after: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="A patch's trial. Default: twice the time to the crash, at least 30."),
+    ] = None,
     health: Annotated[str, typer.Option(metavar="COMMAND", help="Must pass at the end of a patch's trial.")] = "",
     restarts: Annotated[int, typer.Option(help="It is safe to run again, this often, after a signal or outage.")] = 0,
     pause: Annotated[float, typer.Option(metavar="SECONDS", help="Before the first restart; it doubles.")] = 0.25,

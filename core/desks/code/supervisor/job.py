@@ -15,6 +15,7 @@ from core.evidence.redaction import MASK, redact
 WINDOW = 600  # seconds within which restarts and repairs count against their budgets
 MAX_REPAIRS = 3  # a service that needs more has something else wrong with it
 LONGEST_PAUSE = 30  # seconds
+LEAST_TRIAL = 30  # seconds
 SECRET_NAME = re.compile(r"pass|pwd|secret|token|credential|auth|key$|dsn|cookie", re.IGNORECASE)
 _LARGEST = 1e9  # more overflows a timer; the comparison also keeps out nan and inf
 
@@ -36,7 +37,7 @@ class Job:
     name: str = ""
     pipeline: bool = False
     reproduce: bool = False
-    healthy_after: float = 30
+    healthy_after: float | None = None
     health: str = ""  # a shell command that must pass at the end of a patch's trial
     restarts: int = 0  # more declares that the job is safe to run again
     pause: float = 0.25  # before the first restart; it doubles with each
@@ -53,11 +54,15 @@ class Job:
             raise BadInput("--check needs a command that fails while the bug is there and passes once it is fixed.")
         if not self.folder.is_dir():
             raise BadInput(f"{self.folder} is not a folder.")
-        if not all(0 < number < _LARGEST for number in (self.healthy_after, self.check_timeout, self.max_lines)):
+        if not all(0 < number < _LARGEST for number in (self.trial(0), self.check_timeout, self.max_lines)):
             raise BadInput("--healthy-after, --check-timeout and --max-lines must be above zero.")
         if not all(0 <= number < _LARGEST for number in (self.restarts, self.pause)):
             raise BadInput("--restarts and --pause must be zero or more.")
         object.__setattr__(self, "folder", self.folder.resolve())
+
+    def trial(self, crashed_after: float) -> float:
+        """How long a patched service must stay up. By default, well past the point at which it crashed."""
+        return max(LEAST_TRIAL, 2 * crashed_after) if self.healthy_after is None else self.healthy_after
 
     @property
     def title(self) -> str:

@@ -25,6 +25,7 @@ class Repair(BaseModel):
     fix: Fix  # what it becomes if it holds
     original: bytes
     patched: bytes
+    crashed_after: float = 0  # seconds from its start, where the exception ended the service
     verdict: Literal["none", "held", "undo"] = "none"
 
 

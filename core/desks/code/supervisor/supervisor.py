@@ -85,6 +85,7 @@ class Supervisor:
         self.mender = Mender(job, store, self.checker, model, say, self._keep_on_record)
         self.outcome = Outcome(service=job.title)
         self._survived: set[_Fault] = set()
+        self._crashed_after = 0.0  # seconds into the latest run that crashed
 
     def run(self) -> Outcome:
         if not self.journal.take():
@@ -163,6 +164,7 @@ class Supervisor:
     def _run_once(self) -> CrashCapture | Repair | _Unhealthy | None:
         """The crash that ended it, a repair that it was stopped for, a patch's failure, or nothing if it ended well."""
         job, note = self.job, self.journal.folder / "crash.json"
+        started = time.monotonic()
         with closing(Watch(job, note)) as watch:
             with processes.Group(job.command, job.folder, hooked(job, note), job.output, not job.quiet) as service:
                 self.journal.write(process=(service.pid, processes.born(service.pid)))
@@ -172,6 +174,7 @@ class Supervisor:
                 if stopped_for := self._follow(service, watch, waiting):
                     return stopped_for
             if status := service.wait():
+                self._crashed_after = time.monotonic() - started
                 captured = capture(job, status, service.printed, note)
                 self.outcome.crashes.append(captured.crash)
                 if self._is_on_trial and captured.crash.cause not in PASSING:  # first, so that no kill can lose it
@@ -188,13 +191,14 @@ class Supervisor:
         self, service: processes.Group, watch: Watch, waiting: list[CrashCapture]
     ) -> Repair | _Unhealthy | None:
         """Until it ends or must be stopped. What it survives while a patch is on trial waits for the verdict."""
-        trial_ends = time.monotonic() + self.job.healthy_after
+        trial = self.job.trial(repair.crashed_after if (repair := self.journal.entries.repair) else 0)
+        trial_ends = time.monotonic() + trial
         while service.wait(_GLANCE) is None:
             waiting += (fresh := watch.new(service))
             if fresh and service.wait(_LAST_BREATH) is not None:
                 break
             if self._is_on_trial and (self._recurrence(waiting) or time.monotonic() >= trial_ends):
-                if failed := self._judge(service, watch, waiting, f"stayed up for {self.job.healthy_after:g} s"):
+                if failed := self._judge(service, watch, waiting, f"stayed up for {round(trial, 2):g} s"):
                     return failed
                 self._state("running")
             while waiting and not self._is_on_trial:
@@ -295,7 +299,7 @@ class Supervisor:
         if not self.job.apply:
             self._keep_on_record(repair.patch)
             return "proposed", f"{proposed} {mends.NOT_APPLIED}"
-        patch = self._apply(repair)
+        patch = self._apply(repair.model_copy(update={"crashed_after": self._crashed_after}))
         return None if self._is_on_trial else ("proposed", f"{proposed} {patch.note}")
 
     def _apply(self, repair: Repair) -> Patch:

@@ -225,6 +225,14 @@ def test_a_service_that_stays_up_verifies_its_patch(project):
     assert project.stats == HEALED and len(project.learned) == 1
 
 
+def test_by_default_a_trial_outlasts_the_time_that_the_crash_took(project, monkeypatch):
+    monkeypatch.setattr("core.desks.code.supervisor.job.LEAST_TRIAL", 0.01)
+    project.remember()
+    project.write(service=f"import time\ntime.sleep(0.2)\n{SERVICE}{WAIT_FOR_THE_FIX}")
+    [patch] = project.supervise(healthy_after=None).patches
+    assert patch.state == "held" and float(patch.note.partition("stayed up for ")[2].split()[0]) >= 0.4
+
+
 def test_stale_bytecode_is_deleted_and_the_files_form_is_kept(project):
     project.remember()
     file = project.folder / "stats.py"
