@@ -24,7 +24,7 @@ from core.desks.code.rules.python.project import Project
 from core.desks.code.rules.python.surroundings import is_in_a_docstring
 from core.desks.code.rules.repairs.secrets import from_the_environment
 from core.desks.code.rules.script.sinks import is_readable, script_flaws
-from core.desks.code.rules.weaknesses import SECRET
+from core.desks.code.rules.weaknesses import SECRET, unproven
 
 _NEVER_PUBLIC = re.compile(r"(?i)pass|pw|secret|private")
 
@@ -56,12 +56,14 @@ def _secrets(unit: Unit, project: Project) -> list[Flaw]:
     flaws = []
     for secret in unit.file.secrets:
         line = unit.extent.start + secret.line - 1
-        if not secret.certain and is_in_a_docstring(unit, secret, line):
-            continue  # an example of use, which is masked all the same
+        may_be_an_example = not secret.certain and is_in_a_docstring(unit, secret, line)
+        if may_be_an_example and not secret.live:
+            continue
+        severity = unproven(_severity(unit.file, secret)) if may_be_an_example else _severity(unit.file, secret)
         detail = (
             f"`{secret.name}` holds a {secret.kind}." if secret.name else f"This line holds a secret: {secret.kind}."
         )
-        flaw = Flaw.of(SECRET, (line, line), detail, "secret detection", _severity(unit.file, secret))
+        flaw = Flaw.of(SECRET, (line, line), detail, "secret detection", severity)
         flaw.mark = secret.mark
         flaw.repairs.append(partial(from_the_environment, unit, secret, line, project))
         flaws.append(flaw)

@@ -103,3 +103,10 @@ def test_masking_keeps_the_lines_and_can_be_undone(text):
     masked = vault.mask_repeats(vault.mask(text)[0])
     assert masked.count("\n") == text.count("\n")
     assert unmasked(masked, vault.values) == text
+
+
+@pytest.mark.parametrize(("password", "severities"), [("Zq81xTr0ub4dor", ["medium"]), ("swordfish", [])])
+def test_a_password_in_a_docstring_is_an_example_unless_it_looks_live(password, severities):
+    report = audit(f'def log_in():\n    """Use password = "{password}" here."""\n')
+    assert [(one["severity"], one["fix"]) for one in report.details["findings"]] == [(one, None) for one in severities]
+    assert password not in report.model_dump_json()
