@@ -15,6 +15,7 @@ SETTINGS, PROSE, DIFF, UNKNOWN = "settings", "text", "diff", "an unknown languag
 
 BOM = "\ufeff"
 Severity = Literal["low", "medium", "high", "critical"]
+DEEPEST_CALLS = 5  # that a value is followed through, one within another
 KEPT_CHARACTERS = 400_000  # of code, with a saved report
 _SECRET_CWES = {259, 321, 798}
 _SECRET_SCANNERS = re.compile(r"(?i)gitleaks|trufflehog|ggshield")

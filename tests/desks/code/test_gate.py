@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -173,3 +174,18 @@ def test_only_commits_that_can_be_learned_are_offered(checkout):
     git(checkout, "commit", "--amend", "-qm", "Fix the size")
     for history in (checkout, api.Upload("history.txt", git(checkout, "log", "-p", "-U40"))):
         assert [one.subject for one in api.code.candidates(history)] == ["Fix the size"]
+
+
+@pytest.mark.parametrize("files", [(1, 2, 3, 4), (0, 0, 0, 0), (0, 1, 1, 1)])
+def test_a_change_reaches_every_route_that_a_full_audit_follows_to_it(checkout, files):
+    guard = "    if x not in ('a', 'b'):\n        raise ValueError\n"
+    modules = {"m0": f"import os\ndef f0(x):\n{guard}    return os.system('ls ' + x)\n"}
+    for n, (inner, file) in enumerate(pairwise((0, *files))):
+        opening = modules.get(f"m{file}", f"from m{inner} import f{n}\n")
+        modules[f"m{file}"] = f"{opening}def f{n + 1}(x):\n    return f{n}(x)\n"
+    git(checkout, "checkout", "-q", "main")
+    commit(
+        checkout, **modules, web=f"from m{files[-1]} import f4\ndef page(request):\n    return f4(request.GET['x'])\n"
+    )
+    (checkout / "m0.py").write_text(modules["m0"].replace(guard, ""))
+    assert ("web.py", "page", "shell-injection") in new(checkout)

@@ -8,14 +8,13 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from core.desks.code.case import PYTHON, CodeFile
+from core.desks.code.case import DEEPEST_CALLS, PYTHON, CodeFile
 from core.desks.code.reading.checkout import Checkout, hash_of
 from core.desks.code.reading.diffs import safe_path
 from core.desks.code.reading.file_set import MAX_FILE_BYTES, NOT_FOLLOWED, FileSet
 from core.desks.code.reading.languages import is_test
 from core.desks.code.reading.third_party import vendored_folder
 
-_HOPS = 3  # from a changed function to a route, through the layers between
 _DEFINITION = re.compile(r"(?m)^(?: {4}|\t)?(?:async )?def (\w+)")
 _CALL = re.compile(r"\b(\w++)\(")
 _ALIAS = re.compile(r"\b(\w++) as (\w+)")
@@ -109,10 +108,12 @@ def _callers(before: Sequence[CodeFile], after: Sequence[CodeFile], others: Mapp
 
     fresh = {path: {name for name, _ in functions(old.get(path, "")) - functions(edited[path])} for path in edited}
     found: dict[str, set[str]] = defaultdict(set)
-    for _ in range(_HOPS):
+    for _ in range(DEEPEST_CALLS):
         reached, fresh = fresh, defaultdict(set)
         for source, names in reached.items():
-            offered = names | calling(source, calling(source, names) | names)
+            offered = set(names)
+            while wrappers := calling(source, offered) - offered:
+                offered |= wrappers
             found[source] |= offered
             module = PurePosixPath(source.removesuffix(".py").removesuffix("/__init__")).name
             for path in (path for path in texts if offered and module in imported(path)):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
+from core.desks.code.case import DEEPEST_CALLS
 from core.desks.code.reading.syntax.units import Unit, last_line
 from core.desks.code.rules.flaws import Flaw
 from core.desks.code.rules.python import guards
@@ -24,7 +25,7 @@ _SOURCE = re.compile(r"\breq(?:uest)?\.")
 # What a generator gives is not what it returns, and a stub's work is done elsewhere.
 _NO_PLAIN_BODY = re.compile(r"\byield\b|NotImplementedError|\A\s*(?:pass|\.\.\.)\s*\Z")
 _MAY_STOP = re.compile(r"raise|assert|abort|exit|quit|fail|error|int\(|float\(|UUID\(|relative_to|ip_address")
-_DEEPEST, _MOST_CALLS = 5, 150  # calls followed from one function: one within another, and in all
+_MOST_CALLS = 150  # followed from one function, in all
 _LONG, _SHORT, _TINY = 30, 15, 2  # lines
 _RUNS_TEXT = re.compile(r"(?i)exec|eval\(|system\(|open\(|shell|output\(|sql|\.raw\(|text\(|search|select ")
 _EXITS = re.compile(r"^(?:(?:sys|os|flask|ctx|pytest|self)\.)?(?:_?exit|abort|quit|fail|skip)$|parser\.error$")
@@ -115,7 +116,7 @@ class _Walk:
 
     def _callee(self, call: ast.Call, arguments: Sequence[Value], state: State) -> Definition | None:
         """A value from outside is followed, but not into a long function with no sink. So is a source or a check."""
-        if len(self._stack) >= _DEEPEST or self._allowance[0] <= 0 or getattr(call.func, "id", "") in state.names:
+        if len(self._stack) >= DEEPEST_CALLS or self._allowance[0] <= 0 or getattr(call.func, "id", "") in state.names:
             return None
         name = self._project.names(self.unit).called(call.func, self.sinks.scope)
         callee = self._project.definition(self.unit, name) if name else None
@@ -139,7 +140,7 @@ class _Walk:
         return callee if is_telling else None
 
     def _leads_to_a_sink(self, unit: Unit, function: Function) -> bool:
-        return may_reach_a_sink(self._project, unit, function, _DEEPEST - len(self._stack))
+        return may_reach_a_sink(self._project, unit, function, DEEPEST_CALLS - len(self._stack))
 
     def _summary(self, callee: Definition, given: dict[str, Value], caller: State) -> Summary:
         unit, function, _ = callee
