@@ -10,6 +10,7 @@ from core.engine.demo import prepared_case
 from core.engine.records import create_workspace
 from core.engine.registry import DESKS
 from core.ui import visitors
+from tests.support.code import REPEAT, SECONDS_BUG
 
 SCRIPT = """
 import runpy
@@ -57,6 +58,17 @@ def test_earlier_reports_come_a_page_at_a_time_until_all_are_listed(monkeypatch)
         if more:
             app.session_state["post_tab"] = "Earlier reports"
             more[0].click().run()
+
+
+def test_a_common_pattern_is_answered_on_its_report_and_not_asked_again():
+    me = api.connect()
+    api.code.teach(me, *(SECONDS_BUG[part] for part in ("title", "before", "after")))
+    code = "".join(REPEAT.replace("waited", f"waited{n}") for n in range(6)).encode()
+    report = api.answer(me, api.code.read([api.Upload(f"jobs{n}.py", code) for n in range(5)]))
+    app = opened("code", report=report.id)
+    next(button for button in app.main.button if button.label == "It is a habit").click().run()
+    assert not app.exception and "It is a habit" not in [button.label for button in app.main.button]
+    assert [bug.state for bug in api.code.taught(me)] == ["held_back"]
 
 
 @pytest.mark.parametrize("desk", [desk.name for desk in DESKS])

@@ -76,12 +76,12 @@ def conclude(read: FirstRead, history: History | None) -> Report:
         details=CodeDetails(
             findings=found,
             dismissed=[finding for finding in everything if finding.dismissed],
-            common_patterns=common,
             patch=patch,
             not_checked=unchecked,
             files=len({file.path for file in read.case.files}),
             lines=sum(file.line_count for file in read.case.files if file.language in CHECKED),
             **{name: value for name in ("base", "skipped", "folder") if (value := getattr(read.case, name))},
+            **({"common_patterns": common} if common else {}),
         ).as_json()
         | ({"already_there": old} if read.case.base else {}),
     )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from core.desks.code.case import CHECKED, CodeFile
@@ -38,19 +39,21 @@ class Near:
 
 def nearest(
     history: History, units: Sequence[Unit], earlier: Sequence[CodeFile], fixes: Sequence[Record[Fix]]
-) -> list[Near]:
-    """For what a change touches, or for all of a small submission. The likest first."""
+) -> list[Near] | None:
+    """For what a change touches, or for all of a small submission. The likest first. None where it is too large."""
     if not fixes:
         return []
     before = {file.path: file.text for file in earlier}
     passages = [one for unit in units for one in _passages(unit) if one.text not in before.get(one.path, "")]
     if len(passages) > _MOST_RECALLS and not earlier and not any(unit.file.changed for unit in units):
-        return []
+        return None
     asked = list(dict.fromkeys(names_in(one.text) for one in passages))[:_MOST_RECALLS]
-    recalled = dict(zip(asked, history.like(Fix, asked), strict=True)) if asked else {}
+    hits = history.like(Fix, asked) if asked else []
+    recalled = {names: {hit.record.key for hit in its} for names, its in zip(asked, hits, strict=True)}
+    everything = {fix.key for fix in fixes}
     found = []
     for passage in passages:
-        keys = {hit.record.key for hit in recalled.get(names_in(passage.text), ())}
+        keys = recalled.get(names_in(passage.text), everything)  # what was not recalled for meets every fix
         candidates = [(fix, _is_same_function(passage, fix.body)) for fix in fixes]
         judged = (_judged(passage, fix, is_same) for fix, is_same in candidates if is_same or fix.key in keys)
         found += sorted(filter(None, judged), key=lambda near: -near.likeness)[:2]
@@ -85,5 +88,6 @@ def _judged(passage: Passage, fix: Record[Fix], is_same_function: bool) -> Near 
     return Near(passage, fix, is_same_function, likeness) if is_same_function or is_alike else None
 
 
-def _pairs(code: str) -> set[tuple[str, str]]:
-    return set(pairwise(re.findall(r"\w+|[^\w\s]", code)))
+@lru_cache(maxsize=4096)
+def _pairs(code: str) -> frozenset[tuple[str, str]]:
+    return frozenset(pairwise(re.findall(r"\w+|[^\w\s]", code)))

@@ -13,7 +13,7 @@ from core.desks.code.rules.checks import FirstRead
 from core.desks.code.rules.findings import listed
 from core.desks.code.rules.flaws import CheckedFile, Flaw
 from core.desks.code.rules.lessons import LEARNED, Lesson
-from core.desks.code.rules.report import DISMISSED, HISTORY, NEAREST, RULES
+from core.desks.code.rules.report import COVERAGE, DISMISSED, HISTORY, NEAREST, RULES
 from core.desks.code.rules.weaknesses import WEAKNESSES, rank
 from core.desks.code.service import pattern_search
 from core.desks.code.service.beliefs import fix_history
@@ -123,7 +123,14 @@ class Precedents:
         spoken_for = {fix.key for one in (*self.lessons, *retired) for fix in one.fixes}
         spoken_for |= {*self.precedents, *self.nearest}
         others = [fix for fix in self.past.fixes if fix.key not in spoken_for]
-        for near in nearest(self.history, [one.unit for one in read.examined], read.case.earlier, others):
+        alike = nearest(self.history, [one.unit for one in read.examined], read.case.earlier, others)
+        if alike is None:
+            text = (
+                f"Fixed bugs with no active pattern were not looked for ({len(others):,}). "
+                "They are set beside a change or a small submission, and this is neither."
+            )
+            self._say(None, "nearest_not_searched", text, [*map(recorded, others[:_SAMPLES])], COVERAGE)
+        for near in alike or ():
             passage, fix = near.passage, near.fix.body
             place = f"{passage.path}:{passage.line}"
             how = "is the function in which we fixed" if near.is_same_function else "is like the code before we fixed"

@@ -96,6 +96,15 @@ def test_a_fix_with_no_pattern_is_nearest_to_code_like_its_own_and_to_its_functi
     assert [audit(code, path, caller).memory.nearest for code, path in cases] == [["sign"], [], []]
 
 
+def test_a_long_change_is_compared_to_its_end_and_a_large_submission_says_that_it_was_not(memory):
+    caller = team(WRONG_SIGN)
+    code = "".join(f"def step{'s' * n}(load{'s' * n}):\n    return 1\n" for n in range(24)) + SHIPPING
+    assert "nearest_not_searched" in {claim.code for claim in audit(code, caller=caller).claims}
+    added = "".join(f"+{line}\n" for line in code.splitlines())
+    diff = f"--- a/app.py\n+++ b/app.py\n@@ -1 +1,{len(code.splitlines()) + 1} @@\n import os\n{added}"
+    assert audit(diff, "change.diff", caller).memory.nearest == ["sign"]
+
+
 def test_a_model_says_whether_the_nearest_fixs_mistake_is_here_and_changes_no_verdict(model):
     def reply(request):
         said = {"fix": request.id_of("Wrong sign"), "code": request.id_of("1: def cost"), "same_mistake": True}
@@ -138,7 +147,7 @@ def test_a_pattern_that_fits_everywhere_holds_the_verdict_and_is_asked_about_onc
     assert DESK.waiting(caller) == []
     report = api.answer(caller, case)
     found = api.code.findings_of(report)
-    assert (report.verdict, report.details["common_patterns"]) == (verdict, [])
+    assert (report.verdict, report.details.get("common_patterns")) == (verdict, None)
     assert (len(found), sum(bool(one.fix) for one in found)) == counts
 
 
@@ -150,7 +159,7 @@ def test_only_what_is_new_and_not_dismissed_makes_a_pattern_common(tmp_path):
         path.write_text(path.read_text() + (REPEAT if path.name == "jobs0.py" else "x = 1\n"))
     report = api.answer(caller, api.code.read_paths([tmp_path], base="HEAD"))
     [new] = api.code.findings_of(report)
-    assert (new.path, report.details["already_there"], report.details["common_patterns"]) == ("jobs0.py", 30, [])
+    assert (new.path, report.details["already_there"], report.verdict) == ("jobs0.py", 30, "review")
     api.code.dismiss(caller, report.id, new.id, "Our waits are short", scope="workspace")
     assert api.answer(caller, case).verdict == "clean"
 
