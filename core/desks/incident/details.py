@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from core.engine.cases import Details
 
@@ -27,7 +27,8 @@ class Comparison(BaseModel):
     cause: str
     same_trigger: bool
     matches: list[str]
-    line_to_confirm: str = ""  # one that both have, and that a person may call its signature
+    # One that both have, and that a person may call its signature.
+    line_to_confirm: str = Field("", exclude_if=lambda line: not line)
     missing: list[str]  # of its signature
     new: list[str]  # triggers here that it did not have
 

@@ -146,6 +146,8 @@ class _Reader:
         self._place = place
         self._headings: list[tuple[int, str]] = [(0, topic)]
         self._label = ""  # a label on a line of its own heads what follows
+        self._label_depth = -1  # where it is an item of a list, that item's indent
+        self._nested = False  # whether items stand deeper under it
         self._columns: list[str] = []
         self._open = False  # whether the next line may go on with the last passage
         self._titled = bool(topic)
@@ -248,6 +250,10 @@ class _Reader:
         bullet = _BULLET.match(line)
         assert bullet
         text, listed = plain(line[bullet.end() :]), bool(bullet[0].strip(" \t>"))
+        depth = len(line) - len(line.lstrip()) if listed else -1
+        if listed and self._label and self._label_depth >= 0:
+            self._label = "" if self._nested and depth <= self._label_depth else self._label
+            self._nested = depth > self._label_depth
         label = _LABEL.fullmatch(text)
         topic = topic_of_label(label[1]) if label and self._headings[-1][1] != "later" else ""
         if self._topic == "timeline" and label and label[2] and topic in ("symptoms", "logs", "summary"):
@@ -256,7 +262,7 @@ class _Reader:
         if stands_alone and len(text.split()) <= 4 and text[-1:] != "." and self._titled:
             topic = topic_of_label(text) if text[:1].isupper() else ""
         if topic and not (label and label[2]):
-            self._label = topic
+            self._label, self._label_depth, self._nested = topic, depth, False
         elif label and topic:
             self._labelled(label[2], where, topic, listed)
         elif was_open and not (listed or (label and label[1].istitle()) or TIME.match(text)):

@@ -46,6 +46,11 @@ class Listener:
             yield from sorted(found, key=lambda echo: -len(terms.telling(echo.text)))[:1]
 
 
+def ends(line: str, part: str) -> bool:
+    """The reason comes last, so two lines that only begin alike may tell of two things."""
+    return not terms.terms(line.rpartition(part)[2])
+
+
 @lru_cache(maxsize=4096)
 def _flat(text: str) -> str:
     return f" {' '.join(_WORD.findall(text)).lower()} "

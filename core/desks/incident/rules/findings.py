@@ -52,7 +52,8 @@ def read_findings(read: FirstRead, repeated: Clue | None) -> Iterator[Finding]:
 def _about_the_payload(read: FirstRead, title: Source, repeated: bool) -> Iterator[Finding]:
     alert = read.alert
     if needs_logs(read) and not repeated:
-        text = "This alert came with no logs. Add the service's logs from just before it fired, and triage it again."
+        lacks = "This alert came with no logs" if alert.vendor else "This is little to go on"
+        text = f"{lacks}. Add the service's logs from just before it fired, and triage it again."
         yield Finding("logs_needed", text, Basis.COMPUTED, [title], READ, "caution")
     if alert.truncated:
         text = f"{alert.vendor} left out {alert.truncated:,} more of this group's alerts, so they were not read."

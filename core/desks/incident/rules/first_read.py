@@ -101,6 +101,10 @@ class FirstRead:
     def weighty(self) -> list[Clue]:
         return self.triggers[:_WEIGHED]
 
+    def is_title(self, clue: Clue) -> bool:
+        """Whether it only names the alarm, over the lines that say more."""
+        return self.alert.title.rstrip("…") in clue.text and len(self.clues) > 1
+
     @cached_property
     def keys(self) -> frozenset[str]:
         """Of every name anywhere in the alert."""

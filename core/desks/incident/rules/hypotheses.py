@@ -1,27 +1,23 @@
 """A past incident is a hypothesis. It has the same trigger only if its own signature is in this alert."""
 
-import string
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from dataclasses import dataclass, field
 
 from core.desks.incident.reading import terms
-from core.desks.incident.reading.lines import looks_logged
+from core.desks.incident.reading.lines import is_troubled, looks_logged
 from core.desks.incident.records import Mark, Story
 from core.desks.incident.rules.causes import agree
-from core.desks.incident.rules.echoes import Echo, Listener
+from core.desks.incident.rules.echoes import Echo, Listener, ends
 from core.desks.incident.rules.families import CERTAIN, NAMED, SHOWN
 from core.desks.incident.rules.first_read import Clue, FirstRead
 from core.desks.incident.rules.past import PastIncident
 from core.desks.incident.rules.repeats import repeats
-from core.desks.incident.rules.signature import TRACED, asserted, with_signature
+from core.desks.incident.rules.signature import TRACED, asserted, may_be_its_own
 from core.desks.incident.rules.symptoms import alike, reason_given, symptom, symptoms_told
 from core.intake.tracebacks import exception_in
 
 SIMILAR = 0.62  # recall's cosine from which two symptoms of no known kind count as one
 _SAME_WORDING = 0.7  # the share of the shorter title's words that the other has too
-_OFFERS = 2
 _OWN_WORDS = 3  # telling words that a line needs to be the same trouble in another service
 
 
@@ -121,33 +117,16 @@ def doubt_common_lines(weighed: Sequence[Hypothesis]) -> None:
             found.objection = "incidents with other causes showed this too"
 
 
-def offer_lines(groups: Sequence[Sequence[Hypothesis]], read: FirstRead, listener: Listener) -> None:
-    """Where one trigger alone had a line of this alert, only a person can tell whether that line shows it.
-    A symptom is not offered for an incident whose trigger is known by another line."""
-    holders = Counter(clue for group in groups for clue in {clue for found in group for clue in found.lines})
-
-    def would_confirm(past: PastIncident, line: str) -> bool:
-        told = replace(past, story=with_signature(past.story, line))
-        return past.is_a_postmortem and weigh(told, read, listener, 0).same_trigger
-
-    for found in islice(filter(None, (next((f for f in group if f.lines), None) for group in groups)), _OFFERS):
-        known = any(mark.sure or mark.needs or mark.trigger for mark in found.past.story.signature)
-        lines = [line for clue, line in found.lines.items() if holders[clue] == 1 and not (known and clue.only_symptom)]
-        lines.sort(key=lambda line: -len(terms.telling(line)))
-        found.offered = next((line for line in lines if would_confirm(found.past, line)), "")
-
-
 def _as_a_sign(echo: Echo, story: Story, read: FirstRead) -> Sign | None:
     """A postmortem's prose may quote a program's line. It also repeats the alert's title, and what people saw."""
     clue, seen = echo.clue, terms.terms(" ".join([story.title, *story.symptoms]))
-    is_the_title = read.alert.title.rstrip("…") in clue.text and len(read.clues) > 1
-    if clue.only_symptom or clue.frames or is_the_title or len(terms.telling(echo.text)) < _OWN_WORDS:
+    if clue.only_symptom or clue.frames or read.is_title(clue) or len(terms.telling(echo.text)) < _OWN_WORDS:
         return None
     text, around = echo.as_told()
     mark, words = Mark(kind="line", text=text, trigger=clue.trigger), terms.terms(text)
     logged = looks_logged(clue.text) or exception_in(clue.text) or (": " in clue.text and not words <= seen)
     compared = any(text in line for line in story.logs) and text not in " ".join(story.symptoms)
-    holds = logged and not compared and clue.said.rstrip(string.punctuation + string.digits + " ").endswith(echo.text)
+    holds = logged and not compared and ends(clue.said, echo.text) and may_be_its_own(story, text)
     return Sign(mark, clue) if holds and words <= terms.terms(asserted(around)) and repeats(mark, clue, "") else None
 
 
@@ -190,10 +169,20 @@ def _objection(found: Hypothesis, read: FirstRead, elsewhere: bool) -> str:
         return "only the kind of error is the same"
     if all(sign.mark.kind == "component" for sign in found.signs) and not found.same_symptom:
         return "only a name is the same"
+    signs = found.signs
+    if not any(s.mark.sure for s in signs) and any(map(is_troubled, found.missing(read))) and _unheard(found, read):
+        return "each has an error that the other lacks"
     at_home = found.same_service or (found.same_symptom and not elsewhere)
     if not any(_is_distinctive(sign, at_home) for sign in found.signs):
         return "many failures give such a line"
     return ""
+
+
+def _unheard(found: Hypothesis, read: FirstRead) -> list[Clue]:
+    """The alert's own errors, most of whose telling words the past incident never had."""
+    theirs = terms.vocabulary(found.past.story.passages())
+    words = {clue: terms.telling(clue.said) for clue in read.unexplained}
+    return [clue for clue, its in words.items() if len(its) >= _OWN_WORDS and 2 * len(its & theirs) < len(its)]
 
 
 def _is_distinctive(sign: Sign, at_home: bool) -> bool:

@@ -36,6 +36,7 @@ class Happened(BaseModel):
 
     cause: str = ""
     confirm: bool = False  # the report's diagnosis was the cause
+    cause_unknown: bool = False  # takes back the cause that was said before
     steps: list[tuple[str, Result]] = []
     people: list[str] = []
     service: str | None = None
@@ -74,7 +75,8 @@ def incident_of(
         raise BadInput("Either confirm the diagnosis or give another cause, and not both.")
     if happened.confirm and not details.diagnosis:
         raise BadInput("This report has no diagnosis to confirm. Say what the cause was.")
-    cause = details.diagnosis if happened.confirm else clean(happened.cause) or (before.cause if before else "")
+    kept = before.cause if before and not happened.cause_unknown else ""
+    cause = details.diagnosis if happened.confirm else clean(happened.cause) or kept
     if not (cause or happened.steps or before):
         raise BadInput("Mark a step, confirm the diagnosis, or say what the cause was.")
     cause = cause or ""

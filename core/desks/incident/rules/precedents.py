@@ -12,7 +12,8 @@ from core.desks.incident.records import Action, Mark, Story
 from core.desks.incident.rules.causes import by_trigger
 from core.desks.incident.rules.echoes import Listener
 from core.desks.incident.rules.first_read import Clue, FirstRead
-from core.desks.incident.rules.hypotheses import Hypothesis, doubt_common_lines, offer_lines, weigh
+from core.desks.incident.rules.hypotheses import Hypothesis, doubt_common_lines, weigh
+from core.desks.incident.rules.offers import offer_lines
 from core.desks.incident.rules.past import PastIncident
 from core.evidence.fixes import Fix
 from core.evidence.records import Likeness, Record
@@ -67,7 +68,7 @@ def precedents_among(
     for group in groups:
         if any(found.same_trigger for found in group):
             precedents.ours.append(group)
-        elif any(f.same_symptom and (f.same_service or places[f.past.key] < NEAREST) for f in group):
+        elif any((f.same_symptom or f.lines) and (f.same_service or places[f.past.key] < NEAREST) for f in group):
             precedents.others.append(group)
     return precedents
 

@@ -80,7 +80,7 @@ def _quoted(precedents: Precedents) -> list[PastIncident]:
 
 def _told(precedents: Precedents) -> Iterator[tuple[PastIncident, Quote]]:
     for past in _quoted(precedents):
-        if past.story.checked and any(action.counts for action in past.story.actions):
+        if past.story.checked and past.key in precedents.keys and any(a.counts for a in past.story.actions):
             continue
         steps = [action for action in past.story.actions if action.quote]
         settled = {action.quote for action in steps if action.counts}
@@ -134,7 +134,8 @@ def _summary(read: FirstRead, precedents: Precedents, memory: MemoryUse) -> str:
     elif precedents.echoing:
         said = shows
     elif memory.state == "on":
-        said = f"First time: no past incident has this symptom or this trigger. {shows}"
+        said = f"No past incident is known to have this symptom or this trigger. {shows}"
+        said += "".join(f" The nearest, {f.past.name}, may tell of it in other words." for f in precedents.ranked[:1])
     else:
         said = f"{shows} The ledger has no such signature or symptom, but memory could not be searched by meaning."
     if precedents.echoing and not precedents.same:
@@ -185,14 +186,15 @@ def _hypotheses(precedents: Precedents, read: FirstRead) -> Iterator[Finding]:
     for found, group in shown:
         seen = _compared(found, read)
         compared = {"Matches": seen.matches, "Missing": seen.missing, "New": seen.new}
+        shared = "the same symptom" if any(one.same_symptom for one in group) else "a line in common"
         if found.same_trigger:
             code, judged = "same_trigger", "the same trigger"
         elif not group:
             code, judged = "not_the_same", f"near, but {found.objection or 'its signature is not here'}"
         elif found.objection or read.trigger or precedents.same:
-            code, judged = "other_trigger", f"the same symptom, but {found.objection or 'its signature is not here'}"
+            code, judged = "other_trigger", f"{shared}, but {found.objection or 'its signature is not here'}"
         else:
-            code, judged = "past_cause", "the same symptom, with nothing here to confirm its trigger or rule it out"
+            code, judged = "past_cause", f"{shared}, with nothing here to confirm its trigger or rule it out"
         parts = [f"{name}: {', '.join(texts) or 'nothing'}." for name, texts in compared.items()]
         if code == "past_cause":
             parts.append(f"To tell it apart, look for {tell_apart(group, read) or 'that cause: it left no signature'}.")

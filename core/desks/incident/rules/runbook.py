@@ -62,7 +62,7 @@ def _trigger(group: list[PastIncident], section: str, reviewed: ReviewedSteps) -
     yield Finding("fails", text, Basis.RECORDED, sources, section)
     sure = [mark for mark in latest[0].story.signature if mark.sure]
     if marks := list(dict.fromkeys(shorten(mark.text, 140) for mark in sure or latest[0].story.signature))[:3]:
-        lead = "Recognise it by" if sure else "Lines on record, not confirmed as its signature"
+        lead = "Recognise it by" if sure else "Recognised by these lines, which nobody has checked"
         yield Finding("signature", f"{lead}: {'; '.join(marks)}", Basis.RECORDED, sources[:1], section)
     for step in sorted(reviewed.steps(group), key=lambda step: (not step.helps, not step.backfired)):
         code = "worked" if step.helps else warning_code(step)

@@ -15,6 +15,7 @@ from core.desks.incident.records import Mark, Story
 from core.desks.incident.rules.families import CERTAIN, SHOWN
 from core.desks.incident.rules.first_read import Clue, clues_in
 from core.desks.incident.rules.symptoms import beyond_symptoms, leading, reason_given, symptoms_in
+from core.evidence.dates import find_dates
 
 S = TypeVar("S", bound=Story)
 
@@ -43,7 +44,8 @@ def signed(past: S) -> S:
     logs = digest(past.logs)
     clues = clues_in(logs.lines, logs.traces)
     blamed = terms.telling(_LINK_PATH.sub(r"\1", asserted(past.cause))) - terms.terms(past.service)
-    marks = [*_stated(stated), *_frames(clues, past.cause), *_lines(past, blamed, clues)]
+    lines = [mark for mark in _lines(past, blamed, clues) if may_be_its_own(past, mark.text)]
+    marks = [*_stated(stated), *_frames(clues, past.cause), *lines]
     said = [name for text in (*past.symptoms, effect_in(past.title)) for name in symptoms_in(text, spoken=True)]
     logged = [name for clue in clues for name in clue.symptoms]
     told = symptoms_in(past.cause, spoken=True) if not said + logged else []
@@ -55,6 +57,15 @@ def signed(past: S) -> S:
         "signature_version": SIGNATURE_VERSION,
     }
     return past.model_copy(update=derived)
+
+
+def may_be_its_own(past: Story, line: str) -> bool:
+    """Not once a person has checked it and given its signature, nor if the timeline first has it on a later day."""
+    if past.checked and past.stated_signature:
+        return False
+    entry = past.text[: max(past.text.find(line), 0)].rpartition("\n")[2]
+    days = [(day.year, day.month, day.day) for day in find_dates(entry)[:1] if day.year and not day.either_order]
+    return not (past.date and days and all(days[0]) and days[0] > past.date.timetuple()[:3])
 
 
 def with_signature(past: S, line: str) -> S:

@@ -82,8 +82,9 @@ def _slowness(text: str, symptoms: list[str], slow: float) -> int:
         subject = re.sub(r"\bapi\b", "", subject)
     if symptoms:
         return NAMED if _A_CALL.search(subject) and (took or re.search(_LOOK_UP, subject)) else 0
-    if _A_CALL.search(words) or re.search(r"\bpoll|\bloop|per (?:message|record)", words):
-        return NAMED
+    if call := _A_CALL.search(words) or re.search(r"\bpoll|\bloop|per (?:message|record)", words):
+        # With no verb, a time that comes before the call may be the line's age.
+        return NAMED if took or durations(words[call.start() :]) else HINT
     if re.search(r"\b(?:get|post|put|patch|delete) /|\brequest\b", words) or not took:
         return HINT
     return NAMED if re.search(r"\bslow|warn|handler", words) else SHOWN

@@ -7,7 +7,7 @@ from core.desks.incident.rules import outcomes
 from core.desks.incident.rules.outcomes import Correction, Happened
 from core.desks.incident.rules.postmortem import Postmortem
 from core.desks.incident.rules.readings import readings_of, replied
-from core.desks.incident.rules.signature import with_signature
+from core.desks.incident.rules.signature import signed, with_signature
 from core.desks.incident.service import model_postmortem
 from core.desks.incident.service.model_postmortem import PostmortemReading
 from core.engine import answers
@@ -15,6 +15,7 @@ from core.engine.callers import Caller, stored
 from core.errors import BadInput
 from core.evidence.readings import Reply, WaitingReading, to_check
 from core.evidence.records import Draft, Record
+from core.evidence.report import Report
 from core.evidence.wording import joined
 from core.ledger import reports
 from core.ledger.changes import changing
@@ -36,6 +37,9 @@ def record(caller: Caller, report_id: str, happened: Happened) -> Record[Postmor
         if before and before.retracted:
             raise BadInput(f"{key} is retracted.", f"Restore it with: precedent unretract postmortems {key}")
         past = outcomes.incident_of(saved.case, saved.report, happened, caller.actor, before.body if before else None)
+        if not past.service and past.repeats and (repeated := Records(changes.workspace).get(Postmortem, past.repeats)):
+            service = "" if "service" in repeated.body.to_check else repeated.body.service
+            past = signed(past.model_copy(update={"service": service}))
         if changes.save([Draft(key, past, f"what happened after {report_id}")], "what happened").erased:
             raise BadInput(f"The record {key} was erased, and cannot be made again.")
     return postmortem(caller, key)
@@ -45,6 +49,14 @@ def recorded_from(caller: Caller, report_id: str) -> Record[Postmortem] | None:
     """The incident that was recorded after this report, if one was."""
     caller.require("viewer", "incident")
     return next(iter(stored(caller, Postmortem, f"report:{report_id}")), None)
+
+
+def recorded_that_day(caller: Caller, report: Report) -> str:
+    """The id of another triage of this alert, after which an incident was recorded for the same day."""
+    caller.require("viewer", "incident")
+    same = report.title, report.created_at.astimezone().date()
+    pasts = (record.body for record in stored(caller, Postmortem))
+    return next((past.report for past in pasts if past.report and (past.title, past.date) == same), "")
 
 
 def postmortems(caller: Caller) -> list[Record[Postmortem]]:

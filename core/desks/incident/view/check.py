@@ -81,7 +81,7 @@ def _parts(past: Story, key: str) -> Correction:
     correction.cause = st.text_area(label("Cause", "cause"), past.cause, key=f"{key}:cause")
     correction.signature = lines("Signature: log lines that show this cause and no other", "stated_signature")
     if marks := [mark.text for mark in past.signature if not mark.sure or mark.kind == "frame"]:
-        faint(f"From its logs, it is already known by: {'; '.join(marks[:3])}")
+        faint(f"From its logs, it is known by: {'; '.join(marks[:3])}. Lines that you give replace those lines.")
     people = st.text_input(label("People, who fixed it first", "people"), ", ".join(past.people), key=f"{key}:people")
     correction.people = people.split(",")
     with st.expander("Title, symptoms, logs and ties"):

@@ -10,7 +10,7 @@ from core.desks.incident.rules.outcomes import Happened
 from core.desks.incident.service import postmortems
 from core.evidence.report import Report
 from core.ui import desk, shell
-from core.ui.text import errors_shown, faint, notice
+from core.ui.text import errors_shown, faint, link, notice
 
 _MARKS: dict[str, Result] = {
     "Not tried": "unknown",
@@ -31,6 +31,9 @@ def what_happened(report: Report) -> None:
     me, details = shell.caller(), TriageDetails.of(report)
     if before := postmortems.recorded_from(me, report.id):
         notice("success", f"Recorded as {before.key}. {before.body.account()}")
+    elif earlier := postmortems.recorded_that_day(me, report):
+        faint("This alert was already recorded on this day. If it is the same outage, add to that, or it counts twice.")
+        st.html(link("Open the earlier triage", shell.report_address("incident", earlier)))
     past = before.body if before else Story(title="", service=details.service, people=(me.actor,))
     with st.form(f"happened:{report.id}:{before and before.revision}"), errors_shown():
         faint("Only what you record here becomes precedent. Mark steps as you go: the cause can follow.")
@@ -48,7 +51,7 @@ def what_happened(report: Report) -> None:
         if st.form_submit_button("Record", type="primary"):
             happened = Happened(
                 cause="" if confirm and cause == typed else cause, confirm=confirm, steps=steps, service=service,
-                people=people.split(","), pipeline=pipeline if before else pipeline or None,
+                people=people.split(","), pipeline=pipeline if before else pipeline or None, cause_unknown=not cause,
             )  # fmt: skip
             postmortems.record(me, report.id, happened)
             shell.done("Recorded. It counts from the next triage.")

@@ -200,4 +200,6 @@ def test_a_runbook_heads_an_incident_with_its_own_title_and_passes_no_line_off_a
     me = team({"pm": postmortem("Snapshot rotation failed.", line, symptom="Storage pool is full")})
     book = api.incident.runbook(me, "orders-api")
     assert book.sections[0].startswith("1. Storage pool is full")
-    assert next(claim.text for claim in book.claims if claim.code == "signature").startswith("Lines on record, not")
+    assert next(claim.text for claim in book.claims if claim.code == "signature").startswith(
+        "Recognised by these lines, which nobody"
+    )

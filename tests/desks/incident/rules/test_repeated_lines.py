@@ -12,6 +12,7 @@ from core.desks.incident.case import IncidentThresholds
 from core.desks.incident.rules.echoes import Listener
 from core.desks.incident.rules.first_read import first_read
 from core.desks.incident.rules.outcomes import Happened
+from core.desks.incident.service import postmortems
 from tests.support.incidents import postmortem, read, team, triage
 
 EVENT = (
@@ -34,6 +35,10 @@ UNSEEN = """
 def structured(error, order):
     fields = {"component": "render", "level": "fatal", "error": error, "msg": "Could not start the template loader"}
     return json.dumps({name: fields[name] for name in order.split()})
+
+
+def offered(report):
+    return [one["line_to_confirm"] for one in report.details["hypotheses"] if "line_to_confirm" in one]
 
 
 def test_a_long_line_is_known_by_its_end():
@@ -126,7 +131,7 @@ def test_a_symptom_that_ends_in_an_error_code_is_known_by_that_code():
     [
         (
             "| 15:44 | Found a kernel message: thumb_loop woke zone-reclaimer. |",
-            "[88.40] thumb_loop woke zone-reclaimer: x=1",
+            "[88.40] thumb_loop woke zone-reclaimer: mask=1",
         ),
         (
             "It said Connection refused because there are too many open connections",
@@ -143,9 +148,9 @@ def test_a_line_that_is_repeated_is_named_and_one_word_from_a_person_makes_it_a_
     before = triage(me, alert)
     assert (before.verdict, "also in PM-1" in before.summary) == ("new_trigger", True)
     assert "new" not in before.summary and before.details["heading"]
-    api.incident.add_signature(me, "PM-1", before.details["hypotheses"][0]["line_to_confirm"])
+    api.incident.add_signature(me, "PM-1", *offered(before))
     after = triage(me, alert)
-    assert (after.verdict, after.details["hypotheses"][0]["line_to_confirm"]) == ("seen_before", "")
+    assert (after.verdict, offered(after)) == ("seen_before", [])
     api.incident.correct(me, "PM-1", api.incident.Correction(signature=[]))
     assert triage(me, alert).summary == before.summary
 
@@ -157,7 +162,7 @@ def test_a_symptom_is_not_offered_as_the_signature_of_a_known_trigger_nor_a_line
     )
     for number, pasts in enumerate([[limit], [postmortem(cause, pool) for cause in ("A sale.", "A migration.")]]):
         me = team({f"PM-{n}": text for n, text in enumerate(pasts)}, workspace=f"team{number}")
-        assert [one["line_to_confirm"] for one in triage(me, pool).details["hypotheses"]] == [""] * len(pasts)
+        assert offered(triage(me, pool)) == []
 
 
 def test_an_error_quoted_in_the_summary_is_more_than_a_symptom():
@@ -178,3 +183,54 @@ def test_a_message_is_heard_wherever_a_text_has_it(before, message, after, betwe
     [echo] = Listener(read).echoes(" 12:30 ".join([" ".join(before), between.join(message), " ".join(after)]))
     assert echo.text == " ".join(message)
     assert re.findall("[a-z]+", echo.as_told()[0]) == message
+
+
+@pytest.mark.parametrize(("day", "verdict"), [("2026-03-02", "seen_before"), ("2026-03-04", "new_trigger")])
+def test_a_line_of_the_clean_up_days_later_is_not_the_incidents_own(day, verdict):
+    text = f"# Disks filled\nDate: 2026-03-02\n## Timeline\n- {day} 15:25 We saw `{SHARD}` as nodes drained."
+    assert triage(team({"PM-1": text}), f"Search is slow\n{SHARD}").verdict == verdict
+
+
+def test_the_signature_given_in_a_check_is_the_whole_of_it():
+    own = "ERROR duplicate template banner in registry"
+    me = team({"PM-1": postmortem("A template was registered twice.", f"{SHARD}\n{own}")})
+    api.incident.correct(me, "PM-1", api.incident.Correction(signature=[own], checked=True))
+    assert [triage(me, f"Odd\n{line}").verdict for line in (own, SHARD)] == ["seen_before", "new_trigger"]
+
+
+def test_one_shared_line_confirms_nothing_where_each_has_an_error_that_the_other_lacks():
+    shared, login = "ERROR probe gave up fetching the canary bundle", "ERROR vault refused the rotated passphrase"
+    me = team({"PM-1": postmortem("A passphrase was rotated.", f"{shared}\n{login}")})
+    others = "", login, "ERROR unknown digest for the mistyped tag"
+    verdicts = [triage(me, f"Odd\n{shared}\n{line}").verdict for line in others]
+    assert verdicts == ["seen_before", "seen_before", "new_trigger"]
+
+
+def test_a_line_that_ends_otherwise_is_not_offered_and_the_checked_fix_is_only_if():
+    start = 'Error from gateway: failed calling admission hook "routes" for the tenant ingress: '
+    text = postmortem("It had lapsed.", start + "x509: certificate has expired", ("Renewed it", "worked"))
+    me = team({"PM-1": text})
+    api.incident.correct(me, "PM-1", api.incident.Correction(checked=True))
+    report = triage(me, start + "context deadline exceeded")
+    assert (report.verdict, offered(report)) == ("new_trigger", [])
+    assert report.details["only_if"][0].startswith("Renewed it: only if")
+
+
+def test_the_age_of_an_event_is_no_slow_call():
+    lines = "Warning Failed 12s kubelet rpc error: code = Unknown", "10:00:01 rpc GetQuote 12s"
+    assert [triage(team(), line).details["trigger"] for line in lines] == [None, "slow_call"]
+
+
+def test_a_label_in_a_list_ends_with_its_own_items():
+    past = read("# Disks filled\n- **Resolution**:\n  - Restored the size\n- **Review**:\n  - Update the runbook")
+    assert [quote.text for quote in past.told] == ["Restored the size"]
+
+
+def test_a_repeat_is_recorded_under_its_precedents_service_and_its_cause_can_be_taken_back():
+    me = team({"PM-1": postmortem("A segment was deleted.", SHARD)})
+    first, second = (triage(me, f"Odd\n{SHARD}{end}") for end in ("", "."))
+    past = api.incident.record(me, first.id, Happened(confirm=True)).body
+    assert (past.service, past.repeats) == ("orders-api", "PM-1")
+    assert postmortems.recorded_that_day(me, second) == first.id
+    past = api.incident.record(me, first.id, Happened(cause_unknown=True)).body
+    assert (past.cause, past.repeats) == ("", "")
