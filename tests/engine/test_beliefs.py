@@ -194,7 +194,7 @@ def test_a_correction_replaces_the_belief_by_the_managers_own_limit(company):
 
 @pytest.mark.parametrize(
     ("verdict", "cause"),
-    [(("retired",), "why"), (("corrected",), "instead"), (("restored",), "in force"), (("liked",), "action")],
+    [(("retired",), "why"), (("corrected",), "instead"), (("restored",), "in force"), (("liked",), "Action must be")],
 )
 def test_a_review_that_makes_no_sense_is_refused(company, verdict, cause):
     with pytest.raises(api.BadInput, match=cause):

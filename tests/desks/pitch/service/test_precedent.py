@@ -131,7 +131,7 @@ def test_a_saved_report_says_which_of_its_records_were_retracted(fund):
         ({"outcome": "exited", "on": "2199-01-01"}, "future"),
         ({"outcome": "exited", "returned": "€5M"}, "one currency"),
         ({"outcome": "exited", "returned": "a lot"}, "not a clear"),
-        ({"outcome": "exited", "returned": "-5"}, "returned"),
+        ({"outcome": "exited", "returned": "-5"}, "Returned cannot be less than 0"),
         ({"outcome": "passed", "amount": "5"}, "no amount"),
         ({"outcome": "passed"}, "retract"),
     ],
