@@ -90,7 +90,10 @@ def test_two_currencies_are_never_added(me):
         (lambda me: pitch.add_company(me, pitch.About(company="ASH Ltd", description="x"), Transaction()), "already"),
         (lambda me: pitch.add_company(me, pitch.About(company="Elm"), Transaction()), "what it sells"),
         (lambda me: pitch.add_transaction(me, "Oak", "cheque", Transaction(amount="5")), "no company Oak"),
-        (lambda me: pitch.add_transaction(me, "Ash", "cheque", Transaction(amount="-5")), "Amount cannot be less than 0"),
+        (
+            lambda me: pitch.add_transaction(me, "Ash", "cheque", Transaction(amount="-5")),
+            "Amount cannot be less than 0",
+        ),
         (lambda me: pitch.add_transaction(me, "Ash", "partial_exit", Transaction(amount="5", on="2019-01-01")), "sell"),
         (lambda me: pitch.edit_transaction(me, "ash-2021-03-14", Transaction(fair_value="€5")), "one currency"),
         (lambda me: pitch.update(me, "Ash", Happened(outcome="exited", returned="10K")), "90,000 already"),
