@@ -80,23 +80,31 @@ def hindsight_facts(caller: Caller, kind: str, key: str) -> list[Fact]:
 
 
 def insights(caller: Caller) -> list[Insight]:
-    """None is shown that rests on a record which was withdrawn, is being indexed again, or is not the caller's."""
+    """None is shown that rests on a record which was withdrawn, is being indexed again, or is not the caller's.
+
+    Those in the same words are one, with the records of all.
+    """
     within, workspace = scope(caller), caller.existing_workspace()
-    if not workspace or Outbox(workspace).backlog().waiting:
+    if not workspace or Outbox(workspace).holds_a_change([]):
         return []
     try:
         made = learned.generated(caller.services.memory.bank(workspace, caller.waits))
     except Missing:
         return []
-    shown = []
+    if Outbox(workspace).holds_a_change(list({id for item in made for id in item.records})):
+        return []
+    shown: dict[tuple[str, str, str], Insight] = {}
     for item in made:
         sources = records_behind(caller, within, item.records)
         if sources and len(sources) == len(item.records):
             findings = Findings()
             findings.add_reflection(item.text, list(sources.values()), item.form, _MOST_SENTENCES)
             text = " ".join(claim.text for claim in findings.claims)
-            shown.append(Insight(item.form, item.name, text, findings.withheld, list(sources.values())))
-    return shown
+            one = shown.setdefault(
+                (item.form, item.name, text), Insight(item.form, item.name, text, findings.withheld, [])
+            )
+            one.records.extend([record for record in sources.values() if record not in one.records])
+    return list(shown.values())
 
 
 def records_behind(caller: Caller, within: Scope, ids: Sequence[str]) -> dict[str, Record[Any]]:

@@ -44,6 +44,14 @@ class Outbox:
             entries, refused = connection.execute(query).one()
         return Backlog(entries - refused, refused)
 
+    def holds_a_change(self, among: Sequence[str]) -> bool:
+        """Whether a correction or a withdrawal waits, or any of these records. Others that are new do not count."""
+        known = records.c.id.is_(None) | records.c.retracted | (records.c.revision > 1)
+        query = sa.select(outbox.c.id).outerjoin(records, records.c.id == outbox.c.record_id)
+        query = query.where(self._mine, outbox.c.refusal.is_(None), known | outbox.c.record_id.in_(among))
+        with self._database.read() as connection:
+            return connection.scalar(query.limit(1)) is not None
+
     def missing(self) -> dict[str, int]:
         """By kind, how many records count and cannot be recalled as they are now."""
         query = (

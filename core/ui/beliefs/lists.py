@@ -10,6 +10,7 @@ import streamlit as st
 
 from core.engine import inspector, trends
 from core.engine.beliefs import beliefs, beliefs_digest
+from core.engine.memory_index import memory_status
 from core.evidence import clock
 from core.evidence.beliefs import Status
 from core.evidence.reviewed import ReviewedBelief
@@ -89,12 +90,14 @@ def insights() -> None:
         found = inspector.insights(shell.caller())
     if found:
         faint("Hindsight's model wrote these. No desk acts on them. Their figures were checked against their records.")
+    elif memory_status(shell.caller()).waiting:
+        faint("Memory is indexing. Look again when it has caught up.")
     else:
         faint(
-            "Hindsight has made no observations yet. They take reflection to be on (Settings, Memory), and every "
-            "record to be indexed. The first ones then form in the background."
+            "Hindsight has made no observations yet. They form in the background once reflection is on "
+            "(Settings, Memory)."
         )
-    for place, item in enumerate(found):
+    for item in found:
         sources = "".join(
             f'<div class="p-evidence p-recorded">{link(record.key, shell.record_address(record.body.kind, record.key))}'
             f"<div>{escape(record.body.account())}</div></div>"
@@ -104,7 +107,7 @@ def insights() -> None:
         text = escape(joined(f"{item.name or item.form.capitalize()}: {item.text}", withheld))
         summary = f'<span class="p-text">{text}</span>{badge("generated", "generated")}'
         st.html(f'<details class="p-claim"><summary>{summary}</summary>{sources}</details>')
-        offer_promotion(item, place)
+        offer_promotion(item)
 
 
 def _filtered(found: Sequence[ReviewedBelief], name: str) -> list[ReviewedBelief]:

@@ -10,7 +10,7 @@ from core.ui import layout, shell
 from core.ui.text import faint, link
 
 
-def offer_promotion(item: Insight, place: int) -> None:
+def offer_promotion(item: Insight) -> None:
     me = shell.caller()
     if not promotion.can_be_promoted(item):
         return
@@ -22,7 +22,7 @@ def offer_promotion(item: Insight, place: int) -> None:
     if not (desks := [desk for desk in promotion.desks_of(item) if me.may("manager", desk) and desk not in done]):
         return
     id = promotion.id_of(item)
-    with layout.folded_form("Promote to a rule", shell.slot("promote", id, place), ":material/gavel:"):
+    with layout.folded_form("Promote to a rule", shell.slot("promote", id), ":material/gavel:"):
         faint("The rule is kept in your name, and stays when the observation changes.")
         text = st.text_area("The rule", item.text)
         desk = st.selectbox("For the desk", desks, format_func=layout.desk_title)
