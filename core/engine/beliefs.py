@@ -137,7 +137,7 @@ def _on(caller: Caller, desk: str, day: date) -> list[ReviewedBelief]:
     listed, present = listing(desk), {*stored.count_kinds(), *stored.count_kinds(retracted=True)}
     if not present & {*listed.imports, *listed.other_kinds, *listed.shared_kinds}:
         return []
-    with scratch(caller, desk) as past, clock.as_of(day):
+    with scratch(caller, desk, thresholds_of=day) as past, clock.as_of(day):
         learn(past, (record for kind in kinds_read_by(desk) for record in _as_they_stood(stored, kind, day)))
         reviews = {record.key: record.body for record in Records(past.required_workspace()).find(Review)}
         return _in_order([ReviewedBelief.of(found).reviewed(reviews.get(found.id)) for found in derive(past, desk)])

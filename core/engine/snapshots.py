@@ -62,13 +62,13 @@ def scratch_id(workspace: Workspace, desk: str) -> str:
 
 
 @contextmanager
-def scratch(caller: Caller, desk: str) -> Iterator[Caller]:
+def scratch(caller: Caller, desk: str, thresholds_of: date | None = None) -> Iterator[Caller]:
     source = caller.required_workspace()
     with scratch_folder() as folder:
         database, memory = Database(folder), replace(caller.services.memory, accounts=False)
         workspace = ensure_workspace(database, source.name, caller.actor, scratch_id(source, desk))
         try:
-            workspace.set_thresholds(desk, source.thresholds(desk), caller.actor)
+            workspace.set_thresholds(desk, source.thresholds(desk, thresholds_of), caller.actor)
             yield replace(caller, services=replace(caller.services, database=database, memory=memory))
         finally:
             if Outbox(workspace).indexed_in():

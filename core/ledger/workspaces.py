@@ -3,6 +3,7 @@
 import re
 import uuid
 from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
 from typing import Any
 
 import sqlalchemy as sa
@@ -31,8 +32,11 @@ class Workspace:
     def origin(self) -> Origin:
         return Origin(self.database.home, self.name)
 
-    def thresholds(self, desk: str) -> dict[str, Any]:
+    def thresholds(self, desk: str, on: date | None = None) -> dict[str, Any]:
+        """As they are, or as they stood at the end of a day."""
         latest = self._thresholds(thresholds.c.body, desk)
+        if on:
+            latest = latest.where(thresholds.c.recorded_at <= datetime.combine(on, time.max).astimezone(UTC))
         with self.database.read() as connection:
             return dict(connection.scalar(latest) or {})
 

@@ -213,6 +213,13 @@ def test_what_was_believed_on_a_past_day_knows_nothing_later(company):
     ]
 
 
+def test_a_past_day_goes_by_the_thresholds_that_held_on_it(company):
+    with clock.backdated(date(2026, 5, 20)):
+        api.set_thresholds(company.me, "ap", {"approvals_needed": 5})
+    held = [api.beliefs(company.me, on=date(2026, 5, day))[0].status for day in (19, 20)]
+    assert held == ["established", "emerging"]
+
+
 def test_a_retracted_record_leaves_its_belief_at_once(company):
     api.retract(company.me, "resolutions", only(company).support[0], "Entered twice")
     assert (only(company).status, len(only(company).support)) == ("emerging", 2)
