@@ -38,9 +38,10 @@ def guided() -> None:
     whole, asking = len(stops) == len(DESKS), tour.desk_that_asks(me)
     stops |= {_READING: "Asked once"} if asking else {}
     stops |= {_STORY: "One story, three desks"} if whole else {}
-    st.session_state.setdefault("tour_stop", next(iter(stops)))
+    last = st.query_params.get("stop") or st.session_state.get(_slot("stop"))  # after a reload, or a visit to a desk
+    st.session_state.setdefault("tour_stop", last if last in stops else next(iter(stops)))
     st.pills("Stop", stops, required=True, format_func=stops.__getitem__, key="tour_stop", label_visibility="collapsed")
-    stop = st.session_state["tour_stop"]
+    stop = st.query_params["stop"] = st.session_state[_slot("stop")] = st.session_state["tour_stop"]
     _start_at_the_top(stop)
     onward = partial(_onward, stops, stop)
     with st.container(key=f"tour_{stop}"), errors_shown():

@@ -46,6 +46,13 @@ def each_tab(app, desk):
         yield label, app.run()
 
 
+def test_the_tour_reopens_at_the_stop_in_its_address():
+    api.load_demo(api.connect("demo"), ["post"])
+    for asked, stop in (("post", "post"), ("nowhere", "pitch")):
+        app = opened("tour", workspace="demo", stop=asked)
+        assert app.session_state["tour_stop"] == stop and app.query_params["stop"] in (stop, [stop])
+
+
 def test_earlier_reports_come_a_page_at_a_time_until_all_are_listed(monkeypatch):
     monkeypatch.setattr("core.ui.report._EARLIER", 2)
     me = api.connect()

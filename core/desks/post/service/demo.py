@@ -10,6 +10,7 @@ from core.engine.callers import Caller
 from core.engine.contract import Headline
 from core.evidence.records import Draft
 from core.evidence.report import Report
+from core.evidence.wording import capital
 from core.ledger.changes import changing
 from core.ledger.records import Records
 
@@ -39,4 +40,4 @@ def headline(report: Report) -> Headline:
     if not (details.format and (expected := details.expected)):
         return Headline("No plan to go by", "Only the network's limits")
     reach = f"Expected {expected.measure}: {expected.low:,} to {expected.high:,}"
-    return Headline(f"Post a {details.format}", "\n".join(filter(None, (details.slot, reach))))
+    return Headline(f"Post a {details.format}", "\n".join(filter(None, (capital(details.slot or ""), reach))))
