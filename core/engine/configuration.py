@@ -12,6 +12,7 @@ from core.engine.contract import load_desk
 from core.engine.reflection import tested
 from core.engine.registry import listing
 from core.errors import BadInput, Forbidden
+from core.evidence.wording import capital
 
 _FOR_A_SHARED_PAGE = (
     "groq_key",
@@ -46,7 +47,7 @@ def set_thresholds(caller: Caller, desk: str, changes: Mapping[str, Any]) -> Thr
             ": ".join([*(titles[str(name)] for name in fault["loc"][:1]), settings.plain_fault(fault)])
             for fault in error.errors()
         ]
-        raise BadInput(f"{'; '.join(faults)}.") from None
+        raise BadInput(" ".join(f"{capital(fault)}." for fault in faults)) from None
     if new != current:
         caller.require("manager", desk)
         caller.open_workspace().set_thresholds(desk, new.model_dump(mode="json"), caller.actor)

@@ -82,6 +82,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Cell]], empty: str = ""
     lines = list(rows)
     body = "".join(f"<tr>{''.join(map(_named_cell, chain(header, repeat('')), line))}</tr>" for line in lines)
     wordy = any(isinstance(value, str) and len(value) > _WORDY_CELL for line in lines for value in line)
+    wordy = wordy or any(isinstance(line[0], Link) for line in lines)  # a list of things, which a phone stacks too
     if body:
         st.html(f'<div class="p-table{" p-wordy" if wordy else ""}"><table><tr>{head}</tr>{body}</table></div>')
     elif empty:

@@ -31,7 +31,7 @@ def evidence_chart(held: ReviewedBelief, height: int, brief: bool = False) -> No
         y=alt.Y("Records:Q", title=None if brief else "Records so far").axis(format="d", tickMinStep=1),
         color=alt.Color("Evidence:N", title=None)
         .scale(domain=list(_SIDES.values()), range=[charts.GREEN, charts.RED])
-        .legend(orient="right" if brief else "top"),
+        .legend(orient="right" if brief else "top", columns=1 if brief else 2),
         tooltip=[alt.Tooltip("utcyearmonthdate(Day):T", title="Day"), "Evidence:N", "Records:Q"],
     )
     dots = lines.mark_circle(size=60, opacity=1).transform_filter("datum.New > 0")

@@ -94,7 +94,7 @@ def _draw_cash(figures: Sheet) -> bool:
             y=_money("Cash left" if funds.cash else "Left of the raise", funds.asked.currency),
             color=alt.Color("Burn:N", sort=None, title=None)
             .scale(range=colours)
-            .legend(labelLimit=0, direction="vertical"),
+            .legend(labelLimit=0, direction="vertical", columns=1),
             tooltip=["Burn:N", alt.Tooltip("Month:Q", format=".1~f"), alt.Tooltip("Amount:Q", format=",.0f")],
         )
     )

@@ -33,6 +33,7 @@ h3 {{ font-size: 1rem; margin: 1.6rem 0 .4rem; break-after: avoid; }} .aside {{ 
 table {{ border-collapse: collapse; width: 100%; font-size: .95rem; }} svg, tr {{ break-inside: avoid; }}
 th, td {{ text-align: right; padding: .3rem 0 .3rem .8rem; border-bottom: 1px solid #dde1e6; white-space: nowrap; }}
 tr > :first-child {{ text-align: left; padding-left: 0; white-space: normal; overflow-wrap: anywhere; }}
+tr > :first-child {{ min-width: 7rem; }}
 svg {{ width: 100%; font-size: 14px; fill: #1c2430; }} rect {{ fill: #327ddc; }}
 </style></head><body>
 <h1>{title}</h1>
