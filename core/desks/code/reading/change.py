@@ -107,18 +107,14 @@ def _callers(before: Sequence[CodeFile], after: Sequence[CodeFile], others: Mapp
         return {name for name, text in functions(texts[path]) if not names.isdisjoint(called(text))}
 
     fresh = {path: {name for name, _ in functions(old.get(path, "")) - functions(edited[path])} for path in edited}
-    found: dict[str, set[str]] = defaultdict(set)
+    found: dict[str, set[str]] = defaultdict(set, {path: set(names) for path, names in fresh.items()})
     for _ in range(DEEPEST_CALLS):
         reached, fresh = fresh, defaultdict(set)
         for source, names in reached.items():
-            offered = set(names)
-            while wrappers := calling(source, offered) - offered:
-                offered |= wrappers
-            found[source] |= offered
             module = PurePosixPath(source.removesuffix(".py").removesuffix("/__init__")).name
-            for path in (path for path in texts if offered and module in imported(path)):
-                aliases = {alias for name, alias in _ALIAS.findall(imports(path)) if name in offered}
-                if new := calling(path, offered | aliases) - found[path]:
+            for path in (path for path in texts if names and (path == source or module in imported(path))):
+                aliases = {alias for name, alias in _ALIAS.findall(imports(path)) if name in names}
+                if new := calling(path, names | aliases) - found[path]:
                     fresh[path] |= new
                     found[path] |= new
     return {path: sorted(names) for path, names in found.items() if names and path not in edited}
