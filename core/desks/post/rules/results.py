@@ -15,6 +15,7 @@ from core.desks.post.records.measures import Measure, in_unit
 from core.desks.post.records.networks import networks, title_of
 from core.desks.post.records.posts import Post, Profile, has_hour, has_zone
 from core.desks.post.rules.estimate import LEAST_TO_FORECAST, Effect, Estimate
+from core.desks.post.rules.promotion import look_promoted
 from core.desks.post.rules.regression import Observation
 from core.evidence.records import Record
 from core.intake.dates import read_zone
@@ -122,7 +123,13 @@ class Results:
     def estimate(self) -> Estimate | None:
         return self.fitted(self.settled)
 
+    @cached_property
+    def maybe_paid(self) -> dict[str, Record[Post]]:
+        """By key. They stay out of the estimates until a person says whether they were promoted."""
+        return {record.key: record for record in look_promoted(self.posts)}
+
     def fitted(self, results: Sequence[Result]) -> Estimate | None:
+        results = [result for result in results if result.record.key not in self.maybe_paid]
         seen = [Observation(max(r.value, 0), r.day.toordinal() if r.day else None, r.levels) for r in results]
         return Estimate(seen, self.brand.limits.half_life_days) if len(seen) >= LEAST_TO_FORECAST else None
 

@@ -61,6 +61,7 @@ class PostLine(BaseModel):
     post: Post
     topic: str | None  # as the estimates take it
     provisional: bool
+    maybe_paid: bool  # it looks promoted, and nobody has said
     posted: str  # on the brand's clock
 
 
@@ -97,12 +98,14 @@ def posts(caller: Caller) -> list[PostLine]:
     """Every post, latest first."""
     caller.require("viewer", DESK)
     _, brand = open_brand(caller)
+    unsure = {key for results in brand.each_network() for key in results.maybe_paid}
     return [
         PostLine(
             key=r.key,
             post=r.body,
             topic=brand.topic_of(r.body),
             provisional=brand.is_provisional(r.body),
+            maybe_paid=r.key in unsure,
             posted=_posted(brand, r.body),
         )
         for r in sorted([*brand.posts, *brand.replies], key=lambda r: r.body.happened_at() or date.min, reverse=True)

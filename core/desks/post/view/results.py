@@ -12,8 +12,9 @@ from core.errors import BadInput
 from core.evidence.clock import today
 from core.evidence.records import Record
 from core.evidence.report import Report
+from core.evidence.wording import counted
 from core.ui import desk, layout, shell
-from core.ui.text import errors_shown, faint, words_of
+from core.ui.text import errors_shown, faint, notice, words_of
 
 FORMATS = ["photo", "carousel", "reel", "video", "short", "story", "text", "link"]
 _FIGURES = ("reach", "views", "impressions", "likes", "comments", "shares", "saves", "clicks", "follows")
@@ -41,6 +42,8 @@ def network_picker(key: str) -> str:
 def results() -> None:
     me = shell.caller()
     lines = lessons.posts(me)
+    if desk.may_ask("post"):
+        _ask_if_paid([line for line in lines if line.maybe_paid])
     if lines:
         rows = [_row(line) for line in lines]
         used = [
@@ -132,6 +135,20 @@ def _measured(text: str) -> Measured | None:
     )
 
 
+def _ask_if_paid(unsure: list[PostLine]) -> None:
+    if not unsure:
+        return
+    line, waiting = unsure[0], counted(len(unsure), "post")
+    notice(
+        "warning", f"Was this promoted with money? It is left out of the estimates until you say ({waiting} in all)."
+    )
+    faint(line.post.account())
+    with layout.row(), errors_shown():
+        for paid, label in ((True, "It was promoted"), (False, "It was not")):
+            if st.button(label, key=f"paid:{line.key}:{paid}"):
+                _recorded(measurements.update(shell.caller(), line.key, Measured(paid=paid)))
+
+
 def _correction(lines: list[PostLine], place: str) -> None:
     """`place` tells this form from the same post's on another tab."""
     named = {line.key: line for line in lines}
@@ -167,7 +184,8 @@ def _correction(lines: list[PostLine], place: str) -> None:
                 "note": line.post.note,
             }
             changed = {name: words for name, words in typed.items() if words != (before[name] or "")}
-            entry = {**changed, "counts": counts, "paid": paid, "reply": None if reply == line.post.is_reply else reply}
+            marks = {"paid": (paid, bool(line.post.paid)), "reply": (reply, line.post.is_reply)}
+            entry = {**changed, "counts": counts} | {name: now for name, (now, was) in marks.items() if now != was}
             _recorded(measurements.update(shell.caller(), key, Measured.model_validate(entry)))
 
 

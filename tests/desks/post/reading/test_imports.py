@@ -148,9 +148,10 @@ def test_a_tally_reads_back_with_any_separator(number, separator):
     assert read_tally(f"{number:,}".replace(",", separator)) == number
 
 
-def test_a_post_dated_in_the_future_is_pointed_out():
-    rows = [{"published_at": "2099-03-01", "platform": "x", "views": 5}]
-    assert "Dated in the future" in " ".join(importer("posts").read(table(rows), api.ReadOptions()).notes)
+def test_a_post_cannot_have_figures_before_its_day():
+    row = {"published_at": "2099-03-01", "platform": "x", "text": "Soon"}
+    measured, scheduled = (importer("posts").read(table([one]), api.ReadOptions()) for one in (row | {"views": 5}, row))
+    assert not measured.drafts and len(scheduled.drafts) == 1
 
 
 def test_replies_are_kept_and_are_no_posts_and_every_measure_is_kept():

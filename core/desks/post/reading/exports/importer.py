@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from statistics import median
 from typing import Any
 
 from pydantic import ValidationError
@@ -15,7 +16,7 @@ from core.desks.post.reading.topics import usual_topic
 from core.desks.post.reading.words import terms
 from core.desks.post.records.levels import format_family
 from core.desks.post.records.networks import networks
-from core.desks.post.records.posts import COUNTS, Post, has_hour
+from core.desks.post.records.posts import COUNTS, FIGURES, Post, has_hour
 from core.evidence.clock import today
 from core.evidence.export import csv_text
 from core.evidence.records import Draft, Record
@@ -36,6 +37,7 @@ _EXAMPLE = {
 _SAME_TIME, _ABOUT_THEN, _ANY_ZONE = timedelta(minutes=2), timedelta(minutes=30), timedelta(hours=15)
 _ALIKE = 2 / 3  # the share of the shorter caption's words that the longer has too
 _YOUNG = 3  # days; an older post had settled, by the usual setting, on whatever day the export was made
+_SETTLED, _TO_COMPARE, _FAR_LESS = 2, 3, 0.5  # days; earlier posts; and a share of their median
 
 
 class PostImporter:
@@ -53,12 +55,20 @@ class PostImporter:
         rows: list[tuple[str | None, Post, str]] = []
         for row, fields in values.rows:
             try:
-                rows.append((fields.pop("id"), new_post(fields), table.place(row)))
+                id, post = fields.pop("id"), new_post(fields)
             except ValidationError as error:
                 for column, fault in validation_faults(error):
                     values.refuse(table, row, column, fault)
             except ValueError as error:
                 values.refuse(table, row, "measured_at", str(error))
+            else:
+                if post.counts and is_in_the_future(post.happened_at()):
+                    fault = f"{post.happened_at()} is in the future, yet the post has figures. Check the order of dates"
+                    values.refuse(table, row, "published_at", fault)
+                else:
+                    rows.append((id, post, table.place(row)))
+        early = _cut_short([post for _, post, _ in rows])
+        rows = [(id, early.get(place, post), where) for place, (id, post, where) in enumerate(rows)]
         # A table of one's own may list drafts beside posts.
         batch = Batch.of(table, values, self.columns, () if table.layout.preset else ["status"])
         _gather(rows, batch)
@@ -68,8 +78,10 @@ class PostImporter:
             batch.notes.append(
                 f"Kept, though no plan can be made for a network that is not listed: {', '.join(unknown)}."
             )
-        if ahead := sum(is_in_the_future(post.happened_at()) for _, post, _ in rows):
-            batch.notes.append(f"Dated in the future, so check how the dates were read: {counted(ahead, 'post')}.")
+        if early:
+            batch.notes.append(
+                f"Perhaps measured early, and so provisional until measured again: {counted(len(early), 'post')}."
+            )
         if replies := sum(post.is_reply for _, post, _ in rows):
             batch.notes.append(f"Kept as replies, and so left out of estimates and reports: {replies:,}.")
         if unmeasured := sum(not post.counts for _, post, _ in rows):
@@ -112,6 +124,28 @@ def new_post(fields: dict[str, Any]) -> Post:
     return post
 
 
+def _cut_short(posts: Sequence[Post]) -> dict[int, Post]:
+    """By their places, those that an undated file may have caught young, dated as early as it can have been made.
+
+    They are among its newest, and have far less than the posts before them.
+    """
+    dated = [(place, post, day) for place, post in enumerate(posts) if (day := post.happened_at()) and post.counts]
+    newest = max((day for _, _, day in dated), default=today())
+    found = {}
+    for place, post, day in dated:
+        if post.measured_at or post.is_reply or (newest - day).days >= _SETTLED or post.audience is None:
+            continue
+        alike = [
+            other.audience
+            for _, other, then in dated
+            if (newest - then).days >= _SETTLED and other.audience and not (other.is_reply or other.paid)
+            and (other.platform, other.format) == (post.platform, post.format)
+        ]  # fmt: skip
+        if len(alike) >= _TO_COMPARE and post.audience < _FAR_LESS * median(alike):
+            found[place] = post.model_copy(update={"measured_at": newest.isoformat()})
+    return found
+
+
 def _gather(rows: list[tuple[str | None, Post, str]], batch: Batch) -> None:
     """One draft for each post. Of two measurements of it, the later stands."""
     sharing = Counter(key for key, _ in {(post.natural_key(), post.fingerprint) for id, post, _ in rows if not id})
@@ -140,9 +174,18 @@ def _dated(draft: Draft, stored: Post | None) -> Draft:
     """New figures with no date of their own must not inherit the day on which the old ones were read."""
     post = draft.body
     assert isinstance(post, Post)
+    if stored and not (post.measured_at and stored.measured_at) and _is_earlier(post, stored):
+        kept = {name: getattr(stored, name) for name in (*FIGURES, "other", "measured_at")}
+        return replace(draft, body=post.model_copy(update=kept))
     if stored and stored.measured_at and not post.measured_at and not post.counts.items() <= stored.counts.items():
         return replace(draft, body=post.model_copy(update={"measured_at": today().isoformat()}))
     return draft
+
+
+def _is_earlier(post: Post, stored: Post) -> bool:
+    """Counts grow, so an older export has several lower and none higher. A correction changes one."""
+    gaps = [post.counts[name] - stored.counts[name] for name in COUNTS if name in post.counts.keys() & stored.counts]
+    return sum(gap < 0 for gap in gaps) > 1 and max(gaps) <= 0
 
 
 def _is_same(draft: Draft, record: Record[Post]) -> bool:

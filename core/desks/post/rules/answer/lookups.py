@@ -34,6 +34,7 @@ def too_thin(context: Context, results: Results, size: str) -> str:
 def trend(context: Context, results: Results, among: Sequence[Result]) -> tuple[str, list[Result], list[Result]]:
     """The answer and, where the change is real, the recent posts and those before them."""
     unpaid = [result for result in among if not result.paid and result.day]
+    unpaid = [result for result in unpaid if result.record.key not in results.maybe_paid]
     size = len(unpaid) // 2 if context.request.job.period else min(_WINDOW, len(unpaid) // 2)
     _course(context, results, among)
     if size < _LEAST:
@@ -117,10 +118,11 @@ def ranked(context: Context, results: Results, among: Sequence[Result]) -> str:
     pool = [result for result in among if not result.paid] or among
     worst, count = context.request.job.worst, context.request.job.count
     top = sorted(pool, key=lambda result: result.value, reverse=not worst)[:count]
-    size = counted(len(pool), "paid post" if top[0].paid else "unpaid post")
+    known = "paid post" if top[0].paid else "post" if results.maybe_paid else "unpaid post"
+    told = [f"{r.value:,}{_described(r)}" + ", perhaps promoted" * (r.record.key in results.maybe_paid) for r in top]
     text = (
-        f"{'Lowest' if worst else 'Highest'} {results.measure} of {size}: "
-        f"{'; '.join(f'{result.value:,}{_described(result)}' for result in top)}. The median is {middle(pool):,}."
+        f"{'Lowest' if worst else 'Highest'} {results.measure} of {counted(len(pool), known)}: "
+        f"{'; '.join(told)}. The median is {middle(pool):,}."
     )
     return context.say(ANSWER, "ranked", text, [working(text), *(recorded(result.record) for result in top)])
 
@@ -159,6 +161,7 @@ def by_network(context: Context, networks: Sequence[Results]) -> str:
 def trait(context: Context, results: Results, name: str) -> str:
     """Captions with more of something against those with less, each measured against its own forecast."""
     sized = [(r, _TRAITS[name](r.record.body.text)) for r in results.settled if not r.paid and r.record.body.text]
+    sized = [(r, size) for r, size in sized if r.record.key not in results.maybe_paid]
     sizes = [size for _, size in sized] or [0]
     cut = 0 if sizes.count(0) >= _LEAST else min(int(median(sizes)), max(max(sizes) - 1, 0))
     more, less = [r for r, size in sized if size > cut], [r for r, size in sized if size <= cut]

@@ -177,6 +177,12 @@ def left_out(context: Context, results: Results) -> None:
             f"{counted(len(results.provisional), 'post')}."
         )
         context.say(WHY, "provisional", text, [recorded(post) for post in results.provisional[:CITED]], "caution")
+    if unsure := list(results.maybe_paid.values()):
+        text = (
+            "Left out of the estimates until you say, under Results, whether they were promoted, since they "
+            f"reached far more people than usual and few of those responded: {counted(len(unsure), 'post')}."
+        )
+        context.say(WHY, "maybe_paid", text, [recorded(post) for post in unsure[:CITED]], "caution")
     if results.unmeasured:
         text = (
             f"Left out for having no {results.measure}, which no other measure stands in for: "
