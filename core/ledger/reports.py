@@ -90,7 +90,8 @@ def list_reports(
     with workspace.database.read() as connection:
         rows = connection.execute(query.order_by(reports.c.created_at.desc()).limit(limit)).all()
     withdrawn = _marked(workspace, [row.id for row in rows])
-    return [ReportLine(*row[:-1], heading_of(row.verdict, row.heading), row.id in withdrawn) for row in rows]
+    lines: list[dict[str, Any]] = [row._asdict() | {"heading": heading_of(row.verdict, row.heading)} for row in rows]
+    return [ReportLine(**line, marked=line["id"] in withdrawn) for line in lines]
 
 
 def holding(workspace: Workspace, reading: str) -> dict[str, bool]:

@@ -93,3 +93,15 @@ def test_a_newer_file_stays_with_the_metric_that_it_was_given_to(dashboard):
     sees(page, re.compile("west rose .* to 30 "))
     choose(page, "Metric", "east")
     expect(page.get_by_text(re.compile("west rose"))).to_have_count(0)
+
+
+def test_a_figure_among_several_currencies_is_asked_about_once(dashboard):
+    lines = [f"2025-0{month}-01,{code},{month * 10}" for month in (1, 2) for code in ("USD", "JPY")]
+    page = dashboard("metric")
+    upload(page, api.Upload("t.csv", "\n".join(["date,paid_in,policies", *lines]).encode()))
+    sees(page, "holds 2 currencies")
+    press(page, "Not money")
+    sees(page, "Columns that were explained")
+    fill(page, "The question", "policies in February 2025")
+    press(page, "Investigate")
+    sees(page, "from 20 in 2025-01 to 40")

@@ -53,6 +53,7 @@ def answer_questions(me, reports):
     api.code.promote(me, next(bug.key for bug in api.code.taught(me) if bug.state == "active"))
     metric = api.metric.saved_metric(me, api.metric.saved_metrics(me)[0].name)
     api.metric.remember_word(me, metric, "kindly", "")
+    api.metric.remember_column(me, metric.table, metric.value, "flow")
     api.metric.scan(me)
     api.ap.keep_drafts(me, api.ap.read(me, text_pdf(number="A-099")))
     api.ap.set_payer(me, "sepa", "Example GmbH", iban="DE89370400440532013000", bic="COBADEFFXXX")

@@ -15,5 +15,5 @@ LISTING = Listing(
     ),
     commands={"metric": "Find why a metric moved.", "metrics": "Saved metrics, connections, formats and follow-ups."},
     imports=("investigations", "events", "formats"),
-    other_kinds=("metrics", "metric_words", "metric_scans", "outages"),
+    other_kinds=("metrics", "metric_words", "metric_columns", "metric_scans", "outages"),
 )

@@ -1,9 +1,11 @@
 """Metric why's own calls, offered as `api.metric`."""
 
+from core.desks.metric.case.column_question import ColumnQuestion
 from core.desks.metric.case.inquiry import Definition, Inquiry
 from core.desks.metric.reading.questions import Unclear
 from core.desks.metric.records import Format, Investigation, SavedMetric, Scan, Word
 from core.desks.metric.rules.rows import Row
+from core.desks.metric.service.column_answers import remember_column
 from core.desks.metric.service.connections import add_connection, connections, remove_connection
 from core.desks.metric.service.definitions import define, suggestions
 from core.desks.metric.service.follow_ups import drill_down, follow_up, reopened
@@ -17,6 +19,7 @@ from core.desks.metric.service.tables import Source, Warehouse
 from core.desks.metric.service.typed_questions import Understood, understand
 
 __all__ = [
+    "ColumnQuestion",
     "Definition",
     "Format",
     "Inquiry",
@@ -43,6 +46,7 @@ __all__ = [
     "periods",
     "record",
     "recorded_from",
+    "remember_column",
     "remember_word",
     "remove_connection",
     "reopened",

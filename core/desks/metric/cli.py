@@ -2,6 +2,8 @@
 
 import datetime
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +14,7 @@ from core.cli.common import (
     Compare,
     DateOrder,
     DecimalMark,
+    HiddenRows,
     Json,
     Mapping,
     NoMemory,
@@ -28,6 +31,7 @@ from core.desks.metric.case.inquiry import Definition, Inquiry
 from core.desks.metric.details import MetricDetails
 from core.desks.metric.rules.rows import segment_name
 from core.desks.metric.service import connections, definitions, follow_ups, inquiries, investigations, meanings, scans
+from core.desks.metric.service.column_answers import remember_column
 from core.desks.metric.service.saved import metric_in, saved_metric, saved_metrics
 from core.desks.metric.service.specs import Spec
 from core.desks.metric.service.tables import Source, Warehouse
@@ -76,6 +80,9 @@ Sheet = Annotated[str | None, _option("--sheet", "NAME", "Of a workbook with sev
 For = Annotated[str, _option("--for", "WHO", "Print the answer in this stakeholder's stored format.")]
 AllChecks = Annotated[bool, typer.Option("--all-checks", help="Do not stop early, whatever memory suggests.")]
 Means = Annotated[list[str] | None, _option("--means", "WORD=MEANING", "Explains a word of the question, once.")]
+Columns = Annotated[
+    list[str] | None, _option("--column", "NAME=WHAT", "Says once what it is: flow, level, rate, money, number or USD.")
+]
 ReportId = Annotated[str, typer.Argument(metavar="REPORT-ID")]
 
 
@@ -91,7 +98,8 @@ def metric(
     connection: Connection = None, audience: For = "", all_checks: AllChecks = False, sheet: Sheet = None,
     mapping: Mapping = None, date_order: DateOrder = None, decimal: DecimalMark = None, out: Out = None,
     encoding: Encoding = None, means: Means = None, no_memory: NoMemory = False, compare: Compare = False,
-    workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False,
+    column: Columns = None, hidden_rows: HiddenRows = None, workspace: Workspace = DEFAULT_WORKSPACE,
+    as_json: Json = False,
 ) -> None:  # fmt: skip
     """Find why a metric moved."""
     check_switches(no_memory, compare)
@@ -105,8 +113,9 @@ def metric(
         file,
         connection,
         spec,
-        _options(sheet, encoding, date_order, decimal, mapping),
+        _options(sheet, encoding, date_order, decimal, mapping, hidden_rows),
         link,
+        column,
         like,
         bool(question),
     )
@@ -122,12 +131,12 @@ def metric(
 def ask(
     question: Annotated[str, typer.Argument(metavar="QUESTION")], audience: For = "", all_checks: AllChecks = False,
     means: Means = None, out: Out = None, no_memory: NoMemory = False, compare: Compare = False,
-    workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False,
+    column: Columns = None, workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False,
 ) -> None:  # fmt: skip
     """Ask about a saved metric in plain words."""
     check_switches(no_memory, compare)
     caller = callers.connect(workspace)
-    defined = definitions.define(caller, like=metric_in(caller, question))
+    defined = _explained(caller, partial(definitions.define, caller, like=metric_in(caller, question)), column)
     _remember(caller, defined, means)
     keep = not (no_memory or compare)
     case = inquiries.inquire(caller, defined, question=question, audience=audience, all_checks=all_checks, keep=keep)
@@ -141,7 +150,8 @@ def save(
     role: Roles = None, link: Links = None, calendar: Calendar = None, time_zone: Zone = None,
     stored_zone: Stored = None, week_starts: Week = None, currency: Currency = None, connection: Connection = None,
     sheet: Sheet = None, mapping: Mapping = None, date_order: DateOrder = None, decimal: DecimalMark = None,
-    encoding: Encoding = None, workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False,
+    encoding: Encoding = None, column: Columns = None, hidden_rows: HiddenRows = None,
+    workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False,
 ) -> None:  # fmt: skip
     """Save a metric's definition. Its file is read again each time that it is asked about."""
     caller = callers.connect(workspace)
@@ -150,7 +160,15 @@ def save(
         calendar=calendar, time_zone=time_zone, stored_zone=stored_zone, week_starts=week_starts, currency=currency,
         where=tuple(where) if where else None,
     )  # fmt: skip
-    defined = _defined(caller, file, connection, spec, _options(sheet, encoding, date_order, decimal, mapping), link)
+    defined = _defined(
+        caller,
+        file,
+        connection,
+        spec,
+        _options(sheet, encoding, date_order, decimal, mapping, hidden_rows),
+        link,
+        column,
+    )
     saved = investigations.save_metric(caller, defined, name)
     emit(as_json, saved.to_json(), f"Saved. {saved.body.account()}")
 
@@ -194,11 +212,11 @@ def list_all(workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False) ->
 @group.command()
 def suggest(
     file: File, connection: Connection = None, sheet: Sheet = None, date_order: DateOrder = None,
-    decimal: DecimalMark = None, encoding: Encoding = None, workspace: Workspace = DEFAULT_WORKSPACE,
-    as_json: Json = False,
+    decimal: DecimalMark = None, encoding: Encoding = None, hidden_rows: HiddenRows = None,
+    workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False,
 ) -> None:  # fmt: skip
     """Show a table's columns, and the metric that they suggest."""
-    options = ReadOptions(sheet=sheet, encoding=encoding, date_order=date_order, decimal=decimal)
+    options = _options(sheet, encoding, date_order, decimal, None, hidden_rows)
     columns, spec = definitions.suggestions(callers.connect(workspace), _source(file, connection), options)
     parts = {"value": spec.value, "date": spec.date, "by": ",".join(spec.by or ()), "expected": spec.expected}
     lines = [
@@ -309,10 +327,17 @@ def _roles(given: list[str] | None) -> dict[str, str]:
 
 
 def _options(
-    sheet: Sheet, encoding: Encoding, date_order: DateOrder, decimal: DecimalMark, mapping: Mapping
+    sheet: Sheet,
+    encoding: Encoding,
+    date_order: DateOrder,
+    decimal: DecimalMark,
+    mapping: Mapping,
+    hidden_rows: HiddenRows,
 ) -> ReadOptions:
     chosen = pairs(mapping, "--map", "OURS=THEIRS")
-    return ReadOptions(sheet=sheet, encoding=encoding, date_order=date_order, decimal=decimal, map=chosen)
+    return ReadOptions(
+        sheet=sheet, encoding=encoding, date_order=date_order, decimal=decimal, map=chosen, hidden_rows=hidden_rows
+    )
 
 
 def _source(file: str, connection: str | None) -> Source:
@@ -323,7 +348,7 @@ def _source(file: str, connection: str | None) -> Source:
 
 def _defined(
     caller: Caller, file: str, connection: str | None, spec: Spec, options: ReadOptions,
-    link: list[str] | None, like: str | None = None, asked: bool = False,
+    link: list[str] | None, column: Columns, like: str | None = None, asked: bool = False,
 ) -> Definition:  # fmt: skip
     links = {kind: _source(name, connection) for kind, name in pairs(link, "--link", "KIND=FILE").items()}
     if not connection and not Path(file).exists() and _is_saved(caller, file):
@@ -332,7 +357,18 @@ def _defined(
         source = _source(file, connection)
     saved = saved_metric(caller, like) if like else None
     define = inquiries.define_for_questions if asked else definitions.define
-    return define(caller, source, spec, options, links=links, like=saved)
+    return _explained(caller, partial(define, caller, source, spec, options, links=links, like=saved), column)
+
+
+def _explained(caller: Caller, define: Callable[[], Definition], column: Columns) -> Definition:
+    """An answer is kept for the table's columns, so the table is opened first, and then read in its light."""
+    metric = define()
+    for text in column or ():
+        name, is_a_pair, answer = text.rpartition("=")
+        if not is_a_pair:
+            raise BadInput(f"--column takes NAME=WHAT, and not {text}.")
+        remember_column(caller, metric.table, name, answer)
+    return define() if column else metric
 
 
 def _remember(caller: Caller, metric: Definition, means: Means) -> None:

@@ -3,7 +3,7 @@
 from core.desks.metric.case.inquiry import Inquiry, MetricThresholds
 from core.desks.metric.details import MetricDetails
 from core.desks.metric.reading.importers import EVENTS, FORMATS, INVESTIGATIONS
-from core.desks.metric.records import Format, Investigation, SavedMetric, Scan, Word
+from core.desks.metric.records import ColumnAnswer, Format, Investigation, SavedMetric, Scan, Word
 from core.desks.metric.rules.counts import COUNTABLES
 from core.desks.metric.rules.export import export_parts
 from core.desks.metric.service import model_read, precedents, report
@@ -18,7 +18,7 @@ DESK = Desk(
     case=Inquiry,
     thresholds=MetricThresholds,
     details=MetricDetails,
-    kinds=[Investigation, Event, Format, SavedMetric, Word, Scan, Outage],
+    kinds=[Investigation, Event, Format, SavedMetric, Word, ColumnAnswer, Scan, Outage],
     importers={Investigation.kind: INVESTIGATIONS, Event.kind: EVENTS, Format.kind: FORMATS},
     erasing=ERASING,
     countables=COUNTABLES,

@@ -9,9 +9,11 @@ from pydantic import field_validator, model_validator
 from core.desks.metric.case.inquiry import BASELINES, PREVIOUS, WEEKDAYS, Definition
 from core.desks.metric.case.periods import canonical, read_period
 from core.errors import BadInput
+from core.evidence.digests import digest
 from core.evidence.records import Body, Standing, slug
 from core.evidence.redaction import redact
 from core.evidence.wording import counted, joined
+from core.intake.amounts import read_currency
 
 Cause = Literal[
     "partial_period", "data_gap", "calendar", "outlier", "pricing", "stockout", "competitor", "event", "segment",
@@ -34,6 +36,12 @@ CAUSE_WORDS: dict[str, str] = {
     "normal_variation": "normal variation",
     "unexplained": "not found",
 }
+COLUMN_KINDS = {
+    "flow": "a flow, whose rows add up",
+    "level": "a level, taken at each period's end",
+    "rate": "a rate or an average",
+}
+COLUMN_UNITS = {"money": "money, in each row's own currency", "number": "not money"}
 MOST_LINES = 5
 _EVERY = {"week": "weekly", "month": "monthly", "quarter": "quarterly", "year": "yearly"}
 _SIGNS = {"!=": "not", "<=": "to", ">=": "from", "<": "under", ">": "over", "+": "plus", "/": "by"}
@@ -200,6 +208,41 @@ class Word(Body):
 
     def subject(self) -> str:
         return self.word
+
+    def labels(self) -> set[str]:
+        return {f"columns:{self.columns}"}
+
+
+class ColumnAnswer(Body):
+    """What a person said that a figure is, in tables with these columns: its kind, or its unit."""
+
+    kind: ClassVar[str] = "metric_columns"
+    standing: ClassVar[Standing] = Standing.STATEMENT
+
+    column: str  # or arithmetic on columns
+    answer: str  # one of COLUMN_KINDS or COLUMN_UNITS, or the one currency that it is in
+    table: str
+    columns: str  # a digest of their names
+
+    @field_validator("answer")
+    @classmethod
+    def _is_known(cls, answer: str) -> str:
+        if (word := answer.strip().lower()) in COLUMN_KINDS | COLUMN_UNITS:
+            return word
+        if code := read_currency(answer):
+            return code
+        raise ValueError(f"a column is one of {', '.join(COLUMN_KINDS | COLUMN_UNITS)}, or a currency such as USD")
+
+    @property
+    def about(self) -> Literal["kind", "unit"]:
+        return "kind" if self.answer in COLUMN_KINDS else "unit"
+
+    def natural_key(self) -> str:
+        return f"{slug(self.column)}-{self.about}-{digest(self.columns + self.column, 8)}"
+
+    def account(self) -> str:
+        said = (COLUMN_KINDS | COLUMN_UNITS).get(self.answer, f"money, all in {self.answer}")
+        return f"In {self.table}, {self.column} is {said}."
 
     def labels(self) -> set[str]:
         return {f"columns:{self.columns}"}

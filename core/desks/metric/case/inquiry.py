@@ -7,6 +7,7 @@ from typing import ClassVar, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from core.engine.cases import Case, Thresholds
+from core.evidence.digests import digest
 from core.evidence.figures import show_money
 from core.intake.options import ReadOptions
 
@@ -77,6 +78,11 @@ class Table(BaseModel):
             del columns[self.made_date.name]
         return self.model_copy(update={"columns": columns | ({made.name: "date"} if made else {}), "made_date": made})
 
+    @property
+    def layout(self) -> str:
+        """The same for every table with these columns."""
+        return digest("\n".join(sorted(self.columns)), 8)
+
     def noting(self, note: str) -> Self:
         return self if note in self.notes else self.model_copy(update={"notes": (*self.notes, note)})
 
@@ -103,7 +109,7 @@ class Definition(BaseModel):
     time_zone: str = ""
     stored_zone: str = ""  # of timestamps that name none, where that is not the metric's own
     week_starts: int = Field(0, ge=0, le=6)  # 0 is Monday
-    currency: str | None = None
+    currency: str | None = None  # that all of the value is in
     whole: float | None = None  # of a share, which is shown in per cent and points: the figure that stands for 100%
     may_be: Measure | None = None  # nobody asked for a sum, and the column may be of this kind instead
     total_rows: tuple[str, ...] = ()  # conditions, each of which picks rows that are totals of the others
@@ -158,8 +164,14 @@ class Definition(BaseModel):
         others = [name for name, kind in kinds.items() if kind in ("text", "integer", "boolean") and name not in taken]
         return list(dict.fromkeys([*self.by, *others]))
 
+    @property
+    def shown_currency(self) -> str | None:
+        return self.currency if self.measure in ("sum", "level") or self.is_percentile else None
+
     def show(self, amount: float, *, signed: bool = False) -> str:
-        return show_amount(amount, currency=self.currency, whole=self.whole, is_ratio=self.is_ratio, signed=signed)
+        return show_amount(
+            amount, currency=self.shown_currency, whole=self.whole, is_ratio=self.is_ratio, signed=signed
+        )
 
     def show_size(self, change: float) -> str:
         """A change without its sign."""

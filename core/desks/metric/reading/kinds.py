@@ -1,10 +1,9 @@
-"""Whether a column is a flow, a level or a rate. A kind is sure only where the name and the figures agree."""
+"""Whether a column is a flow, a level or a rate. A name alone never settles it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from statistics import fmean, median, pstdev
+from statistics import median, pstdev
 
 from core.desks.metric.reading.suggest import MONEY, names
 
@@ -14,17 +13,14 @@ _LEVEL = (
     r"ending|cumulative|running|ytd|level)\b"
 )
 _MOVEMENT = r"\b(?:new|added|adds|change|delta|churn(?:ed)?|lost|gained|expansion|contraction|sold|received|hired)\b"
-_COUNTED = (
-    r"\b(?:quantity|qty|units|volume|orders|sessions|visits|\w*views|clicks|impressions|sign ?ups|transactions|"
-    r"profit|rides|trips|calls|downloads|installs|leads|conversions|events?|passengers?|ridership|journeys|flights|"
-    r"arrivals|departures|admissions|shipments|deliveries)\b"
-)
 _SHARE = r"\b(?:rate|ratio|share|pct|percent(?:age)?|ctr|cvr|conversion|churn|retention|margin|utili[sz]ation)\b"
 _AVERAGE = r"\b(?:rate|ratio|pct|percent(?:age)?|avg|average|mean|median|per|aov|arpu|cp[acm]|roas|score|rating|nps)\b"
 _ENOUGH_DATES = 6
 _CARRIES_OVER = 0.1  # of a level: the most that it usually moves from one date to the next
-_SMOOTH = 0.5  # a step, in the series' own deviations; independent figures step by 1.13
-_A_WEEK, _FURTHER = 7, 2  # so many steps take a level so many times as far as one does
+_SMOOTH = 0.6  # a step, in the series' own deviations; independent figures step by 0.95
+_A_WEEK, _FURTHER = 7, 1.5  # so many steps take a level so many times as far as one does
+_JUMP = 5  # usual steps: a flow's fall or a level's refill, which tells neither from the other
+_STAIRS = 5  # different figures, in a series that mostly stands still
 _ROUNDING, _CLEARLY = 0.003, 3  # the mean miss of shares written as whole per cents; and times that miss
 
 
@@ -45,16 +41,6 @@ def named_as_level(name: str) -> bool:
 def named_as_attendance(name: str) -> bool:
     """Those active on a day may be summed, averaged or taken at the end, and only the asker knows which."""
     return names(name, r"\b(?:active|dau|open|staff)\b")
-
-
-def named_as_flow(name: str) -> bool:
-    says_nothing = names(name, "^(?:value|total)$")
-    return not (says_nothing or named_as_level(name)) and names(name, f"{MONEY}|{_MOVEMENT}|{_COUNTED}")
-
-
-def named_only_as_flow(name: str) -> bool:
-    """A level has a total, a value and a net amount too, so those words leave it to the figures."""
-    return named_as_flow(re.sub(r"(?i)total|value|amount|gross|net", " ", name))
 
 
 def named_as_rate(name: str) -> bool:
@@ -81,10 +67,18 @@ def drifts(totals: Sequence[float]) -> bool:
     if len(totals) < _ENOUGH_DATES or not carries_over(totals):
         return False
     steps = [later - earlier for earlier, later in pairwise(totals)]
-    strides = [abs(b - a) for a, b in zip(totals, totals[min(_A_WEEK, len(totals) // 2) :], strict=False)]
-    goes_further = median(strides) > _FURTHER * median(map(abs, steps))
+    if not (step := median(map(abs, steps))):
+        moves = [abs(one) for one in steps if one]
+        goes_on = len(set(totals)) >= max(_STAIRS, len(moves) / 2)
+        return goes_on and median(moves) <= _CARRIES_OVER * median(map(abs, totals))
     steps.remove(max(steps, key=abs))  # a flow that fell once ranges widely too
-    return goes_further and fmean(map(abs, steps)) < _SMOOTH * pstdev(accumulate(steps, initial=0.0))
+    calm = list(accumulate((one for one in steps if abs(one) <= _JUMP * step), initial=0.0))
+    return min(_stride(totals), _stride(calm)) > _FURTHER * step and step < _SMOOTH * pstdev(calm)
+
+
+def _stride(totals: Sequence[float]) -> float:
+    later = totals[min(_A_WEEK, len(totals) // 2) :]
+    return median(abs(b - a) for a, b in zip(totals, later, strict=False))
 
 
 def whole_of(name: str, largest: float, has_fractions: bool) -> float | None:

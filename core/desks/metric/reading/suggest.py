@@ -94,10 +94,6 @@ def forecast(columns: Columns) -> str | None:
     return _first(columns, NUMERIC, _FORECAST)
 
 
-def currency_column(columns: Columns) -> str | None:
-    return _first(columns, ("text",), r"^(?:currency(?: code)?|ccy)$")
-
-
 def dimension_candidates(columns: Columns, taken: Collection[str | None]) -> list[str]:
     return [name for name, kind in columns.items() if name not in taken and _could_split(name, kind)]
 

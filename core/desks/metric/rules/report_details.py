@@ -34,7 +34,7 @@ def details_of(run: Run) -> MetricDetails:
         baseline=rounded(baseline),
         change=rounded(study.change),
         percent=rounded(100 * study.change / abs(baseline)) if baseline else None,
-        currency=study.metric.currency,
+        currency=study.metric.shown_currency,
         segments=list(map(SegmentMove.model_validate, placed.segments)),
         offsetting=list(map(SegmentMove.model_validate, placed.offsetting)),
         checks=[_check(name, study.results[name]) for name in CHECKS],

@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from core.desks.metric.case.column_question import ColumnQuestion
 from core.desks.metric.case.inquiry import Definition
 from core.desks.metric.case.periods import Span, moment_text
 from core.desks.metric.reading.conditions import label
 from core.desks.metric.reading.sql import quote
 from core.desks.metric.rules.probe import Probe, Sum, sum_of
 from core.desks.metric.rules.timeline import Timeline
-from core.errors import Ambiguous, BadInput
+from core.errors import BadInput
 from core.evidence.wording import listed, some
 
 _VALUES_SEARCHED, _VALUES_SHOWN = 2000, 8
 _ALIKE = 0.75  # one wrong letter in four
+_SUMMED = "add up every row"
 _MAY_BE = {
     "level": ("a level, such as a balance or a headcount", "take each period's end"),
     "mean": ("a rate or an average", "average the rows"),
@@ -75,14 +77,13 @@ def forecast_totals(probe: Probe, spans: Sequence[Span]) -> tuple[list[Sum], Unm
     return [sum_of(value, per), sum_of(expected, per)], unmatched
 
 
-def kind_question(metric: Definition) -> Ambiguous | None:
+def kind_question(metric: Definition) -> ColumnQuestion | None:
     if not metric.may_be:
         return None
     what, meaning = _MAY_BE[metric.may_be]
-    choices: dict[str, str] = {metric.may_be: meaning, "sum": "add up every row"}
-    return Ambiguous(
-        f"{metric.value} may be {what}, so it is not summed unasked. Choose its measure.", "measure", choices
-    )
+    answers = {"level" if metric.may_be == "level" else "rate": meaning, "flow": _SUMMED}
+    question = f"{metric.value} may be {what}, so it is not summed unasked. Say which it is."
+    return ColumnQuestion(question, metric.value, answers, "measure", {metric.may_be: meaning, "sum": _SUMMED})
 
 
 def _ask_before_summing(probe: Probe, rows: int, several_dates: bool) -> None:

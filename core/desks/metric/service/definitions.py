@@ -3,17 +3,19 @@
 from collections.abc import Collection, Mapping
 from contextlib import closing
 
-from core.desks.metric.case.inquiry import LINKS, Definition, Table
+from core.desks.metric.case.inquiry import COUNTS, LINKS, Definition, Measure, Table
 from core.desks.metric.case.periods import zone
 from core.desks.metric.reading import suggest
 from core.desks.metric.reading.columns import Columns
 from core.desks.metric.reading.conditions import condition_texts
-from core.desks.metric.reading.expressions import arithmetic
+from core.desks.metric.reading.expressions import arithmetic, quotient
 from core.desks.metric.reading.sql import NUMERIC, quote, table_sql
 from core.desks.metric.reading.tables.frame import Frame
 from core.desks.metric.rules.links import link_columns
 from core.desks.metric.rules.timeline import public_holidays
+from core.desks.metric.service.column_answers import answers_on
 from core.desks.metric.service.connections import home
+from core.desks.metric.service.currencies import has_a_currency_column
 from core.desks.metric.service.date_columns import find_date
 from core.desks.metric.service.engines import open_engine
 from core.desks.metric.service.kinds import with_kind
@@ -65,6 +67,9 @@ def define(
 
     date, made = find_date(opened.table, spec, str(home(caller)))
     metric = settled(spec, opened.table.dated(made), date)
+    if not (spec.measure or spec.per) and (measure := _measure_as_told(caller, metric)):
+        spec = spec.model_copy(update={"measure": measure})
+        metric = settled(spec, metric.table, date)
     labels = [*metric.by, *(metric.roles[role] for role in ("item", "record") if role in metric.roles)]
     times = [metric.date] if metric.date and not made else []
     labels = [name for name in (*labels, *(made.parts if made else ())) if name in opened.table.columns]
@@ -79,9 +84,15 @@ def define(
     rest = {
         "links": {kind: _linked(caller, metric, kind, link, options) for kind, link in (links or {}).items()},
         "where": condition_texts(spec.where or (), metric.table.columns),
-        "currency": _currency(metric, spec.currency, opened.frame),
+        "currency": _currency(caller, metric, spec.currency, opened.frame, like),
     }
     return metric.model_copy(update=rest)
+
+
+def _measure_as_told(caller: Caller, metric: Definition) -> Measure | None:
+    rate: Measure = "ratio" if quotient(metric.value, metric.table.columns) else "mean"
+    measures: dict[str, Measure] = {"flow": "sum", "level": "level", "rate": rate}
+    return measures.get(answers_on(caller, metric.table, "kind").get(metric.value, ""))
 
 
 def _with_total_rows(metric: Definition, home: str) -> Definition:
@@ -152,11 +163,21 @@ def _linked(caller: Caller, metric: Definition, kind: str, source: Source, optio
     return opened.requiring(numbers, [names["date"]]).table
 
 
-def _currency(metric: Definition, given: str | None, frame: Frame | None) -> str | None:
-    """As given, else as the cells or the header of a column write it."""
+def _currency(
+    caller: Caller, metric: Definition, given: str | None, frame: Frame | None, like: Definition | None
+) -> str | None:
+    """As given or told. Else as another figure's, a cell's or a header's, unless each row names its own."""
     if given and not read_currency(given):
         raise BadInput(f"{given} is not a currency. Use a code such as USD.")
+    if metric.measure in COUNTS:
+        return None
+    if given and not (like and like.currency == given and like.value != metric.value):
+        return read_currency(given)
+    if not metric.per and (told := read_currency(answers_on(caller, metric.table, "unit").get(metric.value, ""))):
+        return told
     in_cells = frame.currencies if frame else {}
     signs = [given, *(in_cells.get(name) or unit_of(name).sign for name in numeric_columns(metric))]
-    is_an_amount = metric.measure in ("sum", "level") or metric.is_percentile
-    return next((read_currency(sign) for sign in signs if sign), None) if is_an_amount else None
+    found = next((read_currency(sign) for sign in signs if sign), None)
+    if found and has_a_currency_column(caller, metric):
+        return read_currency(own) if (own := unit_of(metric.value).sign or "").isalpha() and not metric.per else None
+    return found

@@ -9,9 +9,10 @@ from core.desks.metric.details import MetricDetails
 from core.desks.metric.records import CAUSE_WORDS, SavedMetric
 from core.desks.metric.service.definitions import define
 from core.desks.metric.service.inquiries import inquire
-from core.desks.metric.service.investigations import save_metric, store
+from core.desks.metric.service.investigations import save_metric
 from core.desks.metric.service.scans import scan
 from core.desks.metric.service.specs import Spec
+from core.desks.metric.service.storing import store
 from core.engine.callers import Caller
 from core.engine.contract import Headline, Scene
 from core.engine.demo import SEEDS, seed, weeks_moved

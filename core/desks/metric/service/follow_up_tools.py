@@ -15,8 +15,10 @@ from core.desks.metric.rules.checks import CHECKS
 from core.desks.metric.rules.drill_down import split
 from core.desks.metric.rules.findings import finding_of
 from core.desks.metric.rules.rows import segment_name
+from core.desks.metric.service.currencies import check_currencies
 from core.desks.metric.service.engines import engines_for
 from core.desks.metric.service.report import first_read
+from core.engine.callers import Caller
 from core.errors import BadInput
 from core.evidence.findings import Finding, working
 from core.evidence.report import Basis
@@ -43,20 +45,23 @@ class Investigate(BaseModel):
     where: list[str] = _WHERE
 
 
-def narrowed(case: Inquiry, where: str | Sequence[str]) -> Inquiry:
+def narrowed(caller: Caller, case: Inquiry, where: str | Sequence[str]) -> Inquiry:
     """The case within more conditions, and without the words of its question."""
     columns = case.metric.table.columns
     new = [found for text in condition_texts(where, columns) for found in conditions(text, columns)]
     replaced = {condition.column for condition in new if condition.operator == "="}
     kept = [found for text in case.where for found in conditions(text, columns) if found.column not in replaced]
     texts = tuple(dict.fromkeys(condition.text for condition in (*kept, *new)))
+    if replaced:  # the condition that kept to one currency may be among them
+        check_currencies(caller, case.metric, texts)
     return case.model_copy(update={"where": texts, "question": "", "remarks": (), "premise": Premise()})
 
 
 class Tools:
     """Each call is noted, with the finding that it gave."""
 
-    def __init__(self, case: Inquiry, limits: MetricThresholds, books: Books) -> None:
+    def __init__(self, caller: Caller, case: Inquiry, limits: MetricThresholds, books: Books) -> None:
+        self._caller = caller
         self._case, self._limits, self._books = case, limits, books
         self.findings: list[Finding] = []
         self.calls: list[ToolCall] = []
@@ -83,7 +88,7 @@ class Tools:
     def run_check(self, given: RunCheck) -> str:
         if given.check not in CHECKS:
             raise BadInput(f"There is no check {given.check}. The checks are: {', '.join(CHECKS)}.")
-        with closing(first_read(narrowed(self._case, given.where), self._limits, self._books)) as run:
+        with closing(first_read(narrowed(self._caller, self._case, given.where), self._limits, self._books)) as run:
             result = run.check(given.check)
         outcome = result.outcome.replace("_", " ")
         found = finding_of(run.study, given.check)
@@ -91,7 +96,9 @@ class Tools:
         return self._keep("run_check", given, Finding(found.code, text, found.basis, found.sources, SECTION))
 
     def drill_down(self, given: DrillDown) -> str:
-        study, rows = split(narrowed(self._case, given.where), self._limits, engines_for(self._case), given.by)
+        study, rows = split(
+            narrowed(self._caller, self._case, given.where), self._limits, engines_for(self._case), given.by
+        )
         moves = [f"{segment_name(row)} {study.signed(row['change'])}" for row in rows]
         text = f"{wording.title(study)}, by {given.by}: {'; '.join(moves)}."
         source = working(f"{text}\n\n{study.probe.log[-1].sql}", "drill-down")
@@ -111,7 +118,7 @@ class Tools:
             raise BadInput("This metric has no forecast column.")
         if (period or baseline != FORECAST) and not (period and case.metric.date):
             raise BadInput("This question has no date column and period to move.")
-        return narrowed(case, given.where).model_copy(update={"period": period, "baseline": baseline})
+        return narrowed(self._caller, case, given.where).model_copy(update={"period": period, "baseline": baseline})
 
     def _keep(self, tool: str, given: BaseModel, finding: Finding) -> str:
         if finding not in self.findings:

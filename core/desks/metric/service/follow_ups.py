@@ -47,7 +47,7 @@ def reopened(caller: Caller, report_id: str) -> tuple[Inquiry, Report]:
 def drill_down(caller: Caller, case: Inquiry, by: str, *, where: str | Sequence[str] = ()) -> list[Row]:
     """The change within these conditions, split by one column."""
     caller.require("analyst", "metric")
-    _, rows = split(narrowed(case, where), _limits(caller), engines_for(case), by)
+    _, rows = split(narrowed(caller, case, where), _limits(caller), engines_for(case), by)
     return rows
 
 
@@ -57,7 +57,7 @@ def follow_up(caller: Caller, case: Inquiry, report: Report, question: str) -> R
     started, spent, use = time.perf_counter(), Spent(), ModelUse()
     model = caller.services.model
     question = redact(" ".join(question.split()))
-    tools = Tools(case, _limits(caller), Books(caller.existing_workspace()))
+    tools = Tools(caller, case, _limits(caller), Books(caller.existing_workspace()))
     checks, rest = checks_asked(question)
     reading = read_question(rest, vocabulary(caller, case.metric, rest, period=case.period))
     if reading.measured not in (None, Measured()):

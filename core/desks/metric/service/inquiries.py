@@ -3,14 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from core.desks.metric.case.inquiry import BASELINES, COUNTS, FORECAST, LAST_YEAR, PREVIOUS, Definition, Inquiry
+from core.desks.metric.case.inquiry import BASELINES, FORECAST, LAST_YEAR, PREVIOUS, Definition, Inquiry
 from core.desks.metric.case.periods import Unit, around, read_period
 from core.desks.metric.reading import suggest
 from core.desks.metric.reading.conditions import condition_texts, with_conditions
-from core.desks.metric.reading.expressions import arithmetic
 from core.desks.metric.reading.questions.measures import measurable
-from core.desks.metric.reading.sql import NUMERIC, quote
 from core.desks.metric.service.connections import home
+from core.desks.metric.service.currencies import check_currencies
 from core.desks.metric.service.definitions import define
 from core.desks.metric.service.specs import Spec
 from core.desks.metric.service.stored_tables import kept
@@ -82,6 +81,7 @@ def inquire(
         metric = metric.model_copy(update={"expected": column, "suggested": (*metric.suggested, "forecast")})
     _check(metric, period, baseline)
     where = with_conditions(picked, condition_texts(typed.where, columns), columns)
+    check_currencies(caller, metric, where)
     return Inquiry(
         metric=kept(caller, metric) if keep else metric,
         period=period,
@@ -89,7 +89,7 @@ def inquire(
         where=tuple(where),
         question=question,
         premise=typed.premise,
-        remarks=(*typed.remarks, *_on_mixed_currencies(caller, metric, where)),
+        remarks=typed.remarks,
         audience=audience.strip(),
         all_checks=all_checks,
         home=str(home(caller)),
@@ -123,36 +123,6 @@ def _check(metric: Definition, period: str, baseline: str) -> None:
         read_period(period, metric.week_starts, metric.time_zone)
     if baseline not in BASELINES:
         read_period(baseline, metric.week_starts, metric.time_zone)
-
-
-def _on_mixed_currencies(caller: Caller, metric: Definition, where: Sequence[str]) -> list[str]:
-    """A value whose own currency is known was converted, whatever each order was paid in."""
-    name = suggest.currency_column(metric.table.columns)
-    if not name or metric.currency or metric.measure in COUNTS:
-        return []
-    with probing(caller, metric, where) as probe:
-        [(count,)] = probe.ask(f"SELECT COUNT(DISTINCT {quote(name)}) FROM {probe.table} WHERE {probe.filter}")
-    mend = f"Ask about one, such as {name}=USD, or name the currency that the value was converted to."
-    if count > 1 and metric.measure in ("sum", "level") and _is_money(caller, metric, where):
-        cause = f"The column {name} holds {count} currencies, and two currencies are never added. {mend}"
-        raise BadInput(cause, f"Use --where {name}=CODE, or --currency CODE.")
-    return [f"The column {name} holds {count} currencies. {mend}"] if count > 1 else []
-
-
-def _is_money(caller: Caller, metric: Definition, where: Sequence[str]) -> bool:
-    """By its name, or because a currency column is of some amount, and only this value can be that."""
-    money, columns = f"{suggest.MONEY}|{suggest.PER_UNIT}|profit", metric.table.columns
-    if suggest.names(metric.value, money):
-        return True
-    if any(kind in NUMERIC and suggest.names(name, money) for name, kind in columns.items()):
-        return False
-    counted = {metric.roles.get(role) for role in ("quantity", "stock", "weight")}
-    names = [quote(name) for name in arithmetic(metric.value, columns).columns if name not in counted]
-    if not (decimals := " OR ".join(f"{name} <> FLOOR({name})" for name in names)):
-        return False
-    with probing(caller, metric, where) as probe:
-        [(rows,)] = probe.ask(f"SELECT COUNT(*) FROM {probe.table} WHERE ({probe.filter}) AND ({decimals})")
-    return bool(rows)
 
 
 def _no_date(metric: Definition) -> BadInput:

@@ -19,11 +19,12 @@ from core.desks.metric.records import (
 from core.desks.metric.service.connections import home
 from core.desks.metric.service.follow_ups import reopened
 from core.desks.metric.service.stored_tables import kept
+from core.desks.metric.service.storing import store
 from core.engine import answers
 from core.engine.callers import Caller, stored
 from core.errors import BadInput
 from core.evidence.clock import happened_on
-from core.evidence.records import B, Draft, Record, slug
+from core.evidence.records import Record, slug
 from core.evidence.redaction import redact
 from core.evidence.wording import counted
 from core.evidence.work import EARLIER_REPORTS, Waiting
@@ -151,19 +152,3 @@ def _cause(text: str) -> str:
     if name := cause_named(text):
         return name
     raise BadInput(f"There is no cause {text}. The causes are: {', '.join(CAUSES)}.")
-
-
-def store(caller: Caller, key: str, body: B, why: str, *, restore: bool = False) -> Record[B]:
-    """`restore` lets it take the place of a retracted record."""
-    workspace = caller.open_workspace()
-    before = Records(workspace).get(type(body), key)
-    if before and before.retracted and not restore:
-        raise BadInput(f"{key} is retracted. Restore it first, among the {body.kind}.")
-    with changing(workspace, caller.actor) as changes:
-        if before and before.retracted:
-            changes.set_retracted(type(body), key, False, why)
-        if changes.save([Draft(key, body, f"an entry by {caller.actor}")], why).erased:
-            raise BadInput(f"The record {key} was erased, and cannot be made again.")
-    saved = Records(workspace).get(type(body), key)
-    assert saved
-    return saved

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from itertools import permutations
+from itertools import groupby, permutations
 from typing import Any
 
 from core.desks.metric.case.inquiry import COUNTS, Definition
 from core.desks.metric.reading import kinds, suggest
 from core.desks.metric.reading.expressions import WHERE, arithmetic, counted_column, number, quotient
+from core.desks.metric.reading.questions.measures import measurable
 from core.desks.metric.reading.sql import NUMERIC, TEMPORAL, quote, table_sql
 from core.desks.metric.service.engines import SqlEngine, open_engine
 from core.desks.metric.service.specs import Spec
@@ -16,6 +17,8 @@ from core.evidence.readings import Reading, reading_id
 
 _ROWS, _COLUMNS, _DATES = 200, 12, 120  # as many as are looked at
 _TIMES = (1, 100)
+_HOLDERS, _A_MONTH = 5, 28  # items or customers whose own series are looked at, and the dates that each needs
+_CHAINED = 0.8  # of rows that follow another of their date
 _STRAY = 1.001  # so many days to an order: a few pass midnight
 _KINDS = {
     "sum": "flow",
@@ -33,6 +36,8 @@ def with_kind(metric: Definition, spec: Spec, home: str) -> Definition:
     with closing(open_engine(metric.table, home)) as engine:
         _check_divisor(metric, engine)
         read = _rate(metric, spec, engine) or ({} if spec.measure or spec.per else _level(metric, engine))
+        if read.get("measure", metric.measure) == "level":
+            _refuse_a_running_balance(metric, engine)
     if "measure" in read and not spec.measure:
         read["suggested"] = (*metric.suggested, "kind")
     metric = metric.model_copy(update=read)
@@ -76,8 +81,9 @@ def _rate(metric: Definition, spec: Spec, engine: SqlEngine) -> dict[str, Any]:
     if name not in columns:
         return {"may_be": "ratio"} if not spec.measure and quotient(name, columns) else {}
     in_per_cent = name in metric.table.percentages
-    is_rate = in_per_cent or kinds.named_as_rate(name) or name == suggest.roles(columns).get("price")
-    if spec.measure == "sum" or (kinds.named_as_flow(name) and not (is_rate or kinds.named_as_share(name))):
+    price = suggest.roles(columns).get("price")
+    is_rate = in_per_cent or kinds.named_as_rate(name) or name == price
+    if spec.measure == "sum":
         return {}
     [(largest, fractions)] = engine.ask(
         f"SELECT MAX(ABS(c0)), COUNT(CASE WHEN c0 <> FLOOR(c0) THEN 1 END) FROM {_top(metric, [name])}"
@@ -86,7 +92,7 @@ def _rate(metric: Definition, spec: Spec, engine: SqlEngine) -> dict[str, Any]:
     if spec.measure not in (None, "mean") or not (is_rate or fractions):
         return {"whole": whole} if whole else {}
     others = [other for other, kind in columns.items() if kind in NUMERIC and other not in (name, metric.date)]
-    amounts = [other for other in others if not kinds.named_as_rate(other)]
+    amounts = [other for other in others if not (kinds.named_as_rate(other) or other == price)]
     fit = _fit(metric, amounts[:_COLUMNS], engine)
     weight, times = (fit.divisor, fit.times) if fit else (kinds.named_divisor(name, amounts), 1)
     if not (is_rate or whole or (fit and kinds.named_as_share(name))):
@@ -98,27 +104,75 @@ def _rate(metric: Definition, spec: Spec, engine: SqlEngine) -> dict[str, Any]:
 
 
 def _level(metric: Definition, engine: SqlEngine) -> dict[str, Any]:
-    used = arithmetic(metric.value, metric.table.columns)
-    named = any(map(kinds.named_as_level, used.columns))
-    if not metric.date or (not named and any(map(kinds.named_only_as_flow, used.columns))):
+    """No name makes it a flow: `orders` may be those still open, and `units` those in stock."""
+    if not metric.date:
         return {}
+    used = arithmetic(metric.value, metric.table.columns)
     latest = f"FROM {table_sql(metric.table)} GROUP BY {quote(metric.date)} ORDER BY {quote(metric.date)} DESC"
     totals = [total for (total,) in engine.ask(f"SELECT SUM({used.sql}) {latest} LIMIT {_DATES}") if total is not None]
-    if named:
+    if any(map(kinds.named_as_level, used.columns)):
         is_sure = kinds.carries_over(totals) and not kinds.named_as_attendance(metric.value)
         return {"measure": "level"} if is_sure else {"may_be": "level"}
-    title = f"{metric.name} {metric.table.name}"
-    titled = kinds.named_as_level(title)
-    if kinds.named_as_flow(title) and metric.value.casefold() == "value":
-        return {}
-    if kinds.drifts(totals):
-        return {"measure": "level"} if titled else {"may_be": "level"}
-    return {"may_be": "level"} if titled and kinds.carries_over(totals) else {}
+    titled = kinds.named_as_level(f"{metric.name} {metric.table.name}")
+    steady = kinds.carries_over(totals)
+    if steady and kinds.drifts(_by_day(metric, used.sql, engine) or totals):
+        is_sure = titled and measurable(metric.table.columns, metric.date) == [metric.value]
+        return {"measure": "level"} if is_sure else {"may_be": "level"}
+    return {"may_be": "level"} if steady and (titled or _its_parts_drift(metric, used.sql, engine)) else {}
 
 
-def _top(metric: Definition, names: Sequence[str]) -> str:
+def _by_day(metric: Definition, value: str, engine: SqlEngine) -> list[float]:
+    """Each day's mean moment, where days have several: a flow too is smooth from hour to hour."""
+    if metric.table.columns[metric.date] not in ("timestamp", "instant"):
+        return []
+    at = quote(metric.date)
+    moments = f"SELECT CAST({at} AS DATE) AS d, SUM({value}) AS v FROM {table_sql(metric.table)} GROUP BY {at}"
+    found = engine.ask(f"SELECT AVG(v) FROM ({moments}) AS s GROUP BY d ORDER BY d DESC LIMIT {_DATES}")
+    return [mean for (mean,) in found if mean is not None]
+
+
+def _its_parts_drift(metric: Definition, value: str, engine: SqlEngine) -> bool:
+    """Many items' stock, each run down and refilled, adds up to a total that looks like a flow."""
+    if not (holder := suggest.id_column(metric.table.columns)):
+        return False
+    table, key, day = table_sql(metric.table), quote(holder), quote(metric.date)
+    first = f"SELECT k FROM (SELECT {key} AS k FROM {table} LIMIT {_ROWS}) AS s GROUP BY k ORDER BY k LIMIT {_HOLDERS}"
+    dates = f"SELECT {day} AS d FROM {table} GROUP BY {day} ORDER BY {day} DESC LIMIT {_DATES}"
+    found = engine.ask(
+        f"SELECT DENSE_RANK() OVER (ORDER BY {key}), SUM({value}) FROM {table} WHERE {key} IN ({first}) "
+        f"AND {day} >= (SELECT MIN(d) FROM ({dates}) AS latest) GROUP BY {key}, {day} ORDER BY {key}, {day}"
+    )
+    series = [[total for _, total in rows if total is not None] for _, rows in groupby(found, lambda row: row[0])]
+    return 2 * sum(len(one) >= _A_MONTH and kinds.drifts(one) for one in series) > len(series)
+
+
+def _refuse_a_running_balance(metric: Definition, engine: SqlEngine) -> None:
+    """A level's rows of one moment are added. Those of a statement follow each other, each by its own amount."""
+    columns = metric.table.columns
+    others = [name for name, kind in columns.items() if kind in NUMERIC and name not in (metric.value, metric.date)]
+    if not (metric.date and metric.value in columns and others):
+        return
+    amounts = [f"c{n}" for n in range(1, len(others[:_COLUMNS]) + 1)]
+    over = "OVER (ORDER BY d)" if metric.table.connection else "OVER ()"
+    before = ", ".join(f"{name}, LAG({name}) {over} AS last_{name}" for name in ("d", "c0", *amounts))
+    chained = " OR ".join(
+        f"ABS(ABS(c0 - last_c0) - ABS({amount})) < 0.005" for name in amounts for amount in (name, f"last_{name}")
+    )
+    [(rows, linked)] = engine.ask(
+        f"SELECT COUNT(*), COUNT(CASE WHEN {chained} THEN 1 END) FROM (SELECT {before} FROM "
+        f"{_top(metric, [metric.value, *others[:_COLUMNS]], dated=True)}) AS t WHERE d = last_d AND c0 <> last_c0"
+    )
+    if rows > 1 and linked >= _CHAINED * rows:
+        raise BadInput(
+            f"{metric.value} is a running balance, with several rows on one date and no time to put them in order. "
+            "Give each row its time, keep each date's last row, or ask about the amounts."
+        )
+
+
+def _top(metric: Definition, names: Sequence[str], *, dated: bool = False) -> str:
     """The first rows, with these columns as c0, c1 and so on. Only sums of them leave the engine."""
     selected = ", ".join(f"{number(name, metric.table.columns)} AS c{n}" for n, name in enumerate(names))
+    selected += f", {quote(metric.date)} AS d" * dated
     return f"(SELECT {selected} FROM {table_sql(metric.table)} LIMIT {_ROWS}) AS s"
 
 

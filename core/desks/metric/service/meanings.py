@@ -3,11 +3,10 @@
 from core.desks.metric.case.inquiry import Definition
 from core.desks.metric.reading.questions.time_parser import FISCAL_YEAR
 from core.desks.metric.records import Word
-from core.desks.metric.service.investigations import store
+from core.desks.metric.service.storing import store
 from core.engine.callers import Caller, stored
 from core.engine.records import retract
 from core.errors import BadInput
-from core.evidence.digests import digest
 from core.evidence.records import Record
 from core.evidence.redaction import redact
 from core.memory.history import History
@@ -22,7 +21,7 @@ def remember_word(caller: Caller, metric: Definition, word: str, meaning: str) -
     word, meaning = (redact(" ".join(text.split())) for text in (word, meaning))
     if not any(map(str.isalnum, word)) or max(len(word), len(meaning)) > _LONGEST:
         raise BadInput(f"Give a word and its meaning, of up to {_LONGEST} characters each.")
-    body = Word(word=word, meaning=meaning, table=metric.table.name, columns=_columns(metric))
+    body = Word(word=word, meaning=meaning, table=metric.table.name, columns=metric.table.layout)
     return store(caller, body.natural_key(), body, "explained a word", restore=True)
 
 
@@ -34,7 +33,7 @@ def forget_word(caller: Caller, word: Word) -> None:
 
 def explained_words(caller: Caller, metric: Definition) -> list[Word]:
     caller.require("viewer", "metric")
-    return [found.body for found in stored(caller, Word, f"columns:{_columns(metric)}")]
+    return [found.body for found in stored(caller, Word, f"columns:{metric.table.layout}")]
 
 
 def meanings(caller: Caller, metric: Definition) -> dict[str, str]:
@@ -47,8 +46,4 @@ def nearest_meanings(caller: Caller, metric: Definition, word: str) -> list[str]
         return []
     [hits] = History(caller.existing_workspace(), caller.services.memory, caller.waits).like(Word, [word])
     known = (hit.record.body for hit in hits if hit.record.body.word.casefold() != FISCAL_YEAR)
-    return [one.meaning for one in known if one.meaning and one.columns == _columns(metric)][:_NEAREST]
-
-
-def _columns(metric: Definition) -> str:
-    return digest("\n".join(sorted(metric.table.columns)), 8)
+    return [one.meaning for one in known if one.meaning and one.columns == metric.table.layout][:_NEAREST]

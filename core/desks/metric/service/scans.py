@@ -10,9 +10,10 @@ from core.desks.metric.rules.checks import RECURRING
 from core.desks.metric.service.definitions import define
 from core.desks.metric.service.follow_ups import reopened
 from core.desks.metric.service.inquiries import inquire
-from core.desks.metric.service.investigations import LATEST, store
+from core.desks.metric.service.investigations import LATEST
 from core.desks.metric.service.saved import saved_metric, saved_metrics
 from core.desks.metric.service.stored_tables import may_name_paths
+from core.desks.metric.service.storing import store
 from core.desks.metric.service.vocabulary import calendar_of
 from core.engine import answers
 from core.engine.callers import Caller, stored

@@ -15,6 +15,7 @@ from core.desks.metric.reading.questions.column_words import stems
 from core.desks.metric.reading.questions.measures import measurable
 from core.desks.metric.reading.questions.segments import are_descriptions
 from core.desks.metric.reading.questions.time_parser import FISCAL_YEAR
+from core.desks.metric.service.currencies import has_a_currency_column
 from core.desks.metric.service.definitions import define
 from core.desks.metric.service.meanings import meanings, nearest_meanings
 from core.desks.metric.service.model_questions import with_a_model
@@ -115,13 +116,15 @@ def measuring(caller: Caller, metric: Definition, measured: Measured) -> Definit
     if measured == Measured() or (wanted == (metric.value, metric.per, metric.measure) and metric.value):
         return metric
     is_money = suggest.names(measured.value, f"{suggest.MONEY}|profit")
+    is_the_same = (measured.value, measured.per) == (metric.value, metric.per)
+    in_the_same_currency = metric.currency and (is_the_same or (is_money and not has_a_currency_column(caller, metric)))
     changes = {
         "name": None,
         "value": measured.value,
         "per": measured.per,
         "measure": measured.measure,
         "expected": metric.expected if measured.value == metric.value else "",
-        "currency": metric.currency if is_money else None,
+        "currency": metric.currency if in_the_same_currency else None,
         "roles": {role: name for role, name in metric.roles.items() if role in ("item", "record", "source")},
     }
     spec = Spec.of(metric).model_copy(update=changes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -9,7 +10,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.desks.metric.case.inquiry import LINKS, PERCENTILES, ROLES, WEEKDAYS, Definition
 from core.desks.metric.reading.tables.frame import SUFFIXES
-from core.desks.metric.rules.totals import kind_question
 from core.desks.metric.service.connections import connections
 from core.desks.metric.service.definitions import suggestions
 from core.desks.metric.service.inquiries import UNSAID, define_for_questions
@@ -22,7 +22,7 @@ from core.evidence.records import slug
 from core.intake.files import Upload
 from core.intake.options import ReadOptions
 from core.ui import layout, shell
-from core.ui.imports.source import answer_to, layout_of, sheet_and_encoding
+from core.ui.imports.source import WAYS, answer_to, layout_of, select, sheet_and_encoding
 from core.ui.text import errors_shown, faint, notice
 
 T = TypeVar("T")
@@ -75,6 +75,11 @@ def remembered(key: Hashable, make: Callable[[], T]) -> T:
     return known[key]
 
 
+def forget_tables() -> None:
+    """After an answer that changes how they are read."""
+    st.session_state.pop(shell.slot("read from tables"), None)
+
+
 def _once_clear(name: str, source: Source | None, like: Definition | None) -> Definition | None:
     """None while a question about how to read the table is open."""
     which = (name, _identity(source))  # another file of the same name has its own answers
@@ -84,6 +89,11 @@ def _once_clear(name: str, source: Source | None, like: Definition | None) -> De
         with layout.row("bottom"):
             now = replace(found, sheet=answers.get("sheet", ""), encoding=answers.get("encoding", found.encoding))
             sheet_and_encoding(now, f"metric:{name}", answers.__setitem__)
+            if way := answers.get("hidden_rows"):
+                label, ways = WAYS["hidden_rows"]
+                select(
+                    label, ways, way, f"metric:{name}:hidden", partial(answers.__setitem__, "hidden_rows"), width=220
+                )
         name = ":".join([name, *(answers.get(option, "") for option in ("sheet", "encoding"))])  # other columns
     try:
         return _definition(name, source, like, ReadOptions(**answers))
@@ -122,9 +132,7 @@ def _definition(name: str, source: Source | None, like: Definition | None, optio
             key,
             lambda: define_for_questions(me, source, spec, options, links=links, like=like),
         )
-        if question := kind_question(metric):
-            notice("warning", question.question)
-        elif "kind" in metric.suggested:
+        if "kind" in metric.suggested:
             faint(f"Read as: {metric.formula}.")
         with layout.row("bottom"):
             title = st.text_input("Name", metric.name, key=f"name:{name}", placeholder="Such as revenue", width=300)

@@ -14,6 +14,7 @@ from core.desks.metric.service.demo import EXAMPLES, example_case, example_quest
 from core.desks.metric.service.meanings import explained_words, forget_word, meanings, remember_word
 from core.desks.metric.service.typed_questions import Understood, measuring, understand
 from core.desks.metric.view.checks import as_they_run, watched
+from core.desks.metric.view.columns import ask_about_columns, columns_explained
 from core.desks.metric.view.definition import choose_metric, remembered
 from core.errors import BadInput
 from core.ui import answers, desk, layout, shell
@@ -34,8 +35,11 @@ def intake() -> None:
     question = st.text_input("The question", key="metric_question", persist_state="session", placeholder=like).strip()
     typed = _typed(metric, question) if metric else None
     asked = _controls(typed, question) if typed else None
+    if asked:
+        ask_about_columns(asked)
     if metric:
         _explained(metric)
+        columns_explained(metric)
     pressed = desk.buttons("metric", "Investigate", EXAMPLES)
     inquire = partial(inquiries.inquire, me, keep=bool(pressed and pressed.save))
 

@@ -74,7 +74,7 @@ def test_an_unlabelled_total_is_known_by_its_sum(parts):
 @pytest.mark.parametrize("form", ["%Y%m%d%H", "%Y%m%d%H%M"])
 def test_hours_may_be_written_as_digits(of_csv, form):
     hours = pd.date_range("2025-04-01", "2025-04-21", freq="h")
-    report = of_csv(pd.DataFrame({"date": hours.strftime(form), "sales": hours.day}), "2025-W16")
+    report = of_csv(pd.DataFrame({"date": hours.strftime(form), "sales": hours.day}), "2025-W16", measure="sum")
     assert figures(report) == (24 * sum(range(7, 14)), 24 * sum(range(14, 21)))
 
 
@@ -103,7 +103,7 @@ def test_a_time_of_its_own_is_not_replaced_by_a_year_and_a_month(of_csv):
     rows = pd.DataFrame(
         {"time": days.map(pd.Timestamp.timestamp).astype(int), "year": 2025, "month": 4, "sales": days.day}
     )
-    assert figures(of_csv(rows, "2025-W16")) == (sum(range(7, 14)), sum(range(14, 21)))
+    assert figures(of_csv(rows, "2025-W16", measure="sum")) == (sum(range(7, 14)), sum(range(14, 21)))
 
 
 def test_a_footnote_with_a_comma_is_no_row(me):

@@ -347,9 +347,22 @@ def test_plain_follow_ups_need_no_model(me, tmp_path):
     assert sum(row["change"] for row in rows) == pytest.approx(report.details["change"])
 
 
-def test_the_hour_of_the_day_is_no_divisor_and_hours_worked_are(me):
-    metric = table(me, "date,revenue,hour,hours", ["2025-03-01,10,9,2", "2025-04-30,60,17,4"])
-    assert api.metric.understand(me, metric, "revenue / hours in April").metric.per == "hours"
-    clock = table(me, "date,revenue,hour", ["2025-03-01,10,9", "2025-04-30,60,17"])
-    with pytest.raises(api.BadInput):
-        api.metric.understand(me, clock, "revenue per hour in April")
+@pytest.mark.parametrize("label", ["hour", "lane"])
+def test_what_may_label_a_row_is_asked_about_before_it_divides(me, label):
+    lines = ["2025-03-01,10,9", "2025-04-30,60,17"]
+    worked, clock = (table(me, f"date,revenue,{name}", lines) for name in (f"{label}s", label))
+    question = f"revenue per {label} in April"
+    assert api.metric.understand(me, worked, question).metric.per == f"{label}s"
+    with pytest.raises(api.metric.Unclear) as asked:
+        api.metric.understand(me, clock, question)
+    for meaning, wanted in zip(asked.value.choices, [(label, ()), ("", (label,))], strict=True):
+        api.metric.remember_word(me, clock, asked.value.word, meaning)
+        read = api.metric.understand(me, clock, question).metric
+        assert (read.per, read.by) == wanted
+
+
+def test_a_file_that_says_what_it_holds_is_not_answered_about_something_else(me):
+    metric = table(me, "date,value", ["2025-03-01,10", "2025-04-01,60"], "boardings.csv")
+    assert figures(me, metric, "boardings in April") == (10, 60)
+    with pytest.raises(api.metric.Unclear, match="fares"):
+        figures(me, metric, "fares in April")

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from core import api
 from core.desks.metric.reading.conditions import Condition
@@ -126,3 +127,14 @@ def test_the_engine_reads_its_own_file_and_no_other(tmp_path):
         for sql in (f"FROM '{tmp_path / 'other.parquet'}'", "SET enable_external_access = true"):
             with pytest.raises(api.BadInput):
                 engine.run(sql)
+
+
+def test_a_workbooks_hidden_rows_are_asked_about(tmp_path):
+    book = Workbook()
+    for row in (["date", "sales"], ["2025-01-01", 10], ["2025-02-01", 20], ["2025-02-01", 500]):
+        book.active.append(row)
+    book.active.row_dimensions[4].hidden = True
+    book.save(file := tmp_path / "t.xlsx")
+    asked = "metric", file, "--period", "2025-02", "--no-memory", "--json"
+    assert "hidden rows: 4" in precedent(*asked).err
+    assert [precedent(*asked, "--hidden-rows", way).json["details"]["current"] for way in ("skip", "read")] == [20, 520]

@@ -207,3 +207,23 @@ def test_the_online_retail_cases(public_data):
     assert buyer["segments"][0]["where"] == {"CustomerID": "17450"}
     order = checks(ask("2011-W49", "--where", "Quantity>0"))["outlier"]
     assert (order["result"], order["size"]) == ("confirmed", pytest.approx(168_469.60))
+
+
+@pytest.mark.parametrize("wholesale", [3, 12])
+def test_more_wholesale_orders_are_no_price_change_and_a_dearer_list_is(of_csv, wholesale):
+    def orders(shifted, dearer):
+        for day in pd.date_range("2025-03-03", periods=28):
+            is_late = day >= pd.Timestamp("2025-03-24")
+            for n in range(40):
+                is_bulk = n < (30 if is_late and shifted else 10)
+                price = (6 if is_bulk else 10) * (dearer if is_late else 1)
+                units = wholesale if is_bulk else 3
+                yield {"date": day, "order_id": f"{day:%j}-{n}", "sku": "tea", "qty": units, "price": price}
+
+    def pricing(rows):
+        return next(
+            c["result"] for c in of_csv(pd.DataFrame(rows), "2025-W13").details["checks"] if c["name"] == "pricing"
+        )
+
+    assert pricing(orders(shifted=True, dearer=1)) != "confirmed"
+    assert pricing(orders(shifted=False, dearer=1.2)) == "confirmed"

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from core import api
+from core.desks.metric.reading import kinds
 
 DAYS = pd.date_range("2025-01-01", "2025-03-31")
 
@@ -93,7 +94,55 @@ def test_a_level_with_an_id_is_bridged(of_csv):
     assert {part["name"]: part["size"] for part in bridge} == {"new": 7, "grown": 10, "shrunk": -5, "lost": -30}
 
 
-@pytest.mark.parametrize("name", ["Vehicle Total", "Portfolio Value", "net_position"])
-def test_a_total_that_moves_like_a_level_is_never_summed_unasked(of_csv, name):
+@pytest.mark.parametrize("name", ["Vehicle Total", "net_position", "unfilled_orders", "deferred_revenue", "units"])
+def test_no_name_gets_a_figure_that_moves_like_a_level_summed_unasked(of_csv, name):
     with pytest.raises(api.Ambiguous, match="level"):
         of_csv(growing(name), "2025-02", value=name)
+
+
+def test_the_kind_is_asked_once_for_tables_with_those_columns(me, of_csv):
+    rows = growing("orders")
+    table = api.metric.define(me, api.Upload("t.csv", rows.to_csv(index=False).encode())).table
+    api.metric.remember_column(me, table, "orders", "level")
+    assert figures(of_csv(rows[:-2], "2025-02")) == (10_300, 10_580)
+    assert figures(of_csv(rows, "2025-02", measure="sum"))[0] == 314_650
+    api.metric.remember_column(me, table, "orders", "flow")
+    assert figures(of_csv(rows, "2025-02"))[0] == 314_650
+
+
+def test_stock_that_is_run_down_and_refilled_is_asked_about_though_its_total_is_steady(of_csv):
+    rows = pd.DataFrame(
+        {"day": day, "sku": f"s{item}", "quantity": 300 - 10 * ((n + item) % 20)}
+        for n, day in enumerate(DAYS)
+        for item in range(20)
+    )
+    with pytest.raises(api.Ambiguous, match="level"):
+        of_csv(rows, "2025-02")
+
+
+def test_a_flow_that_is_smooth_from_hour_to_hour_is_summed(of_csv):
+    hours = pd.date_range("2025-01-01", "2025-02-28 23:00", freq="h")
+    rows = pd.DataFrame({"at": hours, "load": 1000 + 200 * np.sin(hours.hour / 24 * 2 * np.pi).round(1)})
+    assert figures(of_csv(rows, "2025-02", date="at")) == (744_000, 672_000)
+
+
+def test_levels_drift_and_flows_do_not():
+    chance, days = np.random.default_rng(0), np.arange(90)
+
+    def share(series):
+        return np.mean([kinds.drifts(list(map(float, series()))) for _ in range(50)])
+
+    assert share(lambda: 1000 + chance.normal(0, 10, 90).cumsum()) >= 0.95
+    assert share(lambda: 50 + (chance.random(90) < 0.2).cumsum()) >= 0.95
+    for shape in (1, np.where(days % 7 > 4, 0.6, 1), np.where(days // 7 == 9, 0.6, 1)):
+        assert share(lambda shape=shape: chance.normal(1000, 30, 90) * shape) <= 0.1
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_statements_balances_of_one_day_are_not_added(of_csv, order):
+    rows = pd.DataFrame({"day": DAYS.repeat(3), "amount": np.random.default_rng(0).integers(-90, 99, 3 * len(DAYS))})
+    rows["balance"] = 5000 + rows.amount.cumsum()
+    with pytest.raises(api.BadInput, match="running balance"):
+        of_csv(rows[::order], "2025-02", value="balance")
+    timed = rows.assign(day=rows.day + pd.to_timedelta(rows.index % 3, "h"))
+    assert figures(of_csv(timed[::order], "2025-02", value="balance"))[1] == rows[rows.day < "2025-03"].balance.iloc[-1]

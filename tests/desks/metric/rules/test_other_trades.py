@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import api
 from tests.support.commands import precedent
 from tests.support.metric_trades import (
     Plant,
@@ -30,10 +29,10 @@ def scaled(rows, among, factor, column="signups"):
 
 @pytest.fixture
 def asked(tmp_path):
-    def ask(rows, value="signups", period="2025-W17"):
+    def ask(rows, value="signups", period="2025-W17", more=()):
         rows.to_parquet(file := tmp_path / "table.parquet")
         options = "--value", value, "--date", "day", "--period", period, "--no-memory", "--json"
-        report = precedent("metric", file, *options).json
+        report = precedent("metric", file, *options, *more).json
         return report["verdict"], sorted(str(*s["where"].values()) for s in report["details"]["segments"])
 
     return ask
@@ -58,7 +57,7 @@ def test_steady_growth_is_a_trend_and_like_weekdays_are_no_calendar_effect(asked
     rows = signups()
     assert asked(rows, period="2025-04-24") == ("normal_variation", [])
     growing = rows.assign(signups=rows.signups * 1.01 ** (rows.day - rows.day.min()).dt.days)
-    assert asked(growing) == ("trend", [])
+    assert asked(growing, more=("--measure", "sum")) == ("trend", [])
 
 
 @pytest.mark.parametrize("price", ["cpc", "monthly_fee"])
@@ -100,21 +99,3 @@ def test_with_two_weeks_of_history_noise_is_rarely_blamed_and_a_fall_is_placed(m
 def test_a_few_lines_show_their_noise_by_their_earlier_weeks(me):
     reports = [investigated(me, few_lines, 5, Plant(0.75), seed) for seed in range(5)]
     assert [(report.verdict, report.details["segments"]) for report in reports] == [("unexplained", [])] * 5
-
-
-def test_mixed_currencies_are_never_added(why):
-    rows = signups("2025-04-07").rename(columns={"signups": "sales"})
-    rows["currency"] = rows.country.map({"US": "USD", "DE": "EUR", "IN": "INR"})
-    with pytest.raises(api.BadInput, match="holds 3 currencies"):
-        why(rows, by=())
-    assert "currencies" not in why(rows, by=(), currency="USD").summary
-    assert "currencies" not in why(rows, where="country=US", by=()).summary
-
-
-def test_an_amount_under_any_name_is_not_added_across_currencies_and_a_count_is(why):
-    rows = signups("2025-04-07").round({"signups": 0})
-    rows["currency"] = rows.country.map({"US": "USD", "DE": "EUR", "IN": "INR"})
-    assert "holds 3 currencies" in why(rows, by=(), value="signups").summary
-    rows["premiums"] = rows.signups * 9.99
-    with pytest.raises(api.BadInput, match="holds 3 currencies"):
-        why(rows, by=(), value="premiums")

@@ -34,6 +34,10 @@ def name_words(name: str) -> list[str]:
     return [word for word in words if word not in IDLE or word == "change"]
 
 
+def is_singular(name: str) -> bool:
+    return not any(word.endswith("s") for word in name_words(name))
+
+
 def find_column_in(text: str, names: Sequence[str], topic: str, least: int) -> tuple[int, int, str] | None:
     """The place of the longest run of words, `least` or more, that are all in one name and leave no doubt which."""
     said = [match for match in re.finditer(r"[^\W_]+|[%,?;:]", text) if _counts(match[0])]

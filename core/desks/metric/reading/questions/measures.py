@@ -9,8 +9,8 @@ from core.desks.metric.case.inquiry import COUNTS, PERCENTILES, Definition, Meas
 from core.desks.metric.reading import kinds, suggest
 from core.desks.metric.reading.columns import Columns
 from core.desks.metric.reading.expressions import DISTINCT, ROWS, WHERE
-from core.desks.metric.reading.questions.column_words import find_column_in, name_words, stem, stems
-from core.desks.metric.reading.questions.words import NoReading, Words, column_pattern
+from core.desks.metric.reading.questions.column_words import find_column_in, is_singular, name_words, stem, stems
+from core.desks.metric.reading.questions.words import NoReading, Unclear, Words, column_pattern
 from core.desks.metric.reading.sql import NUMERIC
 from core.errors import BadInput
 
@@ -53,7 +53,7 @@ class _Named:
 def measurable(columns: Columns, date: str) -> list[str]:
     record = suggest.roles(columns).get("record")
     numbers = [name for name, kind in columns.items() if kind in NUMERIC and name not in (date, record)]
-    labels = r"\b(?:id|rank|year|yr|quarter|qtr|month|week|day|hour|minute|fips|zip)$|^(?:row|index|unnamed \d+)$"
+    labels = r"\b(?:id|rank|year|yr|quarter|qtr|month|week|day|fips|zip)$|^(?:row|index|unnamed \d+)$"
     return [name for name in numbers if not suggest.names(name, labels) or suggest.names(name, r"\bper\b")]
 
 
@@ -64,6 +64,7 @@ def read_measure(
     found = sorted(_named(words, metric, saved, rows), key=lambda one: one.start)
     if len(found) == 2 and re.fullmatch(_OVER, words.whole[found[0].end : found[1].start], re.IGNORECASE):
         top, bottom = (_as_a_sum(one.measured, metric, rows) for one in found)
+        _ask_if_a_label(words.whole[found[0].end : found[1].end].strip(), bottom, metric)
         words.blank(found[0].end, found[1].start)
         words.take_before("average|avg|mean", found[0].start)
         return _share(top, where) if top == bottom else Measured(top, "ratio", bottom)
@@ -118,6 +119,13 @@ def read_statistic(words: Words) -> Measure | None:
         raise NoReading(f"The percentiles that are offered are {', '.join(PERCENTILES)}.")
     words.blank(*match.span())
     return cast(Measure, name)
+
+
+def _ask_if_a_label(said: str, divisor: str, metric: Definition) -> None:
+    """Whole numbers under a heading in the singular may say which hour or lane a row is of, and not how many."""
+    if said.lower().startswith("per") and metric.table.columns.get(divisor) == "integer" and is_singular(divisor):
+        question = f"“{said}” may divide by the column {divisor}, or split by it."
+        raise Unclear(said, [f"divided by {divisor}", f"split by {divisor}"], question)
 
 
 def _share(whole: str, where: list[str]) -> Measured:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from pathlib import PurePath
 
 from core.desks.metric.case.inquiry import COUNTS, PERCENTILES, Definition, Premise
 from core.desks.metric.case.periods import WEEK, read_period
 from core.desks.metric.reading import kinds, suggest
 from core.desks.metric.reading.conditions import Condition, condition_texts
 from core.desks.metric.reading.questions.calendar import Calendar
-from core.desks.metric.reading.questions.column_words import name_words, stem, stems
+from core.desks.metric.reading.questions.column_words import is_singular, name_words, stem, stems
 from core.desks.metric.reading.questions.measures import Measured, Rows, measurable, read_measure, read_statistic
 from core.desks.metric.reading.questions.plain_words import (
     BEFORE_A_FILTER,
@@ -76,6 +77,8 @@ def read_question(text: str, known: Vocabulary) -> Reading:
     reading = Reading(when.period, when.baseline, tests, inferred=words.inferred, if_a_flow=when.if_a_flow)
     splits = r"(?:(?:split|broken down|break(?: it)? down) )?(?:by|across|(?:in )?which|what|each)"
     reading.by = [name for name in known.values if words.take(f"{splits} {column_pattern(name)}")]
+    labels = [name for name in numbers if columns[name] == "integer" and is_singular(name) and name != metric.value]
+    reading.by += [name for name in labels if words.take(f"(?:split|broken down) by {column_pattern(name)}")]
     named = [name for name in (*numbers, metric.name, *known.saved) if re.search(f"(?i){spelled(name)}", text)]
     days, with_names = metric.date if _has_weekdays(reading, known) else "", words.text
     reading.where += read_segments(words, known.values, named, known.rows.are_the_same, days)
@@ -134,7 +137,7 @@ def _read_the_one_figure(words: Words, reading: Reading, known: Vocabulary) -> N
     if metric.name or not suggest.names(metric.value, _NAMELESS):
         return
     left = [one for one in re.finditer(r"[^\W_]+", words.text) if not is_everyday(one[0])]
-    left = [one for one in left if stem(one[0]) not in title] or [one for one in left if _is_a_quantity(one[0])]
+    left = [one for one in left if stem(one[0]) not in title] or left
     left = [one for one in left if _is_a_quantity(one[0])] or left
     if len(left) == 1 and _may_name_it(words, left[0], known):
         reading.noun = left[0][0]
@@ -145,7 +148,7 @@ def _read_the_one_figure(words: Words, reading: Reading, known: Vocabulary) -> N
 
 
 def _is_a_quantity(word: str) -> bool:
-    return kinds.named_as_level(word) or kinds.named_as_flow(word) or kinds.named_as_price(word)
+    return kinds.named_as_level(word) or kinds.named_as_price(word) or suggest.names(word, suggest.MONEY)
 
 
 def _may_name_it(words: Words, noun: re.Match[str], known: Vocabulary) -> bool:
@@ -154,7 +157,8 @@ def _may_name_it(words: Words, noun: re.Match[str], known: Vocabulary) -> bool:
         return False
     if stem(word) in stems(title):
         return True
-    if kinds.named_as_level(title) or kinds.named_as_flow(title):  # the file says what it holds
+    titled = re.findall(r"[^\W\d_]{3,}", PurePath(title.removesuffix(".gz")).stem if known.metric.table.path else title)
+    if not all(is_everyday(one) or suggest.names(one, _NAMELESS) for one in titled):  # the file may say what it holds
         return kinds.named_as_level(title) and kinds.named_as_level(word)
     parts = {part for values in known.values.values() for value in values for part in value.casefold().split()}
     if get_close_matches(word.casefold(), parts, 1, 0.85):

@@ -49,7 +49,7 @@ def load_cells(database: "DuckDBPyConnection", path: Path, name: str, options: R
     if is_text and len(head) > SMALL:
         return _long_text(database, _as_utf8(path, name, options.encoding, folder), name)
     upload = Upload(name.removesuffix(".gz"), Upload.of(path).data, options.encoding)
-    return _grid(database, _sheet(upload, options), name)
+    return _grid(database, _sheet(upload, options), name, options)
 
 
 def blank_broken_cells(database: "DuckDBPyConnection", cells: Cells) -> dict[str, str]:
@@ -130,11 +130,11 @@ def distinct_names(names: list[str]) -> list[str]:
     return result
 
 
-def _grid(database: "DuckDBPyConnection", sheet: Sheet, name: str) -> Cells:
+def _grid(database: "DuckDBPyConnection", sheet: Sheet, name: str, options: ReadOptions) -> Cells:
     import pyarrow
 
     start, header = _header(sheet, name)
-    body = sheet.rows[start + 1 :]
+    body, notes = _shown(sheet.rows[start + 1 :], name, options)
     if sheet.delimiter and (long := next((row for row in body if len(row.cells) > len(header)), None)):
         raise _too_wide(name, long.number, sheet.delimiter)
     columns = [[row.cells[n] if n < len(row.cells) else "" for row in body] for n in range(len(header))]
@@ -148,18 +148,25 @@ def _grid(database: "DuckDBPyConnection", sheet: Sheet, name: str) -> Cells:
         for n in row.merged
         if n < len(header) and isinstance(row.cells[n], Decimal) and row.cells[n]
     }
-    found = Cells(header, sheet.delimiter, native, _notes(body, merged), merged=merged)
+    notes += [f"A merged figure in {heading} holds for each of its rows." for heading in sorted(merged)]
+    found = Cells(header, sheet.delimiter, native, notes, merged=merged)
     for n, cells in enumerate([] if sheet.delimiter else columns):
         if broken := {row.number: c.fault for row, c in zip(body, cells, strict=True) if isinstance(c, BrokenCell)}:
             found.broken[n] = broken
     return found
 
 
-def _notes(body: list[Row], merged: dict[str, int]) -> list[str]:
-    notes = []
-    if hidden := [str(row.number) for row in body if row.hidden]:
-        notes.append(f"Hidden or filtered out in the workbook, and counted all the same: row {some(hidden, _TOLD)}.")
-    return notes + [f"A merged figure in {heading} holds for each of its rows." for heading in sorted(merged)]
+def _shown(body: list[Row], name: str, options: ReadOptions) -> tuple[list[Row], list[str]]:
+    """The rows to read, and a note on any hidden ones: those may be struck out, or only filtered from view."""
+    if not (numbers := [str(row.number) for row in body if row.hidden]):
+        return body, []
+    hidden = some(numbers, _TOLD)
+    if not options.hidden_rows:
+        choices = {"read": "count them", "skip": "leave them out"}
+        raise Ambiguous(f"{name} has hidden rows: {hidden}. Should they be counted?", "hidden_rows", choices)
+    if options.hidden_rows == "read":
+        return body, [f"Counted, though hidden in the sheet: row {hidden}."]
+    return [row for row in body if not row.hidden], [f"Left out, as hidden in the sheet: row {hidden}."]
 
 
 def _as_utf8(path: Path, name: str, chosen: str | None, folder: Path) -> Path:

@@ -17,6 +17,7 @@ from core.evidence.wording import joined
 _BY_CHANCE = 5  # standard errors; more than usual, since the rows of one order are not independent
 _ENOUGH_ROWS = 5
 _ON_COMMON_UNITS = 0.3  # of the price effect
+_SCATTER = 0.002  # of a price: less is rounding
 _LEADS = 0.25  # of the price effect; an item that makes so much is named
 _JUST_UNDER = 1 - 1e-9  # an engine may work out the same value a little differently
 
@@ -53,6 +54,20 @@ class _Pair(NamedTuple):
         return (self.now.price - self.before.price) * self.now.quantity
 
 
+class _Band(NamedTuple):
+    """A cell's orders of about one size."""
+
+    price: float
+    quantity: float
+    low: float
+    high: float
+
+    def has_the_prices_of(self, other: "_Band") -> bool:
+        return math.isclose(self.low, other.low, rel_tol=_SCATTER) and math.isclose(
+            self.high, other.high, rel_tol=_SCATTER
+        )
+
+
 Cells = dict[tuple[str | None, ...], Sold]  # the first of a key is the item, where there is one
 
 
@@ -79,7 +94,11 @@ def check(study: Study) -> Result:
     figures = CheckFigures(price=price, volume=volume, mix=mix)
     if study.is_material(price) and not _is_real(matched, price):
         return Result("ruled_out", f"{text} Prices vary that much from order to order.", price, figures=figures)
-    return study.cause(price, text, figures)
+    result = study.cause(price, text, figures)
+    if result.confirmed and study.probe.quantity and _is_a_shift_in_orders(study, before, price):
+        shift = "Orders of like size were sold at the same prices as before, so the mix of orders may be what moved."
+        return Result("inconclusive", f"{text} {shift}", price, figures=figures)
+    return result
 
 
 def _leading_item(study: Study, matched: list[_Pair], price: float) -> str:
@@ -119,10 +138,34 @@ def _is_real(matched: list[_Pair], price: float) -> bool:
     return effect / price >= _ON_COMMON_UNITS and abs(effect) > _BY_CHANCE * math.sqrt(variance)
 
 
+def _is_a_shift_in_orders(study: Study, before: Cells, price: float) -> bool:
+    """Where a day has orders at several prices, more of the cheap ones looks like a cut. By size, it does not."""
+    days = len(study.slots(BASELINE))
+    if not any(sold.rows > days and sold.variance > (_SCATTER * sold.price) ** 2 for sold in before.values()):
+        return False
+    columns = _cell_columns(study)
+    rows = study.probe.rows(study.spans, columns | {"q": study.probe.quantity or ""}, also=_without_outliers(study))
+    keys = commas("side, FLOOR(LN(q) / LN(2))", columns)
+    sides: tuple[dict[tuple[object, ...], _Band], ...] = ({}, {})
+    for value, quantity, low, high, side, *key in study.probe.groups(
+        f"SELECT SUM(v), SUM(q), MIN(v / q), MAX(v / q), {keys} FROM {rows} "
+        f"WHERE q > 0 AND v IS NOT NULL GROUP BY {keys}"
+    ):
+        sides[side][tuple(key)] = _Band(value / quantity, quantity, low, high)
+    alike = [(now, was) for key, now in sides[PERIOD].items() if (was := sides[BASELINE].get(key))]
+    effect = sum((now.price - was.price) * now.quantity for now, was in alike if not now.has_the_prices_of(was))
+    compared = sum(now.quantity for now, _ in alike) / sum(now.quantity for now in sides[PERIOD].values())
+    return effect / price < _ON_COMMON_UNITS * compared
+
+
+def _cell_columns(study: Study) -> dict[str, str]:
+    item = study.metric.roles.get("item")
+    return aliased([*filter(None, [item]), *(name for name in study.few_valued if name != item)])
+
+
 def _sold(study: Study) -> tuple[Cells, Cells]:
     """Returns and the records that stand apart are left to mix: their prices say nothing of the list."""
-    probe, item = study.probe, study.metric.roles.get("item")
-    columns = aliased([*filter(None, [item]), *(name for name in study.few_valued if name != item)])
+    probe, columns = study.probe, _cell_columns(study)
     rows = probe.rows(study.spans, columns | {"q": probe.quantity or ""}, also=_without_outliers(study))
     sides: tuple[Cells, Cells] = ({}, {})
     for side, value, quantity, squares, count, *key in probe.groups(
