@@ -125,8 +125,10 @@ def _curve(measure: Measured) -> None:
         .encode(
             x=alt.X("Cases replayed:Q").axis(tickMinStep=1),
             y=score.axis(format="%").scale(domain=[0, 1]) if measure.share else score,
-            color=alt.Color("Memory:N").scale(domain=_LANES, range=[charts.PURPLE, charts.AMBER, charts.GREY]),
-            strokeDash=alt.StrokeDash("Memory:N", legend=None).scale(domain=_LANES, range=[[1, 0], [6, 6], [2, 3]]),
+            color=alt.Color("Memory:N")
+            .scale(domain=_LANES, range=[charts.PURPLE, charts.AMBER, charts.GREY])
+            .legend(symbolStrokeWidth=0),
+            strokeDash=alt.StrokeDash("Memory:N").scale(domain=_LANES, range=[[1, 0], [6, 6], [2, 3]]),
             tooltip=["Until:N", "Memory:N", alt.Tooltip("Score:Q", format=".0%" if measure.share else ".2f")],
         )
     )

@@ -67,6 +67,7 @@ def test_a_manager_retires_a_belief_and_restores_it_then_inspects_and_replays(da
     sees(page, "Cases replayed: 5")
     page.reload()
     sees(page, "Cases replayed: 5")
+    expect(page.locator(".role-legend-label").first).to_be_visible()
 
     go(page, "Memory")
     fill(page, "Search", "approved extra charge reviewer")
