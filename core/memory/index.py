@@ -17,6 +17,7 @@ ACCOUNT, PASSAGES = "part:account", "part:passages"
 _LAYOUT = 2  # of a bank's documents. A bank that was filled under another is filled again
 _BATCH_CHARACTERS = 40_000  # long records go in smaller batches
 _LONGEST_PASSAGES = 200_000  # characters, about 70 pages; more would crowd every other record out of a search
+_TWO_SERVERS = "Another Hindsight is being filled from this ledger. Give all who share the ledger the same Hindsight."
 BodyOf = Callable[[str], type[Body]]
 
 Progress = Callable[[int], None]  # is told how many records still wait
@@ -54,8 +55,11 @@ class Index:
     def advance(self, limit: int = BATCH, kind: str | None = None, among: Sequence[str] = ()) -> int:
         """Send one batch. Returns how many records still wait."""
         with self._turn():
+            filled = self.outbox.indexed_in()
+            if filled not in (None, self._identity):  # what was sent here would never reach that one
+                raise MemoryUnavailable(_TWO_SERVERS)
             # Retaining would make a lost bank again, empty, and hide that it was lost.
-            if not self._bank.exists():
+            if not (filled and self._bank.exists()):
                 self._start_over()
             entries = self.outbox.newest(limit, kind, among)
             sizes = accumulate(sum(len(one.text) for one in self._documents(entry)) for entry in entries)

@@ -13,6 +13,7 @@ from core.ledger.outbox import Outbox
 from core.memory import client, learned, scale
 from core.memory.banks import Bank
 from core.memory.history import History
+from core.memory.index import Index
 from core.memory.worker import Refused
 from tests.support.banks import documents_in
 from tests.support.commands import precedent
@@ -285,3 +286,15 @@ def test_changing_or_erasing_one_record_does_not_wait_for_a_long_import(memory):
     held = str(documents_in(memory.address, me.open_workspace().bank))
     assert "Rivets" in held and "Anvil" not in held and "Fasteners" not in held
     assert memory_status(me).waiting > 150
+
+
+def test_a_process_never_takes_entries_that_wait_for_another_hindsight(memory):
+    me = api.connect()
+    api.import_file(me, "investments", table(KITS))
+    workspace = me.open_workspace()
+    index = Index(workspace, me.services.memory.bank(workspace, wait=True))
+    index.ensure()
+    Outbox(workspace).start_over("another home's")
+    with pytest.raises(api.PrecedentError, match="Another Hindsight"):
+        index.advance()
+    assert memory_status(me).waiting == 1

@@ -87,3 +87,22 @@ def test_a_correction_clears_a_figure_that_a_later_export_would_leave():
     me = posts.brand(posts.history(count=3))
     post = api.records(me, "posts")[0]
     assert post.body.reach and api.correct(me, "posts", post.key, {"reach": ""}, "Not ours").body.reach is None
+
+
+def test_an_invoices_page_offers_to_erase_its_notes():
+    company = Company()
+    [report] = company.reports(invoice("A", freight="40"))
+    [item] = api.ap.decide(company.me, [report.id], "approved", "Noor agreed", amount="10")
+    script = f"""
+from unittest.mock import patch
+import streamlit as st
+from core import api
+from core.ui.memory.one import one_record
+st.session_state["workspace"] = "books"
+with patch("core.ui.shell.caller", lambda: api.connect("books")):
+    one_record("queue", {item.id!r})
+"""
+    app = AppTest.from_string(script, default_timeout=60).run()
+    app.checkbox[0].check()
+    next(button for button in app.button if button.label == "Erase it").click().run()
+    assert not app.exception and api.get_record(company.me, "queue", item.id).body.note == "[erased]"
