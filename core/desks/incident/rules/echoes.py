@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -38,11 +38,12 @@ class Listener:
             for three in _threes(_flat(clue.said)) if not (clue.routine or clue.label) else ():
                 self._places[three].add(place)
 
-    def echoes(self, text: str) -> Iterator[Echo]:
-        """The longest of each line, the most telling line first."""
+    def echoes(self, text: str, logs: Sequence[str] = ()) -> Iterator[Echo]:
+        """The longest of each line, the most telling line first. `logs` are the lines that the text sets off."""
         flat = _flat(text)
         for place in sorted({place for three in self._places.keys() & _threes(flat) for place in self._places[three]}):
-            found = [Echo(self._clues[place], run, text, at) for run, at in _runs(self._clues[place].said, flat)]
+            clue = self._clues[place]
+            found = [Echo(clue, run, text, at) for run, at in _runs(clue.said, flat, logs)]
             yield from sorted(found, key=lambda echo: -len(terms.telling(echo.text)))[:1]
 
 
@@ -61,8 +62,8 @@ def _threes(flat: str) -> Iterator[tuple[str, ...]]:
     return zip(words, words[1:], words[2:], strict=False)
 
 
-def _runs(line: str, flat: str) -> Iterator[tuple[str, slice]]:
-    """Each that says something. A short one must be a whole part of the line, from one mark or number to the next."""
+def _runs(line: str, flat: str, logs: Sequence[str]) -> Iterator[tuple[str, slice]]:
+    """Each that says something. A short one must be a whole log line, or run from one mark or number to the next."""
     found, words, end = list(_WORD.finditer(line)), _flat(line).split(), 0
     for start in range(len(words)):
         reached = end = max(start, end)
@@ -71,7 +72,7 @@ def _runs(line: str, flat: str) -> Iterator[tuple[str, slice]]:
         if end == reached or len((run := line[found[start].start() : found[end - 1].end()]).split()) < 3:
             continue
         ahead, behind = line[: found[start].start()].removesuffix(" "), line[found[end - 1].end() :]
-        whole = not (ahead[-1:].islower() or behind[1:2].isalpha())
+        whole = not (ahead[-1:].islower() or behind[1:2].isalpha()) or _flat(run) in map(_flat, logs)
         length, telling = end - start, len(terms.telling(run))
         if length >= _QUOTATION or (length >= _MESSAGE and (whole or telling > 2)) or (whole and telling > 1):
             first = flat.count(" ", 0, flat.index(f" {' '.join(words[start:end])} "))

@@ -85,7 +85,8 @@ def weigh(past: PastIncident, read: FirstRead, listener: Listener, similarity: f
     found = Hypothesis(past, same_symptom, same_service)
     for mark in (mark for mark in story.signature if may_recur(mark.text, read)):
         found.signs += [Sign(mark, clue) for clue in read.clues if repeats(mark, clue, story.service)][:1]
-    echoes = [] if found.signs else list(listener.echoes(story.text or "\n".join([*story.symptoms, *story.logs])))
+    text = story.text or "\n".join([*story.symptoms, *story.logs])
+    echoes = [] if found.signs else list(listener.echoes(text, story.logs))
     found.signs += filter(None, (_as_a_sign(echo, story, read) for echo in echoes))
     traced = any(mark.kind == "frame" for mark in story.signature)  # then an error raised elsewhere is another error
     found.echoed = [echo for echo in echoes if not (found.signs or (traced and echo.clue.frames))]

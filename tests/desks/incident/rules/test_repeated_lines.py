@@ -234,3 +234,9 @@ def test_a_repeat_is_recorded_under_its_precedents_service_and_its_cause_can_be_
     assert postmortems.recorded_that_day(me, second) == first.id
     past = api.incident.record(me, first.id, Happened(cause_unknown=True)).body
     assert (past.cause, past.repeats) == ("", "")
+
+
+def test_an_error_that_was_quoted_with_no_trace_is_named_when_it_comes_with_one():
+    me = team({"PM-1": "# Widgets broke\n## Summary\nBrowsers threw `TypeError: isFolded is not a function`."})
+    report = triage(me, "Tickets\nUncaught TypeError: isFolded is not a function\n    at Xe (widget.js:1:48211)")
+    assert (report.verdict, "also in PM-1" in report.summary) == ("new_trigger", True)
