@@ -2,7 +2,7 @@
 
     .venv/bin/python -m benchmarks.incident_speed
 
-The postmortems are the demo's 24, again and again for other services and on other days, each with a component of its
+The postmortems are the demo's, again and again for other services and on other days, each with a component of its
 own in its cause. So one in six has the alert's symptom, and all of those are weighed. Every timed triage starts with
 empty caches, as a command does, and includes reading the alert, the recall and saving the report. Needs Linux.
 """

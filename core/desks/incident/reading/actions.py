@@ -23,7 +23,8 @@ _SECOND_CLAUSE = re.compile(r"(?i)[,;:(—–] |\(| - |\b(?:but|which|until|not|
 def find_actions(passages: Sequence[Passage]) -> list[Action]:
     prose = [passage for passage in passages if not passage.code and len(passage.text) <= STEP_LENGTH]
     sizes = Counter(passage.topic for passage in passages)
-    found = (_action(passage, alone=sizes[passage.topic] == 1) for passage in prose)
+    crossed = any("❌" in passage.text for passage in prose)  # with no cross to set it against, a tick may say "done"
+    found = (_action(passage, sizes[passage.topic] == 1, crossed) for passage in prose)
     return list(dict.fromkeys(action for action in found if action))[:MAX_ACTIONS]
 
 
@@ -36,7 +37,7 @@ def find_told(passages: Sequence[Passage], actions: Sequence[Action]) -> list[Qu
     return [Quote(text=_quote(one), where=one.where) for one in found if _quote(one) not in sure][-_MOST_TOLD:]
 
 
-def _action(passage: Passage, alone: bool) -> Action | None:
+def _action(passage: Passage, alone: bool, crossed: bool) -> Action | None:
     if passage.topic not in (*_RESPONSE, "timeline"):
         return None
     text = passage.text[timed.end() :] if (timed := TIME.match(passage.text)) else passage.text
@@ -47,7 +48,7 @@ def _action(passage: Passage, alone: bool) -> Action | None:
         sure = bool(result)
     elif marked := next(marks, None):
         text, result = marked["step"], stated_result(marked["mark"])
-        sure = result != "worked" or _is_one_clause(text)
+        sure = result != "worked" or (_is_one_clause(text) and (crossed or marked["mark"][0].isalpha()))
     elif passage.topic == "timeline" or not VERB.search(" ".join(text.split()[:3])):
         return None
     else:  # what stands under "Fix" beside other steps may be one that led nowhere

@@ -276,3 +276,8 @@ def test_all_real_postmortems_import_and_a_bare_503_is_not_seen_before(public_da
         assert {key[:10] for key in report.memory.precedents} & {"PM2021-005", "PM2021-006", "PM2021-007"}
     report = triage(me, "All services return 503\n08:21:00 WARN VPC CNI replaced, target groups detached from the ALB")
     assert report.memory.precedents[0][:10] in ("PM2021-005", "PM2021-006")
+
+
+@pytest.mark.parametrize(("other", "status"), [("✅ Issued refunds", "to_check"), ("❌ Restarted the pods", "sure")])
+def test_a_tick_states_a_result_only_beside_a_cross(other, status):
+    assert read(f"# Outage\n## Actions\n- ✅ Reverted the change\n- {other}").actions[0].status == status
