@@ -24,7 +24,7 @@ def main(first_seed):
         os.environ["HINDSIGHT_API_URL"] = no_hindsight()  # the order of checks comes from the ledger
         me = api.connect(home=home)
         for cause, verdict in VERDICTS.items():
-            cases = [case_of(me, [cause], home, shape, first_seed + n) for n, shape in enumerate(SHAPES)]
+            cases = [case_of(me, [cause], home, shape, first_seed + n, measure="sum") for n, shape in enumerate(SHAPES)]
             found = [api.answer(me, case, memory=False).verdict for case in cases]
             wrong = [(shape, got) for shape, got in zip(SHAPES, found, strict=True) if got != verdict]
             print(f"{cause:12} {len(found) - len(wrong)} of {len(found)}", *wrong, sep="\n    " if wrong else "")
@@ -34,7 +34,7 @@ def main(first_seed):
             remember(caller, caller.workspace)
         tally = Counter()
         for n, causes in enumerate(mix for size in (1, 2, 3) for mix in combinations(MIXED, size)):
-            case = case_of(me, causes, home, SHAPES[n % len(SHAPES)], first_seed + n)
+            case = case_of(me, causes, home, SHAPES[n % len(SHAPES)], first_seed + n, measure="sum")
             full = api.answer(me, case, memory=False)
             for report in (api.answer(caller, case, save=False) for caller in taught):
                 stopped = any(check["result"] == "skipped" for check in report.details["checks"])

@@ -13,7 +13,7 @@ from tests.support.pages import (
     tab,
     unfold,
 )
-from tests.support.posts import history, table
+from tests.support.posts import brand, history, table
 
 QUESTION = "Type a question, or use the controls"
 
@@ -100,3 +100,11 @@ def test_an_owners_morning(dashboard):
     with page.expect_download() as download:
         press(page, "Calendar (ICS)")
     assert "DTSTART;TZID=Europe/London:" in Path(download.value.path()).read_text("utf-8")
+
+
+def test_a_post_that_looks_promoted_is_asked_about_once(dashboard):
+    brand(history(8, lambda row: 9 if row["place"] == 3 else 1, paid="", likes=50))
+    page = dashboard("post?workspace=brand")
+    tab(page, "Results")
+    press(page, "It was promoted")
+    sees(page, "Paid Instagram")

@@ -78,8 +78,9 @@ def metric_of(me, rows, folder, **spec):
     return api.metric.define(me, path, api.metric.Spec(**given))
 
 
-def case_of(me, causes, folder, shape=Shape(), seed=0):
-    metric = metric_of(me, shop(causes, shape, seed), folder, calendar="GB-ENG" if "holiday" in causes else "")
+def case_of(me, causes, folder, shape=Shape(), seed=0, **spec):
+    calendar = "GB-ENG" if "holiday" in causes else ""
+    metric = metric_of(me, shop(causes, shape, seed), folder, calendar=calendar, **spec)
     return api.metric.inquire(me, metric, WEEK, keep=False)
 
 

@@ -16,7 +16,7 @@ _MOVEMENT = r"\b(?:new|added|adds|change|delta|churn(?:ed)?|lost|gained|expansio
 _SHARE = r"\b(?:rate|ratio|share|pct|percent(?:age)?|ctr|cvr|conversion|churn|retention|margin|utili[sz]ation)\b"
 _AVERAGE = r"\b(?:rate|ratio|pct|percent(?:age)?|avg|average|mean|median|per|aov|arpu|cp[acm]|roas|score|rating|nps)\b"
 _ENOUGH_DATES = 6
-_CARRIES_OVER = 0.1  # of a level: the most that it usually moves from one date to the next
+CARRIES_OVER = 0.1  # of a level: the most that it usually moves from one date to the next
 _SMOOTH = 0.6  # a step, in the series' own deviations; independent figures step by 0.95
 _A_WEEK, _FURTHER = 7, 1.5  # so many steps take a level so many times as far as one does
 _JUMP = 5  # usual steps: a flow's fall or a level's refill, which tells neither from the other
@@ -59,7 +59,7 @@ def named_as_share(name: str) -> bool:
 def carries_over(totals: Sequence[float]) -> bool:
     """Whether each date's total is near the one before."""
     steps = [abs(later - earlier) for earlier, later in pairwise(totals)]
-    return bool(steps) and median(steps) <= _CARRIES_OVER * median(map(abs, totals))
+    return bool(steps) and median(steps) <= CARRIES_OVER * median(map(abs, totals))
 
 
 def drifts(totals: Sequence[float]) -> bool:
@@ -70,7 +70,7 @@ def drifts(totals: Sequence[float]) -> bool:
     if not (step := median(map(abs, steps))):
         moves = [abs(one) for one in steps if one]
         goes_on = len(set(totals)) >= max(_STAIRS, len(moves) / 2)
-        return goes_on and median(moves) <= _CARRIES_OVER * median(map(abs, totals))
+        return goes_on and median(moves) <= CARRIES_OVER * median(map(abs, totals))
     steps.remove(max(steps, key=abs))  # a flow that fell once ranges widely too
     calm = list(accumulate((one for one in steps if abs(one) <= _JUMP * step), initial=0.0))
     return min(_stride(totals), _stride(calm)) > _FURTHER * step and step < _SMOOTH * pstdev(calm)

@@ -108,9 +108,12 @@ def _level(metric: Definition, engine: SqlEngine) -> dict[str, Any]:
     if not metric.date:
         return {}
     used = arithmetic(metric.value, metric.table.columns)
+    named = any(map(kinds.named_as_level, used.columns))
+    if not named and _are_single_events(metric, used.sql, engine):
+        return {}
     latest = f"FROM {table_sql(metric.table)} GROUP BY {quote(metric.date)} ORDER BY {quote(metric.date)} DESC"
     totals = [total for (total,) in engine.ask(f"SELECT SUM({used.sql}) {latest} LIMIT {_DATES}") if total is not None]
-    if any(map(kinds.named_as_level, used.columns)):
+    if named:
         is_sure = kinds.carries_over(totals) and not kinds.named_as_attendance(metric.value)
         return {"measure": "level"} if is_sure else {"may_be": "level"}
     titled = kinds.named_as_level(f"{metric.name} {metric.table.name}")
@@ -119,6 +122,20 @@ def _level(metric: Definition, engine: SqlEngine) -> dict[str, Any]:
         is_sure = titled and measurable(metric.table.columns, metric.date) == [metric.value]
         return {"measure": "level"} if is_sure else {"may_be": "level"}
     return {"may_be": "level"} if steady and (titled or _its_parts_drift(metric, used.sql, engine)) else {}
+
+
+def _are_single_events(metric: Definition, value: str, engine: SqlEngine) -> bool:
+    """Each row has a time of its own, and a figure unlike the last. That spares a long log a pass over all of it."""
+    if metric.table.columns[metric.date] not in ("timestamp", "instant"):
+        return False
+    at, table = quote(metric.date), table_sql(metric.table)
+    top = f"SELECT CAST(EPOCH({at}) AS BIGINT) AS t, {value} AS v FROM {table} LIMIT {_ROWS}"
+    steps = f"SELECT t, v, ABS(v - LAG(v) OVER (ORDER BY t)) AS step FROM ({top}) AS s"
+    [(rows, own, unlike)] = engine.ask(
+        f"SELECT COUNT(*), COUNT(DISTINCT CASE WHEN t % 60 <> 0 THEN t END), "
+        f"COUNT(CASE WHEN step > {kinds.CARRIES_OVER} * ABS(v) THEN 1 END) FROM ({steps}) AS e"
+    )
+    return bool(2 * min(own, unlike) > rows)
 
 
 def _by_day(metric: Definition, value: str, engine: SqlEngine) -> list[float]:
