@@ -84,7 +84,8 @@ def erase(caller: Caller, kind: str, key: str, *, dry_run: bool = False) -> Eras
         if dry_run:
             connection.rollback()
             return replace(erased, note=joined("Nothing is erased yet.", erased.note, BACKUPS))
-    erasure.finish()
+        erasure.delete_files()  # first, since a record that outlives a kill can be erased again, and a file cannot
+    erasure.answer_again()
     workspace.forget_deleted_text()
     indexed = [
         ref for ref in (*erasure.refs, *erased.parts, *erased.copies) if body_of(ref[0]).standing.may_be_precedent
@@ -177,13 +178,14 @@ class _Erasure:
             remains.in_report(self._clean_report(changes, saved, quoted, found, every, rare))
         return remains
 
-    def finish(self) -> None:
-        """What cannot be rolled back."""
+    def delete_files(self) -> None:
         for case in self._cases:
             delete_files(self._caller, case)
         for file in self._files:
             if not file.stays:
                 file.path.unlink(missing_ok=True)
+
+    def answer_again(self) -> None:
         for saved in (answers.report(self._caller, id) for id in self._checked):
             answers.answer_again(self._caller, saved.case, saved.report)
 

@@ -1,11 +1,12 @@
 """The DuckDB that converts files, and its folder."""
 
 import atexit
-import shutil
-import tempfile
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from core.ledger import scratch
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -14,9 +15,9 @@ if TYPE_CHECKING:
 @cache
 def scratch_folder() -> Path:
     """Its owner's alone, and gone when the process ends."""
-    folder = Path(tempfile.mkdtemp(prefix="precedent-tables-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return folder
+    until_exit = ExitStack()
+    atexit.register(until_exit.close)
+    return until_exit.enter_context(scratch.scratch_folder())
 
 
 def converter() -> "DuckDBPyConnection":
