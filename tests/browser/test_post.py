@@ -48,7 +48,7 @@ def test_an_owners_morning(dashboard):
     settle(page)
     expect(page.get_by_label("How many")).to_have_value("2")
     press(page, "Rank them")
-    sees(page, "Top posts, reel, likes")
+    sees(page, "Top 2 posts (reel) by likes")
 
     fill(page, QUESTION, "Worst 4 photos among locals")
     press(page, "Ask")
