@@ -94,9 +94,10 @@ def has_the_rows(me, case, label):
 
 
 def meaning_of(unclear, label):
-    """The offered choice that the label names."""
+    """The offered choice that the label names. Where a filter's value is not in the question, the word may be that."""
     values = re.findall("'([^']*)'", label["filters"] or "")
-    fitting = [choice for choice in unclear.choices if choice.partition("=")[2] in values or choice == label["metric"]]
+    metric = label["metric"] if all(value.casefold() in label["question"].casefold() for value in values) else None
+    fitting = [choice for choice in unclear.choices if choice.partition("=")[2] in values or choice == metric]
     return next(iter(fitting), None)
 
 

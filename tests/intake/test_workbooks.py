@@ -153,10 +153,10 @@ def test_a_metric_s_workbook_fills_merged_cells_tells_of_hidden_rows_and_refuses
     rows = [["Sales"], ["day", "region", "sales", "margin"], ["2026-01-05", "North", 10, 1]]
     rows += [[None, "South", 20, "#REF!"], ["2026-01-06", "North", 30, 2], ["2026-01-06", "South", 5, 2]]
     rows += [["Total", None, "=SUM(C3:C6)"]]
-    frame = read_frame(workbook(rows, ["A1:D1", "A3:A4"], [5]), ReadOptions())
+    frame = read_frame(workbook(rows, ["A1:D1", "A3:A4"], [5]), ReadOptions(hidden_rows="read"))
     table = pandas.read_parquet(frame.requiring(["sales"], ["day"], ["region"]).path)
     assert list(table.groupby("day").sales.sum()) == [30, 35]
-    assert "Hidden or filtered out in the workbook, and counted all the same: row 5." in frame.notes
+    assert "Counted, though hidden in the sheet: row 5." in frame.notes
     with pytest.raises(BadInput, match="column margin: cell D4 holds the error #REF!"):
         frame.requiring(["margin"], ["day"])
 

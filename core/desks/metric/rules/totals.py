@@ -9,13 +9,14 @@ from core.desks.metric.case.inquiry import Definition
 from core.desks.metric.case.periods import Span, moment_text
 from core.desks.metric.reading.conditions import label
 from core.desks.metric.reading.sql import quote
-from core.desks.metric.rules.probe import Probe, Sum, sum_of
+from core.desks.metric.rules.probe import Probe, Sum, aliased, commas, sum_of
 from core.desks.metric.rules.timeline import Timeline
 from core.errors import BadInput
 from core.evidence.wording import listed, some
 
 _VALUES_SEARCHED, _VALUES_SHOWN = 2000, 8
 _ALIKE = 0.75  # one wrong letter in four
+_UNREAD = 0.1  # of a level's holders
 _SUMMED = "add up every row"
 _MAY_BE = {
     "level": ("a level, such as a balance or a headcount", "take each period's end"),
@@ -49,6 +50,8 @@ def period_totals(probe: Probe, line: Timeline) -> list[Sum]:
         raise BadInput(f"{metric.formula} has no value in any row: it is blank, or divides by zero.")
     dates = max(sum(1 for slot in line.within(span) if line[slot].rows) for span in spans)
     _ask_before_summing(probe, max(rows for _, rows in found), dates > 1 or line.timed)
+    if metric.is_level and dates > 1:
+        _refuse_staggered_dates(probe, spans)
     for span, (total, _) in zip(spans, found, strict=True):
         is_blank = not any(line[slot].valued for slot in line.touched(span))
         if (metric.is_ratio and not total.per) or (is_blank and (metric.is_level or metric.is_percentile)):
@@ -90,6 +93,28 @@ def _ask_before_summing(probe: Probe, rows: int, several_dates: bool) -> None:
     """Where every kind would give the same figure, there is nothing to ask."""
     if (question := kind_question(probe.metric)) and (several_dates if probe.metric.may_be == "level" else rows > 1):
         raise question
+
+
+def _refuse_staggered_dates(probe: Probe, spans: Sequence[Span]) -> None:
+    """A holder that had a row on most dates and lacks the last has gone. One that seldom has a row was not read."""
+    if not (names := [probe.metric.roles["id"]] if "id" in probe.metric.roles else probe.metric.by):
+        return
+    holders = aliased(names)
+    dated = (
+        f"SELECT {commas(holders)}, side, slot, DENSE_RANK() OVER (ORDER BY slot) AS nth, "
+        f"MAX(slot) OVER (PARTITION BY side) AS latest FROM {probe.rows(spans, holders)}"
+    )
+    each = (
+        "SELECT COUNT(DISTINCT nth) AS seen, MAX(nth) - MIN(nth) + 1 AS dates, COUNT(DISTINCT side) AS sides, "
+        f"COUNT(DISTINCT CASE WHEN slot = latest THEN side END) AS ends FROM ({dated}) AS d GROUP BY {commas(holders)}"
+    )
+    unread = "CASE WHEN 2 * seen <= dates AND ends < sides THEN 1 END"
+    [(count, missing)] = probe.ask(f"SELECT COUNT(*), COUNT({unread}) FROM ({each}) AS e")
+    if missing > _UNREAD * count:
+        raise BadInput(
+            f"{probe.metric.title} is read on other dates for each {listed(names)}, so no one date holds all of it. "
+            "Ask about one of them, or give the rows of each reading one date, such as the end of its month."
+        )
 
 
 def _no_rows(probe: Probe, spans: Sequence[Span]) -> BadInput:

@@ -21,6 +21,7 @@ _CODE, _MOST_CODES = 3, 300  # the letters of one, and more than there are
 
 def check_currencies(caller: Caller, metric: Definition, where: Sequence[str]) -> None:
     """Raises `ColumnQuestion` where these rows hold several, and nobody has said what the figure is."""
+    caller.require("viewer", "metric")
     if metric.currency or metric.measure in COUNTS or not (figures := _may_be_money(caller, metric)):
         return
     with probing(caller, metric, where) as probe:

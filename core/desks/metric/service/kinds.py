@@ -16,6 +16,7 @@ from core.errors import BadInput
 from core.evidence.readings import Reading, reading_id
 
 _ROWS, _COLUMNS, _DATES = 200, 12, 120  # as many as are looked at
+_FIRST_ROWS = 5000
 _TIMES = (1, 100)
 _HOLDERS, _A_MONTH = 5, 28  # items or customers whose own series are looked at, and the dates that each needs
 _CHAINED = 0.8  # of rows that follow another of their date
@@ -121,7 +122,7 @@ def _level(metric: Definition, engine: SqlEngine) -> dict[str, Any]:
     if steady and kinds.drifts(_by_day(metric, used.sql, engine) or totals):
         is_sure = titled and measurable(metric.table.columns, metric.date) == [metric.value]
         return {"measure": "level"} if is_sure else {"may_be": "level"}
-    return {"may_be": "level"} if steady and (titled or _its_parts_drift(metric, used.sql, engine)) else {}
+    return {"may_be": "level"} if (steady and titled) or _its_parts_drift(metric, used.sql, engine, totals) else {}
 
 
 def _are_single_events(metric: Definition, value: str, engine: SqlEngine) -> bool:
@@ -148,11 +149,16 @@ def _by_day(metric: Definition, value: str, engine: SqlEngine) -> list[float]:
     return [mean for (mean,) in found if mean is not None]
 
 
-def _its_parts_drift(metric: Definition, value: str, engine: SqlEngine) -> bool:
-    """Many items' stock, each run down and refilled, adds up to a total that looks like a flow."""
-    if not (holder := suggest.id_column(metric.table.columns)):
+def _its_parts_drift(metric: Definition, value: str, engine: SqlEngine, totals: Sequence[float]) -> bool:
+    """Many items' stock, each run down and refilled, adds up to a total that looks like a flow.
+    So do levels that are each read on dates of their own, which the first rows are enough to show."""
+    columns = metric.table.columns
+    named = suggest.id_column(columns)
+    if not (holder := named or next((name for name, kind in columns.items() if kind == "text"), None)):
         return False
     table, key, day = table_sql(metric.table), quote(holder), quote(metric.date)
+    if not (steady := bool(named) and kinds.carries_over(totals)):
+        table = f"(SELECT * FROM {table} LIMIT {_FIRST_ROWS}) AS first_rows"
     first = f"SELECT k FROM (SELECT {key} AS k FROM {table} LIMIT {_ROWS}) AS s GROUP BY k ORDER BY k LIMIT {_HOLDERS}"
     dates = f"SELECT {day} AS d FROM {table} GROUP BY {day} ORDER BY {day} DESC LIMIT {_DATES}"
     found = engine.ask(
@@ -160,7 +166,8 @@ def _its_parts_drift(metric: Definition, value: str, engine: SqlEngine) -> bool:
         f"AND {day} >= (SELECT MIN(d) FROM ({dates}) AS latest) GROUP BY {key}, {day} ORDER BY {key}, {day}"
     )
     series = [[total for _, total in rows if total is not None] for _, rows in groupby(found, lambda row: row[0])]
-    return 2 * sum(len(one) >= _A_MONTH and kinds.drifts(one) for one in series) > len(series)
+    telling = [one for one in series if (steady and len(one) >= _A_MONTH) or 2 * len(one) <= len(totals)]
+    return 2 * sum(map(kinds.drifts, telling)) > len(series)
 
 
 def _refuse_a_running_balance(metric: Definition, engine: SqlEngine) -> None:

@@ -366,3 +366,8 @@ def test_a_file_that_says_what_it_holds_is_not_answered_about_something_else(me)
     assert figures(me, metric, "boardings in April") == (10, 60)
     with pytest.raises(api.metric.Unclear, match="fares"):
         figures(me, metric, "fares in April")
+
+
+def test_a_year_of_the_table_is_not_taken_for_the_size_of_a_change():
+    assert read("revenue in 2023 grew by 2025").unread == ["2025"]
+    assert read("revenue in 2023 grew by 4025").premise.amount == 4025

@@ -146,3 +146,18 @@ def test_a_statements_balances_of_one_day_are_not_added(of_csv, order):
         of_csv(rows[::order], "2025-02", value="balance")
     timed = rows.assign(day=rows.day + pd.to_timedelta(rows.index % 3, "h"))
     assert figures(of_csv(timed[::order], "2025-02", value="balance"))[1] == rows[rows.day < "2025-03"].balance.iloc[-1]
+
+
+def test_a_level_that_each_site_reads_on_its_own_dates_is_neither_summed_nor_taken_from_a_few(of_csv):
+    rows = pd.DataFrame(
+        {"day": pd.Timestamp(2025, month, 20 + n), "site": site, "held": 1000 * 3**n - 10 * 3**n * month}
+        for n, site in enumerate(["Ash", "Elm", "Fir", "Oak"])
+        for month in range(1, 13)
+    )
+    with pytest.raises(api.Ambiguous, match="may be a level"):
+        of_csv(rows, "2025-Q3")
+    with pytest.raises(api.BadInput, match="other dates for each site"):
+        of_csv(rows, "2025-Q3", measure="level")
+    assert figures(of_csv(rows[rows.site == "Ash"], "2025-Q3", measure="level")) == (940, 910)
+    aligned = rows.assign(day=rows.day + pd.offsets.MonthEnd(0))
+    assert figures(of_csv(aligned, "2025-Q3", measure="level")) == (37_600, 36_400)

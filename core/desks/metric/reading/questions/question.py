@@ -94,7 +94,7 @@ def read_question(text: str, known: Vocabulary) -> Reading:
     ]
     if re.search(rf"(?i)\b(?:{FALL})\b", words.text):
         reading.unread += [match[0] for match in words.take("growth")]
-    reading.premise = _premise(words)
+    reading.premise = _premise(words, known.calendar)
     _take_ordinary_words(words, names, reading, known)
     if not reading.measured:
         _read_the_one_figure(words, reading, known)
@@ -250,8 +250,11 @@ def _is_idle(word: str) -> bool:
     return word.casefold() in IDLE and not (word.isupper() and word not in ("I", "A", "VS", "V", "WHY", "OK"))
 
 
-def _premise(words: Words) -> Premise:
+def _premise(words: Words, calendar: Calendar) -> Premise:
     figures = [f for f in find_figures(words.text) if not f.spelled or f.unit == "percent"]
+    # "By 2017" may be a size or a time, where the table has that year.
+    years = {str(year) for year in range(calendar.first.year, calendar.end.year + 1)}
+    figures = [f for f in figures if words.whole[f.start : f.end] not in years]
     # "Over 100" may be a condition, which is left to be asked about.
     figures = [f for f in figures if f.unit == "percent" or not words.follows(_BOUNDS, f.start)]
     # "Fell to 80K" states a level, and "by 80K" a change.
