@@ -114,7 +114,7 @@ def test_an_expression_is_arithmetic_and_nothing_else():
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1))
 def test_a_value_in_a_condition_stays_text(value):
     sql = Condition("name", "=", (value,)).sql(COLUMNS)
-    assert duckdb.execute(
+    assert duckdb.connect().execute(
         f"SELECT count(*) FROM (VALUES (?), (?)) AS t(name) WHERE {sql}", [value, value + "x"]
     ).fetchone() == (1,)
 
