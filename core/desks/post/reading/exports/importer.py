@@ -131,19 +131,17 @@ def _cut_short(posts: Sequence[Post]) -> dict[int, Post]:
     """
     dated = [(place, post, day) for place, post in enumerate(posts) if (day := post.happened_at()) and post.counts]
     newest = max((day for _, _, day in dated), default=today())
-    found = {}
-    for place, post, day in dated:
-        if post.measured_at or post.is_reply or (newest - day).days >= _SETTLED or post.audience is None:
-            continue
-        alike = [
-            other.audience
-            for _, other, then in dated
-            if (newest - then).days >= _SETTLED and other.audience and not (other.is_reply or other.paid)
-            and (other.platform, other.format) == (post.platform, post.format)
-        ]  # fmt: skip
-        if len(alike) >= _TO_COMPARE and post.audience < _FAR_LESS * median(alike):
-            found[place] = post.model_copy(update={"measured_at": newest.isoformat()})
-    return found
+    settled = defaultdict(list)
+    for _, post, day in dated:
+        if (newest - day).days >= _SETTLED and post.audience and not (post.is_reply or post.paid):
+            settled[post.platform, post.format].append(post.audience)
+    low = {kind: _FAR_LESS * median(its) for kind, its in settled.items() if len(its) >= _TO_COMPARE}
+    return {
+        place: post.model_copy(update={"measured_at": newest.isoformat()})
+        for place, post, day in dated
+        if (newest - day).days < _SETTLED and not (post.measured_at or post.is_reply or post.audience is None)
+        if post.audience < low.get((post.platform, post.format), 0)
+    }
 
 
 def _gather(rows: list[tuple[str | None, Post, str]], batch: Batch) -> None:
