@@ -28,11 +28,13 @@ def unseen_under(shares: Iterable[Share]) -> dict[str, Decimal]:
 
 
 def not_on_record(counted: Decimal, posted: Decimal, ours: Sequence[Unposted]) -> Decimal:
-    """The count holds the posted invoices, and each of ours that its rise since then has room for, whole."""
-    left, older = counted - max(posted, ZERO), ZERO
+    """The count holds the posted invoices, and ours only if they explain all of its rise. Else that may be others'."""
+    unposted = counted - max(posted, ZERO)
+    left, older, dearer = unposted, ZERO, ZERO
     credited = -sum((one.quantity for one in ours if one.quantity < 0), ZERO)  # it may have fallen by these
     for one in sorted(ours):
-        older = max(older, min(one.unseen_before, left + credited))
+        older = max(older, min(one.unseen_before, unposted + credited))
         if one.quantity > 0 and left + credited - older >= min(one.quantity, one.worth):
             left -= one.quantity
-    return max(left, older)
+            dearer += max(one.worth - one.quantity, ZERO)
+    return max(left if left <= older + dearer else unposted, older)

@@ -160,7 +160,7 @@ def test_a_posted_total_with_tax_bills_its_net_amount_and_is_known_when_it_comes
         (40, 70, None, 70),
         (40, 40, None, 70),
         (0, 5, None, 35),
-        (0, 35, None, 35),
+        (0, 35, None, 65),
         (40, 70, "A1", 70),
         (20, 50, "B7", 80),
     ],
