@@ -63,6 +63,7 @@ def an_audit_is_mended_dismissed_and_shipped(page, me):
     sees(page, "Recorded as shipped-")
     page.reload()
     choose(page, "Finding", "Repeat of a fixed bug")
+    settle(page)
     expect(page.get_by_label("Lesson", exact=True)).to_have_value("Count the days too")
     assert len(api.records(me, "fixes")) == 2
 
