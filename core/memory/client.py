@@ -15,7 +15,10 @@ from core.memory.status import Endpoint
 
 T = TypeVar("T")
 PAGE = 100  # items that Hindsight lists at a time
-_AT_CAPACITY, _PAUSES = (429, 503), (0.5, 1)  # seconds before the second try and the third
+_AT_CAPACITY = (429, 503)
+# Hindsight tidies a bank in the background. A write that meets that work can lose a deadlock, and is answered 500.
+_PASSING = (*_AT_CAPACITY, 500)
+_PAUSES = (0.5, 1)  # seconds before the second try and the third
 
 
 class _Reply(BaseModel):
@@ -111,11 +114,11 @@ class Client:
 
     async def arecall(self, bank: str, query: str, **options: Any) -> Recalled:
         body = {"query": query, "include": {"entities": None}, **options}
-        return Recalled.model_validate(await self._ask(_path(bank, "memories", "recall"), body))
+        return Recalled.model_validate(await self._send("POST", _path(bank, "memories", "recall"), json=body))
 
     async def areflect(self, bank: str, query: str, include_facts: bool = False, **options: Any) -> Reflection:
         body = {"query": query, "budget": "low", "include": {"facts": {}} if include_facts else {}, **options}
-        return Reflection.model_validate(await self._ask(_path(bank, "reflect"), body))
+        return Reflection.model_validate(await self._send("POST", _path(bank, "reflect"), _AT_CAPACITY, json=body))
 
     async def aget_memory(self, bank: str, id: str) -> MemoryUnit:
         return MemoryUnit.model_validate(await self._send("GET", _path(bank, "memories", id)))
@@ -133,7 +136,7 @@ class Client:
 
     async def acreate_mental_model(self, bank: str, name: str, source_query: str, **options: Any) -> None:
         body = {"name": name, "source_query": source_query, **options}
-        await self._send("POST", _path(bank, "mental-models"), json=body)
+        await self._send("POST", _path(bank, "mental-models"), _AT_CAPACITY, json=body)
 
     async def adelete_mental_model(self, bank: str, id: str) -> None:
         await self._send("DELETE", _path(bank, "mental-models", id))
@@ -151,18 +154,19 @@ class Client:
                 break
         return items
 
-    async def _ask(self, path: str, body: dict[str, Any]) -> Any:
-        """A question changes nothing, so a server that is at capacity is asked again."""
+    async def _send(self, method: str, path: str, again: tuple[int, ...] = _PASSING, **request: Any) -> Any:
+        """Documents and banks have names of ours, so a call can be repeated. One that may have cost a model's tokens
+        gives only `_AT_CAPACITY` as the statuses to try `again` after."""
         for pause in _PAUSES:
             try:
-                return await self._send("POST", path, json=body)
+                return await self._send_once(method, path, **request)
             except aiohttp.ClientResponseError as error:
-                if error.status not in _AT_CAPACITY:
+                if error.status not in again:
                     raise
             await asyncio.sleep(pause)
-        return await self._send("POST", path, json=body)
+        return await self._send_once(method, path, **request)
 
-    async def _send(self, method: str, path: str, **request: Any) -> Any:
+    async def _send_once(self, method: str, path: str, **request: Any) -> Any:
         async with self._session.request(method, self._url + path, **request) as response:
             return await response.json()
 

@@ -16,8 +16,7 @@ from tests.support.commands import precedent
 MATCH, NO_MATCH, BROKEN, *_ = api.examples("pitch")
 
 
-def test_a_days_work_on_the_command_line(memory, tmp_path, monkeypatch):
-    monkeypatch.setenv("PRECEDENT_MEMORY_TIMEOUT", "120")  # dropping a bank's indexes waits for other tests' writes
+def test_a_days_work_on_the_command_line(memory, tmp_path):
     demo = ("--workspace", "demo", "--json")
     assert precedent("demo", "--json").json[0]["added"] == 25
     listed = precedent("records", "--kind", "investments", *demo).json

@@ -7,12 +7,16 @@ import uuid
 import psycopg
 
 
-def new_database(hindsight):
+def server_of(hindsight):
     """Its address, with the password."""
     password = json.loads((hindsight.files.folder / "cluster.json").read_text())["password"]
     words = hindsight.files.read().postgres.running().cmdline()
     port = next(word for word in words if word.startswith("--port="))[7:]
-    address = f"postgresql://postgres:{password}@127.0.0.1:{port}/t{uuid.uuid4().hex}"
+    return f"postgresql://postgres:{password}@127.0.0.1:{port}"
+
+
+def new_database(hindsight):
+    address = f"{server_of(hindsight)}/t{uuid.uuid4().hex}"
     _administer(address, "CREATE DATABASE {} TEMPLATE template0")
     return address
 
