@@ -5,7 +5,7 @@ import time
 from playwright.sync_api import TimeoutError, expect
 
 # A page is settled when the server has run it since the browser last spoke. A run too short to be drawn as one is
-# given `patience` milliseconds to show itself.
+# given `patience` milliseconds to show itself. A button in an expander that is still opening moves from under a click.
 SETTLED = """async patience => {
     const state = () => document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
     const pause = ms => new Promise(resolve => setTimeout(resolve, ms));
@@ -18,7 +18,8 @@ SETTLED = """async patience => {
     }
     await pause(30);
     if (window.askedAt && Date.now() - window.askedAt > patience) window.askedAt = null;
-    return state() === "notRunning" && !window.askedAt && !!document.querySelector("h1");
+    const unfolding = document.getAnimations().some(one => one.effect.target?.tagName === "DETAILS");
+    return state() === "notRunning" && !window.askedAt && !unfolding && !!document.querySelector("h1");
 }"""
 
 
