@@ -137,7 +137,9 @@ class Keeper:
             "EMBEDDINGS_ONNX_TOKENIZER_NAME_OR_PATH": str(model),
             "EMBEDDINGS_ONNX_QUERY_PREFIX": "",
             "EMBEDDINGS_ONNX_PASSAGE_PREFIX": "",
-            "EMBEDDINGS_ONNX_BATCH_SIZE": "8",  # 32 long texts at once take 400 MB more, and no less time
+            # A batch is padded to its longest text. One at a time is quicker, and its memory is small enough to keep.
+            "EMBEDDINGS_ONNX_BATCH_SIZE": "1",
+            "EMBEDDINGS_ONNX_CPU_MEM_ARENA": "true",
             "RERANKER_PROVIDER": "rrf",
             "RETAIN_EXTRACTION_MODE": "chunks",
             "MCP_ENABLED": "false",
