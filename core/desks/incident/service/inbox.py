@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from core.desks.incident.case import Incident
 from core.desks.incident.reading import vendors
-from core.desks.incident.reading.alerts import of_notices, read_alert
+from core.desks.incident.reading.alerts import MAX_JSON, of_notices, read_alert
 from core.desks.incident.records import NO_CAUSE, WAITING, Received
 from core.desks.incident.rules.postmortem import Postmortem
 from core.engine.callers import Caller, label_counts, stored
@@ -21,7 +21,7 @@ from core.ledger.changes import Tally, changing
 from core.ledger.database import now
 from core.ledger.records import Records
 
-MAX_BODY = 2**20
+MAX_BODY = MAX_JSON
 _LATEST = 200  # entries that the inbox lists
 # Sentry has one id for every flare of an issue, and some senders give no id or time at all. After this long, their
 # alert is news again.

@@ -219,5 +219,6 @@ def test_sentrys_status_counts_and_a_dismissed_warning_returns_when_it_turns_cri
 
 
 def test_a_group_of_over_a_thousand_alerts_arrives_whole():
-    group = {"alerts": [{"labels": {"alertname": "Down", "host": f"h{n}"}} for n in range(1001)]}
+    link = "https://metrics.example/graph?" + "q" * 1100  # as long as a real query, which takes the group past 1 MB
+    group = {"alerts": [{"labels": {"alertname": "Down", "host": f"h{n}"}, "generatorURL": link} for n in range(1001)]}
     assert api.incident.receive(api.connect(), json.dumps(group).encode()).added == 1001
