@@ -1,7 +1,9 @@
 """A past incident, as the desk weighs and cites it."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 from core.desks.incident.records import Story
@@ -38,6 +40,12 @@ class PastIncident:
         """Short enough to stand in a sentence."""
         cause = shorten(self.story.cause, _CAUSE_SHOWN).rstrip(".") or "not recorded"
         return f"{cause} (still to check)" if "cause" in self.story.to_check else cause
+
+    @cached_property
+    def moments(self) -> set[tuple[date, str]]:
+        """Its lines that were logged at a known second. Two records that share one tell of one outage."""
+        day, lines = self.story.date, self.story.logs
+        return {(day, line.strip()) for line in lines if re.search(r"\d\d:\d\d:\d\d", line)} if day else set()
 
     @property
     def is_a_postmortem(self) -> bool:

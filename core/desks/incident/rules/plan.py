@@ -80,7 +80,7 @@ class _Planner:
 
     def add(self, precedents: Precedents) -> None:
         own = [step for group in precedents.ours for step in self.reviewed.steps(found.past for found in group)]
-        own.sort(key=lambda step: (-len(step.with_result("worse")), -len(step.with_result("worked")), -len(step.tries)))
+        own.sort(key=lambda step: (-len(step.with_result("worse")), -len(step.with_result("worked")), -step.times))
         theirs = [(group, step) for group in precedents.others for step in self.reviewed.steps(f.past for f in group)]
         harmful = [step for _, step in theirs if step.backfired]
         failed = [step for step in own if not step.helps][:_COMPARED]

@@ -11,7 +11,8 @@ from core.intake.tracebacks import exception_in
 
 class Postmortem(Story):
     def labels(self) -> set[str]:
-        states = {f"report:{self.report}": bool(self.report), NO_CAUSE: not self.cause}
+        states = {f"report:{self.report}": bool(self.report), f"triaged:{self.date}": bool(self.report)}
+        states |= {NO_CAUSE: not self.cause}
         return {f"service:{self.service.casefold()}", *(label for label, holds in states.items() if holds)}
 
     def entities(self) -> dict[str, str]:

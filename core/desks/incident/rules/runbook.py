@@ -69,7 +69,7 @@ def _trigger(group: list[PastIncident], section: str, reviewed: ReviewedSteps) -
         tone: Tone = "ok" if step.helps else "flag" if code == "backfired" else "caution"
         tries = [recorded(past.record, action.quote or action.text) for past, action in step.tries.values()]
         yield Finding(code, f"{step.text}: {step.counts()}.", Basis.RECORDED, tries[-_SOURCES:], section, tone)
-    if people := Counter(name for past in group for name in past.story.people):
+    if people := Counter(name for one in group if "people" not in one.story.to_check for name in one.story.people):
         text = f"Ask: {', '.join(name for name, _ in people.most_common(4))}."
         yield Finding("ask", text, Basis.RECORDED, sources, section)
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -59,7 +60,7 @@ def same_step(one: Gist, other: Gist) -> bool:
 
 @dataclass
 class Step:
-    """One step's record across some incidents, each of which counts once."""
+    """One step's record across the incidents of one trigger. Each outage counts once."""
 
     gist: Gist
     tries: dict[str, tuple[PastIncident, Action]] = field(default_factory=dict)  # oldest first
@@ -69,8 +70,18 @@ class Step:
         """In the words of its latest try."""
         return reusable((self.with_result("worked") or list(self.tries.values()))[-1][1].text)
 
-    def with_result(self, *results: str) -> list[tuple[PastIncident, Action]]:
-        return [(past, action) for past, action in self.tries.values() if action.result in results]
+    @property
+    def times(self) -> int:
+        return sum(len(self.with_result(result)) for result in _WORST_FIRST)
+
+    def with_result(self, result: str) -> list[tuple[PastIncident, Action]]:
+        """One outage may be on record after each of its triages, and again in its postmortem."""
+        found, counted = [], set[tuple[date, str]]()
+        for past, action in (one for one in self.tries.values() if one[1].result == result):
+            if counted.isdisjoint(past.moments):
+                found.append((past, action))
+            counted |= past.moments
+        return found
 
     @property
     def helps(self) -> bool:
@@ -86,7 +97,7 @@ class Step:
         for result, words in (("worked", "worked"), ("worse", "made it worse"), ("no_effect", "had no effect")):
             if tries := self.with_result(result):
                 names = some([past.name for past, _ in reversed(tries)], _NAMED, "; ")
-                share = f" {len(tries)} of {len(self.tries)} times" if len(self.tries) > 1 else ""
+                share = f" {len(tries)} of {self.times} times" if self.times > 1 else ""
                 parts.append(f"{words}{share} ({names})")
         return ", ".join(parts)
 

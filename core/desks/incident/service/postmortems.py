@@ -54,9 +54,8 @@ def recorded_from(caller: Caller, report_id: str) -> Record[Postmortem] | None:
 def recorded_that_day(caller: Caller, report: Report) -> str:
     """The id of another triage of this alert, after which an incident was recorded for the same day."""
     caller.require("viewer", "incident")
-    same = report.title, report.created_at.astimezone().date()
-    pasts = (record.body for record in stored(caller, Postmortem))
-    return next((past.report for past in pasts if past.report and (past.title, past.date) == same), "")
+    found = stored(caller, Postmortem, f"triaged:{report.created_at.astimezone().date()}")
+    return next((record.body.report for record in found if record.body.title == report.title), "")
 
 
 def postmortems(caller: Caller) -> list[Record[Postmortem]]:

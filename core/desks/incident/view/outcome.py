@@ -32,7 +32,7 @@ def what_happened(report: Report) -> None:
     if before := postmortems.recorded_from(me, report.id):
         notice("success", f"Recorded as {before.key}. {before.body.account()}")
     elif earlier := postmortems.recorded_that_day(me, report):
-        faint("This alert was already recorded on this day. If it is the same outage, add to that, or it counts twice.")
+        faint("This alert was already recorded on this day. If it is the same outage, add to that record.")
         st.html(link("Open the earlier triage", shell.report_address("incident", earlier)))
     past = before.body if before else Story(title="", service=details.service, people=(me.actor,))
     with st.form(f"happened:{report.id}:{before and before.revision}"), errors_shown():

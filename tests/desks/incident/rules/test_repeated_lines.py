@@ -236,6 +236,20 @@ def test_a_repeat_is_recorded_under_its_precedents_service_and_its_cause_can_be_
     assert (past.cause, past.repeats) == ("", "")
 
 
+@pytest.mark.parametrize(
+    ("day", "time", "outages"),
+    [("2026-05-04", "03:10:07", 1), ("2026-05-04", "17:40:00", 2), ("2026-05-05", "03:10:07", 2)],
+)
+def test_an_outage_that_is_recorded_after_two_triages_counts_once(day, time, outages):
+    me = team({"PM-1": postmortem("A segment was deleted.", SHARD)})
+    for alert, on in ((f"Odd\n03:10:07 {SHARD}", "2026-05-04"), (f"Still odd\n{time} {SHARD}", day)):
+        happened = Happened(confirm=True, steps=[("Restore the segment", "worked")], on=on)
+        api.incident.record(me, triage(me, alert).id, happened)
+    [step] = [text for text in triage(me, f"Odd\n{SHARD}").details["do"] if "segment:" in text]
+    [belief] = [one for one in api.beliefs(me, "incident") if "Restore the segment" in one.text]
+    assert ("2 of 2 times" in step, len(belief.support)) == (outages == 2, outages)
+
+
 def test_an_error_that_was_quoted_with_no_trace_is_named_when_it_comes_with_one():
     me = team({"PM-1": "# Widgets broke\n## Summary\nBrowsers threw `TypeError: isFolded is not a function`."})
     report = triage(me, "Tickets\nUncaught TypeError: isFolded is not a function\n    at Xe (widget.js:1:48211)")
