@@ -18,6 +18,14 @@ from core.memory.embedded.postgres import free_port
 
 expect.set_options(timeout=30_000)
 
+# With no graphics card, drawing Streamlit's fades and spinners is much of a test's time.
+STILL = """
+const sheet = new CSSStyleSheet(), animate = Element.prototype.animate;
+sheet.replaceSync("*, ::before, ::after { animation-duration: 0s !important; transition: none !important }");
+document.adoptedStyleSheets.push(sheet);
+Element.prototype.animate = function (frames) { return animate.call(this, frames, 0); };
+"""
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -25,7 +33,9 @@ def browser():
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--disable-background-networking", "--disable-gpu"]
+        )
 
 
 @pytest.fixture
@@ -56,6 +66,7 @@ def dashboard(browser, tmp_path):
             context = browser.new_context(base_url=address, viewport={"width": 1400, "height": 1000})
             stack.callback(context.close)
             context.on("request", note)
+            context.add_init_script(STILL)
             page = context.new_page()
             page.goto(f"/{path}")
             return page
