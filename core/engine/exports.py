@@ -54,11 +54,14 @@ def as_it_stands(caller: Caller, report: Report) -> Report:
             stored = answers.report(caller, report.id).report
             if stored.model_dump_json().count(ERASED) > report.model_dump_json().count(ERASED):
                 return stored
+    withdrawn = {}
     for ref in withdrawn_since(workspace, report):
         if ref.key != ERASED and not Records(workspace).get(body_of(ref.kind), ref.key):
             quotes = [item.quote for item in report.evidence if item.record == ref]
             report = Scrubber(ref.kind, ref.key, quotes).report(report, fixed_choices(report.desk))
-    return report.model_copy(update={"withdrawn": withdrawn_since(workspace, report)})
+            ref = ref.model_copy(update={"key": ERASED})
+        withdrawn[ref.kind, ref.key] = ref
+    return report.model_copy(update={"withdrawn": list(withdrawn.values())})
 
 
 @cache
