@@ -20,6 +20,7 @@ CARRIES_OVER = 0.1  # of a level: the most that it usually moves from one date t
 _SMOOTH = 0.6  # a step, in the series' own deviations; independent figures step by 0.95
 _A_WEEK, _FURTHER = 7, 1.5  # so many steps take a level so many times as far as one does
 _JUMP = 5  # usual steps: a flow's fall or a level's refill, which tells neither from the other
+_BARELY, _SOME_MOVES = 0.005, 2  # of the total: a step too small for a flow; and the steps that show it
 _STAIRS = 5  # different figures, in a series that mostly stands still
 _ROUNDING, _CLEARLY = 0.003, 3  # the mean miss of shares written as whole per cents; and times that miss
 
@@ -74,6 +75,15 @@ def drifts(totals: Sequence[float]) -> bool:
     steps.remove(max(steps, key=abs))  # a flow that fell once ranges widely too
     calm = list(accumulate((one for one in steps if abs(one) <= _JUMP * step), initial=0.0))
     return min(_stride(totals), _stride(calm)) > _FURTHER * step and step < _SMOOTH * pstdev(calm)
+
+
+def barely_moves(totals: Sequence[float]) -> bool:
+    """What starts afresh on each date does not come out all but the same each time. One fixed figure may be either."""
+    moves = [abs(later - earlier) for earlier, later in pairwise(totals) if later != earlier]
+    if len(totals) < _ENOUGH_DATES or len(moves) < _SOME_MOVES:
+        return False
+    stands_still = 2 * len(moves) < len(totals)
+    return median(moves) <= (CARRIES_OVER if stands_still else _BARELY) * median(map(abs, totals))
 
 
 def _stride(totals: Sequence[float]) -> float:

@@ -11,6 +11,7 @@ from core.desks.metric.rules.engine import Engine, OpenEngine
 from core.desks.metric.rules.probe import Probe, Sum, aliased, commas
 from core.desks.metric.rules.results import NO_FIGURES, Established, Result
 from core.desks.metric.rules.series import read_series
+from core.desks.metric.rules.staggered import carry_readings
 from core.desks.metric.rules.totals import Unmatched, forecast_totals, period_totals
 from core.evidence.events import Event
 from core.evidence.records import Record
@@ -45,9 +46,13 @@ class Study:
         self.established = Established()
         self.spans: list[Span] = []  # as compared: a partial period cuts both, and a level takes their ends
         self.periods: list[Span] = []  # as asked
+        self.carried = ""  # the holder, where each counts with its latest reading
         if case.period:
             self.timeline = read_series(case, self.probe)
             self.series_query = self.probe.log[-1]
+            if holder := carry_readings(self.probe, self.timeline):
+                self.carried, self.timeline = holder, read_series(case, self.probe)
+                self.series_query = self.probe.log[-1]
             self.period, self.baseline = self.timeline.period, self.timeline.baseline
             self.periods = [self.period] if self.forecast else [self.period, self.baseline]
             self.spans = list(map(self.timeline.counted, self.periods))

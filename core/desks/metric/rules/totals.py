@@ -10,6 +10,7 @@ from core.desks.metric.case.periods import Span, moment_text
 from core.desks.metric.reading.conditions import label
 from core.desks.metric.reading.sql import quote
 from core.desks.metric.rules.probe import Probe, Sum, aliased, commas, sum_of
+from core.desks.metric.rules.staggered import not_one_date
 from core.desks.metric.rules.timeline import Timeline
 from core.errors import BadInput
 from core.evidence.wording import listed, some
@@ -85,7 +86,7 @@ def kind_question(metric: Definition) -> ColumnQuestion | None:
         return None
     what, meaning = _MAY_BE[metric.may_be]
     answers = {"level" if metric.may_be == "level" else "rate": meaning, "flow": _SUMMED}
-    question = f"{metric.value} may be {what}, so it is not summed unasked. Say which it is."
+    question = f"{metric.value} may be {what}, so it is not summed unasked."
     return ColumnQuestion(question, metric.value, answers, "measure", {metric.may_be: meaning, "sum": _SUMMED})
 
 
@@ -111,10 +112,7 @@ def _refuse_staggered_dates(probe: Probe, spans: Sequence[Span]) -> None:
     unread = "CASE WHEN 2 * seen <= dates AND ends < sides THEN 1 END"
     [(count, missing)] = probe.ask(f"SELECT COUNT(*), COUNT({unread}) FROM ({each}) AS e")
     if missing > _UNREAD * count:
-        raise BadInput(
-            f"{probe.metric.title} is read on other dates for each {listed(names)}, so no one date holds all of it. "
-            "Ask about one of them, or give the rows of each reading one date, such as the end of its month."
-        )
+        raise not_one_date(probe, names)
 
 
 def _no_rows(probe: Probe, spans: Sequence[Span]) -> BadInput:

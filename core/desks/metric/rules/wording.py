@@ -34,16 +34,17 @@ def heading(study: Study, verdict: str) -> str:
 def headline(study: Study) -> str:
     current, baseline = map(study.level, study.totals)
     subject = joined(study.metric.title, f"for {study.where}" if study.where else "")
+    carried = f", with each {study.carried} at its latest reading" if study.carried else ""
     if study.forecast:
         told = joined(subject, _missed(study), study.metric.expected, _during(study.period) if study.spans else "")
-        return f"{told}: {study.show(current)} against {study.show(baseline)}."
+        return f"{told}: {study.show(current)} against {study.show(baseline)}{carried}."
     then, now = _during(study.baseline), ""
     if study.metric.is_level and study.timeline.daily and study.period.unit not in (study.timeline.beat, "day"):
         beat = study.timeline.beat or "day"
         now, then = (_during(around(span.first_day, beat)) for span in study.spans)
     amount = "" if study.metric.whole else f"({study.signed(study.change)})"
     moved = f"{subject} {_moved(study)} {_during(study.period)}, from {study.show(baseline)} {then}"
-    return joined(moved, "to", study.show(current), now, amount) + "."
+    return joined(moved, "to", study.show(current), now, amount) + f"{carried}."
 
 
 def cause(study: Study, verdict: str, movers: Movers) -> str:

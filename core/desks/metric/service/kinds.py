@@ -119,10 +119,12 @@ def _level(metric: Definition, engine: SqlEngine) -> dict[str, Any]:
         return {"measure": "level"} if is_sure else {"may_be": "level"}
     titled = kinds.named_as_level(f"{metric.name} {metric.table.name}")
     steady = kinds.carries_over(totals)
-    if steady and kinds.drifts(_by_day(metric, used.sql, engine) or totals):
+    series = (steady and _by_day(metric, used.sql, engine)) or totals
+    if steady and kinds.drifts(series):
         is_sure = titled and measurable(metric.table.columns, metric.date) == [metric.value]
         return {"measure": "level"} if is_sure else {"may_be": "level"}
-    return {"may_be": "level"} if (steady and titled) or _its_parts_drift(metric, used.sql, engine, totals) else {}
+    suspect = steady and (titled or (kinds.barely_moves(totals) and kinds.barely_moves(series)))
+    return {"may_be": "level"} if suspect or _its_parts_drift(metric, used.sql, engine, totals) else {}
 
 
 def _are_single_events(metric: Definition, value: str, engine: SqlEngine) -> bool:

@@ -100,6 +100,14 @@ def test_no_name_gets_a_figure_that_moves_like_a_level_summed_unasked(of_csv, na
         of_csv(growing(name), "2025-02", value=name)
 
 
+@pytest.mark.parametrize(("usual", "moves"), [(5000, range(-9, 10)), (48, [0] * 12 + [1])])
+def test_a_figure_that_barely_moves_is_asked_about_whatever_its_name(of_csv, usual, moves):
+    rows = pd.DataFrame({"day": DAYS, "stav": usual + np.random.default_rng(0).choice(moves, len(DAYS))})
+    with pytest.raises(api.Ambiguous, match="may be a level") as asked:
+        of_csv(rows, "2025-02")
+    assert str(asked.value).count("Say which") == 1
+
+
 def test_the_kind_is_asked_once_for_tables_with_those_columns(me, of_csv):
     rows = growing("orders")
     table = api.metric.define(me, api.Upload("t.csv", rows.to_csv(index=False).encode())).table
@@ -156,8 +164,17 @@ def test_a_level_that_each_site_reads_on_its_own_dates_is_neither_summed_nor_tak
     )
     with pytest.raises(api.Ambiguous, match="may be a level"):
         of_csv(rows, "2025-Q3")
-    with pytest.raises(api.BadInput, match="other dates for each site"):
-        of_csv(rows, "2025-Q3", measure="level")
+    report = of_csv(rows, "2025-Q3", measure="level")
+    assert figures(report) == (37_600, 36_400)
+    assert "each site at its latest reading" in report.summary
+    assert figures(of_csv(rows, "2025-07-21", measure="level")) == (37_590, 37_560)
+    assert figures(of_csv(rows, "2025-Q3", ["site=Ash|Elm"], measure="level")) == (3760, 3640)
+    with pytest.raises(api.BadInput, match="no total before 2025-01-23"):
+        of_csv(rows, "2025-01-22", measure="level")
+    with pytest.raises(api.BadInput, match="1 reading may be out of date"):
+        of_csv(rows[(rows.site != "Oak") | (rows.day < "2025-04")], "2025-Q3", measure="level")
+    with pytest.raises(api.BadInput, match="other dates for each site and state"):
+        of_csv(rows.assign(state=np.where(rows.day < "2025-08", "open", "shut")), "2025-Q3", measure="level")
     assert figures(of_csv(rows[rows.site == "Ash"], "2025-Q3", measure="level")) == (940, 910)
     aligned = rows.assign(day=rows.day + pd.offsets.MonthEnd(0))
     assert figures(of_csv(aligned, "2025-Q3", measure="level")) == (37_600, 36_400)

@@ -57,6 +57,16 @@ def assert_same_answers(me, tmp_path, connection):
     assert theirs == list(findings(me, tmp_path / "orders.parquet"))
 
 
+def test_postgresql_carries_each_holders_latest_reading(me, hindsight):
+    days = pd.date_range("2025-01-01", periods=90)
+    rows = pd.DataFrame({"day": days, "tank": list("abc") * 30, "held": range(90)})
+    load(address := new_database(hindsight), "tanks", rows)
+    api.metric.add_connection(me, "dw", address)
+    metric = api.metric.define(me, api.metric.Warehouse("dw", "tanks"), api.metric.Spec(measure="level"))
+    report = api.answer(me, api.metric.inquire(me, metric, "2025-02", keep=False), memory=False)
+    assert (report.details["baseline"], report.details["current"]) == (28 + 29 + 30, 56 + 57 + 58)
+
+
 def test_postgresql_gives_the_same_answers_and_its_password_goes_nowhere(me, hindsight, home, tmp_path):
     address = new_database(hindsight)
     load(address, "orders", ROWS)
