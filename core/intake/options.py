@@ -29,7 +29,7 @@ class ReadOptions(BaseModel):
     # For this one file.
     mended: dict[int, dict[str, str]] = {}  # by row: our column, and the text that takes its cell's place
     skip_bad_rows: bool = False
-    same_day: Literal["further", "same"] | None = None  # a receipt with no id, beside one of its line and day
+    same_day: Literal["further", "same"] | None = None  # a receipt with no id, which may be one that is on record
 
     def encoded(self, upload: Upload) -> Upload:
         """The file, to be read in the encoding that was chosen, if one was."""

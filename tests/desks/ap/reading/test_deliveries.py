@@ -31,6 +31,8 @@ def arrived():
         ("noon.csv", "1,6", "same", ["1,6"]),
         ("noon.csv", "1,6,G7", "further", ["1,6", "1,6"]),
         ("noon.csv", "1,6,G7", "same", ["1,6"]),
+        ("noon.csv", "1,4,G7", "further", ["1,4", "1,6"]),
+        ("noon.csv", "1,4,G7", "same", ["1,4"]),
     ],
 )
 def test_a_second_receipt_of_a_line_and_day_is_asked_about_and_never_doubled(name, row, answer, expected):
@@ -53,7 +55,6 @@ def test_a_second_receipt_of_a_line_and_day_is_asked_about_and_never_doubled(nam
         (["1,6,G1", "2,3,G1"], "b.csv", ["1,6", "2,3"], ["1,6", "2,3"]),
         (["1,6,G1", "2,3"], "a.csv", ["1,6,G1", "2,3"], ["1,6", "2,3"]),
         (["1,6,G1"], "b.csv", ["1,6,G2"], ["1,6", "1,6"]),
-        (["1,6"], "b.csv", ["1,4,G2"], ["1,4", "1,6"]),
         (["1,6"], "b.csv", ["1,-2"], ["1,-2", "1,6"]),
         (["1,6,,pending"], "b.csv", ["1,4"], ["1,4"]),
     ],
@@ -63,6 +64,40 @@ def test_what_the_files_prove_is_not_asked(first, name, second, expected):
     for _ in range(2):
         load(name, *second)
         assert arrived() == expected
+
+
+def export(rows, **options):
+    upload = table("order,line,item,received_on,quantity\n" + "\n".join(f"P1,{row}" for row in rows.split()), "a.csv")
+    api.import_file(api.connect(), "receipts", upload, api.ReadOptions(**options))
+    return sum(record.body.accepted for record in api.records(api.connect(), "receipts"))
+
+
+OTHERS = "2,,2026-03-01,1 3,,2026-03-20,1"
+
+
+@pytest.mark.parametrize("answer", ["same", "further"])
+@pytest.mark.parametrize(
+    ("first", "second", "same", "further"),
+    [
+        (f"{OTHERS} 1,,2026-03-16,6", f"{OTHERS} 1,,2026-03-17,6", 8, 14),
+        (f"{OTHERS} 1,,2026-02-27,6", f"{OTHERS} 1,,2026-03-02,5", 7, 13),
+        ("1,,,6", "1,,2026-03-16,6", 6, 12),
+        ("1,,2026-03-16,6", ",Anvil,2026-03-16,6", 6, 12),
+        (f"{OTHERS} 1,,2026-03-16,4 1,,2026-03-16,2", f"{OTHERS} 1,,2026-03-16,6", 8, 14),
+        (f"{OTHERS} 1,,2026-03-16,-2", f"{OTHERS} 1,,2026-03-16,-1", 1, -1),
+    ],
+)
+def test_a_re_export_never_raises_what_arrived_by_a_guess(first, second, same, further, answer):
+    export(first)
+    with pytest.raises(Ambiguous):
+        export(second)
+    assert export(second, same_day=answer) == export(second) == (same if answer == "same" else further)
+
+
+def test_a_standing_delivery_in_weekly_or_overlapping_files_is_not_asked_about():
+    for days in ([2], [9], [9, 16], [16, 23]):
+        total = export(" ".join(f"{line},,2026-03-{day:02},6" for day in days for line in (1, 2)))
+    assert total == 48
 
 
 def test_undated_receipts_that_differ_from_the_last_file_of_that_name_are_asked_about():
