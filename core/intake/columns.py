@@ -34,6 +34,7 @@ class Column:
     sought: bool = False  # money or a date: where no heading names it, an unread column like it is asked about
     reads: Callable[[str], object] | None = None  # a count's words; its ValueError says why a person is asked
     is_code: bool = False  # its importer masks its secrets, in a way that leaves it code
+    dated: str | None = None  # of a choice: the one that a date stands for, as the day on which that happened
     may_be_rounded: bool = False  # its importer copes with an identifier that a spreadsheet made 4.5E+12
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from core.intake.columns import Column
 from core.intake.sheets import cell_text
 from core.intake.tables import Table
-from core.intake.weighty import Topic, holds_amounts, looks_like, suggested
+from core.intake.weighty import Topic, holds_amounts, holds_states, is_understood, looks_like, suggested
 
 _SHOWN = 5
 
@@ -50,12 +50,18 @@ def doubts(table: Table, columns: Sequence[Column], topics: Sequence[Topic]) -> 
             flag = f"--map {quote(f'{name}={heading}')} or --ignore {quote(heading)}"
             yield OpenPoint("guessed column", text, flag, name, heading)
     sought = [column for column in columns if column.sought and column.name not in table.mapping]
+    dated = [column for column in columns if column.dated and column.name not in table.mapping]
+    may_stop = "block" in topics and not table.preset.system and not unmapped(table, columns)
     for place in (place for place in table.unread() if place not in table.ignored and (topics or sought)):
         heading, cells = table.label(place), _examples(table, place)
         alike = " or ".join(column.name for column in sought if looks_like(column.type, cells))
         what = alike or suggested(table.header[place], cells, topics)
         if not what and "tax" in topics and not table.preset.system and holds_amounts(table.header[place], cells):
             what = "a tax, a discount or a charge"
+        if not what and may_stop and holds_states(table.header[place], cells):
+            what = "a status"
+        if not what and may_stop and dated and looks_like("date", cells) and not is_understood(table.header[place]):
+            what = f"the day on which it was {dated[0].dated}, and so its {dated[0].name}"
         if what:
             what = f"the column for {alike}" if alike else what
             text = f"{table.file}: the column {heading} ({listed(cells)}) is not read, and may be {what}."

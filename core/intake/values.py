@@ -17,6 +17,7 @@ from core.intake.options import ReadOptions
 from core.intake.questions import OpenPoint, hidden_rows, listed, unknown_values
 from core.intake.sheets import MAX_COLUMNS, BrokenCell, Cell, Percent, Row, cell_text
 from core.intake.tables import Table
+from core.intake.weighty import looks_like
 
 T = TypeVar("T")
 
@@ -237,6 +238,8 @@ class _Reader:
         return " ".join(text.split())
 
     def _chosen(self, text: str, column: Column) -> str | None:
+        if column.dated and looks_like("date", [text]):
+            return column.dated
         words = (text, re.sub(r"\(.*?\)", "", text)) if column.choices else ()  # "Exited (M&A)"
         return next(filter(None, (self._choices.get((column.name, fold(word) or word or "?")) for word in words)), None)
 

@@ -17,9 +17,11 @@ Topic = Literal["status", "type", "discount", "tax", "total", "block"]
 EVERY_TOPIC: tuple[Topic, ...] = get_args(Topic)
 
 _ZERO = re.compile(r"[\W0]*|n/?a|null|none")
+_TICK = re.compile(r"1|\D")
 _CENTS = re.compile(r"\d[.,]\d\d?(?!\d)|%")
 _LARGE = 5000  # a bare number below this may be a year, a count or a share
 _LOOKED_AT = 20  # different cells of a column
+_STATES, _STATE_LENGTH = 12, 40  # the most different cells that a status has, and the most characters in one
 _COMPOUND = 6  # a word this long also counts at the end of a longer one, as German writes them
 
 
@@ -35,6 +37,7 @@ class _Words(BaseModel):
 
 class _Vocabulary(BaseModel):
     harmless: str
+    understood: str
     topics: dict[Topic, _Words]
 
 
@@ -57,6 +60,24 @@ def holds_amounts(heading: str, cells: Sequence[str]) -> bool:
     if not all(amounts) or _words(heading) & cleared:
         return False
     return any(amount and amount.sign for amount in amounts) or any(map(_CENTS.search, stated))
+
+
+def is_understood(heading: str) -> bool:
+    words, known = _words(heading), vocabulary()
+    ours = " ".join([known.understood, *(f"{topic.headings} {topic.unless}" for topic in known.topics.values())])
+    return bool(words & set(known.harmless.split()) or (words and words <= set(ours.split())))
+
+
+def holds_states(heading: str, cells: Sequence[str]) -> bool:
+    """Whatever the language: a few short wordings, codes or ticks, under a heading that is not understood."""
+    if is_understood(heading):
+        return False
+    stated = {text for text in map(str.casefold, cells) if len(text) == 1 or not _ZERO.fullmatch(text)} - {"0", "-"}
+    return 0 < len(stated) <= _STATES and (all(map(_TICK.fullmatch, stated)) or any(map(_is_wording, stated)))
+
+
+def _is_wording(text: str) -> bool:
+    return len(text) <= _STATE_LENGTH and "@" not in text and sum(map(str.isalpha, text)) > sum(map(str.isdigit, text))
 
 
 def _amount(text: str) -> Amount | None:

@@ -230,6 +230,7 @@ BILLS = [
         "payment_status",
         "choice",
         synonyms="payment state,is paid,paid",
+        dated="paid",
         choices=_BILL_STATUS
         | {"posted": f"{_BILL_STATUS['posted']},false,{_NO}", "paid": f"{_BILL_STATUS['paid']},true,{_YES}"},
     ),

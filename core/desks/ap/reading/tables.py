@@ -10,13 +10,14 @@ from typing import Any
 
 from core.desks.ap.case import Invoice, Line, to_cents
 from core.desks.ap.reading.book_rows import comes_to, missing_column
+from core.desks.ap.reading.signs import signs_in
 from core.desks.ap.records.books import Posted, discounted, reference
 from core.desks.ap.records.exceptions import CENT, ZERO, is_reworded
 from core.desks.ap.records.terms import MonthTerms
 from core.evidence.figures import plain
-from core.evidence.wording import some
+from core.evidence.wording import shorten, some
 from core.intake.importers import Batch, OpenPoint
-from core.intake.sheets import Row
+from core.intake.sheets import Row, cell_text
 from core.intake.tables import Table
 from core.intake.values import Values
 
@@ -24,7 +25,7 @@ _Read = tuple[Row, dict[str, Any]]  # a row, and its values
 
 _OF_THE_WHOLE = ("currency", "terms_days", "net_total", "tax_total", "amount_paid", "balance")
 _GRAVEST_FIRST = ("void", "paid", "on_hold", "part_paid", "draft")
-_NAMED = 5
+_NAMED, _REMARK = 5, 200
 _COMPARED = 50  # earlier rows of the same amount
 
 
@@ -78,7 +79,7 @@ def _bills(table: Table, values: Values, new: bool) -> list[tuple[Row, Posted]]:
             )
     # An invoice with a line missing would be a wrong invoice, so it is left out whole.
     broken = {str(table.cell(row, "invoice")) for row in table.rows if row.number in faulty}
-    bills = []
+    bills, noted = [], [place for place in table.unread() if new and place not in table.ignored]
     for rows in (entry for group in groups.values() for entry in _entries(group)):
         copies = _near_copies(rows)
         if not new:
@@ -89,8 +90,16 @@ def _bills(table: Table, values: Values, new: bool) -> list[tuple[Row, Posted]]:
         if fault := bill.fault():
             values.refuse(table, first, *fault)
         elif str(table.cell(first, "invoice")) not in broken:
-            bills.append((first, bill.posted()))
+            bills.append((first, _with_notes(bill.posted(), [row for row, _ in rows], noted)))
     return sorted(bills, key=lambda bill: bill[0].number)
+
+
+def _with_notes(bill: Posted, rows: list[Row], places: list[int]) -> Posted:
+    """A cell that is not read may still say that a bill is not to be paid, as a note on an e-invoice may."""
+    texts = dict.fromkeys(cell_text(cell) for row in rows for place in places for cell in row.cells[place : place + 1])
+    if bill.status == "paid" or not (remarks := tuple(shorten(text, _REMARK) for text in texts if signs_in(text))):
+        return bill
+    return bill.model_copy(update={"invoice": bill.invoice.model_copy(update={"remarks": remarks})})
 
 
 def _states_an_amount(names: set[str]) -> bool:

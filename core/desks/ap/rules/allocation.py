@@ -29,6 +29,7 @@ class Position:
     billed: Decimal = ZERO
     billed_amount: Decimal = ZERO
     unseen: Decimal = ZERO  # of what is billed: by no invoice on record
+    presumed: Decimal = ZERO  # of the order's own count: taken for invoices that were approved here
 
     def __post_init__(self) -> None:
         self.ordered = self.record.body

@@ -5,7 +5,10 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from core.desks.ap.records.exceptions import ZERO
+from core.desks.ap.records.queue import Queued
 from core.desks.ap.rules.allocation import Share
+
+COUNT_IN_DOUBT = "billed_count"
 
 
 class Unposted(NamedTuple):
@@ -15,12 +18,14 @@ class Unposted(NamedTuple):
     quantity: Decimal
     worth: Decimal  # its amount in units at the order's price, for a system that counts money
     unseen_before: Decimal  # what no invoice explained when it was checked, and so is not this one
+    vouches: bool = False  # a person approved it although the count was in doubt
 
     @classmethod
-    def of(cls, share: Share, sequence: int, unseen_before: Decimal) -> "Unposted":
+    def of(cls, share: Share, item: Queued) -> "Unposted":
         price = share.position.ordered.price
         worth = (share.amount / price).scaleb(6).to_integral_value().scaleb(-6) if price else share.quantity
-        return cls(sequence, share.quantity, worth, unseen_before)
+        before = item.billed_unseen.get(share.position.record.key, ZERO)
+        return cls(item.sequence, share.quantity, worth, before, item.accepted and COUNT_IN_DOUBT in item.cautions)
 
 
 def unseen_under(shares: Iterable[Share]) -> dict[str, Decimal]:
@@ -38,3 +43,17 @@ def not_on_record(counted: Decimal, posted: Decimal, ours: Sequence[Unposted]) -
             left -= one.quantity
             dearer += max(one.worth - one.quantity, ZERO)
     return max(left if left <= older + dearer else unposted, older)
+
+
+def presumed_ours(counted: Decimal, posted: Decimal, ours: Sequence[Unposted]) -> Decimal:
+    """What only its size shows to be our invoices, since others' may be as large. A person's word settles it."""
+    rise = counted - max(posted, ZERO) - not_on_record(counted, posted, ours)
+    asked = max((one.sequence for one in ours if one.vouches), default=-1)
+    return max(rise - sum((max(one.quantity, one.worth) for one in ours if one.sequence < asked), ZERO), ZERO)
+
+
+def rests_on_the_count(share: Share) -> bool:
+    """It fits what was ordered and what arrived only if the presumption is right."""
+    position, ordered = share.position, share.position.ordered
+    most = min(ordered.quantity, position.received) if ordered.match == "three_way" else ordered.quantity
+    return share.quantity > 0 and most - position.presumed < position.billed + share.quantity <= most

@@ -12,8 +12,9 @@ from decimal import Decimal
 from core.desks.ap.case import KIND_WORDS, ApThresholds, Invoice, Means
 from core.desks.ap.records.exceptions import Code
 from core.desks.ap.records.queue import SettledBy, Status, Verdict
+from core.desks.ap.rules.billed import COUNT_IN_DOUBT, rests_on_the_count
 from core.desks.ap.rules.matching import Match
-from core.evidence.figures import show_money
+from core.evidence.figures import plain, show_money
 
 # Of UNTDID 1001: commercial, partial, corrected, tax, metered, insurer's, forwarder's and freight invoices; credits.
 PAYABLE_TYPES = ("380", "326", "384", "388", "82", "575", "623", "780", "381", "81", "83")
@@ -146,6 +147,13 @@ def books_are_live(at: Circumstances) -> Iterator[Reason]:
     for order, status in {line.body.order: line.body.status for line in match.not_open}.items():
         verdict, words = _NOT_OPEN[status]
         yield Reason(verdict, f"Order {order} {words}.", "order_not_open")
+    for position in (share.position for share in match.allocation.shares if rests_on_the_count(share)):
+        text = (
+            f"Line {position.ordered.line} of {position.ordered.order} counts {plain(position.presumed)} as billed "
+            "that may be what was approved here. If another bill made that count, this invoice bills too much. "
+            "Import the posted bills, or approve it to say that none did."
+        )
+        yield Reason("escalate", text, COUNT_IN_DOUBT)
     for pack in match.unknown_packs:
         guess = f" The prices suggest {pack.size} to one, which an approval confirms." if pack.size else ""
         yield Reason("escalate", f"{pack.text} The pack size is not known.{guess}", "unit")

@@ -21,10 +21,10 @@ from core.desks.ap.records.books import (
     orders_named,
     reference,
 )
-from core.desks.ap.records.exceptions import ZERO, Code, money_in
+from core.desks.ap.records.exceptions import Code, money_in
 from core.desks.ap.records.queue import Queued
 from core.desks.ap.rules.allocation import Position, Share, allocate, allocate_settled, position_for
-from core.desks.ap.rules.billed import Unposted, not_on_record
+from core.desks.ap.rules.billed import Unposted, not_on_record, presumed_ours
 from core.desks.ap.rules.corrections import Corrections, is_resend
 from core.desks.ap.rules.identity import Identity, Twins, plain_number
 from core.desks.ap.rules.repeats import SameAmount
@@ -323,13 +323,13 @@ class Payables:
                 _bill([] if seen.rejected else shares)
                 for share in (share for share in shares if share.position.ordered.billed):
                     if isinstance(item, Queued) and not seen.posted:
-                        before = item.billed_unseen.get(share.position.record.key, ZERO)
-                        ours[share.position].append(Unposted.of(share, item.sequence, before))
+                        ours[share.position].append(Unposted.of(share, item))
                     else:
                         posted[share.position] += share.quantity
             for position in self._orders[label]:
                 if counted := position.ordered.billed:
                     position.unseen = not_on_record(counted, posted[position], ours[position])
+                    position.presumed = presumed_ours(counted, posted[position], ours[position])
                     _bill([Share(position, position.unseen, position.unseen * position.ordered.price)])
 
     def _settled(self, seen: EarlierInvoice, label: str) -> list[Share]:

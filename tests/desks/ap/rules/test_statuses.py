@@ -156,8 +156,7 @@ def test_a_posted_total_with_tax_bills_its_net_amount_and_is_known_when_it_comes
 @pytest.mark.parametrize(
     ("before", "after", "posted", "billed"),
     [
-        (0, 30, None, 30),
-        (40, 70, None, 70),
+        (0, 30, "A1", 30),
         (40, 40, None, 70),
         (0, 5, None, 35),
         (0, 35, None, 65),
@@ -174,6 +173,60 @@ def test_an_approved_invoice_counts_once_whether_or_not_the_orders_count_holds_i
         company.load("invoices", invoice(posted, 30))
     assert company.check(invoice("A2", 100 - billed), invoice("A3", 1)) == ["auto_approve", "escalate quantity"]
     assert company.export() == (["A2"] if posted == "A1" else ["A1", "A2"])
+
+
+@pytest.mark.parametrize("answer", ["approval", "A1", "B7"])
+def test_an_invoice_that_fits_only_if_the_count_is_of_our_invoices_waits_for_one_answer(answer):
+    company = Company()
+    load(company, "orders", f"{ORDER},billed", "PO-1,1,Acme,Anvil,100,10,0")
+    assert company.check(invoice("A1", 30)) == "auto_approve"
+    load(company, "orders", f"{ORDER},billed", "PO-1,1,Acme,Anvil,100,10,30")
+    assert company.check(invoice("A2", 35), invoice("A3", 20)) == ["auto_approve", "escalate"]
+    if answer == "approval":
+        api.ap.decide(company.me, ["A3"], "approved", "Nobody else billed it")
+    else:
+        company.load("invoices", invoice(answer, 30))
+    assert company.check(invoice("A4", 15)) == ("escalate quantity" if answer == "B7" else "auto_approve")
+    assert ("A3" in company.export()) == (answer != "B7")
+
+
+@pytest.mark.parametrize(
+    ("kind", "headings", "row"),
+    [
+        ("vendors", "vendor,Stav", "Acme,Blokován"),
+        ("orders", f"{ORDER},État", "PO-1,1,Acme,Anvil,1000,10,Annulée"),
+        ("orders", f"{ORDER},Anulado", "PO-1,1,Acme,Anvil,1000,10,1"),
+        ("receipts", "order,line,quantity,状態", "PO-1,1,5,取消"),
+        ("invoices", f"{BILL},Статус", "A1,Acme,2026-06-15,PO-1,1,10,100,19,Оплачен"),
+    ],
+)
+def test_a_status_in_any_language_is_asked_about(kind, headings, row):
+    with pytest.raises(api.BadInput, match="may be a status"):
+        load(Company(), kind, headings, row)
+
+
+def test_a_day_of_payment_is_asked_about_and_a_note_that_speaks_of_payment_stops_its_bill():
+    company = Company()
+    rows = [f"A{n},Acme,2026-06-15,PO-1,1,{n}00,{n}000,{n * 190}" for n in (1, 2, 3)]
+    day = table(f"{BILL},Fecha de pago,Notes\n{rows[0]},2026-06-16,\n{rows[1]},,Paid by card\n{rows[2]},,Rush", "a.csv")
+    assert "may be the day on which it was paid" in api.ap.read(company.me, day)[0].error
+    api.ap.remember(company.me, day, api.ReadOptions(map={"payment_status": "Fecha de pago"}))
+    reports = api.ap.check(company.me, api.ap.read(company.me, day))
+    assert [report.verdict for report in reports] == ["hold", "escalate", "auto_approve"]
+
+
+def test_a_foreign_status_is_explained_once_and_a_heading_that_is_understood_is_not_asked_about():
+    company = Company()
+
+    def bill(number):
+        return table(f"{BILL},Stan,Cost Center\nA{number},Acme,2026-06-15,PO-1,1,10,100,19,Zapłacona,Sales", "day.csv")
+
+    assert "Stan (Zapłacona) is not read" in api.ap.read(company.me, bill(1))[0].error
+    api.ap.remember(
+        company.me, bill(1), api.ReadOptions(map={"status": "Stan"}, values={"status": {"Zapłacona": "paid"}})
+    )
+    api.ap.check(company.me, api.ap.read(company.me, bill(2)))
+    assert company.waiting() == company.export() == []
 
 
 @given(st.integers(0, 9), st.lists(st.integers(1, 9), max_size=4), st.integers(0, 4))
