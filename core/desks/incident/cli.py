@@ -121,10 +121,15 @@ def triage(
 
 
 @incidents.command()
-def dismiss(key: Key, workspace: Workspace = DEFAULT_WORKSPACE, as_json: Json = False) -> None:
+def dismiss(
+    key: Key,
+    undo: Annotated[bool, typer.Option("--undo", help="Put it back.")] = False,
+    workspace: Workspace = DEFAULT_WORKSPACE,
+    as_json: Json = False,
+) -> None:
     """Take an alert out of the inbox."""
-    inbox.dismiss(connect(workspace), key)
-    emit(as_json, {"dismissed": key}, f"Dismissed {key}.")
+    inbox.dismiss(connect(workspace), key, undo=undo)
+    emit(as_json, {"put_back" if undo else "dismissed": key}, f"{'Put back' if undo else 'Dismissed'} {key}.")
 
 
 @incidents.command()

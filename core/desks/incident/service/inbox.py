@@ -64,10 +64,10 @@ def mark_triaged(caller: Caller, case: Incident, report: Report) -> Report:
     return report
 
 
-def dismiss(caller: Caller, key: str) -> None:
-    """Take an alert out of the inbox with no triage."""
+def dismiss(caller: Caller, key: str, *, undo: bool = False) -> None:
+    """Take an alert out of the inbox with no triage, or with `undo` put it back."""
     caller.require("analyst", "incident")
-    _mark(caller, key, "dismissed", dismissed=True)
+    _mark(caller, key, "put back" if undo else "dismissed", dismissed=not undo)
 
 
 def waiting(caller: Caller) -> list[Waiting]:

@@ -33,9 +33,13 @@ def inbox_tab() -> None:
         _card(me, entry)
     if len(waiting) > _SHOWN:
         faint(f"These are the latest {_SHOWN}.")
-    done = [entry.body for entry in inbox.inbox(me, everything=True) if not entry.body.waits]
-    rows = [(entry.alert.title, _state(entry), moment(entry.received)) for entry in done[:_SHOWN]]
+    done = [entry for entry in inbox.inbox(me, everything=True) if not entry.body.waits][:_SHOWN]
+    rows = [(entry.body.alert.title, _state(entry.body), moment(entry.body.received)) for entry in done]
     table(["No longer waiting", "State", "Received"], rows)
+    if (dismissed := [entry for entry in done if _state(entry.body) == "Dismissed"]) and desk.may_ask("incident"):
+        with st.expander("Put a dismissed alert back"):
+            for entry in dismissed:
+                _card(me, entry)
 
 
 def webhook_tab() -> None:
@@ -63,13 +67,12 @@ def _card(me: Caller, entry: Record[Received]) -> None:
         with st.container(gap=None):
             st.text(alert.title)
             faint(", ".join(filter(None, (alert.vendor, moment(entry.body.received), *labels))))
-        if desk.may_ask("incident"):
+        if entry.body.dismissed:
+            back = partial(shell.attempt, partial(inbox.dismiss, me, entry.key, undo=True), "The alert waits again.")
+            st.button("Put back", key=f"back:{entry.key}", on_click=back)
+        elif desk.may_ask("incident"):
             st.button("Triage this", key=f"open:{entry.key}", on_click=_open, args=(entry.key,))
-            dismiss = partial(
-                shell.attempt,
-                partial(inbox.dismiss, me, entry.key),
-                "The alert is dismissed.",
-            )
+            dismiss = partial(shell.attempt, partial(inbox.dismiss, me, entry.key), "The alert is dismissed.")
             st.button("Dismiss", key=f"dismiss:{entry.key}", on_click=dismiss)
 
 

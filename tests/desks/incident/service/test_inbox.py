@@ -222,3 +222,13 @@ def test_a_group_of_over_a_thousand_alerts_arrives_whole():
     link = "https://metrics.example/graph?" + "q" * 1100  # as long as a real query, which takes the group past 1 MB
     group = {"alerts": [{"labels": {"alertname": "Down", "host": f"h{n}"}, "generatorURL": link} for n in range(1001)]}
     assert api.incident.receive(api.connect(), json.dumps(group).encode()).added == 1001
+
+
+def test_a_dismissed_alert_can_be_put_back():
+    me = api.connect()
+    api.incident.receive(me, json.dumps({"alerts": [{"labels": {"alertname": "Down"}}]}).encode())
+    [entry] = api.incident.inbox(me)
+    api.incident.dismiss(me, entry.key)
+    assert api.incident.inbox(me) == []
+    api.incident.dismiss(me, entry.key, undo=True)
+    assert [one.key for one in api.incident.inbox(me)] == [entry.key]
