@@ -94,3 +94,6 @@ def test_a_page_from_the_webhook_to_the_runbook(dashboard):
     sees_verdict(page, "Something is odd", "Trigger unconfirmed")
     press(page, "Make it that incident's signature")
     sees_verdict(page, "Something is odd", "Seen before")
+    press(page, "Take that signature back")
+    sees_verdict(page, "Something is odd", "Trigger unconfirmed")
+    assert not api.incident.postmortem(me, "mail").body.checked

@@ -22,6 +22,7 @@ from core.intake.dates import DateOrder
 # What is kept of each part. A record is read on every triage, and goes whole into a model's budget.
 _TITLE_LENGTH, _SYMPTOM_LENGTH, _CAUSE_LENGTH = 200, 400, 700
 _MOST_LOG_LINES, _MOST_SYMPTOMS, _MOST_CAUSE_SENTENCES, _MOST_PEOPLE = 80, 5, 4, 20
+_NAME_WORDS = 4
 _BECAUSE = (
     r"(?:(?:was|were|is|being) )?(?:caused by|due to|because(?: of)?|triggered by|as a result of|traced (?:back )?to|"
     r"owing to)"
@@ -116,7 +117,7 @@ def _logs(passages: list[Passage]) -> Iterator[tuple[str, str]]:
     for passage in passages:
         if passage.topic in ("later", "lessons"):
             continue
-        quoted = [next(filter(None, found)) for found in re.findall(r'`([^`]+)`|"([^"]+)"|“([^”]+)”', passage.text)]
+        quoted = ["".join(found) for found in outline.QUOTED.findall(passage.text)]
         if passage.code:
             lines = [passage.text.rstrip()] if passage.text.strip() else []
         elif passage.topic in ("signature", "logs") or (passage.topic == "symptoms" and level_of(passage.text[:60])):
@@ -191,8 +192,11 @@ def _suffers(words: str) -> bool:
 
 def _service(sources: _Sources, prose: list[Passage], title: Passage | None) -> str:
     for passage in _under(prose, "service"):
-        sources.cite("service", passage)
-        return re.split(r"[,;(]| and | [-–—] ", passage.text)[0].strip("`[]\"'. ")[:SERVICE_LENGTH]
+        name = re.split(r"[,;(]|: | and | [-–—] ", passage.text)[0].strip("`[]\"'. ")[:SERVICE_LENGTH]
+        # Under such a heading there may also stand a sentence, a count, or a list of what became of each.
+        is_a_name = len(name.split()) <= _NAME_WORDS and not re.match(r"\d+ |[^,;(]*: ", passage.text)
+        sources.cite("service", passage, sure=is_a_name)
+        return name
     for passage in _under(prose, "title", "symptoms", "summary", ""):
         text = passage.text if passage is title else sentences(passage.text)[0]
         if name := service_in([effect_in(text).replace("`", "")]):

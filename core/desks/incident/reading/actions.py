@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
 from core.desks.incident.reading.outline import TIME, Passage, sentences
 from core.desks.incident.reading.vocabulary import VERB
@@ -11,6 +12,7 @@ from core.evidence.wording import capital
 
 MAX_ACTIONS, STEP_LENGTH = 30, 240
 _MOST_TOLD = 12  # passages; of more, the last are kept, since a timeline ends with the recovery
+_MOST_COMMANDS = 6  # lines
 _HEADED: dict[str, Result] = {"worked": "worked", "fix": "worked", "no_effect": "no_effect", "worse": "worse"}
 _RESPONSE = (*_HEADED, "remedy", "actions")
 _MARKED = (
@@ -34,7 +36,15 @@ def find_told(passages: Sequence[Passage], actions: Sequence[Action]) -> list[Qu
     places = (_RESPONSE, ("timeline",), ("summary", ""))
     found = next(filter(None, ([passage for passage in prose if passage.topic in topics] for topics in places)), [])
     sure = {action.quote for action in actions if action.counts}
-    return [Quote(text=_quote(one), where=one.where) for one in found if _quote(one) not in sure][-_MOST_TOLD:]
+    told = [one for one in found if _quote(one) not in sure][-_MOST_TOLD:]
+    return [Quote(text=_quote(one) + _announced(one, passages), where=one.where) for one in told]
+
+
+def _announced(passage: Passage, passages: Sequence[Passage]) -> str:
+    """The commands to which a passage leads with its colon."""
+    block = takewhile(lambda one: one.code, passages[passages.index(passage) + 1 :] if passage.text[-1:] == ":" else ())
+    lines = [f" `{one.text.strip()[:STEP_LENGTH]}`" for one in block if one.text.strip()]
+    return "".join(lines[:_MOST_COMMANDS]) + " …" * (len(lines) > _MOST_COMMANDS)
 
 
 def _action(passage: Passage, alone: bool, crossed: bool) -> Action | None:
@@ -53,7 +63,7 @@ def _action(passage: Passage, alone: bool, crossed: bool) -> Action | None:
         return None
     else:  # what stands under "Fix" beside other steps may be one that led nowhere
         sure = bool(result and VERB.match(text)) and _is_one_clause(text) and (alone or passage.topic != "fix")
-    if not (text := text.strip(" .")):
+    if not (text := text.strip(" .:")):
         return None
     return Action(
         text=capital(text) if VERB.match(text) else text, result=result if result and sure else "unknown",

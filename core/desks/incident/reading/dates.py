@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
+from itertools import takewhile
 
 from core.desks.incident.reading.outline import Passage
 from core.errors import Ambiguous
@@ -20,6 +21,8 @@ def day_of_incident(name: str, prose: list[Passage], order: DateOrder | None) ->
     so the text must bear it out, and the timeline must begin on it."""
     front = [passage for passage in prose if passage.where.startswith("front matter")]
     posted = [p for p in front if p.where.casefold() == "front matter, date"]
+    if any(p.topic == "timeline" for p in prose):  # a date that follows the timeline is that of the writer's signature
+        posted += [p for p in takewhile(lambda p: p.topic != "timeline", reversed(prose)) if p.topic == "date"]
 
     def days(passages: Iterable[Passage], year: int | None = None) -> Iterator[tuple[date, Passage]]:
         return ((day, passage) for passage in passages if (day := day_in(passage, prose, name, order, year)))

@@ -24,7 +24,7 @@ _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|
 _LINK_DEFINED = re.compile(r"(?m)^ {0,3}\[([^\]\n]+)\]: *<?https?://\S+ *$")
 # A template's prompts stay in many postmortems: as a comment, or in italics or brackets right under a heading.
 _PROMPT = re.compile(
-    r"(?m)^<!--(?:(?!<!--)[\s\S])*?-->|^(?P<heading>##.*\n)\s*(?=(?:\S+\s){4}\S)"
+    r"(?m)^<!--(?:(?!<!--)[\s\S])*?-->|^(?P<heading>##.*\n)\s*(?:> ?)?(?=(?:\S+\s){4}\S)"
     r"(?:(?P<mark>[*_])(?![*_ ])(?:(?!(?P=mark)|\n\n)[\s\S])+(?P=mark)|\[[^\[\]]+\]|<[^<>]+>)\.? *$(?!\n\S)"
 )
 _BULLET = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?)?")
@@ -34,6 +34,7 @@ TIME = re.compile(
     r"UTC))?[\]),]*\s*[-–—:|]?\s*",
     re.IGNORECASE,
 )
+QUOTED = re.compile(r'`([^`\n]+)`|"([^"\n]+)"|“([^”\n]+)”')
 _STEP_KEYS = re.compile(
     r"actions?(?: taken)?|steps?|what.*|events?|description|text|tried|attempt|mitigation|name|details?"
 )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from core.desks.incident.reading import terms
+from core.desks.incident.reading.outline import QUOTED
 from core.desks.incident.rules.first_read import Clue, FirstRead
 
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]+(?![^\W_])")  # with a digit in it, it is an id or a time
@@ -43,7 +44,7 @@ class Listener:
         flat = _flat(text)
         for place in sorted({place for three in self._places.keys() & _threes(flat) for place in self._places[three]}):
             clue = self._clues[place]
-            found = [Echo(clue, run, text, at) for run, at in _runs(clue.said, flat, logs)]
+            found = [Echo(clue, run, text, at) for run, at in _runs(clue.said, text, logs)]
             yield from sorted(found, key=lambda echo: -len(terms.telling(echo.text)))[:1]
 
 
@@ -62,9 +63,15 @@ def _threes(flat: str) -> Iterator[tuple[str, ...]]:
     return zip(words, words[1:], words[2:], strict=False)
 
 
-def _runs(line: str, flat: str, logs: Sequence[str]) -> Iterator[tuple[str, slice]]:
-    """Each that says something. A short one must be a whole log line, or run from one mark or number to the next."""
-    found, words, end = list(_WORD.finditer(line)), _flat(line).split(), 0
+@lru_cache(maxsize=4096)
+def _quotations(text: str) -> frozenset[str]:
+    return frozenset(_flat("".join(one)) for one in QUOTED.findall(text))
+
+
+def _runs(line: str, text: str, logs: Sequence[str]) -> Iterator[tuple[str, slice]]:
+    """Each that says something. A short one must be a whole log line, run from one mark or number to the next, or be
+    all that the postmortem puts in quotation marks."""
+    found, words, flat, end = list(_WORD.finditer(line)), _flat(line).split(), _flat(text), 0
     for start in range(len(words)):
         reached = end = max(start, end)
         while end < len(words) and f" {' '.join(words[start : end + 1])} " in flat:
@@ -74,6 +81,7 @@ def _runs(line: str, flat: str, logs: Sequence[str]) -> Iterator[tuple[str, slic
         ahead, behind = line[: found[start].start()].removesuffix(" "), line[found[end - 1].end() :]
         whole = not (ahead[-1:].islower() or behind[1:2].isalpha()) or _flat(run) in map(_flat, logs)
         length, telling = end - start, len(terms.telling(run))
-        if length >= _QUOTATION or (length >= _MESSAGE and (whole or telling > 2)) or (whole and telling > 1):
+        short = (whole and telling > 1) or (telling and _flat(run) in _quotations(text))
+        if length >= _QUOTATION or (length >= _MESSAGE and (whole or telling > 2)) or short:
             first = flat.count(" ", 0, flat.index(f" {' '.join(words[start:end])} "))
             yield run, slice(first, first + length)

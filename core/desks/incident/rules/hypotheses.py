@@ -19,6 +19,7 @@ from core.intake.tracebacks import exception_in
 SIMILAR = 0.62  # recall's cosine from which two symptoms of no known kind count as one
 _SAME_WORDING = 0.7  # the share of the shorter title's words that the other has too
 _OWN_WORDS = 3  # telling words that a line needs to be the same trouble in another service
+_PASTED = 12  # log lines; a postmortem with more also holds its dead ends, its tests and its other faults
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def doubt_common_lines(weighed: Sequence[Hypothesis]) -> None:
     """A line proves as much as it is rare. One that incidents with other causes had as often is one more symptom."""
     holders: dict[Clue, list[tuple[Story, Mark, str]]] = {}
     for found in weighed:
-        for sign in found.signs:
+        for sign in {sign.clue: sign for sign in reversed(found.signs)}.values():  # however often it quotes the line
             holders.setdefault(sign.clue, []).append((found.past.story, sign.mark, found.past.key))
 
     def is_its_own(found: Hypothesis, sign: Sign) -> bool:
@@ -176,7 +177,19 @@ def _objection(found: Hypothesis, read: FirstRead, elsewhere: bool) -> str:
     at_home = found.same_service or (found.same_symptom and not elsewhere)
     if not any(_is_distinctive(sign, at_home) for sign in found.signs):
         return "many failures give such a line"
-    return ""
+    return "" if _is_borne_out(found) else "it quotes many lines, and nothing ties this one to its cause"
+
+
+def _is_borne_out(found: Hypothesis) -> bool:
+    """Among pasted output, a line needs two things to speak for it: the service, a second line, or a word of the title
+    or of a sure cause. With no sure cause to set them against, two lines are enough."""
+    story, signs = found.past.story, found.signs
+    if not story.text or len(story.logs) <= _PASTED or any(sign.mark.sure for sign in signs):
+        return True
+    cause = frozenset(() if "cause" in story.to_check else story.cause_words)
+    words = terms.telling(" ".join(sign.mark.text for sign in signs)) & (terms.telling(story.title) | cause)
+    second_line = len({sign.clue for sign in signs}) > 1
+    return len(words - terms.terms(story.service)) + found.same_service + second_line * (1 if cause else 2) > 1
 
 
 def _unheard(found: Hypothesis, read: FirstRead) -> list[Clue]:

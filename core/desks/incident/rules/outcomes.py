@@ -97,7 +97,7 @@ def incident_of(
         "date": happened_on(happened.on) if happened.on else past.date,
         "service": service,
         "actions": tuple(action for action in actions.values() if action.result != "unknown"),
-        "people": _each(happened.people) or past.people or (actor,),
+        "people": _each(happened.people or (past.people if before else [actor])),
         "pipeline": pipeline,
         "repeats": repeats,
     }

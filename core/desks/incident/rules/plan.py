@@ -83,7 +83,10 @@ class _Planner:
         own.sort(key=lambda step: (-len(step.with_result("worse")), -len(step.with_result("worked")), -step.times))
         theirs = [(group, step) for group in precedents.others for step in self.reviewed.steps(f.past for f in group)]
         harmful = [step for _, step in theirs if step.backfired]
+        # What did harm when this very line was logged is no advice, whatever the cause was called then.
+        here = [step for group, step in theirs if step.backfired and any(found.signs for found in group)]
         failed = [step for step in own if not step.helps][:_COMPARED]
+        failed += [step for step in here if any(mine.helps and same_step(step.gist, mine.gist) for mine in own)]
         for step in [s for s in own if s.helps and not any(same_step(s.gist, f.gist) for f in failed)][:_STEPS]:
             self._advise(step, next((other for other in harmful if same_step(other.gist, step.gist)), None))
         for step in failed[:_STEPS]:

@@ -107,8 +107,10 @@ def _diagnosis(read: FirstRead, precedents: Precedents) -> str:
 
 
 def _has_the_line(precedents: Precedents, read: FirstRead) -> bool:
-    """Whether a past incident had the very line that shows the trigger, which is then neither new nor confirmed."""
-    return not precedents.same and any(read.trigger in found.lines for found in precedents.echoing)
+    """Whether a past incident had a line that shows the trigger, or may, which is then neither new nor confirmed."""
+    return not precedents.same and any(
+        read.trigger in found.lines or (read.trigger and found.offered) for found in precedents.echoing
+    )
 
 
 def _summary(read: FirstRead, precedents: Precedents, memory: MemoryUse) -> str:

@@ -84,9 +84,11 @@ def _slowness(text: str, symptoms: list[str], slow: float) -> int:
         return NAMED if _A_CALL.search(subject) and (took or re.search(_LOOK_UP, subject)) else 0
     if call := _A_CALL.search(words) or re.search(r"\bpoll|\bloop|per (?:message|record)", words):
         # With no verb, a time that comes before the call may be the line's age.
-        return NAMED if took or durations(words[call.start() :]) else HINT
-    if re.search(r"\b(?:get|post|put|patch|delete) /|\brequest\b", words) or not took:
+        return NAMED if took or durations(words[call.start() :]) else 0
+    if re.search(r"\b(?:get|post|put|patch|delete) /|\brequest\b", words):
         return HINT
+    if not took:
+        return 0
     return NAMED if re.search(r"\bslow|warn|handler", words) else SHOWN
 
 

@@ -7,6 +7,8 @@ import streamlit as st
 from core.desks.incident.case import Incident
 from core.desks.incident.details import Comparison, TriageDetails
 from core.desks.incident.rules.findings import ASK, READ, TOLD
+from core.desks.incident.rules.outcomes import Correction
+from core.desks.incident.rules.past import PastIncident
 from core.desks.incident.service import postmortems
 from core.desks.incident.service.cases import with_logs
 from core.desks.incident.view.check import check_postmortem
@@ -15,11 +17,8 @@ from core.desks.incident.view.outcome import what_happened
 from core.engine.answers import answer_again
 from core.errors import BadInput
 from core.evidence.report import Report
-from core.evidence.wording import shorten
 from core.ui import answers, desk, layout, shell
 from core.ui.text import errors_shown, faint, link
-
-_CAUSE_SHOWN = 300  # characters
 
 
 def show_answer(case: Incident, report: Report) -> None:
@@ -37,20 +36,37 @@ def _after_the_read(case: Incident, report: Report) -> None:
     if desk.may_ask("incident"):
         for past in (past for past in details.hypotheses if past.line_to_confirm):
             _offer_line(case, report, past)
+        if signed := st.session_state.get(f"signed:{report.id}"):
+            _take_back(case, report, signed)
         if details.needs_logs:
             _more_logs(case, report)
 
 
 def _offer_line(case: Incident, report: Report, past: Comparison) -> None:
     with st.container(border=True), errors_shown():
-        st.text(f"“{past.title}” had this line too. Its cause: {shorten(past.cause, _CAUSE_SHOWN) or 'not recorded'}")
+        me = shell.caller()
+        then = PastIncident.of(postmortems.postmortem(me, past.key))
+        st.text(f"“{past.title}” had this line too. Its cause: {then.cause}")
         st.code(past.line_to_confirm, language=None, wrap_lines=True)
         faint("If the line shows that cause and no other, say so once, and every alert that has it is a repeat.")
         if st.button("Make it that incident's signature", key=f"sign:{report.id}:{past.key}"):
-            me = shell.caller()
             postmortems.add_signature(me, past.key, past.line_to_confirm)
+            st.session_state[f"signed:{report.id}"] = past
             answers.replace(answer_again(me, case, report))
-            shell.done("Saved. To take it back, check the postmortem and delete the line from its signature.")
+            shell.done("Saved. The line can be taken back here, or later in the postmortem's record.")
+
+
+def _take_back(case: Incident, report: Report, past: Comparison) -> None:
+    with errors_shown():
+        if st.button("Take that signature back", key=f"unsign:{report.id}"):
+            me = shell.caller()
+            lines = postmortems.postmortem(me, past.key).body.stated_signature
+            postmortems.correct(
+                me, past.key, Correction(signature=[one for one in lines if one != past.line_to_confirm])
+            )
+            del st.session_state[f"signed:{report.id}"]
+            answers.replace(answer_again(me, case, report))
+            shell.done("The line is no longer that incident's signature.")
 
 
 def _more_logs(case: Incident, report: Report) -> None:

@@ -38,7 +38,7 @@ def postmortems_tab() -> None:
     # A box whose options or labels change loses its choice, so both are only the keys, in a fixed order.
     key = st.selectbox("Postmortem", sorted(records), key=shell.slot("postmortem"))
     state = "A person has checked it." if records[key].body.checked else "Nobody has checked it yet."
-    faint(f"{state} Not found: {', '.join(gaps[key]) or 'nothing'}.")
+    faint(f"{state} Not found in it: {', '.join(gaps[key])}." if gaps[key] else state)
     check_postmortem(records[key], "tab")
 
 

@@ -31,6 +31,7 @@ def what_happened(report: Report) -> None:
     me, details = shell.caller(), TriageDetails.of(report)
     if before := postmortems.recorded_from(me, report.id):
         notice("success", f"Recorded as {before.key}. {before.body.account()}")
+        st.html(link("Open the record, to correct or retract it", shell.record_address(Story.kind, before.key)))
     elif earlier := postmortems.recorded_that_day(me, report):
         faint("This alert was already recorded on this day. If it is the same outage, add to that record.")
         st.html(link("Open the earlier triage", shell.report_address("incident", earlier)))
