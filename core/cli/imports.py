@@ -53,7 +53,7 @@ def import_(
     platform: Annotated[str | None, typer.Option(help="For posts that name none.")] = None,
     time_zone: Annotated[str | None, typer.Option(help="For times that name none, such as Europe/London.")] = None,
     same_day: Annotated[
-        Literal["further", "same"] | None, typer.Option(help="For receipts with no id, of a line and day on record.")
+        Literal["further", "same"] | None, typer.Option(help="For receipts with no id that may be on record.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be read, and store nothing.")] = False,
     workspace: Workspace = DEFAULT_WORKSPACE,
