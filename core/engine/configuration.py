@@ -1,6 +1,7 @@
 """Changing the installation's settings, and a workspace's thresholds."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 
 from pydantic import ValidationError
@@ -12,7 +13,9 @@ from core.engine.contract import load_desk
 from core.engine.reflection import tested
 from core.engine.registry import listing
 from core.errors import BadInput, Forbidden
+from core.evidence.figures import plain
 from core.evidence.wording import capital
+from core.intake.amounts import read_typed_in
 
 _FOR_A_SHARED_PAGE = (
     "groq_key",
@@ -48,6 +51,10 @@ def set_thresholds(caller: Caller, desk: str, changes: Mapping[str, Any]) -> Thr
             for fault in error.errors()
         ]
         raise BadInput(" ".join(f"{capital(fault)}." for fault in faults)) from None
+    for name, field in type(new).model_fields.items():
+        before, typed = getattr(current, name), changes.get(name)
+        if isinstance(getattr(new, name), Decimal) and isinstance(typed, str) and typed != plain(before or Decimal(0)):
+            read_typed_in(getattr(new, "currency", None), field.title or name, typed)
     if new != current:
         caller.require("manager", desk)
         caller.open_workspace().set_thresholds(desk, new.model_dump(mode="json"), caller.actor)

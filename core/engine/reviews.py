@@ -8,7 +8,7 @@ from decimal import Decimal
 from core.engine.answers import as_checked, report, reports
 from core.engine.beliefs import belief, derive, desk_named_in, no_such_belief
 from core.engine.callers import Caller
-from core.engine.cases import ReadCase, typed_amount
+from core.engine.cases import ReadCase
 from core.engine.configuration import thresholds
 from core.engine.contract import load_desk
 from core.engine.kinds import body_of
@@ -19,6 +19,7 @@ from core.evidence.records import Draft
 from core.evidence.report import Report
 from core.evidence.reviewed import ReviewedBelief
 from core.evidence.rules import Rule
+from core.intake.amounts import read_typed_in
 from core.intake.importers import MAX_RULE_LENGTH
 from core.intake.validation import validating
 from core.ledger.books import Books
@@ -157,18 +158,21 @@ def _check(action: Action, why: str, set_aside: bool, has_rule: bool) -> None:
 def _rule(found: Belief, ruling: Ruling, why: str) -> Draft:
     as_policy, has_terms = load_desk(found.desk).as_policy, ruling.limit not in (None, "") or ruling.until
     if as_policy and (ruling.action == "pinned" or has_terms):
-        try:
-            limit = typed_amount(ruling.limit)
-        except ValueError as error:
-            raise BadInput(f"The limit {error}.") from None
         with validating():
-            return as_policy(found, limit, ruling.until, why)
+            return as_policy(found, _limit(found, ruling.limit), ruling.until, why)
     if has_terms:
         raise BadInput("Only a belief of the AP queue takes a limit and an expiry.")
     rule = Rule(
         desk=found.desk, text=why if ruling.action == "corrected" else found.rule or found.text, since=clock.today()
     )
     return Draft(found.id, rule, _SOURCE)
+
+
+def _limit(found: Belief, given: str | Decimal | None) -> Decimal | None:
+    if not isinstance(given, str):
+        return given
+    currency, *others = {getattr(record.body, "currency", None) for record in found.support}
+    return read_typed_in(None if others else currency, "the limit", given) if given.strip() else None
 
 
 def _lost(now: Report, then: Report) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, lru_cache
@@ -15,6 +16,7 @@ from core.evidence.figures import (
     DecimalMark,
     currency_of,
     decimal_mark_of,
+    plain,
     read_digits,
     scale_of,
     shares_sign,
@@ -61,12 +63,24 @@ def read_amount(text: str, mark: DecimalMark) -> Amount:
 
 def read_typed(name: str, text: str) -> Amount:
     """One that a person typed into the field or the flag `name`."""
-    try:
-        return read_amount(text.strip(), decimal_mark([(text, name)], ","))
-    except (ValueError, BadInput):
-        raise BadInput(
-            f"{capital(name)}: {text!r} is not a clear amount. Write it like 1234.50, 250K or $1.2M."
-        ) from None
+    mend = "Write it like 1234.50, 250K or $1.2M."
+    with suppress(ValueError):
+        try:
+            return read_amount(text.strip(), decimal_mark([(text, name)], ","))
+        except Ambiguous:
+            large, small = (plain(read_amount(text.strip(), mark).value) for mark in ("comma", "point"))
+            small += "0" * (len(small.partition(".")[2]) == 3)  # or it would read both ways again
+            mend = f"Write {large} or {small}."
+    raise BadInput(f"{capital(name)}: {text!r} is not a clear amount. {mend}")
+
+
+def read_typed_in(currency: str | None, name: str, text: str) -> Decimal:
+    """For a field that holds no currency of its own, so that a sign which says otherwise is not just dropped."""
+    amount = read_typed(name, text)
+    if amount.sign and not (currency and sign_fits(amount.sign, currency)):
+        holds = f"is in {currency}" if currency else "has no currency on record"
+        raise BadInput(f"{capital(name)}: {text!r} names a currency, but this figure {holds}. Give the number alone.")
+    return amount.value
 
 
 def read_currency(text: str) -> str | None:

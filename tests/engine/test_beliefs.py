@@ -168,6 +168,8 @@ def test_a_pinned_belief_is_a_policy_with_a_limit_that_ends_at_its_expiry():
         ({"limit": "25"}, "expiry"),
         ({"until": TODAY}, "limit"),
         ({"limit": "x", "until": TODAY}, "limit"),
+        ({"limit": "¥25", "until": TODAY}, "names a currency"),
+        ({"limit": "2.125", "until": TODAY}, "Write 2125 or 2.1250"),
     ):
         with pytest.raises(api.BadInput, match=cause):
             review(company, "pinned", **terms)

@@ -51,6 +51,8 @@ def test_a_refused_setting_keeps_what_was_typed_and_is_named_by_its_label(model,
     ("label", "typed", "said"),
     [
         ("Smallest cheque", "lots", "Smallest cheque: “lots” is not a clear amount. Write it like 1234.50 or 750K."),
+        ("Smallest cheque", "10.000", "is not a clear amount. Write 10000 or 10."),
+        ("Smallest cheque", "¥10000", "names a currency, but this figure is in USD."),
         ("Currency of the cheques", "beads", "“beads” is not a currency. Use a code such as USD."),
     ],
 )
