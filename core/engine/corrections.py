@@ -10,9 +10,11 @@ from pydantic_core import ErrorDetails
 from core.engine.callers import Caller
 from core.engine.kinds import body_of, desk_of, role_to_change
 from core.engine.records import changeable, get_record, with_its_reports
+from core.engine.registry import DESKS
 from core.errors import BadInput
 from core.evidence.records import Body, Record
 from core.evidence.wording import capital, field_words, joined, listed
+from core.intake.amounts import read_currency
 from core.intake.files import read_json
 from core.intake.validation import requirement
 from core.ledger.changes import changing
@@ -79,9 +81,33 @@ def _edited(stored: Body, changes: Mapping[str, Any]) -> Body:
         else:
             fields[name] = value
     try:
-        return type(stored).model_validate(fields)
+        return type(stored).model_validate(_with_known_names(fields, stored.model_dump(mode="json")))
     except ValidationError as error:
         raise BadInput(" ".join(dict.fromkeys(map(_in_words, error.errors())))) from None
+
+
+def _with_known_names(fields: Mapping[str, Any], stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A mistyped desk would leave a rule at none, and a mistyped currency would be totalled apart."""
+    known = dict(fields)
+    for name, value in fields.items():
+        if not value or value == stored.get(name):
+            continue
+        if isinstance(value, dict):
+            known[name] = _with_known_names(value, before if isinstance(before := stored.get(name), dict) else {})
+        elif name == "desk":
+            known[name] = _desk(str(value))
+        elif name == "currency":
+            known[name] = read_currency(str(value))
+            if not known[name]:
+                raise BadInput(f"“{value}” is not a currency. Use a code such as USD.")
+    return known
+
+
+def _desk(text: str) -> str:
+    for desk in DESKS:
+        if text.strip().casefold() in (desk.name, desk.title.casefold()):
+            return desk.name
+    raise BadInput(f"There is no desk “{text}”. The desks are {listed([desk.title for desk in DESKS])}.")
 
 
 def _in_words(fault: ErrorDetails) -> str:

@@ -26,7 +26,7 @@ def body_of(kind: str) -> type[Body]:
     for desk in DESKS:
         if desk.name == DESK_OF.get(kind):
             return next(body for body in load_desk(desk.name).kinds if body.kind == kind)
-    raise BadInput(f"There is no kind of record called {kind}. The kinds are: {', '.join(KINDS)}.")
+    raise BadInput(f"There is no kind of record called {kind}.", f"The kinds are: {', '.join(KINDS)}.")
 
 
 def is_book(kind: str) -> bool:

@@ -1,6 +1,7 @@
 """The correction form, drawn without a browser."""
 
 import sys
+from decimal import Decimal
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -10,6 +11,8 @@ from core.engine.corrections import apply_correction
 from tests.support import posts
 from tests.support.commands import precedent
 from tests.support.payables import Company, invoice
+from tests.support.pitches import BROKEN
+from tests.ui.test_pages import opened, text_of
 
 FORM = """
 import streamlit as st
@@ -18,7 +21,9 @@ from core.ui import shell
 from core.ui.memory.correct import correction_form
 me = api.connect({workspace!r})
 record = api.get_record(me, {kind!r}, {key!r})
-st.session_state[f"correct:{{record.body.kind}}:{{record.key}}:{{record.revision}}:open"] = True
+st.session_state["workspace"] = me.workspace
+revision = st.session_state.setdefault("opened at", record.revision)
+st.session_state[f"correct:{{record.body.kind}}:{{record.key}}:{{revision}}:open"] = True
 shell.show_told()
 correction_form(me, record)
 """
@@ -81,6 +86,48 @@ def test_a_correction_that_changes_nothing_says_so_and_leaves_no_revision():
     assert precedent(*command, "terms_days=14", "--json").json["changed"] == ["terms_days"]
     cleared = apply_correction(me, "vendors", "acme", {"iban": ""}, "Closed")
     assert (cleared.changed, cleared.kept, cleared.record.revision) == ([], ["iban"], 2)
+
+
+def test_a_figure_is_read_as_a_person_writes_it_or_refused():
+    company = Company()
+    app = form(company.me, "orders", "PO-1/1")
+    assert "Write 12500 or 12.5." in saved(app, **{"Unit price": "12.500"})
+    assert "this figure is in EUR" in saved(app, **{"Unit price": "$12"})
+    assert "Corrected" in saved(app, **{"Unit price": "€12,50", "Quantity": "2,000"})
+    order = api.get_record(company.me, "orders", "PO-1/1").body
+    assert (order.unit_price, order.quantity) == (Decimal("12.5"), 2000)
+
+
+def test_a_corrected_currency_or_desk_is_one_that_exists():
+    company = Company()
+    company.load("invoices", invoice("A"))
+    api.import_file(company.me, "rules", api.Upload("rules.txt", b"No freight."), api.ReadOptions(desk="ap"))
+    [bill], [rule] = api.records(company.me, "invoices"), api.records(company.me, "rules")
+    in_beads = {"invoice": bill.body.invoice.model_dump(mode="json") | {"currency": "beads"}}
+    for record, changes, cause in ((bill, in_beads, "not a currency"), (rule, {"desk": "accounts"}, "no desk")):
+        with pytest.raises(api.BadInput, match=cause):
+            api.correct(company.me, record.body.kind, record.key, changes, "Misread")
+    assert api.correct(company.me, "orders", "PO-1/1", {"currency": "usd"}, "Misread").body.currency == "USD"
+    assert api.correct(company.me, "rules", rule.key, {"desk": "Pitch audit"}, "Misfiled").body.desk == "pitch"
+
+
+def test_two_people_who_correct_one_record_lose_neither_change():
+    me = Company().me
+    app = form(me, "orders", "PO-1/1")
+    api.correct(me, "orders", "PO-1/1", {"quantity": "900"}, "Cut")
+    assert "Dana changed quantity while this form was open" in saved(app, Quantity="800")
+    assert "Corrected: item." in saved(app, Quantity="1000", Item="Hammer")
+    order = api.get_record(me, "orders", "PO-1/1").body
+    assert (order.quantity, order.item) == (900, "Hammer")
+
+
+def test_the_products_own_assessment_can_be_retracted_and_not_reworded():
+    me = api.connect()
+    api.answer(me, api.pitch.read(BROKEN))
+    [evaluation] = api.records(me, "evaluations")
+    folds = [fold.label for fold in opened("memory", kind="evaluations", key=evaluation.key).expander]
+    assert "Retract" in folds and "Correct" not in folds
+    assert "metric_scans" not in text_of(opened("memory", kind="deals", key="a"))
 
 
 def test_a_correction_clears_a_figure_that_a_later_export_would_leave():

@@ -12,7 +12,9 @@ import streamlit as st
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from core.evidence.figures import plain
 from core.evidence.wording import capital, field_words
+from core.intake.amounts import read_currency, read_typed_in
 from core.ui import layout
 from core.ui.text import faint, words_of
 
@@ -56,6 +58,20 @@ class _Shape:
         if self.type is Literal:
             return {part: words_of(str(part)) for part in self.parts}
         return dict(_YES_OR_NO) if self.type is bool else {}
+
+
+class _Figure(str):
+    """As a person typed it. It is read once the form is sent, when its currency is known too."""
+
+
+def figures_read(value: Any, name: str = "", currency: str | None = None) -> Any:
+    """What `model_fields` gave, with `650,000` and `$650K` as plain numbers."""
+    if isinstance(value, dict):
+        currency = read_currency(value["currency"]) if isinstance(value.get("currency"), str) else currency
+        return {field: figures_read(part, field, currency) for field, part in value.items()}
+    if isinstance(value, list):
+        return [figures_read(part, name, currency) for part in value]
+    return plain(read_typed_in(currency, field_words(name), value)) if isinstance(value, _Figure) else value
 
 
 def model_fields(model: type[BaseModel], stored: Mapping[str, Any], key: str) -> dict[str, Any]:
@@ -172,8 +188,10 @@ def _table(columns: Mapping[str, _Shape], rows: Sequence[Mapping[str, Any]], key
     cells = [row for row in typed.astype("string").fillna("").to_numpy().tolist() if any(row)]
     if cells == [row for row in given if any(row)]:
         return None
+    stored = {pair for row in given for pair in zip(columns, row, strict=True)}
     return [
-        {name: _read(shape, cell) for (name, shape), cell in zip(columns.items(), row, strict=True)} for row in cells
+        {name: _read(columns[name], cell, (name, cell) in stored) for name, cell in zip(columns, row, strict=True)}
+        for row in cells
     ]
 
 
@@ -203,12 +221,14 @@ def _filled(model: type[BaseModel], values: Mapping[str, Any]) -> dict[str, Any]
     return filled
 
 
-def _read(shape: _Shape, text: str) -> Any:
-    """The model reads the text itself."""
+def _read(shape: _Shape, text: str, as_stored: bool = False) -> Any:
+    """The model reads the text itself, but for a figure."""
     if not text.strip():
         return None
     if choices := shape.choices:
         return next(value for value, words in choices.items() if words == text)
+    if shape.type in (Decimal, int) and not as_stored and any(map(str.isdigit, text)):
+        return _Figure(text.strip())
     return text if shape.type is str else text.strip()
 
 
@@ -217,8 +237,8 @@ def _stored_as(model: type[BaseModel]) -> dict[str, FieldInfo]:
 
 
 def _are_lines(shape: _Shape, values: Sequence[Any]) -> bool:
-    plain = all(_Shape.of(shape.parts[0], value).is_plain for value in values or [None])
-    return plain and not any(len(_text(value).splitlines()) > 1 for value in values)
+    are_plain = all(_Shape.of(shape.parts[0], value).is_plain for value in values or [None])
+    return are_plain and not any(len(_text(value).splitlines()) > 1 for value in values)
 
 
 def _is_long(value: Any) -> bool:

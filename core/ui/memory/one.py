@@ -9,7 +9,7 @@ from core.engine import inspector, records
 from core.engine.callers import Caller
 from core.engine.inspector import Inspected, hindsight_facts
 from core.engine.kinds import desk_of, role_to_change
-from core.evidence.records import Record
+from core.evidence.records import Record, Standing
 from core.evidence.wording import field_words, shorten
 from core.ui import layout, shell
 from core.ui.memory.correct import correction_form
@@ -74,7 +74,8 @@ def _changes(me: Caller, found: Inspected) -> None:
         restore = partial(records.unretract, me, record.body.kind, record.key)
         st.button("Restore", on_click=shell.attempt, args=(restore, "The record counts again."))
     else:
-        correction_form(me, record)
+        if record.body.standing is not Standing.ASSESSMENT:  # the product's own finding is not a person's to reword
+            correction_form(me, record)
         _retract(me, record, len(found.cited_by))
 
 
