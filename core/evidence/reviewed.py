@@ -57,7 +57,7 @@ class ReviewedBelief:
         status: Status = "retired" if review.action == "retired" else "superseded"
         if self.status == "superseded" and self.acts_alone:  # a policy acts in its place, which no review stops
             return replace(self, review=review, status=status)
-        effect = f"None: a manager {review.action} it on {review.on}. {review.why}".strip()
+        effect = f"The desk no longer goes by it: a manager {review.action} it on {review.on}. {review.why}".strip()
         return replace(self, review=review, status=status, effect=effect, acts_alone=False, followed=False)
 
     @property

@@ -85,10 +85,11 @@ def _show(proof: Proof) -> None:
     faint(proof_text.when(proof))
     layout.section("What Hindsight adds")
     notice("info", "\n".join(proof_text.on_hindsight(proof)))
-    table(proof_text.HINDSIGHT_HEADER, proof_text.hindsight_rows(proof))
+    table(proof_text.HINDSIGHT_HEADER, proof_text.hindsight_rows(proof), stacked=True)
     faint(proof.hindsight_job)
     layout.section("What memory adds as a whole")
-    table(proof_text.HEADER, proof_text.rows(proof, control=False), "Memory had something for none of these cases.")
+    none = "Memory had something for none of these cases."
+    table(proof_text.HEADER, proof_text.rows(proof, control=False), none, stacked=True)
     faint(proof.method)
     charted = [measure for measure in proof.measures if len(measure.curve) > 1]
     if charted:
@@ -98,7 +99,7 @@ def _show(proof: Proof) -> None:
                 _curve(measure)
     layout.section("The control group")
     notice("error" if proof.leaks else "success", proof_text.control_line(proof))
-    table(proof_text.HEADER[:-1], proof_text.rows(proof, control=True))
+    table(proof_text.HEADER[:-1], proof_text.rows(proof, control=True), stacked=True)
     layout.section("Where memory made it worse")
     worse = [
         (f"{case.day}", case.title, proof_text.worsened(proof, case), some(case.precedents, _PRECEDENTS_NAMED))

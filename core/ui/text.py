@@ -76,12 +76,12 @@ def tiles(figures: Iterable[tuple[str, str]]) -> None:
         st.html(f'<div class="p-tiles">{"".join(boxes)}</div>')
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[Cell]], empty: str = "") -> None:
-    """With no rows there is no table, and `empty` says so."""
+def table(header: Sequence[str], rows: Iterable[Sequence[Cell]], empty: str = "", *, stacked: bool = False) -> None:
+    """With no rows there is no table, and `empty` says so. On a phone, a stacked one shows each row as a block."""
     head = "".join(f"<th>{escape(name)}</th>" for name in header)
     lines = list(rows)
     body = "".join(f"<tr>{''.join(map(_named_cell, chain(header, repeat('')), line))}</tr>" for line in lines)
-    wordy = any(isinstance(value, str) and len(value) > _WORDY_CELL for line in lines for value in line)
+    wordy = stacked or any(isinstance(value, str) and len(value) > _WORDY_CELL for line in lines for value in line)
     wordy = wordy or any(isinstance(line[0], Link) for line in lines)  # a list of things, which a phone stacks too
     if body:
         st.html(f'<div class="p-table{" p-wordy" if wordy else ""}"><table><tr>{head}</tr>{body}</table></div>')

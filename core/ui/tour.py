@@ -129,8 +129,9 @@ def _asked_once(desk: str, onward: layout.View) -> None:
     if waiting := to_check(first.report.readings):
         _side_by_side({"The first time": _questions(first.report, len(waiting))})
         if replies := readings_form("tour_reading", waiting, checking.fields, partial(show_source, case)):
-            readings.check(me, case, tour.bring_to_check(me, desk).report, replies)
-            st.rerun()
+            with errors_shown():
+                readings.check(me, case, tour.bring_to_check(me, desk).report, replies)
+                st.rerun()
         onward()
         return
     before = Headline(counted(len(said), "question"), "\n".join(one.account() for one in said))
@@ -149,10 +150,12 @@ def _questions(report: Report, count: int) -> Headline:
 
 def _story() -> None:
     _say("A loader crashes on an empty batch. Three desks learn of it, and none of them knows the others.")
+    start = st.empty()
     if _slot(_STORY) not in st.session_state and not (
-        _memory_is_ready() and st.button("Run the service, and let it crash", type="primary")
+        _memory_is_ready() and start.button("Run the service, and let it crash", type="primary")
     ):
         return
+    start.empty()
     scenes = _kept(_STORY, lambda: tour.story(shell.caller()))
     ready = _memory_is_ready()
     for number, scene in enumerate(scenes, 1):
