@@ -14,6 +14,7 @@ of the same names, each holding the JSON that the request's schema asks for.
 import argparse
 import json
 import os
+import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +23,7 @@ from benchmarks.common import fresh_home
 from core import api
 from core.desks.incident.reading.outline import plain
 from core.desks.incident.reading.terms import overlap, terms
+from core.errors import Ambiguous
 from tests.support.servers import ScriptedModel, completion
 
 NOTHING = dict.fromkeys(("date", "date_quote", "service", "trigger", "cause"), "")
@@ -41,6 +43,17 @@ def with_model(home, key, file, options):
         server.script = [answer]
         os.environ.update(PRECEDENT_LLM_URL=server.url, PRECEDENT_LLM_MODELS="scripted")
         return api.incident.read_with_model(api.connect(home=home), [key])
+
+
+def imported(me, upload, label):
+    """A date that reads both ways is asked about, and the label answers."""
+    try:
+        api.import_file(me, "postmortems", upload)
+    except Ambiguous:
+        _, month, day = map(int, label["date"].split("-"))
+        day_first = re.search(rf"\b0?{day}\D0?{month}\D\d{{4}}", upload.text())
+        api.import_file(me, "postmortems", upload, api.ReadOptions(date_order="dmy" if day_first else "mdy"))
+        yield "postmortems whose order of day and month was asked"
 
 
 def labelled_step(text, quote, label):
@@ -101,7 +114,7 @@ def main():
         me, keys, labels = replace(me, services=replace(me.services, model=None)), {}, {}
         for label in json.loads((options.folder / "labels.json").read_text("utf-8")):
             try:
-                api.import_file(me, "postmortems", api.Upload.of(options.folder / label["file"]))
+                total.update(imported(me, api.Upload.of(options.folder / label["file"]), label))
             except api.BadInput as error:
                 print(f"refused: {error}")
                 keys[label["file"]] = label["file"]  # its repeats count as missed
