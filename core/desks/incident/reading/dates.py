@@ -17,8 +17,8 @@ _ORDINAL_POINT = re.compile(r"(?:(?<=\b\d)|(?<=\b\d\d))\.(?= [A-Z])")  # "4. Mar
 
 
 def day_of_incident(name: str, prose: list[Passage], order: DateOrder | None) -> tuple[date, Passage, bool] | None:
-    """With where it was read, and whether it is sure. A blog's date or a file's may be the day of publication,
-    so the text must bear it out, and the timeline must begin on it."""
+    """With where it was read, and whether it is sure. A blog's date, a file's or a title's may be the day of
+    writing, so the text and the timeline must not begin on another."""
     front = [passage for passage in prose if passage.where.startswith("front matter")]
     posted = [p for p in front if p.where.casefold() == "front matter, date"]
     if any(p.topic == "timeline" for p in prose):  # a date that follows the timeline is that of the writer's signature
@@ -31,25 +31,27 @@ def day_of_incident(name: str, prose: list[Passage], order: DateOrder | None) ->
         return *stated, True
     file = Passage(name.replace("_", " "), "the file's name")
     filed = next(days([*posted, *(p for p in prose if p.topic == "published"), file, *front]), None)
-    story = [p for topic in _STORY for p in prose if p.topic == topic and (topic == "title" or p not in front)]
-    title = next((p for p in story if p.topic == "title"), None)
-    year = filed[0].year if filed else None
-    if not filed:
-        return next(((day, passage, passage is title) for day, passage in days(story)), None)
+    title = [p for p in prose if p.topic == "title"][:1]
+    story = [p for topic in _STORY for p in prose if p.topic == topic and p not in front + title]
     try:
-        first = next((one for one in days(story, year) if timedelta(0) <= filed[0] - one[0] <= _WRITTEN_WITHIN), None)
-        timeline = days((p for p in story if p.topic == "timeline"), year)
-        began = min(timeline, key=lambda one: one[0], default=None)
-        told = first if first and first[1].topic != "timeline" else began or next(days(story, year), None)
+        titled = next(days(title, filed[0].year if filed else None), None)
+        if not (given := titled if titled and (not filed or titled[0] <= filed[0]) else filed):
+            return next(((*one, False) for one in days(story)), None)
     except Ambiguous:  # with a date at hand, one that reads both ways is no reason to refuse the file
+        if not filed:
+            raise
         return *filed, False
-    if not told:
-        return *filed, filed[1] in posted
-    agreed = not began or began[0] == told[0]
-    if told[0] == filed[0]:
-        return *filed, agreed
-    is_better = told is began or (told is first and (front or filed[1] is not file or told[1] is title))
-    return (*told, agreed and told[1] is title) if is_better and told[0] < filed[0] else (*filed, False)
+    try:
+        told = list(days(story, given[0].year))
+    except Ambiguous:
+        return *given, False
+    first = [one for one in told if timedelta(0) <= given[0] - one[0] <= _WRITTEN_WITHIN][:1]
+    began = sorted((one for one in told if one[1].topic == "timeline"), key=lambda one: one[0])[:1]
+    if not (openings := [one for one in first if one[1].topic != "timeline"] + began):
+        return *given, given is titled or (given[1] in posted and not told)
+    if all(day == given[0] for day, _ in openings):
+        return *given, True
+    return (*openings[0], False) if openings[0][0] < given[0] else (*given, False)
 
 
 def day_in(

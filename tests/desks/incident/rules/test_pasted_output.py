@@ -68,6 +68,16 @@ def test_a_date_under_the_writers_name_gives_way_to_the_timeline():
     assert (str(past.date), "date" in past.to_check) == ("2026-03-01", True)
 
 
+@pytest.mark.parametrize(
+    "body", ["## Summary\nOn 2026-03-03 it fell over.", "## Timeline\n- 2026-03-03 22:00 It fell."]
+)
+@pytest.mark.parametrize("name", ["pm.md", "2026-03-04-down.md"])
+def test_a_titles_date_gives_way_to_an_earlier_beginning(name, body):
+    past = read(f"# 2026-03-04: the shop was down\n{body}", name)
+    assert (str(past.date), "date" in past.to_check) == ("2026-03-03", True)
+    assert "date" not in read(f"# 2026-03-03: the shop was down\n{body}", name).to_check
+
+
 def test_a_quoted_resolution_keeps_its_commands_and_a_quoted_prompt_is_no_cause():
     text = "# Down\n## Root cause\n> _Keep asking how until you find it._\n\nA lock was stale.\n"
     past = read(f"{text}## Resolution\nThen, on the host:\n```\nrm /run/lock\n```\nIt came back.")
