@@ -46,6 +46,14 @@ def test_a_belief_counts_its_records_and_says_that_it_acts_alone(company):
     assert held.first_seen == held.last_seen == date(2026, 5, 1)
 
 
+@pytest.mark.parametrize("setting", ["ceiling", "cap_per_invoice", "cap_per_vendor_month", "shadow"])
+def test_a_belief_does_not_act_alone_where_a_setting_lets_nothing_clear(company, setting):
+    api.set_thresholds(company.me, "ap", {setting: True if setting == "shadow" else 0})
+    assert company.check(invoice(freight=1), save=False).startswith("recommend_approve")
+    assert not only(company).acts_alone
+    assert ("Shadow mode" if setting == "shadow" else "is zero") in only(company).effect
+
+
 DECISIONS = st.tuples(
     st.integers(1, 60),
     st.sampled_from(["approved"] * 6 + ["rejected"]),

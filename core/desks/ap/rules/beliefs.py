@@ -149,7 +149,7 @@ def _belief(habit: _Habit) -> Belief:
         status = "stale"
     elif first.support.weight == "conflicting":
         status = "contested"
-    acts_alone = clears and habit.code not in NEVER_AUTO and not limits.shadow
+    acts_alone = clears and habit.code not in NEVER_AUTO and not _switched_off(habit)
     exception = _IN_A_SENTENCE.get(habit.code) or TITLES[habit.code].capitalize()
     said = f"is approved{_up_to(habit, first)}" if status == "established" else "was approved"
     claim = f"{exception} from {last.vendor} {said}"
@@ -160,10 +160,20 @@ def _belief(habit: _Habit) -> Belief:
         support=approvals,
         against=rejections,
         rule=f"{claim}.",
-        effect=joined(_effect(habit, answers, acts_alone), "" if acts_alone else _lapsed(habit)),
+        effect=joined(_effect(habit, answers, acts_alone), _switched_off(habit), "" if acts_alone else _lapsed(habit)),
         acts_alone=acts_alone,
         followed=status not in ("stale", "superseded"),
     )
+
+
+def _switched_off(habit: _Habit) -> str:
+    """The setting by which nothing of this sort clears, if there is one."""
+    limits, is_money = habit.limits, habit.code != "terms" and habit.code not in SIZELESS
+    if limits.shadow:
+        return "Shadow mode is on."
+    if not limits.ceiling or (is_money and not (limits.cap_per_invoice and limits.cap_per_vendor_month)):
+        return "The ceiling or a cap is zero."
+    return ""
 
 
 def _up_to(habit: _Habit, answer: _Answer) -> str:

@@ -15,7 +15,7 @@ from core.evidence.figures import show_money
 
 GRAVEST_FIRST: tuple[Verdict, ...] = ("recommend_reject", "escalate", "hold", "recommend_approve", "auto_approve")
 _SHORT_OF_ENOUGH: dict[str, tuple[Verdict, str]] = {
-    "none": ("escalate", "there is no history to go by."),
+    "none": ("escalate", "there is no recent history to go by."),
     "conflicting": ("escalate", "the history conflicts."),
     "set_aside": ("escalate", "a manager set aside what was learned of it."),
     "some": ("recommend_approve", "there is some support, but not enough to clear it."),
