@@ -127,7 +127,8 @@ def waiting(caller: Caller) -> list[Waiting]:
 
 def _alert(scan: Scan) -> str:
     """A verdict may be only a part of the change, or only where it sits, so it is not called the cause."""
-    found = "No cause was found" if scan.verdict == "unexplained" else f"Main finding: {CAUSE_WORDS[scan.verdict]}"
+    finding = scan.verdict != "unexplained" and CAUSE_WORDS.get(scan.verdict)
+    found = f"Main finding: {finding}" if finding else "No cause was found"
     return f"{scan.metric} is unusual in {scan.period}: {scan.change}. {found}."
 
 

@@ -38,7 +38,7 @@ def check(study: Study) -> Result:
 
     trading = [sum(map(line.is_open, line.touched(span))) for span in study.spans]
     text = joined(
-        f"{study.period.label} has {trading[PERIOD]} trading days against {trading[BASELINE]}.",
+        f"{study.period.label} has {counted(trading[PERIOD], 'trading day')} against {trading[BASELINE]}.",
         "They fall on other weekdays." if weekdays.value and trading[PERIOD] == trading[BASELINE] else "",
         *_odd_days(line, "the period", closed[PERIOD], swings[PERIOD]),
         *_odd_days(line, "the baseline", closed[BASELINE], swings[BASELINE]),
