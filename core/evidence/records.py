@@ -42,6 +42,7 @@ class Body(BaseModel):
     standing: ClassVar[Standing]
     retractable: ClassVar[bool] = True
     verbatim: ClassVar[tuple[str, ...]] = ()  # the fields in which the ledger masks no secrets
+    worked_out: ClassVar[tuple[str, ...]] = ()  # the fields that Precedent keeps up itself, which no form shows
 
     def natural_key(self) -> str:
         """The record's key where the user gives none."""

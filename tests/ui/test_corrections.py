@@ -8,6 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 from core import api
 from core.engine.corrections import apply_correction
+from core.engine.kinds import body_of
 from tests.support import posts
 from tests.support.commands import precedent
 from tests.support.payables import Company, invoice
@@ -59,7 +60,9 @@ def test_every_kind_has_plain_fields_that_give_back_what_is_stored():
     app = AppTest.from_string(EVERY_KIND, default_timeout=120).run()
     assert not app.exception
     stored, untouched = app.session_state["found"]
-    assert untouched == stored and len(stored) > 12
+    for kind, fields in stored.items():
+        assert untouched[kind] == {name: one for name, one in fields.items() if name not in body_of(kind).worked_out}
+    assert len(stored) > 12 and "Signature version" not in [box.label for box in app.text_input]
     assert [box.label for box in (*app.text_input, *app.text_area) if box.value.startswith(('["', '{"', "[{"))] == []
 
 

@@ -93,6 +93,10 @@ class Story(Body):
 
     kind: ClassVar[str] = "postmortems"
     standing: ClassVar[Standing] = Standing.OUTCOME
+    worked_out: ClassVar[tuple[str, ...]] = (
+        "quotes", "read_by_model", "report", "told", "to_check", "model_has_read",
+        "signature", "cause_words", "symptom_kinds", "trigger_kinds", "signature_version",
+    )  # fmt: skip
 
     title: str
     date: dt.date | None = None

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from core.evidence.figures import plain
+from core.evidence.records import Body
 from core.evidence.wording import capital, field_words
 from core.intake.amounts import read_currency, read_typed_in
 from core.ui import layout
@@ -76,7 +77,9 @@ def figures_read(value: Any, name: str = "", currency: str | None = None) -> Any
 
 def model_fields(model: type[BaseModel], stored: Mapping[str, Any], key: str) -> dict[str, Any]:
     """The plain ones come first, in two columns. One that is left blank is None."""
-    shapes = {name: _Shape.of(field.annotation, stored.get(name)) for name, field in _stored_as(model).items()}
+    hidden = model.worked_out if issubclass(model, Body) else ()
+    fields = {name: field for name, field in _stored_as(model).items() if name not in hidden}
+    shapes = {name: _Shape.of(field.annotation, stored.get(name)) for name, field in fields.items()}
     short = [name for name, shape in shapes.items() if shape.is_plain and not _is_long(stored.get(name))]
     values = {}
 
