@@ -68,6 +68,15 @@ def test_a_models_proposal_is_badged_and_holds_only_once_it_is_confirmed(model):
     assert stored("description") == {"Acme": "Anvils"}
 
 
+def test_several_unread_columns_are_waived_with_one_press():
+    create_workspace(api.connect())
+    table = b"invoice,vendor,date,amount,currency,Rebate,Zustand\nA-1,Acme,2026-03-18,100,EUR,5,geprueft"
+    app = drop(opened("ap"), day=table)
+    named(app.button, "None of these 2 columns matters").click().run()
+    named(app.button, "Check").click().run()
+    assert [item.invoice.number for item in api.ap.queue(api.connect())] == ["A-1"]
+
+
 def test_the_days_invoices_wait_for_an_answer_that_is_then_remembered():
     create_workspace(api.connect())
     table = b"invoice,vendor,date,amount,currency,Rebate\n%s,Acme,2026-03-18,100,EUR,5"

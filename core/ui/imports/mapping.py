@@ -50,10 +50,14 @@ class Mapper:
         with st.expander("Column mapping", expanded=is_open or bool(self.file.seen.given.map) or (unmapped and unseen)):
             for point in about:
                 self._ask(point)
+            guessed = {guess.value for guess in self.guesses.values()}
+            unread = [one.heading for one in about if one.about == "unread column" and one.heading not in guessed]
+            if len(unread) > 1:
+                waive = partial(self.chosen.answer, self.file, ignore=[*used.ignore, *unread])
+                st.button(f"None of these {len(unread)} columns matters", key=self._key("ignore all"), on_click=waive)
             for cell, column in layout.grid(list(self._columns.values()), 4):
                 with cell:
                     self._column(column)
-            guessed = {guess.value for guess in self.guesses.values()}
             if left := [name for name in self._unread if name not in guessed]:
                 faint(f"Not read: {some(left, _WORDS_SHOWN)}.")
             if self.guesses:
