@@ -92,6 +92,17 @@ def test_the_days_invoices_wait_for_an_answer_that_is_then_remembered():
     assert [item.invoice.number for item in api.ap.queue(api.connect())] == ["A-1", "B-2"]
 
 
+def test_the_page_asks_once_which_of_two_dates_counts():
+    table = b"published,month,tickets\n2026-05-01,2026-01-01,5\n2026-05-01,2026-02-01,9"
+    app = opened("metric")
+    app.file_uploader[0].set_value(("t.csv", table, "text/csv")).run()
+    named(app.selectbox, "Rows count by").select("month").run()
+    named(app.button, "Remember the date column").click().run()
+    app = opened("metric")
+    app.file_uploader[0].set_value(("later.csv", table, "text/csv")).run()
+    assert named(app.selectbox, "Date column").value == "month"
+
+
 def test_a_metrics_table_is_read_from_the_chosen_sheet_and_in_the_chosen_encoding():
     app, days = opened("metric"), [f"2026-03-0{day}" for day in range(1, 5)]
     book = workbook(**{name: [["date", name], *([day, 5] for day in days)] for name in ("sales", "refunds")})

@@ -32,6 +32,7 @@ from core.desks.metric.details import MetricDetails
 from core.desks.metric.rules.rows import segment_name
 from core.desks.metric.service import connections, definitions, follow_ups, inquiries, investigations, meanings, scans
 from core.desks.metric.service.column_answers import remember_column
+from core.desks.metric.service.rival_dates import WhichDate
 from core.desks.metric.service.saved import metric_in, saved_metric, saved_metrics
 from core.desks.metric.service.specs import Spec
 from core.desks.metric.service.tables import Source, Warehouse
@@ -81,7 +82,8 @@ For = Annotated[str, _option("--for", "WHO", "Print the answer in this stakehold
 AllChecks = Annotated[bool, typer.Option("--all-checks", help="Do not stop early, whatever memory suggests.")]
 Means = Annotated[list[str] | None, _option("--means", "WORD=MEANING", "Explains a word of the question, once.")]
 Columns = Annotated[
-    list[str] | None, _option("--column", "NAME=WHAT", "Says once what it is: flow, level, rate, money, number or USD.")
+    list[str] | None,
+    _option("--column", "NAME=WHAT", "Says once what it is: flow, level, rate, date, money, number or USD."),
 ]
 ReportId = Annotated[str, typer.Argument(metavar="REPORT-ID")]
 
@@ -362,13 +364,18 @@ def _defined(
 
 def _explained(caller: Caller, define: Callable[[], Definition], column: Columns) -> Definition:
     """An answer is kept for the table's columns, so the table is opened first, and then read in its light."""
-    metric = define()
-    for text in column or ():
+    if not column:
+        return define()
+    try:
+        table = define().table
+    except WhichDate as question:
+        table = question.table
+    for text in column:
         name, is_a_pair, answer = text.rpartition("=")
         if not is_a_pair:
             raise BadInput(f"--column takes NAME=WHAT, and not {text}.")
-        remember_column(caller, metric.table, name, answer)
-    return define() if column else metric
+        remember_column(caller, table, name, answer)
+    return define()
 
 
 def _remember(caller: Caller, metric: Definition, means: Means) -> None:

@@ -42,6 +42,7 @@ COLUMN_KINDS = {
     "rate": "a rate or an average",
 }
 COLUMN_UNITS = {"money": "money, in each row's own currency", "number": "not money"}
+COLUMN_ANSWERS = COLUMN_KINDS | COLUMN_UNITS | {"date": "the date by which rows count"}
 MOST_LINES = 5
 _EVERY = {"week": "weekly", "month": "monthly", "quarter": "quarterly", "year": "yearly"}
 _SIGNS = {"!=": "not", "<=": "to", ">=": "from", "<": "under", ">": "over", "+": "plus", "/": "by"}
@@ -214,34 +215,36 @@ class Word(Body):
 
 
 class ColumnAnswer(Body):
-    """What a person said that a figure is, in tables with these columns: its kind, or its unit."""
+    """What a person said of a column, in tables with these columns: its kind, its unit, or that it is the date."""
 
     kind: ClassVar[str] = "metric_columns"
     standing: ClassVar[Standing] = Standing.STATEMENT
 
     column: str  # or arithmetic on columns
-    answer: str  # one of COLUMN_KINDS or COLUMN_UNITS, or the one currency that it is in
+    answer: str  # one of COLUMN_ANSWERS, or the one currency that it is in
     table: str
     columns: str  # a digest of their names
 
     @field_validator("answer")
     @classmethod
     def _is_known(cls, answer: str) -> str:
-        if (word := answer.strip().lower()) in COLUMN_KINDS | COLUMN_UNITS:
+        if (word := answer.strip().lower()) in COLUMN_ANSWERS:
             return word
         if code := read_currency(answer):
             return code
-        raise ValueError(f"a column is one of {', '.join(COLUMN_KINDS | COLUMN_UNITS)}, or a currency such as USD")
+        raise ValueError(f"a column is one of {', '.join(COLUMN_ANSWERS)}, or a currency such as USD")
 
     @property
-    def about(self) -> Literal["kind", "unit"]:
-        return "kind" if self.answer in COLUMN_KINDS else "unit"
+    def about(self) -> Literal["kind", "unit", "date"]:
+        return "date" if self.answer == "date" else "kind" if self.answer in COLUMN_KINDS else "unit"
 
     def natural_key(self) -> str:
+        if self.about == "date":  # a table has one
+            return f"date-{self.columns}"
         return f"{slug(self.column)}-{self.about}-{digest(self.columns + self.column, 8)}"
 
     def account(self) -> str:
-        said = (COLUMN_KINDS | COLUMN_UNITS).get(self.answer, f"money, all in {self.answer}")
+        said = COLUMN_ANSWERS.get(self.answer, f"money, all in {self.answer}")
         return f"In {self.table}, {self.column} is {said}."
 
     def labels(self) -> set[str]:

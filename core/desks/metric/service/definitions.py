@@ -19,6 +19,7 @@ from core.desks.metric.service.currencies import has_a_currency_column
 from core.desks.metric.service.date_columns import find_date
 from core.desks.metric.service.engines import open_engine
 from core.desks.metric.service.kinds import with_kind
+from core.desks.metric.service.rival_dates import date_as_told
 from core.desks.metric.service.specs import Spec, mapped, merged, numeric_columns, settled
 from core.desks.metric.service.tables import Source, open_table
 from core.desks.metric.service.total_rows import with_total_rows
@@ -31,11 +32,13 @@ from core.intake.options import ReadOptions
 MAX_DIMENSIONS = 12
 
 
-def suggestions(caller: Caller, source: Source, options: ReadOptions | None = None) -> tuple[Columns, Spec]:
+def suggestions(
+    caller: Caller, source: Source, options: ReadOptions | None = None, *, ask_date: bool = True
+) -> tuple[Columns, Spec]:
     """A table's columns with their kinds, and the metric that they suggest."""
     caller.require("analyst", "metric")
     table = open_table(caller, source, options or ReadOptions()).table
-    date, made = find_date(table, Spec(), str(home(caller)))
+    date, made = find_date(table, Spec(date=date_as_told(caller, table) if ask_date else None), str(home(caller)))
     table = table.dated(made)
     columns, date = table.columns, date or suggest.date_column(table.columns)
     value, roles = suggest.value(columns, date), suggest.roles(columns)
@@ -64,6 +67,8 @@ def define(
     options = options.model_copy(update={"time_zone": spec.time_zone or None})
     opened = open_table(caller, source, options)
     spec = mapped(spec, options.map, opened.table)
+    if spec.date is None:
+        spec = spec.model_copy(update={"date": date_as_told(caller, opened.table)})
 
     date, made = find_date(opened.table, spec, str(home(caller)))
     metric = settled(spec, opened.table.dated(made), date)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.desks.metric.case.column_question import ColumnQuestion
 from core.desks.metric.case.inquiry import Definition
-from core.desks.metric.records import COLUMN_KINDS, COLUMN_UNITS
+from core.desks.metric.records import COLUMN_ANSWERS, COLUMN_KINDS, COLUMN_UNITS
 from core.desks.metric.rules.totals import kind_question
 from core.desks.metric.service.column_answers import explained_columns, forget_column, remember_column
 from core.desks.metric.service.currencies import check_currencies
@@ -48,7 +48,8 @@ def columns_explained(metric: Definition) -> None:
         by_label = {f"{one.column} ({one.about})": one for one in given}
         with layout.row("bottom"):
             said = by_label[st.selectbox("The column", sorted(by_label))]
-            choices = list(dict.fromkeys([said.answer, *(COLUMN_KINDS if said.about == "kind" else COLUMN_UNITS)]))
+            others = {"kind": COLUMN_KINDS, "unit": COLUMN_UNITS}.get(said.about, {})
+            choices = list(dict.fromkeys([said.answer, *others]))
             answer = st.selectbox("It is", choices, 0, _said, shell.slot("column", said.natural_key(), said.answer))
             is_changed = st.button("Change the answer")
             is_forgotten = me.may("manager", "metric") and st.button("Forget the answer")
@@ -61,7 +62,7 @@ def columns_explained(metric: Definition) -> None:
 
 
 def _said(answer: str) -> str:
-    return capital((COLUMN_KINDS | COLUMN_UNITS).get(answer, f"money, all in {answer}"))
+    return capital(COLUMN_ANSWERS.get(answer, f"money, all in {answer}"))
 
 
 def _remember(metric: Definition, column: str, answer: str) -> None:

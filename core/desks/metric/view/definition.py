@@ -10,10 +10,12 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.desks.metric.case.inquiry import LINKS, PERCENTILES, ROLES, WEEKDAYS, Definition
 from core.desks.metric.reading.tables.frame import SUFFIXES
+from core.desks.metric.service.column_answers import remember_column
 from core.desks.metric.service.connections import connections
 from core.desks.metric.service.definitions import suggestions
 from core.desks.metric.service.inquiries import UNSAID, define_for_questions
 from core.desks.metric.service.investigations import save_metric
+from core.desks.metric.service.rival_dates import WhichDate
 from core.desks.metric.service.saved import saved_metric, saved_metrics
 from core.desks.metric.service.specs import Spec
 from core.desks.metric.service.tables import Source, Warehouse
@@ -97,6 +99,8 @@ def _once_clear(name: str, source: Source | None, like: Definition | None) -> De
         name = ":".join([name, *(answers.get(option, "") for option in ("sheet", "encoding"))])  # other columns
     try:
         return _definition(name, source, like, ReadOptions(**answers))
+    except WhichDate as question:
+        _ask_which_date(question)
     except Ambiguous as question:
         if question.option == "sheet" and isinstance(source, Upload):
             notice("warning", f"{question.question} Choose one above.")
@@ -107,6 +111,15 @@ def _once_clear(name: str, source: Source | None, like: Definition | None) -> De
     return None
 
 
+def _ask_which_date(question: WhichDate) -> None:
+    notice("warning", question.question)
+    with layout.row("bottom"):
+        name = st.selectbox("Rows count by", list(question.choices), None, placeholder="Choose a column", width=300)
+        if st.button("Remember the date column", disabled=not name) and name:
+            said = remember_column(shell.caller(), question.table, name, "date")
+            shell.done(f"Remembered. {said.body.account()}")
+
+
 def _identity(source: object) -> Hashable:
     return (source.name, hash(source.data)) if isinstance(source, Upload) else repr(source)
 
@@ -115,8 +128,8 @@ def _definition(name: str, source: Source | None, like: Definition | None, optio
     me = shell.caller()
 
     def suggested(table: Source) -> tuple[list[str], Spec]:
-        key = _identity(table), repr(options)
-        columns, spec = remembered(key, lambda: suggestions(me, table, options))
+        key = _identity(table), repr(options), bool(like)
+        columns, spec = remembered(key, lambda: suggestions(me, table, options, ask_date=not like))
         return list(columns), spec
 
     if source:  # before the box is drawn, so that a table that cannot be read leaves no empty box
