@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from core.desks.metric.reading.conditions import Condition
 
 _LABEL = re.compile(r"(?i)\b(?:sub)?totals?\b|^\W*(?:all|overall|gesamt|summe)\b")
-_PLAINLY = re.compile(r"(?i)(?:grand )?total")
+_PLAINLY = re.compile(r"(?i)(?:grand )?totals?")
 _ROUNDING = 0.005
 _NESTED = (1, 2, 3, 1 / 2, 1 / 3)  # subtotals and a grand total count the same rows more than once
 _ENOUGH_PARTS, _MANY_PARTS = 3, 20

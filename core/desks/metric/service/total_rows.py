@@ -15,7 +15,7 @@ _QUARTER_HOUR = 900
 
 
 def with_total_rows(metric: Definition, home: str) -> Definition:
-    """By the first date and the last."""
+    """By the first date and the last. Where one of those has no figure yet, or none any more, by those that have."""
     columns, table = metric.table.columns, table_sql(metric.table)
     names = [name for name, kind in columns.items() if kind == "text" and name != metric.date]
     if metric.table.connection:  # nothing leaves a warehouse but sums by the dimensions
@@ -27,11 +27,15 @@ def with_total_rows(metric: Definition, home: str) -> Definition:
     if metric.date:
         selected = f"CAST({quote(metric.date)} AS TEXT), {selected}"
     with closing(open_engine(metric.table, home)) as engine:
-        if not (ends := _first_and_last(metric, engine)):
-            return metric
-        groups = engine.ask(
-            f"SELECT SUM({value}), {selected} FROM {table} WHERE {ends} GROUP BY {selected} LIMIT {_MOST_ROWS}"
-        )
+        for among in ("", f" WHERE {value} <> 0"):
+            if not (ends := _first_and_last(metric, engine, among)):
+                return metric
+            groups = engine.ask(
+                f"SELECT SUM({value}), {selected} FROM {table} WHERE {ends} GROUP BY {selected} LIMIT {_MOST_ROWS}"
+            )
+            valued = {day for total, day, *_ in groups if total}
+            if not metric.date or valued == {day for _, day, *_ in groups}:
+                break
     rows = [
         Row(
             rest[0] if metric.date else None, dict(zip(names, map(label, rest[-len(names) :]), strict=True)), total or 0
@@ -43,7 +47,7 @@ def with_total_rows(metric: Definition, home: str) -> Definition:
     return metric.model_copy(update={"total_rows": texts, "totals_hold_more": found.hold_more})
 
 
-def _first_and_last(metric: Definition, engine: SqlEngine) -> str:
+def _first_and_last(metric: Definition, engine: SqlEngine, among: str) -> str:
     """A test for the rows of those dates. Blank where rows have times of their own, as records do."""
     if not metric.date:
         return "TRUE"
@@ -52,6 +56,9 @@ def _first_and_last(metric: Definition, engine: SqlEngine) -> str:
         times = engine.ask(f"SELECT EPOCH({day}) FROM {table} LIMIT {_GLANCE}")
         if any(at and at % _QUARTER_HOUR for (at,) in times) and len(set(times)) > _GLANCE / 2:
             return ""
-        return " OR ".join(f"{day} = (SELECT {end}({day}) FROM {table})" for end in ("MIN", "MAX"))
-    [ends] = engine.ask(f"SELECT MIN({day}), MAX({day}) FROM {table}")  # apart, so that a file's statistics serve
+        return " OR ".join(f"{day} = (SELECT {end}({day}) FROM {table}{among})" for end in ("MIN", "MAX"))
+    # Apart, so that a file's statistics serve.
+    [ends] = engine.ask(f"SELECT MIN({day}), MAX({day}) FROM {table}{among}")
+    if None in ends:
+        return ""
     return Condition(metric.date, "=", tuple(map(label, ends))).sql(metric.table.columns)

@@ -43,6 +43,15 @@ def test_a_total_row_counts_once_and_can_be_asked_about(of_csv):
     assert figures(of_csv(rows, "2025-04", "Region!=North")) == (79, 80)
 
 
+@pytest.mark.parametrize("nothing", [0, None])
+@pytest.mark.parametrize("months", [["2024-12-01"], ["2025-05-01"], ["2024-12-01", "2025-05-01"]])
+def test_a_total_row_is_found_though_the_figure_begins_late_or_ends_early(of_csv, months, nothing):
+    wide = pd.concat([WIDE, WIDE.sum().to_frame("Totals").T]).rename_axis("Region")
+    for month in months:
+        wide[pd.Timestamp(month)] = nothing
+    assert figures(of_csv(long(wide), "2025-04", value="sales", measure="sum")) == (180, 140)
+
+
 def test_a_company_called_total_is_no_total(of_csv):
     assert figures(of_csv(long(WIDE.rename({"South": "Total"})).sort_values("sales"), "2025-04")) == (180, 140)
 
