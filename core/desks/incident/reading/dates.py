@@ -33,25 +33,27 @@ def day_of_incident(name: str, prose: list[Passage], order: DateOrder | None) ->
     filed = next(days([*posted, *(p for p in prose if p.topic == "published"), file, *front]), None)
     title = [p for p in prose if p.topic == "title"][:1]
     story = [p for topic in _STORY for p in prose if p.topic == topic and p not in front + title]
+    if not (given := filed or next(days(title), None)):
+        return next(((*one, False) for one in days(story)), None)
     try:
-        titled = next(days(title, filed[0].year if filed else None), None)
-        if not (given := titled if titled and (not filed or titled[0] <= filed[0]) else filed):
-            return next(((*one, False) for one in days(story)), None)
-    except Ambiguous:  # with a date at hand, one that reads both ways is no reason to refuse the file
-        if not filed:
-            raise
-        return *filed, False
-    try:
+        titled = next(days(title, given[0].year), None)
         told = list(days(story, given[0].year))
-    except Ambiguous:
+    except Ambiguous:  # with a date at hand, one that reads both ways is no reason to refuse the file
         return *given, False
-    first = [one for one in told if timedelta(0) <= given[0] - one[0] <= _WRITTEN_WITHIN][:1]
+    if titled and not _shortly_before(titled[0], given[0]):
+        return *given, False
+    given = titled or given
+    first = [one for one in told if _shortly_before(one[0], given[0])][:1]
     began = sorted((one for one in told if one[1].topic == "timeline"), key=lambda one: one[0])[:1]
     if not (openings := [one for one in first if one[1].topic != "timeline"] + began):
         return *given, given is titled or (given[1] in posted and not told)
     if all(day == given[0] for day, _ in openings):
         return *given, True
     return (*openings[0], False) if openings[0][0] < given[0] else (*given, False)
+
+
+def _shortly_before(day: date, written: date) -> bool:
+    return timedelta(0) <= written - day <= _WRITTEN_WITHIN
 
 
 def day_in(

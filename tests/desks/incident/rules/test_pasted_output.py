@@ -78,6 +78,12 @@ def test_a_titles_date_gives_way_to_an_earlier_beginning(name, body):
     assert "date" not in read(f"# 2026-03-03: the shop was down\n{body}", name).to_check
 
 
+@pytest.mark.parametrize("titled", ["2016-03-04", "2026-04-03"])
+def test_a_titles_date_that_the_files_name_belies_is_not_sure(titled):
+    past = read(f"# {titled}: the shop was down\nIt fell over.", "2026-03-04-down.md")
+    assert (str(past.date), "date" in past.to_check) == ("2026-03-04", True)
+
+
 def test_a_quoted_resolution_keeps_its_commands_and_a_quoted_prompt_is_no_cause():
     text = "# Down\n## Root cause\n> _Keep asking how until you find it._\n\nA lock was stale.\n"
     past = read(f"{text}## Resolution\nThen, on the host:\n```\nrm /run/lock\n```\nIt came back.")
