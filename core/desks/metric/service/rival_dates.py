@@ -19,8 +19,8 @@ class WhichDate(Ambiguous):
         question = f"The dates in {' and '.join(names)} fall in different months. By which do the rows count?"
         super().__init__(question, "date", dict.fromkeys(names, "dates"))
         self.table = table
-        once = " or ".join(f'--column "{name}=date"' for name in names)
-        BadInput.__init__(self, question, f"Say which, once, with {once}. For this run alone, give --date.")
+        hint = " or ".join(f'--column "{name}=date"' for name in names)
+        BadInput.__init__(self, question, f"Say which, once, with {hint}. For this run alone, give --date.")
 
 
 def date_as_told(caller: Caller, table: Table) -> str | None:
