@@ -51,7 +51,7 @@ def logs_are_clean(drill):
     return not [word for word in (CASE_TEXT, password_of(drill.server), drill.server.files.read().key) if word in logs]
 
 
-def test_one_server_starts_for_all_and_survives_a_kill_of_each_kind(drill, home):
+def test_one_server_starts_for_all_and_survives_kills(drill, home):
     (home.parent / ".env").write_text("HINDSIGHT_API_HOST=0.0.0.0\n")
     first_starts = [launch("doctor", "--json") for _ in range(2)]
     for ran in map(finish, first_starts):
@@ -62,8 +62,7 @@ def test_one_server_starts_for_all_and_survives_a_kill_of_each_kind(drill, home)
 
     drill.run("command", Import, "writing")
     drill.run("dashboard", Decision, "writing")
-    drill.run("hindsight", Import, "written")
-    drill.run("postgres", Decision, "writing")
+    drill.run("postgres", Import, "written")  # which restarts Hindsight too; the slow test kills each
     assert api.answer(drill.me, api.pitch.read(MATCH)).memory.nearest
     assert logs_are_clean(drill)
 
