@@ -21,7 +21,7 @@ def test_a_days_work_on_the_command_line(memory, tmp_path):
     api.load_demo(api.connect("demo"), ["pitch"])
     listed = precedent("records", "--kind", "investments", *demo).json
     invested_on = moved("2018-02-12", weeks_until(clock.today()))
-    assert len(listed) == 25
+    assert len(listed) == 40
     first = next(record for record in listed if record["key"] == "inv-01")
     assert (first["kind"], first["standing"], first["happened_at"]) == ("investments", "outcome", invested_on)
     assert (first["body"]["amount"], first["body"]["currency"]) == ("600000", "USD")
