@@ -86,6 +86,13 @@ def test_the_floods_that_once_hung_a_reader_do_not(name, file, before, flood, af
         READERS[name][0](api.Upload(file, (before + flood * FLOOD_BYTES + after).encode()))
 
 
+def test_a_number_of_too_many_digits_in_toml_is_no_crash():
+    digits = b"n = " + b"7" * 5000
+    with pytest.raises(api.BadInput, match="not valid TOML"):
+        READERS["families"][0](api.Upload("a.toml", digits))
+    READERS["postmortems"][0](api.Upload("a.md", b"+++\n%s\n+++\n# Outage\nIt was down." % digits))
+
+
 def test_half_a_character_in_json_is_replaced_and_a_whole_one_is_kept():
     assert read_json(r'["\ud800a", "\ud83d\ude00", "\\ud800"]') == ["\ufffda", "😀", r"\ud800"]
 

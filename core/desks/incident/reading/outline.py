@@ -71,7 +71,7 @@ def of_text(text: str, place: str = "line", topic: str = "") -> list[Passage]:
         try:
             # YAML's base loader only ever makes text, lists and mappings.
             fields = tomllib.loads(match[2]) if match[1] == "+++" else yaml.load(match[2], yaml.BaseLoader)
-        except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError):
+        except (yaml.YAMLError, ValueError, RecursionError):
             fields = None  # its lines are still read, as labels
         if isinstance(fields, dict):
             passages = of_fields(fields, "front matter")

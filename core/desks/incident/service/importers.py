@@ -32,9 +32,10 @@ class FamilyImporter:
         return Upload.of(_TEMPLATES / "families.toml")
 
     def read(self, upload: Upload, options: ReadOptions) -> Batch:
+        text = redact(options.encoded(upload).text())
         try:
-            entries = tomllib.loads(redact(options.encoded(upload).text())).get("family")
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            entries = tomllib.loads(text).get("family")
+        except (ValueError, RecursionError) as error:
             raise BadInput(f"{upload.name} is not valid TOML: {error}.") from None
         if not (entries and isinstance(entries, list)):
             raise BadInput(f"{upload.name} holds no [[family]]. The template shows one.")
