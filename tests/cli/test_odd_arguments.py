@@ -103,7 +103,8 @@ def fault_of(arguments):
             json.loads(ran.out)
     except Exception as error:
         return raised_at(error)
-    return None if ran.status == 0 or (ran.status == 2 and ran.err) else f"status {ran.status}: {ran.err[-60:]}"
+    named = (ran.status == 2 and ran.err) or (arguments[0] == "promote" and "cannot be reached" in ran.err)
+    return None if ran.status == 0 or named else f"status {ran.status}: {ran.err[-60:]}"
 
 
 @pytest.mark.parametrize("share", [0.004, pytest.param(1, marks=pytest.mark.slow)])

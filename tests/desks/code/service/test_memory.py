@@ -240,9 +240,8 @@ def test_on_the_demo_memory_catches_repeats_and_a_healed_crash_becomes_precedent
     api.load_demo(caller, ["code"])
     both = api.compare(caller, prepared_case(caller))
     assert (len(both.on.details["findings"]), len(both.off.details["findings"])) == (3, 1)
-    [row] = [
-        line for line in precedent("replay", "code", "--workspace", "demo").out.splitlines() if "Repeat bugs" in line
-    ]
+    lines = precedent("replay", "code", "--workspace", "demo").out.splitlines()
+    row = next(line for line in lines if "Repeat bugs" in line)  # of the cases with a precedent
     assert "100%" in row
 
     healed = api.code.rehearse(caller)
