@@ -240,7 +240,7 @@ class _Reader:
     def _chosen(self, text: str, column: Column) -> str | None:
         if column.dated and looks_like("date", [text]):
             return column.dated
-        words = (text, re.sub(r"\(.*?\)", "", text)) if column.choices else ()  # "Exited (M&A)"
+        words = (text, re.sub(r"\([^()]*\)", "", text)) if column.choices else ()  # "Exited (M&A)"
         return next(filter(None, (self._choices.get((column.name, fold(word) or word or "?")) for word in words)), None)
 
     def _number(self, cell: Cell, column: Column) -> Decimal:

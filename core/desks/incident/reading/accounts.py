@@ -226,7 +226,7 @@ def _people(sources: _Sources, prose: list[Passage], actions: list[Action]) -> l
 
 
 def _names_in(text: str) -> list[str]:
-    listed = re.sub(r"\(.*?\)|^[\w -]+: |^\w+ by | [-–—] .*", "", text)  # without roles and remarks
+    listed = re.sub(r"\([^()]*\)|^[\w -]+: |^\w+ by | [-–—] .*", "", text)  # without roles and remarks
     names = [name.strip(" .`[]\"'") for name in re.split(r"[,;/&]| and ", listed)]
     return [
         name
