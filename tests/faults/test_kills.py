@@ -4,12 +4,14 @@ import contextlib
 import itertools
 import json
 import stat
+import time
 
 import psycopg
 import pytest
 
 from core import api
 from core.engine.memory_index import stop_memory
+from core.memory.embedded.keeper import RESTART_WINDOW, RESTARTS
 from tests.faults.drill import CASE_TEXT, Decision, Drill, Import
 from tests.faults.running import finish, launch
 from tests.support.pitches import MATCH
@@ -76,7 +78,10 @@ def test_thirty_kills_and_more_lose_nothing_and_double_nothing(drill):
     drill.rows = 50  # more than one batch for memory
     victims, kinds = ("command", "dashboard", "hindsight", "postgres"), (Import, Decision)
     for _, moment, kind, victim in itertools.product(range(2), ("writing", "written"), kinds, victims):
+        began = time.monotonic()
         drill.run(victim, kind, moment)
+        if victim in ("hindsight", "postgres"):  # the keeper gives up on a server that dies more often than this
+            time.sleep(max(0, began + RESTART_WINDOW / (RESTARTS - 2) - time.monotonic()))
     for kind in kinds:
         drill.run("keeper", kind, "written")
     print(*drill.outcomes, sep="\n")
