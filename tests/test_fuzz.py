@@ -79,6 +79,10 @@ def test_what_fuzzing_found_is_refused(name, data):
         ("fixes", "a.csv", 'title,before,after\nA,"x', "\n", 'y",z'),
         ("postmortems", "a.md", "# Outage\n## Symptoms", "(", "\nIt was down."),
         ("source", "a.py", "x = ", "{", ""),
+        ("alert", "a.log", "ERROR down\n\tat com.shop", "/", ".Cart.add(Cart.java:1)"),
+        ("families", "a.toml", "a", ".a", " = 1"),
+        ("postmortems", "a.md", "+++\na", ".a", " = 1\n+++\n# Outage\nIt was down."),
+        ("resolutions", "a.csv", "invoice,vendor,exception,decision,decided_on\n1,A,price,x", "(", ",2026-03-01"),
     ],
 )
 def test_the_floods_that_once_hung_a_reader_do_not(name, file, before, flood, after):

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import re
+import tomllib
 import unicodedata
 import zipfile
 import zlib
@@ -17,6 +18,7 @@ from core.errors import BadInput
 from core.intake.encodings import Decoded, corrupt, decode_document, decode_pieces, refuse_binary
 
 _JSON_ESCAPE = re.compile(r"(?i)\\(?:ud[89ab]..\\ud[c-f]..|(?P<half>ud[89a-f][0-9a-f]{2})|\\)")
+_KEY_PARTS = 200
 MAX_BYTES = 100 * 2**20
 MAX_UNPACKED_BYTES = 500 * 2**20
 MAX_PARTS = 20_000
@@ -149,6 +151,13 @@ def read_json(text: str) -> Any:
     """JSON can spell half of a character, which nothing can store or print. Such a half becomes U+FFFD."""
     whole = _JSON_ESCAPE.sub(lambda escape: "\\ufffd" if escape["half"] else escape[0], text)
     return json.loads(whole, strict=False)  # `tidy` makes a line end of U+2028, which JSON allows in a string
+
+
+def read_toml(text: str) -> dict[str, Any]:
+    """Raises ValueError. The parser's time grows with the square of a key's parts, so those are limited."""
+    if any(line.partition("=")[0].count(".") > _KEY_PARTS for line in text.split("\n")):
+        raise ValueError(f"a key has over {_KEY_PARTS} parts")
+    return tomllib.loads(text)
 
 
 def _too_large(name: str) -> BadInput:

@@ -25,7 +25,7 @@ _OTHERS = [
     re.compile(pattern)
     for pattern in (
         # JVM
-        r"(?:^|\s)at (?:[\w.@-]*/+)*(?P<function>[\w$<>]+(?:\.[\w$<>/-]+)+)\((?P<file>[\w$ .<>-]*?)(?::(?P<line>\d+)"
+        r"(?:^|\s)at (?:[\w.@-]*/)*(?P<function>[\w$<>]+(?:\.[\w$<>/-]+)+)\((?P<file>[\w$ .<>-]*?)(?::(?P<line>\d+)"
         rf")?\){_END}",
         # .NET
         r"(?:^|\s)at (?P<function>[\w`<>+|.\[\],]+)\(.{0,400}\)(?: in (?P<file>.+):line (?P<line>\d+))?\s*$",

@@ -94,7 +94,8 @@ def _claim(finding: CodeFinding) -> Finding:
     why = "" if finding.rule.startswith(LEARNED) else finding.why
     text = f"{finding.place}, {finding.severity}: {finding.title}{cwe}. {finding.detail} {why}".strip()
     sources = [quoted(finding.code, finding.place)] if finding.code else []
-    elsewhere = [step for step in finding.flow if step.path != finding.path or step.line not in finding.lines]
+    own = set(finding.lines)
+    elsewhere = [step for step in finding.flow if step.path != finding.path or step.line not in own]
     sources += [quoted(f"{step.line}: {step.code}", step.place) for step in dict.fromkeys(elsewhere)]
     if len(finding.flow) > 1:
         sources.append(working(" → ".join(step.place for step in finding.flow), "from source to sink"))

@@ -1,7 +1,6 @@
 """A postmortem as passages, each under the topic that its heading, label or key gives it."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
@@ -14,6 +13,7 @@ from core.desks.incident.reading.lines import is_troubled, level_of
 from core.desks.incident.reading.topics import BRIEF, topic_of, topic_of_label
 from core.evidence.dates import find_dates
 from core.evidence.wording import capital
+from core.intake.files import read_toml
 from core.intake.tracebacks import EXCEPTION, is_frame
 
 MAX_PASSAGES = 5000
@@ -70,7 +70,7 @@ def of_text(text: str, place: str = "line", topic: str = "") -> list[Passage]:
     if match := _FRONT_MATTER.match(text):
         try:
             # YAML's base loader only ever makes text, lists and mappings.
-            fields = tomllib.loads(match[2]) if match[1] == "+++" else yaml.load(match[2], yaml.BaseLoader)
+            fields = read_toml(match[2]) if match[1] == "+++" else yaml.load(match[2], yaml.BaseLoader)
         except (yaml.YAMLError, ValueError, RecursionError):
             fields = None  # its lines are still read, as labels
         if isinstance(fields, dict):

@@ -1,6 +1,5 @@
 """Postmortem files as records."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +14,7 @@ from core.errors import BadInput
 from core.evidence.records import Draft
 from core.evidence.redaction import redact
 from core.intake.columns import Column
-from core.intake.files import Upload
+from core.intake.files import Upload, read_toml
 from core.intake.importers import Batch
 from core.intake.options import ReadOptions
 from core.intake.validation import validation_faults
@@ -34,7 +33,7 @@ class FamilyImporter:
     def read(self, upload: Upload, options: ReadOptions) -> Batch:
         text = redact(options.encoded(upload).text())
         try:
-            entries = tomllib.loads(text).get("family")
+            entries = read_toml(text).get("family")
         except (ValueError, RecursionError) as error:
             raise BadInput(f"{upload.name} is not valid TOML: {error}.") from None
         if not (entries and isinstance(entries, list)):
