@@ -45,9 +45,9 @@ def not_on_record(counted: Decimal, posted: Decimal, ours: Sequence[Unposted]) -
     return max(left if left <= older + dearer else unposted, older)
 
 
-def presumed_ours(counted: Decimal, posted: Decimal, ours: Sequence[Unposted]) -> Decimal:
+def presumed_ours(counted: Decimal, posted: Decimal, unseen: Decimal, ours: Sequence[Unposted]) -> Decimal:
     """What only its size shows to be our invoices, since others' may be as large. A person's word settles it."""
-    rise = counted - max(posted, ZERO) - not_on_record(counted, posted, ours)
+    rise = counted - max(posted, ZERO) - unseen
     asked = max((one.sequence for one in ours if one.vouches), default=-1)
     return max(rise - sum((max(one.quantity, one.worth) for one in ours if one.sequence < asked), ZERO), ZERO)
 

@@ -329,7 +329,7 @@ class Payables:
             for position in self._orders[label]:
                 if counted := position.ordered.billed:
                     position.unseen = not_on_record(counted, posted[position], ours[position])
-                    position.presumed = presumed_ours(counted, posted[position], ours[position])
+                    position.presumed = presumed_ours(counted, posted[position], position.unseen, ours[position])
                     _bill([Share(position, position.unseen, position.unseen * position.ordered.price)])
 
     def _settled(self, seen: EarlierInvoice, label: str) -> list[Share]:

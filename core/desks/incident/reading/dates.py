@@ -32,7 +32,8 @@ def day_of_incident(name: str, prose: list[Passage], order: DateOrder | None) ->
     file = Passage(name.replace("_", " "), "the file's name")
     filed = next(days([*posted, *(p for p in prose if p.topic == "published"), file, *front]), None)
     title = [p for p in prose if p.topic == "title"][:1]
-    story = [p for topic in _STORY for p in prose if p.topic == topic and p not in front + title]
+    heading = {*front, *title}
+    story = [p for topic in _STORY for p in prose if p.topic == topic and p not in heading]
     if not (given := filed or next(days(title), None)):
         return next(((*one, False) for one in days(story)), None)
     try:

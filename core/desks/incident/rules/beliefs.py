@@ -11,7 +11,7 @@ def belief_of(lesson: Lesson) -> Belief:
     step, first = lesson.step, lesson.group[0]
     worked, worse, idle = ([past.record for past, _ in step.with_result(r)] for r in ("worked", "worse", "no_effect"))
     where, cause = setting_of(first)
-    tries = step.times
+    tries = len(worked) + len(worse) + len(idle)
     if step.helps:
         said = f"worked: {len(worked)} of {tries}"
         support, against = worked, idle

@@ -11,9 +11,10 @@ from core.intake.tracebacks import exception_in
 
 class Postmortem(Story):
     def labels(self) -> set[str]:
-        states = {f"report:{self.report}": bool(self.report), f"triaged:{self.date}": bool(self.report)}
-        states |= {NO_CAUSE: not self.cause}
-        return {f"service:{self.service.casefold()}", *(label for label, holds in states.items() if holds)}
+        labels = {f"service:{self.service.casefold()}"}
+        if self.report:
+            labels |= {f"report:{self.report}", f"triaged:{self.date}"}
+        return labels if self.cause else labels | {NO_CAUSE}
 
     def entities(self) -> dict[str, str]:
         names = dict.fromkeys(terms.components(f"{self.title}. {self.cause}"), "COMPONENT")

@@ -86,18 +86,18 @@ class Step:
     @property
     def helps(self) -> bool:
         """A step that once made this trigger worse is never advised for it."""
-        return bool(self.with_result("worked")) and not self.backfired
+        return any(action.result == "worked" for _, action in self.tries.values()) and not self.backfired
 
     @property
     def backfired(self) -> bool:
-        return bool(self.with_result("worse"))
+        return any(action.result == "worse" for _, action in self.tries.values())
 
     def counts(self) -> str:
-        parts = []
+        parts, times = [], self.times
         for result, words in (("worked", "worked"), ("worse", "made it worse"), ("no_effect", "had no effect")):
             if tries := self.with_result(result):
                 names = some([past.name for past, _ in reversed(tries)], _NAMED, "; ")
-                share = f" {len(tries)} of {self.times} times" if self.times > 1 else ""
+                share = f" {len(tries)} of {times} times" if times > 1 else ""
                 parts.append(f"{words}{share} ({names})")
         return ", ".join(parts)
 
